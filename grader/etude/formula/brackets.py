@@ -1,0 +1,169 @@
+"""Whatever stands between brackets: groups, lists, matrices, bars, subscripts and cases."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from . import atoms
+from .calls import cases
+from .cursor import CLOSERS
+from .errors import Unreadable
+from .tokens import Token
+from .tree import ONE, Node, call, is_zero, symbol
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+OPENERS = {*CLOSERS, "|", "‖"}
+_ENCLOSING = {"|": "bars", "⟦": "bars", "‖": "norm", "⟪": "norm", "⌊": "floor", "⌈": "ceil"}
+_MATRICES = {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "vmatrix", "array"}
+
+
+def bracketed(parser: Parser) -> Node:
+    opener = parser.advance()
+    if opener.text in _ENCLOSING:
+        return _enclosed(parser, opener)
+    outer, parser.bar = parser.bar, ""
+    start = parser.at
+    rows = _rows(parser, ",", ";")
+    if infix := parser.accept(r"\over", r"\choose"):
+        op = "div" if infix.text == r"\over" else "binomial"
+        rows = [[call(op, _assemble(rows, opener), parser.formula())]]
+    if len(rows) > 1 and all(len(row) == 1 for row in rows):
+        _refuse_spaced_entries(parser.tokens[start : parser.at])
+    parser.close(opener)
+    parser.bar = outer
+    if opener.text != "⟨":
+        return _assemble(rows, opener)
+    if len(rows) != 1 or len(rows[0]) != 2:
+        raise Unreadable("an inner product needs two vectors.", opener.position)
+    return call("dot", *rows[0])
+
+
+def _rows(parser: Parser, between_entries: str, between_rows: str) -> list[list[Node]]:
+    rows = [[parser.condition()]]
+    while separator := parser.accept(between_entries, between_rows):
+        if separator.text == between_rows:
+            if parser.token.text.startswith(r"\end"):
+                break
+            rows.append([])
+        rows[-1].append(parser.condition())
+    return rows
+
+
+def _refuse_spaced_entries(tokens: list[Token]) -> None:
+    """`[a b; c d]` is a matrix in some languages, but here it would be two products."""
+    for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], tokens[-1]], strict=False):
+        ends_entry = before.kind != "mark" or before.text == ")"
+        starts_entry = token.kind != "mark" or (token.text == "-" and not after.spaced)
+        if token.spaced and ends_entry and starts_entry:
+            raise Unreadable("put `,` between entries, or `*` between factors.", token.position)
+
+
+def _assemble(rows: list[list[Node]], opener: Token) -> Node:
+    if len(rows) > 1:
+        return _table(rows, opener)
+    [entries] = rows
+    # A row of one entry has lost its brackets, as any group does, so [[1], [2]] is a column.
+    if all(entry.op == "list" for entry in entries) and (len(entries) > 1 or opener.text == "["):
+        return _table([list(entry.args) for entry in entries], opener)
+    return entries[0] if len(entries) == 1 else call("list", *entries)
+
+
+def _table(rows: list[list[Node]], opener: Token) -> Node:
+    if len({len(row) for row in rows}) > 1:
+        raise Unreadable("the rows of this matrix differ in length.", opener.position)
+    return call("table", *(call("row", *row) for row in rows))
+
+
+def _enclosed(parser: Parser, opener: Token) -> Node:
+    outer, parser.bar = parser.bar, opener.text
+    doubled = opener.text == "|" and parser.sees("|")
+    inside = parser.formula()
+    parser.close(opener)
+    parser.bar = outer
+    op = _ENCLOSING[opener.text]
+    if doubled and inside.op == "bars":
+        op, inside = "norm", inside.args[0]
+    if op != "norm" or not parser.accept("_"):
+        return call(op, inside)
+    order = parser.ahead(1) if parser.sees("{") else parser.token
+    if order.text not in ("1", "2", "F"):
+        raise Unreadable("only the norms with subscript 1, 2 or F are known.", order.position)
+    if not (parser.accept_texts(order.text) or parser.accept_texts("{", order.text, "}")):
+        raise parser.unexpected()
+    return call("norm1" if order.text == "1" else "norm", inside)
+
+
+def arguments(parser: Parser) -> list[Node]:
+    if not parser.sees("(", "[", "{"):
+        raise parser.unexpected()
+    opener = parser.advance()
+    outer, parser.bar = parser.bar, ""
+    [args] = _rows(parser, ",", "")
+    if parser.sees("for"):
+        raise Unreadable("type a formula such as sum(x_i), not a loop.", parser.token.position)
+    parser.close(opener)
+    parser.bar = outer
+    # LaTeX's `\max{(a, b)}` has its arguments in two pairs of brackets.
+    return list(args[0].args) if opener.text == "{" and args[0].op == "list" else args
+
+
+def holds_comma(parser: Parser) -> bool:
+    """Whether a bracket comes next with a comma directly inside it."""
+    nesting = 0
+    for token in parser.tokens[parser.at :]:
+        nesting += (token.text in CLOSERS) - (token.text in CLOSERS.values())
+        if nesting <= 0 or (nesting == 1 and token.text == ","):
+            return nesting == 1
+    return False
+
+
+def subscript(parser: Parser) -> list[Node]:
+    """The positions in `_i`, `_{i,j}`, `_{ij}` or `[i, j]`."""
+    start = parser.token.position
+    parser.accept("_")
+    for pair in ("ij", "ji", "ii", "jj", "ik", "kj", "jk", "ki"):
+        if parser.accept_texts("{", pair, "}") or parser.accept_texts(pair):
+            return [symbol(letter) for letter in pair]
+    if parser.sees("(", "[", "{"):
+        positions = arguments(parser)
+    elif parser.token.kind == "unknown" and len(parser.token.text) == 1:
+        parser.undeclared.setdefault(parser.token.text, parser.token.position)
+        positions = [symbol(parser.advance().text)]
+    else:
+        positions = [atoms.tex_argument(parser, one_digit=False)]
+    if any(is_zero(position) or position == call("neg", ONE) for position in positions):
+        raise Unreadable("entries are numbered from 1, so the first is x_1.", start)
+    return positions
+
+
+def environment(parser: Parser) -> Node:
+    opener = parser.advance()
+    name = opener.text.removeprefix(r"\begin").strip("{}")
+    if name == "array" and parser.accept("{"):
+        while parser.advance().text != "}":  # The alignment of the columns.
+            continue
+    outer, parser.bar = parser.bar, ""
+    if name == "cases":
+        node = _cases(parser)
+    elif name in _MATRICES:
+        node = _table(_rows(parser, "&", "\\\\"), opener)
+    else:
+        raise Unreadable(f"`{name}` is not known; write a matrix with bmatrix.", opener.position)
+    parser.close(opener, rf"\end{{{name}}}")
+    parser.bar = outer
+    return call("det", node) if name == "vmatrix" else node
+
+
+def _cases(parser: Parser) -> Node:
+    branches = []
+    while True:
+        value = parser.formula()
+        parser.accept(",")
+        parser.expect("&")
+        parser.accept("if", "for")
+        branches.append((value, parser.condition()))
+        parser.accept(",", ".")
+        if not parser.accept("\\\\") or parser.token.text.startswith(r"\end"):
+            return cases(branches)

@@ -1,0 +1,231 @@
+"""Whether two formulas have the same values.
+
+Floats look at many points quickly. Anything suspicious, a few ordinary points and both sides
+of every threshold are then checked with as many digits as they need. Floats never decide that
+an answer is wrong.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from .arithmetic import OutOfReach, Pole, Real, Singular
+from .domains import Scope
+from .evaluation import FLOATS
+from .formulas import Formula, Sample
+from .functions import GAMMA_BITS, GAMMA_FAMILY
+from .modes import EQUAL, Mode
+from .points import MODERATE, Point, continuous, moderate_points, nudged, points
+from .tree import inputs, walk
+
+PRECISIONS = (192, 320, 512, 1024, 2048, 4096)
+WORK = 700_000
+_PRECISE_POINTS = 3
+_ENOUGH_POINTS = 5
+_PLENTY_OF_POINTS = 20
+
+Trial = tuple[Point, ...]  # One point, or two that differ only in the mode's variables.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    same: bool | None
+    witness: Trial = ()  # Where they differ.
+    bits: int = PRECISIONS[0]  # The precision that showed it.
+    doubt: str = ""  # Why it could not be decided.
+
+
+class Finding(Enum):
+    SAME = auto()
+    DIFFERENT = auto()
+    NO_KEY = auto()  # The key has no value here, so the point does not count.
+    POLE = auto()
+    UNSURE = auto()
+
+
+def compare(answer: Formula, key: Formula, mode: Mode, where_defined: bool = False) -> Outcome:
+    """With `where_defined`, points at which the answer has no value do not count either."""
+    return Comparison(answer, key, mode, where_defined).run()
+
+
+def joined(samples: list[Sample]) -> Sample:
+    if len(samples) == 1:
+        return samples[0]
+    return Sample(
+        [entry for sample in samples for entry in sample.entries],
+        next((sample.failure for sample in samples if sample.failure), None),
+        max(sample.gap for sample in samples),
+        sum(sample.work for sample in samples),
+    )
+
+
+def trial_at(point: Point, key: Formula, mode: Mode) -> Trial:
+    if mode.kind == EQUAL:
+        return (point,)
+    partner = point
+    for partner in _partners(point, key.scope, mode):
+        if key.at(partner).failure in (None, OutOfReach):
+            break
+    return point, partner
+
+
+def _partners(point: Point, scope: Scope, mode: Mode) -> Iterator[Point]:
+    for other in moderate_points(scope)[::-1][2:8]:
+        if all(other[name] != point[name] for name in mode.variables):
+            yield {**point, **{name: other[name] for name in mode.variables}}
+    near = nudged(point, scope)
+    yield {**point, **{name: near[name] for name in mode.variables}}
+
+
+@lru_cache(maxsize=256)
+def _known_trials(key: Formula, mode: Mode) -> dict[int, Trial]:
+    return {}
+
+
+def seeded_trial(at: int, key: Formula, mode: Mode) -> Trial:
+    """The same objects each time, so that the key's remembered values are found again."""
+    known = _known_trials(key, mode)
+    if at not in known:
+        known[at] = trial_at(points(key.scope)[at], key, mode)
+    return known[at]
+
+
+def close(gaps: list[tuple[Real, Real]], tolerance: Real) -> bool:
+    return all(abs(gap) <= tolerance * size for gap, size in gaps)
+
+
+class Comparison:
+    def __init__(self, answer: Formula, key: Formula, mode: Mode, where_defined: bool) -> None:
+        self.answer, self.key, self.mode, self.where_defined = answer, key, mode, where_defined
+        self.scope = key.scope
+        self.work = 0
+        self.confirmed = 0  # Points at which they agree to every digit that matters.
+        self.bits = PRECISIONS[0]
+        operations = {node.op for formula in (answer, key) for node in walk(formula.tree)}
+        most = 1024 if "derivative" in operations else PRECISIONS[-1]
+        if operations & GAMMA_FAMILY:
+            most = GAMMA_BITS // 2 if "derivative" in operations else GAMMA_BITS
+        self.precisions = [bits for bits in PRECISIONS if bits <= most]
+
+    def run(self) -> Outcome:
+        constant = not inputs(self.answer.tree, self.scope) | inputs(self.key.tree, self.scope)
+        agreed, doubt = 0, ""
+        poles: list[Trial] = []
+        for trial, precisely, essential in self.trials(constant):
+            if self.work > WORK:
+                return Outcome(None, doubt="it takes too much work to check")
+            finding = self.precisely(trial) if precisely else self.quickly(trial, agreed)
+            if finding == Finding.DIFFERENT:
+                return Outcome(False, trial, self.bits)
+            agreed += finding == Finding.SAME
+            self.confirmed += finding == Finding.SAME and precisely
+            if finding == Finding.POLE:
+                poles.append(trial)
+            if finding == Finding.UNSURE and essential:
+                doubt = "it has a threshold too far out to check"
+        if len(poles) > 2 * agreed:
+            return Outcome(False, poles[0])
+        if not self.confirmed or agreed < (1 if constant else _ENOUGH_POINTS):
+            doubt = "there are too few points at which it can be compared with the key"
+        elif not (self.answer.thresholds.complete and self.key.thresholds.complete):
+            doubt = "it has more thresholds than can be checked"
+        return Outcome(None if doubt else True, doubt=doubt)
+
+    def trials(self, constant: bool) -> Iterator[tuple[Trial, bool, bool]]:
+        """Each trial, whether to check it precisely, and whether a verdict needs it."""
+        for at in range(1 if constant else len(points(self.scope))):
+            wanted = at in MODERATE or at > MODERATE[-1]
+            precisely = constant or (wanted and self.confirmed < _PRECISE_POINTS)
+            yield seeded_trial(at, self.key, self.mode), precisely, False
+        probes = {id(p): p for f in (self.key, self.answer) for p in f.thresholds.probes}
+        self.work += self.answer.thresholds.work
+        for probe in probes.values():
+            yield trial_at(probe.point, self.key, self.mode), True, probe.essential
+
+    def sample(self, formula: Formula, trial: Trial, bits: int) -> Sample:
+        sample = joined([formula.at(point, bits) for point in trial])
+        self.work += sample.work
+        return sample
+
+    def quickly(self, trial: Trial, agreed: int) -> Finding:
+        key = self.sample(self.key, trial, FLOATS.bits)
+        if key.failure:
+            retry = key.failure is OutOfReach and agreed < _PLENTY_OF_POINTS
+            return self.precisely(trial, thorough=False) if retry else Finding.NO_KEY
+        answer = self.sample(self.answer, trial, FLOATS.bits)
+        comparable = not answer.failure and len(answer.entries) == len(key.entries)
+        if comparable and close(self.mode.gaps(answer.entries, key.entries), 1e-10):
+            return Finding.SAME
+        return self.precisely(trial, thorough=False)
+
+    def precisely(self, trial: Trial, thorough: bool = True) -> Finding:
+        """Raise the precision until the formulas agree, or a gap between them stays put.
+
+        A `thorough` check does not trust agreement while any term is too small to be seen.
+        """
+        earlier = None
+        needed = 0
+        for bits in self.precisions:
+            last = bits == self.precisions[-1]
+            if (bits < needed and not last and bits != self.precisions[-2]) or self.work > WORK:
+                continue
+            self.bits = bits
+            key, answer = self.sample(self.key, trial, bits), self.sample(self.answer, trial, bits)
+            gap = max(key.gap, answer.gap)
+            needed = 2 * gap + 100
+            sees_all = bits >= needed or (bits in self.precisions[-2:] and bits >= gap + 100)
+            if key.failure or answer.failure:
+                if sees_all or OutOfReach in (key.failure, answer.failure):
+                    return self.without_value(trial, key, answer)
+            elif len(answer.entries) != len(key.entries):
+                return Finding.DIFFERENT
+            else:
+                gaps = self.mode.gaps(answer.entries, key.entries)
+                if close(gaps, key.entries[0].context.ldexp(1, 40 - bits)):
+                    if sees_all or not thorough or (last and answer.gap <= key.gap + 64):
+                        return Finding.SAME
+                elif sees_all and earlier is not None:
+                    return _trend(earlier, gaps, bits)
+                earlier = gaps if sees_all else None
+            if gap > self.precisions[-1] and not thorough:
+                break
+        return Finding.UNSURE
+
+    def without_value(self, trial: Trial, key: Sample, answer: Sample) -> Finding:
+        if key.failure:
+            return Finding.UNSURE if key.failure is OutOfReach else Finding.NO_KEY
+        assert answer.failure is not None
+        if answer.failure is OutOfReach:
+            return Finding.UNSURE
+        if self.where_defined:
+            return Finding.NO_KEY
+        if issubclass(answer.failure, Pole) and all(map(self.is_isolated, trial)):
+            return Finding.POLE
+        return Finding.DIFFERENT
+
+    def is_isolated(self, point: Point) -> bool:
+        """Whether a pole, if the answer has one here, is not part of a whole region of them."""
+        failure = self.sample(self.answer, (nudged(point, self.scope),), self.bits).failure
+        if failure is None or not issubclass(failure, Pole):
+            return True
+        if failure is Singular:
+            return False
+        # A pole at certain whole numbers, such as k = 0, is there whatever the other values are.
+        names = continuous(self.scope)
+        others = (
+            {**point, **{n: other[n] for n in names}} for other in moderate_points(self.scope)
+        )
+        return all(self.sample(self.answer, (other,), FLOATS.bits).failure for other in others)
+
+
+def _trend(earlier: list[tuple[Real, Real]], later: list[tuple[Real, Real]], bits: int) -> Finding:
+    """A real gap stays as the precision rises, and rounding shrinks."""
+    finding = Finding.SAME
+    for (before, _), (after, size) in zip(earlier, later, strict=True):
+        if abs(after) <= after.context.ldexp(size, 40 - bits) or abs(after) < abs(before) * 1e-15:
+            continue
+        if abs(after - before) <= abs(after) * 1e-6:
+            return Finding.DIFFERENT
+        finding = Finding.UNSURE
+    return finding

@@ -1,0 +1,32 @@
+"""What is sent back to a student, and the limits beyond which input is not read."""
+
+MAX_LENGTH = 2000
+MAX_NESTING = 40
+MAX_DEPTH = 100
+MAX_DIGITS = 200
+MAX_MAGNITUDE = 10_000  # Numbers lie between 10^-MAX_MAGNITUDE and 10^MAX_MAGNITUDE.
+
+
+class Unreadable(Exception):
+    """Text that cannot be marked. `str()` of it is the whole message for the student.
+
+    `position` counts characters from 0, and is None where no one place is at fault.
+    """
+
+    def __init__(self, cause: str, position: int | None = None) -> None:
+        super().__init__(cause, position)
+        self.cause = cause
+        self.position = position
+
+    def __str__(self) -> str:
+        if self.position is None:
+            return self.cause[0].upper() + self.cause[1:]
+        return f"At character {self.position + 1}: {self.cause}"
+
+
+class Unevaluated(Unreadable):
+    """A derivative, argmax or the like that the student has left for the reader to work out."""
+
+
+class Misshapen(Unreadable):
+    """Vectors and matrices whose sizes do not fit together."""

@@ -1,0 +1,173 @@
+"""Points on both sides of each place where a formula changes its behaviour.
+
+Two smooth formulas that agree at random points agree everywhere. But `min(x, 1000)` agrees
+with `x` up to a threshold, and `log(x + 1000)` has a value only beyond one. A guard is a
+quantity whose sign says which side of such a threshold a point is on.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+from .domains import Scope
+from .evaluation import Budget
+from .lines import Crossing, Line, crossings, curve_of, landmarks, line_along
+from .points import FREE_INDEX, Point, moderate_points
+from .tree import COMPARISONS, ONE, Node, call, difference, inputs, walk
+
+_MOST_GUARDS = 24
+_WORK_PER_LINE = 40_000
+_WORK = 200_000
+
+
+@dataclass(frozen=True)
+class Probe:
+    point: Point
+    essential: bool  # Whether the verdict must wait for a person if this cannot be checked.
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    probes: tuple[Probe, ...]
+    complete: bool
+    work: int
+
+
+def thresholds(tree: Node, scope: Scope, extra_guards: tuple[Node, ...] = ()) -> Thresholds:
+    guards = dict.fromkeys(extra_guards, False)
+    for node in walk(tree):
+        for guard, is_kink in _guards(node, scope):
+            guards[guard] = is_kink or guards.get(guard, False)
+    varying = [guard for guard in guards if inputs(guard, scope)]
+    probes: list[Probe] = []
+    complete, work = len(varying) <= _MOST_GUARDS, 0
+    for guard in varying[:_MOST_GUARDS]:
+        if work > _WORK:
+            return Thresholds(tuple(probes), False, work)
+        found = _around(guard, scope, guards[guard])
+        probes += found.probes
+        complete, work = complete and found.complete, work + found.work
+    return Thresholds(tuple(probes), complete, work)
+
+
+def _guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
+    """Each guard of one operation, and whether it marks a kink rather than the edge of a domain."""
+    op, args = node.op, node.args
+    if op in ("abs", "sign") and not _is_positive(args[0], scope, strictly=op == "sign"):
+        yield args[0], True
+    elif op in ("max", "min") or op in COMPARISONS:
+        yield from ((difference(a, b), True) for a, b in combinations(args[:8], 2))
+    elif op in ("floor", "ceil"):
+        yield from (
+            (g, True) for g in (args[0], difference(args[0], ONE), call("add", args[0], ONE))
+        )
+    elif op in ("log", "logbase", "loggamma") and not _is_positive(args[0], scope, strictly=False):
+        yield args[0], False
+    elif op in ("sqrt", "root", "norm", "norm1") or (op == "pow" and not _is_whole(args[1], scope)):
+        if not _is_positive(args[0], scope) and not (
+            op.startswith("norm") and _has_arrays(node, scope)
+        ):
+            yield args[0], False
+    elif op in ("asin", "acos", "atanh", "acosh", "logit"):
+        yield from ((g, False) for g in (difference(args[0], ONE), call("add", args[0], ONE)))
+    elif op == "atan":
+        yield args[0], False
+
+
+def _has_arrays(node: Node, scope: Scope) -> bool:
+    return any(scope[name].kind != "scalar" for name in inputs(node, scope))
+
+
+def _is_whole(node: Node, scope: Scope) -> bool:
+    if node.op == "number":
+        return node.value.denominator == 1
+    if node.op == "symbol":
+        return node.name not in scope or scope[node.name].entries.whole
+    return node.op in ("neg", "add", "mul", "entry", "sum") and all(
+        _is_whole(a, scope) for a in node.args
+    )
+
+
+def _is_positive(node: Node, scope: Scope, strictly: bool = True) -> bool:
+    """Whether a quantity is plainly above zero, or at least not below, wherever it has a value."""
+    args = node.args
+    match node.op:
+        case "number":
+            return node.value > 0 or not strictly
+        case "symbol":
+            values = scope[node.name].entries if node.name in scope else None
+            return values is None or (values.low >= 0 and not (strictly and 0 in values))
+        case "e" | "pi" | "exp" | "cosh" | "sigmoid":
+            return True
+        case "add" if len(args) == 2 and args[0] == ONE and args[1].op == "neg":
+            name = args[1].args[0].name if args[1].args[0].op == "symbol" else ""
+            return name in scope and scope[name].entries.text == "unit"
+        case "add":
+            signs = [_is_positive(arg, scope, strictly=False) for arg in args]
+            return all(signs) and (not strictly or any(_is_positive(a, scope) for a in args))
+        case "mul" | "div" | "gamma" | "beta":
+            return all(_is_positive(arg, scope, strictly) for arg in args)
+        case "pow" if not strictly and args[1].op == "number" and args[1].value % 2 == 0:
+            return True
+        case "abs" | "sqrt" | "norm" if not strictly:
+            return True
+        case "pow" | "sqrt" | "entry" | "sum" | "prod" | "mean":
+            return _is_positive(args[0], scope, strictly)
+        case "factorial":
+            return _is_positive(args[0], scope, strictly=False)
+    return False
+
+
+@lru_cache(maxsize=2048)
+def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
+    marks = sorted(landmarks(guard, scope), reverse=True)[:12]
+    probes: list[Probe] = []
+    work, seen_any, cut_short = 0, False, False
+    for line in _lines(guard, scope):
+        if line.is_size and probes and line.names[0] not in _outside_limits(guard):
+            continue
+        if work > _WORK // 2:
+            return Thresholds(tuple(probes), bool(probes), work)
+        budget = Budget(_WORK_PER_LINE)
+        curve, grid = curve_of(guard, line, scope, budget), line.grid(marks)
+        found = crossings(curve, grid, line.values.whole)
+        probes += [Probe(line.at(t), is_kink) for each in found for t in _beside(each, line)]
+        seen_any = seen_any or any(curve(t) is not None for t in grid)
+        cut_short = cut_short or (line.is_size and bool(grid) and curve(grid[-1]) is None)
+        work += _WORK_PER_LINE - budget.left
+    # A kink that could not be looked for may lie anywhere.
+    return Thresholds(
+        tuple(probes), not is_kink or bool(probes) or (seen_any and not cut_short), work
+    )
+
+
+def _outside_limits(guard: Node) -> set[str]:
+    """The names that stand in a guard other than as the limit of a sum."""
+    if guard.op in ("sum", "prod", "mean"):
+        return _outside_limits(guard.args[0])
+    return {guard.name} if guard.op == "symbol" else set().union(*map(_outside_limits, guard.args))
+
+
+def _lines(guard: Node, scope: Scope) -> list[Line]:
+    through = {**moderate_points(scope)[0], FREE_INDEX: 0}
+    names = sorted(inputs(guard, scope), key=lambda name: (name in scope.sizes, name))
+    lines = [line_along(name, through, scope) for name in names]
+    # Some thresholds are passed only when several symbols are large at once.
+    for values in dict.fromkeys(scope[name].entries for name in names):
+        alike = tuple(n for n in names if scope[n].entries == values and n not in scope.sizes)
+        if len(alike) > 1 and any(node.op in ("min", "max", "div") for node in walk(guard)):
+            lines.append(Line(through, alike, values))
+    return lines
+
+
+def _beside(crossing: Crossing, line: Line) -> list[float]:
+    before, at, after = crossing.before, crossing.at, crossing.after
+    if line.values.whole:
+        places = [at - 1, at, at + 1]
+    else:
+        reach = abs(at) or 1.0
+        places = [at - min(at - before, reach) * 0.61, at + min(after - at, reach) * 0.61]
+        # On the threshold itself, `>` and `>=` part.
+        places += [at] if at == round(at, 3) else []
+    return [place for place in dict.fromkeys(places) if place in line.values]

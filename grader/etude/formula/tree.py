@@ -1,0 +1,108 @@
+"""The one form that typed text and SymPy expressions are both turned into."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from .domains import Scope, Size
+
+REDUCTIONS = frozenset({"sum", "prod", "mean", "largest", "smallest"})
+COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """An operation and its arguments.
+
+    | `op`                        | `args`             | `name`            | `value`    |
+    |-----------------------------|--------------------|-------------------|------------|
+    | number                      |                    | a decimal's text  | a Fraction |
+    | symbol                      |                    | the symbol        |            |
+    | entry                       | array, subscripts  |                   |            |
+    | one of `REDUCTIONS`         | body, first, last  | the index         |            |
+    | list; table; row            | entries; rows; entries |               |            |
+    | derivative                  | body               | the variable      |            |
+    | pinned                      | body               | the symbol fixed  | its value  |
+    | add, neg, mul, div, pow, a function or a constant | operands |     |            |
+    """
+
+    op: str
+    args: tuple["Node", ...] = ()
+    name: str = ""
+    value: Any = None
+
+    def map(self, change: Callable[["Node"], "Node"]) -> "Node":
+        """The same operation on changed arguments."""
+        return self.with_args(*map(change, self.args)) if self.args else self
+
+    def with_args(self, *args: "Node") -> "Node":
+        return Node(self.op, args, self.name, self.value)
+
+
+def number(value: int | Fraction, text: str = "") -> Node:
+    return Node("number", name=text, value=Fraction(value))
+
+
+def symbol(name: str) -> Node:
+    return Node("symbol", name=name)
+
+
+def call(op: str, *args: Node) -> Node:
+    return Node(op, args)
+
+
+def size_node(size: Size) -> Node:
+    return number(size) if isinstance(size, int) else symbol(size)
+
+
+ZERO, ONE, TWO = number(0), number(1), number(2)
+MINUS_ONE = call("neg", ONE)
+
+
+def is_zero(node: Node) -> bool:
+    return node.op == "number" and node.value == 0
+
+
+def difference(left: Node, right: Node) -> Node:
+    if is_zero(right):
+        return left
+    return call("neg", right) if is_zero(left) else call("add", left, call("neg", right))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(node.args))
+
+
+def depth(node: Node) -> int:
+    levels, level = 0, [node]
+    while level:
+        levels, level = levels + 1, [arg for each in level for arg in each.args]
+    return levels
+
+
+def free_names(node: Node) -> set[str]:
+    """The symbols in a formula, apart from the indices that its sums and products bind."""
+    if node.op == "symbol":
+        return {node.name}
+    names = [free_names(arg) for arg in node.args]
+    if node.op in REDUCTIONS:
+        names[0].discard(node.name)
+    return set().union(*names)
+
+
+def inputs(node: Node, scope: Scope) -> set[str]:
+    """The declared symbols that a formula reads, with the sizes of the arrays among them."""
+    names = {name for name in free_names(node) if name in scope}
+    return names | {size for name in names for size in scope[name].sizes if isinstance(size, str)}
+
+
+def factors(node: Node) -> list[Node]:
+    """What is multiplied or divided together to make a term, whatever its sign."""
+    if node.op in ("mul", "div", "dot", "neg"):
+        return [factor for arg in node.args for factor in factors(arg)]
+    return [node]

@@ -1,0 +1,86 @@
+"""The names that mean something without being declared."""
+
+import unicodedata
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+
+
+def _greek_letter(name: str) -> str:
+    case = "CAPITAL" if name[0].isupper() else "SMALL"
+    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
+
+
+GREEK = {_greek_letter(name): name for name in _GREEK_NAMES.split()}
+GREEK_NAMES = frozenset(GREEK.values())
+
+CIRCULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
+HYPERBOLIC = ("sinh", "cosh", "tanh", "sech", "csch", "coth")
+INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+
+# Functions of one number, which act on a vector entry by entry.
+ELEMENTWISE = frozenset(
+    {*CIRCULAR, *HYPERBOLIC, *INVERSES.values()}
+    | {"exp", "log", "sqrt", "abs", "sign", "floor", "ceil", "sigmoid", "logit"}
+    | {"factorial", "gamma", "loggamma", "digamma", "trigamma", "erf", "erfc"}
+)
+
+_MANY = 50
+# The fewest and the most arguments of each function.
+ARITY = {
+    **dict.fromkeys(ELEMENTWISE, (1, 1)),
+    **dict.fromkeys(("log2", "log10", "log1p", "expm1", "cbrt", "square"), (1, 1)),
+    **dict.fromkeys(("relu", "softplus", "mean", "len", "var", "std", "array"), (1, 1)),
+    **dict.fromkeys(("inv", "transpose", "trace", "det", "eye"), (1, 1)),
+    **dict.fromkeys(("beta", "binomial", "pow", "root", "logaddexp"), (2, 2)),
+    **dict.fromkeys(("dot", "solve", "outer", "hadamard"), (2, 2)),
+    **dict.fromkeys(("log", "norm"), (1, 2)),
+    **dict.fromkeys(("max", "min", "diag", "piecewise"), (1, _MANY)),
+    **dict.fromkeys(("sum", "prod"), (1, 4)),
+    "where": (3, 3),
+    "diff": (2, 2),
+}
+
+_OTHER_SPELLINGS = {
+    "log": "ln Log Ln",
+    "exp": "Exp",
+    "sqrt": "Sqrt",
+    "abs": "Abs fabs absolute",
+    "sign": "sgn",
+    "ceil": "ceiling",
+    "sigmoid": "expit logistic",
+    "gamma": "Gamma",
+    "loggamma": "gammaln lgamma lngamma",
+    "beta": "B Beta",
+    "binomial": "comb choose nCr",
+    "csc": "cosec",
+    "pow": "power",
+    "max": "Max maximum",
+    "min": "Min minimum",
+    "sum": "Sum",
+    "prod": "Product product Prod",
+    "mean": "average avg",
+    "len": "length",
+    "array": "Matrix matrix asarray",
+    "inv": "inverse Inverse",
+    "transpose": "Transpose",
+    "trace": "tr Tr Trace",
+    "det": "Determinant",
+    "eye": "identity Identity",
+    "dot": "matmul inner",
+    "hadamard": "multiply",
+    "piecewise": "Piecewise",
+    "diff": "Derivative",
+    **{inverse: f"arc{name} ar{name}" for name, inverse in INVERSES.items()},
+}
+FUNCTIONS = {name: name for name in ARITY} | {
+    spelling: name for name, others in _OTHER_SPELLINGS.items() for spelling in others.split()
+}
+
+# Operators that ask for work to be done. An answer must give the result.
+UNEVALUATED = frozenset({"argmax", "argmin", "arg", "int", "integrate", "Integral", "lim"})
+CONSTANTS = frozenset({"e", "pi", "I"})
+KEYWORDS = frozenset({"and", "or", "if", "for", "otherwise", "else", "True"})
+MODULES = r"(?:(?:np|numpy|scipy|sp|sympy)\.(?:linalg\.|special\.)?|math\.|linalg\.|special\.)"
