@@ -1,6 +1,9 @@
 """Run other people's Python, confined, and get plain values back."""
 
+from .proxy import Proxy
 from .records import Failure, Limits, Outcome, Program, SandboxError, Statement, Stopped
+from .sandbox import Sandbox
+from .session import Session
 from .values import Malformed, Unsupported, pack, unpack
 
 __all__ = [
@@ -9,7 +12,10 @@ __all__ = [
     "Malformed",
     "Outcome",
     "Program",
+    "Proxy",
+    "Sandbox",
     "SandboxError",
+    "Session",
     "Statement",
     "Stopped",
     "Unsupported",

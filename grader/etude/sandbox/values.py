@@ -39,6 +39,7 @@ _COUNT = struct.Struct("<I")
 _FLOAT = struct.Struct("<d")
 _COMPLEX = struct.Struct("<dd")
 _DTYPE = re.compile(rb"b1|[iu][1248]|f[248]|c8|c16|[SU][1-9][0-9]{0,7}")
+_BASES: tuple[type, ...] = (int, float, complex, bytes, tuple, list, set, frozenset)
 _CONSTANTS = {b"N": None, b"T": True, b"F": False}
 
 
@@ -168,7 +169,7 @@ def _plainer(value: Any) -> object:
             return float(value)
         except (OverflowError, ValueError):
             raise Unsupported("the number does not fit a float") from None
-    for base in (int, float, complex, bytes, tuple, list, set, frozenset):
+    for base in _BASES:
         if isinstance(value, base):
             return base(value)
     if isinstance(value, bytearray):
@@ -201,9 +202,11 @@ def _plainer_numpy(value: Any) -> object:
 class Reader:
     """Decodes hostile bytes. All that one reader decodes shares one allowance of items."""
 
-    def __init__(self, resolve: Callable[[Any], object] | None = None) -> None:
+    def __init__(
+        self, resolve: Callable[[Any], object] | None = None, max_items: int = MAX_ITEMS
+    ) -> None:
         self._resolve = resolve
-        self._items_left = MAX_ITEMS
+        self._items_left = max_items
         self._data = b""
         self._position = 0
 

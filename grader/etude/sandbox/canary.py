@@ -1,0 +1,51 @@
+"""Prove that a child is confined, by letting one try to get out."""
+
+from .child import Child
+from .meter import cpu_seconds, thread_states
+from .packages import find_packages
+from .records import Limits, Program, SandboxError, Statement
+from .session import Session
+from .warm import WarmInterpreter, cannot_confine
+
+_PROBE_LIMITS = Limits(seconds=30)
+# Each is aimed at the sandbox's own folder or interpreter.
+_FORBIDDEN = {
+    "read a private file": "open('../canary').close()",
+    "list a private folder": "os.listdir('..')",
+    "write a file": "open('written', 'w').close()",
+    "change a file's mode": "os.chmod('../canary', 0o600)",
+    "open a socket": "import _socket; _socket.socket(_socket.AF_UNIX).close()",
+    "signal another process": "os.kill(os.getppid(), 0)",
+    "start a process": "os.fork() or os._exit(0)",
+}
+
+
+def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
+    """Raise `SandboxError` unless what is forbidden is denied and what is allowed works."""
+    (warm.folder / "canary").write_text("If this can be read, so can the solutions.")
+    needed = {"read the standard library": "open(os.__file__).close()"} | {
+        f"read the package {name}": f"os.close(os.open({location!r}, os.O_RDONLY))"
+        for name, location in find_packages(tuple(limits.packages)).locations.items()
+    }
+    probes = _FORBIDDEN | needed
+    program = Program(tuple(Statement(f"import os; {s}", "canary", 1) for s in probes.values()))
+
+    def spawn() -> Child:
+        process = warm.fork()
+        child = Child(process, limits.memory_mb)
+        if not cpu_seconds(process.pid) or not thread_states(process.pid):
+            child.close()
+            raise SandboxError("This system does not show a process's CPU time and state")
+        return child
+
+    try:
+        with Session(program, _PROBE_LIMITS, spawn) as session:
+            failures = session.failures
+    except SandboxError as error:
+        raise cannot_confine(str(error).partition(": ")[2] or str(error)) from error
+    for index, action in enumerate(probes):
+        failure = failures.get(index)
+        if action in needed and failure:
+            raise cannot_confine(f"a confined process could not {action}")
+        if action in _FORBIDDEN and not (failure and failure.exception == "PermissionError"):
+            raise cannot_confine(f"a confined process was not denied when it tried to {action}")

@@ -1,0 +1,162 @@
+"""Talk to one child, within a time budget, trusting nothing that it sends."""
+
+import selectors
+import socket
+import time
+from typing import NoReturn, Protocol
+
+from .launch import STARTUP_SECONDS
+from .meter import Budget, cpu_seconds, is_idle, thread_states
+from .records import Failure, SandboxError, Stopped
+from .replies import Reply, crashed, garbled, out_of_memory, out_of_time, read_reply
+from .values import MAX_BYTES, Malformed, pack
+from .wire import HEADER, MAGIC, MAX_VALUE_BYTES, OUT_OF_MEMORY, frame
+
+_TICK = 0.02  # seconds of waiting between looks at the child
+_MAX_THREADS = 200
+_MAX_REPLY_BYTES = MAX_VALUE_BYTES + 2**16
+_KILLED = -9
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+class Process(Protocol):
+    @property
+    def pid(self) -> int: ...
+
+    @property
+    def connection(self) -> socket.socket: ...
+
+    def last_words(self) -> str:
+        """Why it could not start."""
+
+    def kill(self) -> None: ...
+
+    def bury(self) -> int:
+        """Kill a process that hung up, if it still runs, and return its exit status."""
+
+
+class Child:
+    """`send` and `receive` raise `Stopped` when the child dies or must; it is then gone."""
+
+    def __init__(self, process: Process, memory_mb: int) -> None:
+        self.alive = True
+        self._process = process
+        self._memory_mb = memory_mb
+        self._connection = process.connection
+        self._selector = _Selector()
+        self._selector.register(self._connection, selectors.EVENT_READ)
+        self._inbox = bytearray()
+        self._serial = 0
+        self._bytes_left = 0
+        self._unobserved = 0.0
+        try:
+            self._await_greeting()
+        except BaseException:
+            self.close()
+            raise
+        self._cpu = cpu_seconds(process.pid)
+
+    def send(self, message: tuple[object, ...], budget: Budget) -> None:
+        unsent = memoryview(frame(self._serial + 1, pack(message)))
+        self._serial += 1
+        self._bytes_left = MAX_BYTES
+        while unsent:
+            try:
+                unsent = unsent[self._connection.send(unsent) :]
+            except BlockingIOError:
+                self._wait(selectors.EVENT_WRITE, budget)
+            except ConnectionError:
+                self._bury()
+
+    def receive(self, budget: Budget) -> Reply:
+        serial = None
+        while serial != self._serial:  # forged replies push the true ones past their request
+            magic, serial, size = HEADER.unpack(self._read(HEADER.size, budget))
+            if magic != MAGIC or size > _MAX_REPLY_BYTES or serial > self._serial:
+                self.stop(garbled())
+            message = self._read(size, budget)
+            self._charge(budget)
+        try:
+            return read_reply(message)
+        except Malformed:
+            self.stop(garbled())
+
+    def stop(self, failure: Failure) -> NoReturn:
+        self.close()
+        raise Stopped(failure) from None
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._process.kill()
+
+    def _await_greeting(self) -> None:
+        """No student code has been sent yet, so whatever goes wrong here is our fault."""
+        self._connection.settimeout(STARTUP_SECONDS)
+        try:
+            greeting = self._connection.recv(1)
+        except OSError:
+            greeting = b""
+        if not greeting:
+            raise SandboxError(f"The sandbox could not start: {self._process.last_words()}")
+        self._connection.setblocking(False)
+
+    def _read(self, size: int, budget: Budget) -> bytes:
+        self._bytes_left -= size
+        if self._bytes_left < 0:
+            self.stop(Failure("memory", "The code returned too much data."))
+        while len(self._inbox) < size:
+            self._wait(selectors.EVENT_READ, budget)
+            try:
+                data = self._connection.recv(2**16)
+            except BlockingIOError:
+                continue
+            except ConnectionError:
+                data = b""
+            if not data:
+                self._bury()
+            self._inbox += data
+        taken = bytes(self._inbox[:size])
+        del self._inbox[:size]
+        return taken
+
+    def _wait(self, event: int, budget: Budget) -> None:
+        self._selector.modify(self._connection, event)
+        while True:
+            start = time.monotonic()
+            ready = self._selector.select(_TICK - self._unobserved)
+            # A longer wait means that the grader itself was held up.
+            self._unobserved += min(time.monotonic() - start, _TICK)
+            if self._unobserved >= _TICK:
+                self._observe(budget)
+            if ready:
+                return
+
+    def _observe(self, budget: Budget) -> None:
+        states = thread_states(self._process.pid)
+        if len(states) > _MAX_THREADS:
+            self.stop(Failure("memory", f"The code started more than {_MAX_THREADS} threads."))
+        # If the connection is ready, the child is waiting for us and not the other way round.
+        if is_idle(states) and not self._selector.select(0):
+            budget.idle += self._unobserved
+        budget.waited += self._unobserved
+        self._unobserved = 0.0
+        self._charge(budget)
+
+    def _charge(self, budget: Budget) -> None:
+        """Charge the CPU time since the last look, also what threads used between requests."""
+        now = max(self._cpu, cpu_seconds(self._process.pid))
+        budget.cpu += now - self._cpu
+        self._cpu = now
+        if budget.spent:
+            self.stop(out_of_time(budget.seconds))
+
+    def _bury(self) -> NoReturn:
+        self.alive = False
+        status = self._process.bury()
+        if status == _KILLED:
+            raise SandboxError(
+                "Something outside the sandbox killed the student's process. If the machine "
+                "ran out of memory, use fewer jobs or a lower memory limit."
+            )
+        raise Stopped(out_of_memory(self._memory_mb) if status == OUT_OF_MEMORY else crashed())

@@ -1,0 +1,69 @@
+"""Take a forked child's rights away for good. What can be prepared is prepared once."""
+
+import ctypes
+import os
+import resource
+import signal
+import struct
+from pathlib import Path
+
+from ..wire import OWN_PID, Settings
+from . import landlock
+from .libc import call
+
+_SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_FILTER = 2
+_CAPABILITY_VERSION = 0x20080522
+_BPF_INSTRUCTION_BYTES = 8
+_MAX_DESCRIPTORS = 256
+_NO_CORE_DUMP = 1  # unlike 0, this also stops a dump that is piped to a crash reporter
+
+
+class Confinement:
+    def __init__(self, settings: Settings) -> None:
+        self._parent = os.getpid()
+        self._ruleset = landlock.prepare(settings)
+        self._filter = bytes.fromhex(settings.seccomp)
+        self._memory = address_space() + settings.memory_mb * 2**20
+
+    def enter(self, keep: int) -> None:
+        """Confine this process, and close its descriptors but `keep` and the standard three."""
+        die_with_parent(self._parent)
+        landlock.enter(self._ruleset)
+        os.closerange(3, keep)
+        os.closerange(keep + 1, max(_MAX_DESCRIPTORS, self._ruleset + 1))
+        limit_memory(self._memory)
+        _limit(resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS)
+        _limit(resource.RLIMIT_CORE, _NO_CORE_DUMP)
+        code = self._filter.replace(struct.pack("=I", OWN_PID), struct.pack("=I", os.getpid()))
+        buffer = ctypes.c_char_p(code)
+        program = struct.pack("@H6x", len(code) // _BPF_INSTRUCTION_BYTES) + bytes(buffer)
+        call("prctl", _SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0)
+
+
+def drop_privileges() -> None:
+    """Give up root's capabilities, and any way of gaining some. Children inherit the loss."""
+    call("prctl", _SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    header = ctypes.create_string_buffer(struct.pack("=Ii", _CAPABILITY_VERSION, 0))
+    call("capset", header, bytes(24))
+
+
+def die_with_parent(parent: int) -> None:
+    call("prctl", _SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    if os.getppid() != parent:  # it died before the request was made
+        os._exit(1)
+
+
+def address_space() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+
+
+def limit_memory(size: int) -> None:
+    _limit(resource.RLIMIT_AS, size)
+
+
+def _limit(which: int, amount: int) -> None:
+    ceiling = resource.getrlimit(which)[1]
+    if ceiling != resource.RLIM_INFINITY:
+        amount = min(amount, ceiling)
+    resource.setrlimit(which, (amount, amount))

@@ -1,0 +1,76 @@
+"""The warm interpreter's loop: fork a confined child, or end one."""
+
+import gc
+import os
+import shutil
+import signal
+import socket
+import time
+import traceback
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from ..wire import BURY, CONTROL, DONE, FORK, STILL_RUNNING, Settings
+from .confinement import Confinement
+
+if TYPE_CHECKING:
+    from .runner import Runner
+
+_OWNER_CHECK_SECONDS = 0.5
+_BURIAL_SECONDS = 0.25
+
+
+def serve(settings: Settings, runner: "Runner", scratch: Path) -> NoReturn:
+    confinement = Confinement(settings)
+    control = socket.socket(fileno=0)
+    control.settimeout(_OWNER_CHECK_SECONDS)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # were it ignored, no exit status would be kept
+    gc.freeze()  # a collection in a child would copy every page that it inherited
+    # A process that the owner forked can hold the socket open, so the parent's id is checked too.
+    while os.getppid() == settings.owner:
+        try:
+            order, descriptors, _, _ = socket.recv_fds(control, CONTROL.size, 1)
+            if not order:
+                break
+            code, pid = CONTROL.unpack(order)
+            if code == FORK:
+                answer = _fork(runner, confinement, descriptors[0])
+            else:
+                answer = _bury(pid) if code == BURY else _kill(pid)
+            control.send(CONTROL.pack(DONE, answer))
+        except TimeoutError:
+            continue
+        except ConnectionError:
+            break
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)  # the kernel kills the children
+
+
+def _fork(runner: "Runner", confinement: Confinement, connection: int) -> int:
+    if pid := os.fork():
+        os.close(connection)
+        return pid
+    try:
+        confinement.enter(keep=connection)
+        runner.serve(connection, connection)
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _kill(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def _bury(pid: int) -> int:
+    """The exit status of a child that hung up. It is -SIGKILL only if someone else killed it."""
+    deadline = time.monotonic() + _BURIAL_SECONDS
+    while time.monotonic() < deadline:
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            return os.waitstatus_to_exitcode(status)
+        time.sleep(0.001)
+    status = _kill(pid)
+    return STILL_RUNNING if status == -signal.SIGKILL else status

@@ -1,0 +1,128 @@
+"""Run a program's statements in a child, and again in a new one without those that kill it."""
+
+import ast
+from collections.abc import Callable
+
+from .child import Child
+from .meter import Budget
+from .records import Failure, Program, Stopped
+from .wire import sendable
+
+# As loading uses up time, counted in limits and with replays, untried statements get less.
+_FULL_LIMIT_UNTIL = 3
+_ANY_STATEMENT_UNTIL = 5
+# After that only definitions run. They have one limit of their own, which replays do not use.
+_DEFINITION_DEATH_SHARE = 1 / 8
+_SHORT_SHARE = 1 / 20
+_MIN_SHORT_SECONDS = 0.05
+_DEATH_SHARE = 1 / 100  # what a death costs at least, so that instant crashes are bounded too
+_MAX_RELAPSES = 3
+
+_NOT_RUN = Failure("time", "This was not run, since the statements before it took too long.")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+Step = tuple[int, bool]  # a statement's index, and whether this is its second try
+
+
+class Loader:
+    """Makes children in which the program has run, and remembers what went wrong."""
+
+    def __init__(self, program: Program, seconds: float, spawn: Callable[[], Child]) -> None:
+        self.failures: dict[int, Failure] = {}
+        self._program = program
+        self._seconds = seconds
+        self._spawn = spawn
+        self._finished: set[Step] = set()
+        self._dropped: dict[Step, Failure] = {}
+        self._limits_used = 0.0
+        self._left_for_definitions = 1.0
+        self._relapses = 0
+
+    def load(self) -> Child:
+        statements = self._program.statements
+        while True:
+            child = self._spawn()
+            try:
+                self._run(child, [(index, False) for index in range(len(statements))])
+                too_early = [i for i, f in self.failures.items() if f.exception == "NameError"]
+                self._run(child, [(i, True) for i in sorted(too_early) if statements[i].retry])
+            except Stopped:
+                child.close()
+            except BaseException:
+                child.close()
+                raise
+            else:
+                return child
+
+    def _run(self, child: Child, steps: list[Step]) -> None:
+        for step in steps:
+            if step not in self._dropped and not self._allowance(step):
+                self._dropped[step] = _NOT_RUN
+            if step in self._dropped:
+                self.failures[step[0]] = self._dropped[step]
+        steps = [step for step in steps if step not in self._dropped]
+        for step in steps:
+            if not (seconds := self._allowance(step)):
+                raise Stopped(_NOT_RUN)
+            budget = Budget(seconds)
+            try:
+                if step is steps[0]:
+                    child.send(self._request(steps), budget)
+                failure = child.receive(budget).failure
+            except Stopped as stopped:
+                self._dropped[step] = stopped.failure
+                self._relapses += step in self._finished
+                raise
+            finally:
+                self._charge(step, budget.used / self._seconds)
+            self._finished.add(step)
+            if failure:
+                self.failures[step[0]] = failure
+            else:
+                self.failures.pop(step[0], None)
+
+    def _charge(self, step: Step, limits: float) -> None:
+        died = step in self._dropped
+        if self._limits_used >= _ANY_STATEMENT_UNTIL and step not in self._finished:
+            self._left_for_definitions -= max(limits, died * _DEFINITION_DEATH_SHARE)
+        self._limits_used += max(limits, died * _DEATH_SHARE)
+
+    def _request(self, steps: list[Step]) -> tuple[object, ...]:
+        statements = [self._program.statements[index] for index, _ in steps]
+        helpers = {sendable(name): sendable(text) for name, text in self._program.modules.items()}
+        return (
+            "load",
+            [(sendable(s.source), sendable(s.origin), s.line) for s in statements],
+            helpers,
+        )
+
+    def _allowance(self, step: Step) -> float:
+        """The seconds that a step may take now; 0 if it is not to be run."""
+        if self._relapses > _MAX_RELAPSES:  # a program that dies somewhere new on each replay
+            return 0
+        if step in self._finished:  # what just made it once must not fail on a replay
+            return 2 * self._seconds
+        if self._limits_used < _FULL_LIMIT_UNTIL:
+            return self._seconds
+        if self._limits_used < _ANY_STATEMENT_UNTIL or (
+            self._left_for_definitions > 0
+            and _only_defines(self._program.statements[step[0]].source)
+        ):
+            return max(self._seconds * _SHORT_SHARE, _MIN_SHORT_SECONDS)
+        return 0
+
+
+def _only_defines(source: str) -> bool:
+    """Whether this is a definition, an import, or an assignment that calls nothing."""
+    try:
+        body = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return all(
+        isinstance(node, _DEFINITIONS)
+        or (
+            isinstance(node, ast.Assign | ast.AnnAssign)
+            and not any(isinstance(part, ast.Call | ast.comprehension) for part in ast.walk(node))
+        )
+        for node in body
+    )

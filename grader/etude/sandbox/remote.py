@@ -1,0 +1,179 @@
+"""Carry out what is done to proxies, and answer the child's calls to trusted functions."""
+
+import signal
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from .child import Child
+from .exchange import describe_argument, nearest_built_in
+from .meter import Budget
+from .proxy import Proxy
+from .records import Failure, Stopped
+from .replies import Reply, garbled, missing, out_of_time, unreadable
+from .values import MAX_ITEMS, Malformed, pack, unpack
+from .wire import sendable
+
+_LOST = Failure("crash", "The object was lost when the code was stopped earlier.")
+
+
+@dataclass
+class _Shared:
+    """The objects that one child and the grader know by number."""
+
+    child: Child
+    proxies: weakref.WeakValueDictionary[int, Proxy] = field(
+        default_factory=weakref.WeakValueDictionary
+    )
+    numbers: weakref.WeakKeyDictionary[Proxy, int] = field(
+        default_factory=weakref.WeakKeyDictionary
+    )
+    released: list[int] = field(default_factory=list)
+    callbacks: list[Callable[..., object]] = field(default_factory=list)
+
+
+class Link:
+    """The grader's end of all of a session's proxies."""
+
+    def __init__(self, live_child: Callable[[], Child], seconds: float) -> None:
+        self._live_child = live_child
+        self._budget = Budget(seconds)
+        self._calls = 0
+        self._shared: _Shared | None = None
+        # A proxy for a variable outlives a crash, since the next child has that variable too.
+        self._names: weakref.WeakKeyDictionary[Proxy, str] = weakref.WeakKeyDictionary()
+
+    def reset_budget(self) -> None:
+        self._budget = Budget(self._budget.seconds)
+        self._calls = 0
+
+    def fetch(self, name: str) -> Any:
+        value = self._operate("fetch", name)
+        if isinstance(value, Proxy):
+            self._names[value] = name
+        return value
+
+    def _operate(self, operation: str, /, *arguments: Any, **keywords: Any) -> Any:
+        if self._budget.spent:
+            raise Stopped(out_of_time(self._budget.seconds))
+        child = self._live_child()
+        if self._shared is None or self._shared.child is not child:
+            self._shared = _Shared(child)
+        shared = self._shared
+        packed = pack((arguments, keywords), lambda value: self._describe(shared, value))
+        reply = self._converse(shared, operation, packed)
+        if reply.kind == "missing":
+            raise Stopped(missing(arguments[0]) if operation == "fetch" else garbled())
+        if reply.kind == "exhausted" and operation == "next":
+            raise StopIteration
+        if reply.kind == "raised":
+            raise reply.exception()
+        try:
+            with self._on_budget():
+                value = unpack(reply.body, lambda number: self._proxy(shared, number))
+        except Malformed:
+            raise Stopped(unreadable()) from None
+        # Python sets aside memory for as many items as a length promises.
+        if operation == "len" and not (type(value) is int and 0 <= value <= MAX_ITEMS):
+            raise Stopped(unreadable())
+        return value
+
+    def _converse(self, shared: _Shared, operation: str, packed: bytes) -> Reply:
+        # Each call has a seed of its own, so that two random draws differ.
+        self._calls += operation == "call"
+        gone, shared.released[:] = shared.released[:], []
+        gone = [number for number in gone if number not in shared.proxies]
+        seed = self._calls if operation == "call" else None
+        child = shared.child
+        try:
+            child.send(("remote", operation, packed, seed, gone), self._budget)
+            while (reply := child.receive(self._budget)).kind == "callback":
+                answer = self._call_back(shared, reply.body)
+                if not child.alive:  # the callback used a proxy, and swallowed the consequences
+                    raise Stopped(_LOST)
+                child.send(answer, self._budget)
+        except BaseException:
+            child.close()
+            raise
+        return reply
+
+    def _call_back(self, shared: _Shared, request: bytes) -> tuple[object, ...]:
+        with self._on_budget():
+            try:
+                call = unpack(request)
+            except Malformed:
+                call = None
+            match call:
+                case (int(n), tuple(arguments), dict(keywords)) if 0 <= n < len(shared.callbacks):
+                    return _answer(shared.callbacks[n], arguments, keywords)
+            raise Stopped(garbled())
+
+    @contextmanager
+    def _on_budget(self) -> Iterator[None]:
+        """Charge work that the child makes the grader do, and interrupt it if it runs over."""
+        budget, start = self._budget, time.thread_time()
+        try:
+            with _cpu_alarm(budget.seconds - budget.cpu, out_of_time(budget.seconds)):
+                yield
+        except Stopped as stopped:
+            if stopped.failure.kind == "time":
+                budget.cpu = budget.seconds
+            raise
+        finally:
+            budget.cpu += time.thread_time() - start
+
+    def _describe(self, shared: _Shared, value: object) -> object:
+        if isinstance(value, Proxy):
+            if value in shared.numbers:
+                return "object", shared.numbers[value]
+            if value in self._names:
+                return "variable", self._names[value]
+            raise Stopped(_LOST)
+        if callable(value):
+            shared.callbacks.append(value)
+            return "callback", len(shared.callbacks) - 1
+        return describe_argument(value)
+
+    def _proxy(self, shared: _Shared, number: object) -> Proxy:
+        if type(number) is not int or not 0 <= number < 2**60:
+            raise Malformed("not an object's number")
+        if (proxy := shared.proxies.get(number)) is None:
+            proxy = shared.proxies[number] = Proxy(self._operate)
+            shared.numbers[proxy] = number
+            weakref.finalize(proxy, shared.released.append, number)
+        return proxy
+
+
+def _answer(
+    function: Callable[..., object], arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> tuple[object, ...]:
+    try:
+        return "return", pack(function(*arguments, **keywords))
+    except Exception as error:
+        # pytest writes the values that an assertion compared into its text.
+        text = "" if isinstance(error, AssertionError) else str(error)
+        return "raise", nearest_built_in(error), sendable(text)
+
+
+@contextmanager
+def _cpu_alarm(seconds: float, failure: Failure) -> Iterator[None]:
+    """Raise `Stopped` after some CPU time. Python can do so only in the main thread, on Unix."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        raise Stopped(failure)
+
+    handler = signal.signal(signal.SIGVTALRM, interrupt)
+    timer = signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 0.01))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
+        signal.signal(signal.SIGVTALRM, handler)

@@ -1,0 +1,104 @@
+"""One student's program, loaded and ready to be asked for values."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, Self
+
+from .child import Child
+from .loading import Loader
+from .meter import Budget
+from .records import Failure, Limits, Outcome, Program, SandboxError, Stopped
+from .remote import Link
+from .replies import missing
+from .values import Reader
+
+
+class Session:
+    """Made by `Sandbox.session`. After its child dies, the next request loads a new one."""
+
+    def __init__(self, program: Program, limits: Limits, spawn: Callable[[], Child]) -> None:
+        self._seconds = limits.seconds
+        self._loader = Loader(program, limits.seconds, spawn)
+        self._child = self._loader.load()
+        self._link = Link(self._live_child, limits.seconds)
+        self._closed = False
+
+    @property
+    def failures(self) -> dict[int, Failure]:
+        """The top-level statements that failed, by index."""
+        return dict(sorted(self._loader.failures.items()))
+
+    def value(self, name: str) -> Outcome:
+        """A variable, as plain data."""
+        return self._ask(("value", name), name, count=1)[0]
+
+    def call_each(
+        self, name: str, inputs: Sequence[bytes], harness: str | None = None
+    ) -> list[Outcome]:
+        """Call a function on each packed tuple of arguments, all within one time limit.
+
+        An exception loses one input. A time-out, a crash or a lack of memory loses the rest too.
+        `harness` is the source of a function that is called instead, with the student's object
+        before the arguments. It may use `np`, and the student's code can read it.
+        """
+        driver = None if harness is None else (harness, _function_name(harness))
+        return self._ask(("call", name, list(inputs), driver), name, len(inputs)) if inputs else []
+
+    def remote(self, name: str) -> Any:
+        """A variable's value if that is plain data, and otherwise a `Proxy` for it.
+
+        This raises `Stopped` if the name is not defined.
+        """
+        return self._link.fetch(name)
+
+    def reset_budget(self) -> None:
+        """Give remote calls a fresh time limit to share."""
+        self._link.reset_budget()
+
+    def close(self) -> None:
+        self._closed = True
+        self._child.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _live_child(self) -> Child:
+        if self._closed:
+            raise SandboxError("The session is closed.")
+        if not self._child.alive:
+            self._child = self._loader.load()
+        return self._child
+
+    def _ask(self, request: tuple[object, ...], name: str, count: int) -> list[Outcome]:
+        child, budget, reader = self._live_child(), Budget(self._seconds), Reader()
+        outcomes: list[Outcome] = []
+        try:
+            child.send(request, budget)
+            while len(outcomes) < count:
+                reply = child.receive(budget)
+                undefined = reply.kind == "missing"
+                outcomes.append(
+                    Outcome(None, missing(name)) if undefined else reply.outcome(reader)
+                )
+        except Stopped as stopped:
+            outcomes += [Outcome(None, stopped.failure)] * (count - len(outcomes))
+        except BaseException:
+            child.close()
+            raise
+        return outcomes
+
+
+@cache
+def _function_name(harness: str) -> str:
+    """Check a harness here, or its faults would look like the student's."""
+    try:
+        match ast.parse(harness).body:
+            case [*_, ast.FunctionDef(name=name)]:
+                return name
+    except SyntaxError as error:
+        raise SandboxError(f"The harness is not valid Python: {error}") from error
+    raise SandboxError("The harness must be the source of a function.")

@@ -1,0 +1,54 @@
+"""What the grader and the processes inside agree on. It needs only the standard library.
+
+A message is a header and a packed tuple. A child's reply is (kind, output, body), and repeats the
+serial number of the last message that the child received.
+"""
+
+import json
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+HEADER = struct.Struct("<4sII")  # MAGIC, serial number, size
+MAGIC = b"\xe7ude"
+MAX_VALUE_BYTES = 64 * 2**20
+MAX_OUTPUT = 4000
+MAX_MESSAGE = 500
+OUT_OF_MEMORY = 77  # an exit status, since a full process may be unable to build a reply
+
+# Orders to the warm interpreter, and its answers, are a code and a number.
+CONTROL = struct.Struct("<cq")
+FORK, KILL, BURY, DONE = b"f", b"k", b"b", b"."
+STILL_RUNNING = 1000  # in place of an exit status
+
+OWN_PID = 0x7E7D7C7B  # stands for the child's process id in the seccomp filter
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that an interpreter is told when it starts."""
+
+    owner: int  # a process id
+    memory_mb: int
+    locations: dict[str, str]  # top-level import name -> its file or folder
+    metadata: dict[str, str]  # distribution name -> its dist-info folder
+    libraries: list[str]  # other files and folders that those distributions installed
+    preload: list[str]
+    numpy_allowed: bool  # NumPy is always present, since values travel as arrays
+    seccomp: str  # the filter in hexadecimal; empty when unconfined
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(vars(self)), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        return cls(**json.loads(path.read_text(encoding="utf-8")))
+
+
+def sendable(text: str) -> str:
+    """Text without lone surrogates, which a notebook or a file name can hold but UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def frame(serial: int, message: bytes) -> bytes:
+    return HEADER.pack(MAGIC, serial, len(message)) + message
