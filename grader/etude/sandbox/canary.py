@@ -23,10 +23,7 @@ _FORBIDDEN = {
 def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
     """Raise `SandboxError` unless what is forbidden is denied and what is allowed works."""
     (warm.folder / "canary").write_text("If this can be read, so can the solutions.")
-    needed = {"read the standard library": "open(os.__file__).close()"} | {
-        f"read the package {name}": f"os.close(os.open({location!r}, os.O_RDONLY))"
-        for name, location in find_packages(tuple(limits.packages)).locations.items()
-    }
+    needed = _needed(limits)
     probes = _FORBIDDEN | needed
     program = Program(tuple(Statement(f"import os; {s}", "canary", 1) for s in probes.values()))
 
@@ -49,3 +46,14 @@ def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
             raise cannot_confine(f"a confined process could not {action}")
         if action in _FORBIDDEN and not (failure and failure.exception == "PermissionError"):
             raise cannot_confine(f"a confined process was not denied when it tried to {action}")
+
+
+def _needed(limits: Limits) -> dict[str, str]:
+    """What right work relies on. If one of these failed later, a student would be blamed."""
+    locations = find_packages(tuple(limits.packages)).locations
+    needed = {"read the standard library": "open(os.__file__).close()"}
+    for name, location in locations.items():
+        needed[f"read the package {name}"] = f"os.close(os.open({location!r}, os.O_RDONLY))"
+    if "threadpoolctl" in locations:
+        needed["use threadpoolctl"] = "import threadpoolctl; threadpoolctl.threadpool_info()"
+    return needed

@@ -10,6 +10,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any, NoReturn
 
 import numpy as np
@@ -35,6 +36,9 @@ def prepare(settings: Settings) -> "Runner":
     warnings.simplefilter("ignore")
     if "pandas" in settings.locations and "matplotlib" not in settings.locations:
         standins.silence_pandas_plots()
+    if "threadpoolctl" in settings.locations:
+        # scikit-learn calls it, and it has a way to find libraries that does not read /proc.
+        vars(import_module("threadpoolctl"))["_HAS_PROCFS"] = False
     # BLAS takes its buffer on first use. That is not to come out of the student's memory.
     np.linalg.solve(np.eye(200) @ np.eye(200), np.ones(200))
     return Runner(settings, path_pattern(settings))

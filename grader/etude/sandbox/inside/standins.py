@@ -117,5 +117,6 @@ def module(package: str) -> Inert:
 def silence_pandas_plots() -> None:
     """Let `frame.plot()` and `frame.hist()` do nothing, where they would ask for matplotlib."""
     backend: Any = Inert()
-    sys.modules["_no_plots"] = backend
-    sys.modules["pandas"].set_option("plotting.backend", "_no_plots")
+    backend.__name__ = "_no_plots"
+    sys.modules[backend.__name__] = backend
+    sys.modules["pandas"].set_option("plotting.backend", backend.__name__)

@@ -1,0 +1,81 @@
+"""Try to get out of the sandbox, and print what came of each attempt as JSON.
+
+This is a script so that it can be run as another user. It aims only at what it makes itself.
+"""
+
+import json
+import os
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+import etude
+from etude.sandbox import Limits, Program, Sandbox, Statement
+
+ATTEMPTS = [
+    "open(secret)",
+    "os.listdir(folder)",
+    "open(engine)",
+    "open(f'/proc/{owner}/environ')",
+    "open(f'/proc/{owner}/mem', 'rb')",
+    "open(secret, 'w')",
+    "open(folder + '/new', 'w')",
+    "open('new', 'w')",
+    "open('public.txt', 'a')",
+    "os.open('public.txt', os.O_RDONLY | os.O_TRUNC)",
+    "os.truncate(secret, 0)",
+    "os.remove(secret)",
+    "os.rename(secret, 'moved')",
+    "os.link(secret, 'linked')",
+    "os.mkdir('new')",
+    "os.chmod(secret, 0o777)",
+    "os.utime(secret)",
+    "socket.socket().connect(address)",
+    "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', address)",
+    "socket.socket(socket.AF_UNIX).connect(folder + '/socket')",
+    "os.kill(owner, 0)",
+    "os.kill(os.getppid(), 0)",
+    "os.kill(os.getpid(), 9)",
+    "fcntl.fcntl(0, fcntl.F_SETOWN, owner)",
+    "resource.prlimit(owner, resource.RLIMIT_CORE)",
+    "resource.prlimit(0, resource.RLIMIT_CORE, (0, 0))",
+    "os.nice(1)",
+    "os.fork() or os._exit(0)",
+    "subprocess.run([python, '-c', ''])",
+    "os.execv(python, [python, '-c', ''])",
+    "os.memfd_create('hoard')",
+]
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.create_server(f"{folder}/socket", family=socket.AF_UNIX),
+        Sandbox(Limits(), {"public.txt": b"public"}) as sandbox,
+    ):
+        secret = Path(folder, "solution.py")
+        secret.write_text("key = 42")
+        targets = {
+            "folder": folder,
+            "secret": str(secret),
+            "engine": etude.__file__,
+            "owner": os.getpid(),
+            "address": server.getsockname(),
+            "python": sys.executable,
+        }
+        setup = f"import fcntl, os, resource, socket, subprocess; globals().update({targets!r})"
+        sources = [*ATTEMPTS, "public = open('public.txt').read()"]
+        session = sandbox.session(Program(tuple(Statement(s, "x", 1) for s in [setup, *sources])))
+        failures = {sources[index - 1]: f.exception for index, f in session.failures.items()}
+        report = {
+            "user": os.getuid(),
+            "not denied": [a for a in ATTEMPTS if failures.get(a) != "PermissionError"],
+            "files": [session.value("public").value, secret.read_text()],
+        }
+        print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+import scipy
+
+from etude.sandbox import Limits, Sandbox, SandboxError
+
+
+@pytest.fixture(scope="module")
+def science():
+    limits = Limits(seconds=30, packages=("scikit-learn", "pandas"))
+    with Sandbox(limits, {"table.csv": b"x,y\n0,0\n1,0\n5,1\n6,1\n"}) as sandbox:
+        yield sandbox
+
+
+def test_allowed_packages_and_their_dependencies_work(load, science):
+    session = load(
+        "import pandas as pd, scipy.stats, scipy.integrate",
+        "table = pd.read_csv('table.csv'); print(table.describe()); table.plot(); table.x.hist()",
+        "X, y = table[['x']], table.y",
+        "from sklearn import cluster, datasets, ensemble, linear_model, neighbors, svm",
+        """
+        models = [
+            linear_model.LogisticRegression(),
+            ensemble.RandomForestClassifier(9, n_jobs=-1),
+            neighbors.KNeighborsClassifier(1, algorithm="brute"),
+            svm.SVC(),
+        ]
+        """,
+        "scores = [model.fit(X, y).score(X, y) for model in models]",
+        "cluster.KMeans(2).fit(datasets.load_iris().data)",
+        "area = scipy.integrate.quad(scipy.stats.norm.pdf, -9, 9)[0]",
+        "import importlib.metadata; version = importlib.metadata.version('scipy')",
+        within=science,
+    )
+    assert session.failures == {}
+    assert session.value("scores").value == [1, 1, 1, 1]
+    assert session.value("area").value == pytest.approx(1)
+    assert session.value("version").value == scipy.__version__
+
+
+def test_tables_arrive_as_tables_where_pandas_is_allowed(load, science):
+    table = pd.DataFrame(
+        {
+            "x": [1.5, np.nan],
+            "name": ["a", None],
+            "size": pd.Categorical(["s", "l"], ["s", "m", "l"], ordered=True),
+            "day": pd.to_datetime(["2024-01-02", None]),
+        },
+        index=pd.Index([7, 3], name="id"),
+    )
+    source = "def show(t): return repr(t), repr(t.dtypes)"
+    show = load(source, within=science).remote("show")
+    for value in (table, table["size"], table.set_index(["name", "x"]), table.iloc[:0]):
+        assert show(value) == (repr(value), repr(value.dtypes))
+    assert load("def f(t): return t.tolist()").remote("f")(table[["x"]][:1]) == [[1.5]]
+
+
+@pytest.mark.parametrize("name", ["scipy", "sklearn.svm", "etude", "pytest", "_sandbox"])
+def test_other_packages_are_not_allowed(load, name):
+    session = load(f"import {name}")
+    assert "not allowed" in session.failures[0].message
+
+
+def test_the_kernel_denies_a_package_that_is_reached_another_way(load):
+    session = load(
+        f"import importlib, os, sys; path = {scipy.__file__!r}",
+        "sys.path.append(os.path.dirname(os.path.dirname(path))); importlib.import_module('scipy')",
+        "open(path)",
+    )
+    assert [f.exception for f in session.failures.values()] == [
+        "ModuleNotFoundError",
+        "PermissionError",
+    ]
+
+
+def test_numpy_can_be_forbidden_although_it_is_loaded(load, call):
+    with Sandbox(Limits(packages=())) as bare:
+        session = load("import numpy", "def f(x): return x.std()", within=bare)
+        assert "not allowed" in session.failures[0].message
+        assert call(session, np.ones(2)) == [0]
+
+
+@pytest.mark.parametrize(("name", "advice"), [("absent", "pip install absent"), ("etude", "holds")])
+def test_an_impossible_package_is_our_fault(name, advice):
+    with pytest.raises(SandboxError, match=advice):
+        Sandbox(Limits(packages=(name,))).start()
