@@ -5,17 +5,40 @@ values at seeded points, so every verdict can be repeated.
 """
 
 from .declared import INDEX, declare, describe, symbols_of
+from .derivations import StepsJudgement, check_steps
 from .errors import Unreadable
+from .goals import (
+    AllOf,
+    Expanded,
+    Factored,
+    Goal,
+    OneFraction,
+    OutsideSums,
+    SimpleLogs,
+    SolvedFor,
+    Without,
+)
 from .judging import Judgement, agrees, depends_on, judge
 from .reading import Reading, read
 from .writing import typeset, write
 
 __all__ = [
     "INDEX",
+    "AllOf",
+    "Expanded",
+    "Factored",
+    "Goal",
     "Judgement",
+    "OneFraction",
+    "OutsideSums",
     "Reading",
+    "SimpleLogs",
+    "SolvedFor",
+    "StepsJudgement",
     "Unreadable",
+    "Without",
     "agrees",
+    "check_steps",
     "declare",
     "depends_on",
     "describe",

@@ -28,7 +28,11 @@ class Singular(Pole):
 
 
 class OutOfReach(Undefined):
-    """There may be a value, but it is too large or takes too long to find."""
+    """There may be a value, but it is too large to find."""
+
+
+class TooMuchWork(OutOfReach):
+    """There may be a value, but it takes too long to find."""
 
 
 class Floats:

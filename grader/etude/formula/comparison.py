@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from .arithmetic import OutOfReach, Pole, Real, Singular
+from .arithmetic import OutOfReach, Pole, Real, Singular, TooMuchWork
 from .domains import Scope
 from .evaluation import FLOATS
 from .formulas import Formula, Sample
 from .functions import GAMMA_BITS, GAMMA_FAMILY
 from .modes import EQUAL, Mode
-from .points import MODERATE, Point, continuous, moderate_points, nudged, points
+from .points import MODERATE, SMALL, Point, continuous, moderate_points, nudged, points
 from .tree import inputs, walk
 
 PRECISIONS = (192, 320, 512, 1024, 2048, 4096)
@@ -49,6 +49,19 @@ def compare(answer: Formula, key: Formula, mode: Mode, where_defined: bool = Fal
     return Comparison(answer, key, mode, where_defined).run()
 
 
+def in_small_numbers(answer: Formula, key: Formula, mode: Mode, outcome: Outcome) -> Outcome:
+    """The same difference at a point that can be checked by hand, if there is one."""
+    comparison = Comparison(answer, key, mode, where_defined=False)
+    comparison.work = WORK * 3 // 4  # It is not worth much.
+    for at in SMALL if key.scope else ():
+        trial = seeded_trial(at, key, mode)
+        if trial is outcome.witness:
+            break
+        if comparison.precisely(trial) == Finding.DIFFERENT:
+            return Outcome(False, trial, comparison.bits)
+    return outcome
+
+
 def joined(samples: list[Sample]) -> Sample:
     if len(samples) == 1:
         return samples[0]
@@ -60,18 +73,18 @@ def joined(samples: list[Sample]) -> Sample:
     )
 
 
-def trial_at(point: Point, key: Formula, mode: Mode) -> Trial:
+def trial_at(point: Point, key: Formula, mode: Mode, small: bool = False) -> Trial:
     if mode.kind == EQUAL:
         return (point,)
     partner = point
-    for partner in _partners(point, key.scope, mode):
+    for partner in _partners(point, key.scope, mode, small):
         if key.at(partner).failure in (None, OutOfReach):
             break
     return point, partner
 
 
-def _partners(point: Point, scope: Scope, mode: Mode) -> Iterator[Point]:
-    for other in moderate_points(scope)[::-1][2:8]:
+def _partners(point: Point, scope: Scope, mode: Mode, small: bool) -> Iterator[Point]:
+    for other in [points(scope)[at] for at in (*SMALL * small, *MODERATE[-3:-9:-1])]:
         if all(other[name] != point[name] for name in mode.variables):
             yield {**point, **{name: other[name] for name in mode.variables}}
     near = nudged(point, scope)
@@ -87,7 +100,7 @@ def seeded_trial(at: int, key: Formula, mode: Mode) -> Trial:
     """The same objects each time, so that the key's remembered values are found again."""
     known = _known_trials(key, mode)
     if at not in known:
-        known[at] = trial_at(points(key.scope)[at], key, mode)
+        known[at] = trial_at(points(key.scope)[at], key, mode, small=at in SMALL)
     return known[at]
 
 
@@ -154,6 +167,8 @@ class Comparison:
             retry = key.failure is OutOfReach and agreed < _PLENTY_OF_POINTS
             return self.precisely(trial, thorough=False) if retry else Finding.NO_KEY
         answer = self.sample(self.answer, trial, FLOATS.bits)
+        if answer.failure is TooMuchWork:
+            return Finding.UNSURE
         comparable = not answer.failure and len(answer.entries) == len(key.entries)
         if comparable and close(self.mode.gaps(answer.entries, key.entries), 1e-10):
             return Finding.SAME
@@ -176,7 +191,7 @@ class Comparison:
             needed = 2 * gap + 100
             sees_all = bits >= needed or (bits in self.precisions[-2:] and bits >= gap + 100)
             if key.failure or answer.failure:
-                if sees_all or OutOfReach in (key.failure, answer.failure):
+                if sees_all or key.out_of_reach or answer.out_of_reach:
                     return self.without_value(trial, key, answer)
             elif len(answer.entries) != len(key.entries):
                 return Finding.DIFFERENT
@@ -194,9 +209,9 @@ class Comparison:
 
     def without_value(self, trial: Trial, key: Sample, answer: Sample) -> Finding:
         if key.failure:
-            return Finding.UNSURE if key.failure is OutOfReach else Finding.NO_KEY
+            return Finding.UNSURE if key.out_of_reach else Finding.NO_KEY
         assert answer.failure is not None
-        if answer.failure is OutOfReach:
+        if answer.out_of_reach:
             return Finding.UNSURE
         if self.where_defined:
             return Finding.NO_KEY

@@ -5,7 +5,7 @@ from fractions import Fraction
 import mpmath
 
 from .arithmetic import Real
-from .comparison import Outcome
+from .comparison import Outcome, in_small_numbers
 from .formulas import Formula, Sample
 from .modes import CONSTANT, EQUAL, FACTOR, Mode
 from .points import Point
@@ -16,6 +16,8 @@ _MOST_ENTRIES = 8
 
 def counterexample(answer: Formula, key: Formula, mode: Mode, outcome: Outcome) -> str:
     """Such as "with n = 2 and x = (1, 3) yours is 4; it should be 2"."""
+    if mode.kind != FACTOR:
+        outcome = in_small_numbers(answer, key, mode, outcome)
     trial = outcome.witness
     yours = [answer.at(point, outcome.bits) for point in trial]
     right = [key.at(point, outcome.bits) for point in trial]
@@ -49,6 +51,10 @@ def counterexample(answer: Formula, key: Formula, mode: Mode, outcome: Outcome) 
     return (
         f"{start}when {moves}, yours goes from {mine}; it should be a positive multiple of {true}"
     )
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def _is_root(formula: Formula, point: Point, bits: int) -> bool:
@@ -95,13 +101,14 @@ def _value(values: list[Real], key: Formula, point: Point, digits: int) -> str:
 
 def _apart(yours: list[Real], right: list[Real], key: Formula, point: Point) -> tuple[str, str]:
     """Two values, with enough digits to tell them apart."""
+    pairs = list(zip(yours, right, strict=False))
     for digits in (4, 8, 12, 20):
-        mine, true = (_value(values, key, point, digits) for values in (yours, right))
-        if mine != true:
-            return mine, true
-    gap = max((a - b for a, b in zip(yours, right, strict=False)), key=abs)
-    true = _value(right, key, point, 4)
-    return f"off by {show(gap, 2)}", true
+        if len(yours) != len(right) or any(
+            abs(a - b) > abs(b) * 10.0 ** (2 - digits) for a, b in pairs
+        ):
+            return _value(yours, key, point, digits), _value(right, key, point, digits)
+    gap = max((a - b for a, b in pairs), key=abs)
+    return f"off by {show(gap, 2)}", _value(right, key, point, 4)
 
 
 def show(value: Real, digits: int = 6) -> str:

@@ -13,6 +13,7 @@ _ADVICE = {
     "...": "write a sum or product out with sum(...) or prod(...)",
     "%": "write a fraction or a decimal",
     "=": "give one formula",
+    "±": "give one formula",
     "⇒": "give the final formula alone",
     "_": "only a sample, vector or matrix takes a subscript that is not part of its name",
 }

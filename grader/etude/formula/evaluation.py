@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from . import matrices
-from .arithmetic import Floats, NotReal, OutOfReach, Pole, Precise, Real
+from .arithmetic import Floats, NotReal, OutOfReach, Pole, Precise, Real, TooMuchWork
 from .domains import Scope, Size
 from .functions import FUNCTIONS, GAMMA_FAMILY
 from .matrices import Value, entries, entrywise, rows_of, value_of
@@ -30,7 +30,7 @@ class Budget:
     def spend(self, units: int) -> None:
         if units > self.left:
             # A task that is plainly too large is refused whole, leaving the rest for others.
-            raise OutOfReach
+            raise TooMuchWork
         self.left -= units
 
 
@@ -151,7 +151,7 @@ class _Evaluation:
             return self.known[id(node)]
         body, first, last = node.args
         low, high = self.whole(first), self.whole(last)
-        self.spend(max(0, high - low) + 1)
+        self.spend(3 * max(0, high - low) + 1)
         outer = self.indices
         terms = []
         for index in range(low, high + 1):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from .arithmetic import Precise, Real, Undefined
+from .arithmetic import OutOfReach, Precise, Real, Undefined
 from .domains import Scope
 from .evaluation import FLOATS, Budget, evaluate
 from .matrices import entries
@@ -12,8 +12,9 @@ from .shapes import fit
 from .thresholds import Thresholds, thresholds
 from .tree import Node
 
-_WORK_PER_VALUE = 150_000
-_MOST_REMEMBERED = 400
+_WORK_IN_FLOATS = 12_000
+_WORK_IN_DIGITS = 150_000
+_MOST_REMEMBERED = 200
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Sample:
     failure: type[Undefined] | None
     gap: int
     work: int
+
+    @property
+    def out_of_reach(self) -> bool:
+        return self.failure is not None and issubclass(self.failure, OutOfReach)
 
 
 class Formula:
@@ -41,12 +46,13 @@ class Formula:
         if known := self._samples.get((id(point), bits)):
             return known[1]
         a = FLOATS if bits == FLOATS.bits else Precise(bits)
-        budget = Budget(_WORK_PER_VALUE)
+        work = _WORK_IN_FLOATS if a is FLOATS else _WORK_IN_DIGITS
+        budget = Budget(work)
         try:
             values, failure = entries(evaluate(self.tree, self.scope, point, a, budget)), None
         except Undefined as error:
             values, failure = [], type(error)
-        sample = Sample(values, failure, a.gap, _WORK_PER_VALUE - budget.left)
+        sample = Sample(values, failure, a.gap, work - budget.left)
         if len(self._samples) < _MOST_REMEMBERED:
             self._samples[id(point), bits] = point, sample
         return sample

@@ -62,7 +62,9 @@ def _convert(e: Any) -> Node:
         return _sum(e)
     if isinstance(e, sympy.Mul):
         return _product(e)
-    if isinstance(e, sympy.MatPow):
+    if isinstance(e, sympy.MatPow) and e.exp == -1:
+        return call("inv", _convert(e.base))
+    if isinstance(e, sympy.MatPow) or (kind == "HadamardPower" and 1 in e.shape):
         return call("pow", _convert(e.base), _convert(e.exp))
     if isinstance(e, sympy.Pow):
         return _product(e) if _is_divisor(e) else _power(e.base, e.exp)
@@ -96,6 +98,8 @@ def _special(e: Any) -> Node:
         return _matrix(e.as_explicit())
     if isinstance(e, sympy.ZeroMatrix) and e.is_square:
         return call("mul", ZERO, call("eye", _convert(e.rows)))
+    if isinstance(e, sympy.ZeroMatrix):
+        return ZERO
     if isinstance(e, ElementwiseApplyFunction):
         return _substituted(
             _convert(e.function.expr), e.function.variables[0].name, _convert(e.expr)
@@ -150,7 +154,10 @@ def _number(e: Any) -> Node:
 
 
 def _sum(e: Any) -> Node:
-    terms = [_convert(term) for term in (e.args if e.is_Matrix else e.as_ordered_terms())]
+    ordered = (
+        e.args if e.is_Matrix else sorted(e.as_ordered_terms(), key=lambda t: t.has(sympy.Sum))
+    )
+    terms = [_convert(term) for term in ordered]
     # 1 - p reads better than -p + 1.
     lead = next((at for at, term in enumerate(terms) if term.op != "neg"), 0)
     terms.insert(0, terms.pop(lead))
@@ -179,7 +186,8 @@ def _product(e: Any) -> Node:
     else:
         # A sum sign goes last, where it cannot seem to cover the other factors.
         scalars = sorted(
-            e.as_ordered_factors(), key=lambda f: isinstance(f, sympy.Sum | sympy.Product)
+            e.as_ordered_factors(),
+            key=lambda f: (isinstance(f, sympy.Sum | sympy.Product), f.is_Function),
         )
         arrays = []
     negative = False

@@ -52,7 +52,7 @@ def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "e
         formula = fitted(reading.tree, key)
     except Misshapen as error:
         return _incorrect(reading, Slip("shape", "Check that the shapes fit.", str(error)))
-    outcome = _outcome(formula, key, relation)
+    outcome = outcome_of(formula, key, relation)
     if outcome.same is None:
         return _review(reading, outcome.doubt)
     if outcome.same:
@@ -154,7 +154,7 @@ def fitted(tree: Node, key: Formula) -> Formula:
     return formula
 
 
-def _outcome(answer: Formula, key: Formula, mode: Mode) -> Outcome:
+def outcome_of(answer: Formula, key: Formula, mode: Mode) -> Outcome:
     """A difference in shape is an outcome with no witness."""
     if key.shape == ANY_SQUARE and answer.shape[0] == answer.shape[1] != 1:
         key = fitted(key.tree, answer)
@@ -167,7 +167,7 @@ def _outcome(answer: Formula, key: Formula, mode: Mode) -> Outcome:
 
 def _holds(tree: Node, key: Formula, mode: Mode) -> bool | None:
     try:
-        return _outcome(fitted(tree, key), key, mode).same
+        return outcome_of(fitted(tree, key), key, mode).same
     except Misshapen:
         return False
 
@@ -204,11 +204,7 @@ def _review(reading: Reading, doubt: str) -> Judgement:
 
 
 def _incorrect(reading: Reading, slip: Slip | None, example: str | None = None) -> Judgement:
-    sentences = [
-        "Incorrect.",
-        slip and slip.detail,
-        example and f"{example[0].upper()}{example[1:]}.",
-    ]
+    sentences = ["Incorrect.", slip.detail if slip else None, example and sentence(example)]
     message = " ".join(filter(None, [*sentences, f"Read as {reading.plain}"]))
     hint, name = (slip.hint, slip.name) if slip else ("", None)
     return Judgement("incorrect", message, hint, name, example, reading.tex)

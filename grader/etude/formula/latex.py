@@ -43,7 +43,7 @@ def _group(text: str) -> str:
 def _in_brackets(*nodes: Node) -> str:
     text = ", ".join(map(latex, nodes))
     tall = any(each.op in _TALL for node in nodes for each in walk(node))
-    return rf"\left({text}\right)" if tall else f"({text})"
+    return rf"\left({text}\right)" if tall or "(" in text else f"({text})"
 
 
 def _operand(node: Node, least: int) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from .arithmetic import Real, Undefined
@@ -111,13 +112,13 @@ def crossings(curve: Curve, grid: list[float], whole: bool = False) -> list[Cros
     for (low, value), (high, _) in sorted(changes, key=lambda c: _oddness(c[0][0]))[
         :_MOST_CROSSINGS
     ]:
-        at = _bisect(lambda t, sign=value > 0: _has_sign(curve(t), sign), low, high, whole)
+        at = _bisect(partial(_has_sign, curve, value), low, high, whole)
         found.append(Crossing(low, at, high))
     return found
 
 
-def _has_sign(value: float | None, positive: bool) -> bool:
-    return bool(value) and value is not None and (value > 0) == positive
+def _has_sign(curve: Curve, like: float, t: float) -> bool:
+    return (curve(t) or 0) * math.copysign(1, like) > 0
 
 
 def _oddness(t: float) -> float:

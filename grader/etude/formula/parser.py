@@ -75,7 +75,7 @@ class Parser(Cursor):
         if joint := self.accept("and", "or"):
             with self.nested():
                 rest = self.condition()
-            if joint.text == "and" and rest.op == "or" and not self.tokens[self.at - 1].text == ")":
+            if joint.text == "and" and rest.op == "or" and self.tokens[self.at - 1].text != ")":
                 return call("or", call("and", node, rest.args[0]), rest.args[1])
             return call(joint.text, node, rest)
         return node

@@ -87,6 +87,8 @@ def plain(node: Node, scope: Scope) -> str:
             return f"{show(args[0], SUM)} {op} {show(args[1], SUM)}"
         case op if op in REDUCTIONS:
             name = _NAMES.get(op, op)
+            if op == "mean" and args[0].op == "entry" and runs_over_data(node, scope):
+                return f"mean({show(args[0].args[0])})"
             if runs_over_data(node, scope):
                 return f"{name}({show(args[0])})"
             return f"{name}({show(args[0])}, ({node.name}, {listed(args[1:])}))"

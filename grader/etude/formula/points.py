@@ -26,6 +26,7 @@ _STYLES = (
     *["extreme"] * 4,
 )
 MODERATE = tuple(at for at, style in enumerate(_STYLES) if style == "moderate")
+SMALL = tuple(at for at, style in enumerate(_STYLES) if style == "small")
 _DECADES = {"moderate": 0.55, "high": 1.5, "low": 1.5, "wide": 2.5, "extreme": 9.0}
 _SAMPLE_POOL = 23
 _LARGEST_MATRIX = 5
@@ -70,10 +71,16 @@ def _draws(name: str, domain: Domain) -> tuple[Any, ...]:
     length = math.prod(size if isinstance(size, int) else symbolic for size in domain.sizes)
     # Entries of very different sizes would only make matrices ill-conditioned.
     tame = {} if domain.kind == "sample" else {"extreme": "high", "wide": "moderate"}
-    return tuple(
-        tuple(_draw(rng, domain.entries, tame.get(style, style)) for _ in range(min(length, 997)))
+    pools = [
+        [_draw(rng, domain.entries, tame.get(style, style)) for _ in range(min(length, 997))]
         for style in _STYLES
-    )
+    ]
+    for at in SMALL[:3]:  # Data that are all alike make a poor counterexample.
+        pool = pools[at]
+        unlike = next((k for k, value in enumerate(pool) if value != pool[0]), 1)
+        del pool[1:unlike]
+        pool += pool[:1] * (unlike - 1)
+    return tuple(map(tuple, pools))
 
 
 def _draw(rng: random.Random, values: Range, style: str) -> float:
@@ -92,10 +99,8 @@ def _draw(rng: random.Random, values: Range, style: str) -> float:
         distance = 10 ** {"high": abs(exponent), "low": -abs(exponent)}.get(style, exponent)
         if bounded:
             return distance / (1 + distance)
-        if values.whole:
-            distance = round(2.5 * min(distance, 1e4))
-        else:
-            distance = float(f"{distance:.6g}")  # Hides how the platform rounds a power.
+        # Rounding hides the last digits of a power, which differ between platforms.
+        distance = round(2.5 * min(distance, 1e4)) if values.whole else float(f"{distance:.6g}")
     if math.isfinite(values.low):
         value = values.low + distance
         return value if value in values else values.low + abs(values.low)

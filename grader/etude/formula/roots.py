@@ -12,13 +12,14 @@ from .comparison import PRECISIONS, WORK, Outcome, compare
 from .evaluation import FLOATS
 from .formulas import Formula
 from .lines import Crossing, Curve, Line, crossings, landmarks, line_along
-from .modes import Mode
+from .modes import PROPORTIONAL, Mode
 from .points import MODERATE, Point, moderate_points, points
 from .shapes import SCALAR
 from .systems import same_solutions
 from .thresholds import thresholds
 from .tree import Node, call, factors, inputs, walk
 
+_NO_SOLUTION = "no solution was found to compare"
 _LINES = 4
 _MOST_PROBES = 12
 
@@ -31,10 +32,24 @@ def same_roots(
         for signed in (answer, Formula(call("neg", answer.tree), scope)):
             if compare(signed, key, Mode()).same:
                 return Outcome(True)
+    if not as_factor and _proportional(answer, key, unknowns):
+        return Outcome(True)
     one_number = len(unknowns) == 1 and scope.kind(unknowns[0]) == "scalar"
     if one_number and answer.shape == key.shape == SCALAR:
-        return _Search(answer, key, unknowns[0], as_factor).run()
+        outcome = _Search(answer, key, unknowns[0], as_factor).run()
+        if outcome.doubt != _NO_SOLUTION:
+            return outcome
+        return Outcome(True) if _proportional(answer, key, unknowns) else outcome
+    if as_factor and _proportional(answer, key, unknowns):
+        return Outcome(True)
     return same_solutions(answer, key, unknowns)
+
+
+def _proportional(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> bool:
+    """Whether one is the other times something of one sign that is free of the unknowns."""
+    signed = (answer, Formula(call("neg", answer.tree), key.scope))
+    mode = Mode(PROPORTIONAL, unknowns)
+    return answer.shape == key.shape and any(compare(each, key, mode).same for each in signed)
 
 
 def _bases(factor: Node) -> list[Node]:
@@ -48,7 +63,8 @@ class _Search:
         self.answer, self.key, self.unknown, self.as_factor = answer, key, unknown, as_factor
         self.scope = scope = key.scope
         self.work = 0
-        self.marks = sorted(landmarks(answer.tree, scope) | landmarks(key.tree, scope))[-12:]
+        marks = sorted(landmarks(answer.tree, scope) | landmarks(key.tree, scope))
+        self.marks = marks[:6] + marks[6:][-6:]
         parts = tuple(base for factor in factors(answer.tree) for base in _bases(factor))
         # One factor's root is easily missed beside another's, so each is searched alone too.
         self.parts = [Formula(part, scope) for part in parts[:8] if len(parts) > 1]
@@ -75,7 +91,7 @@ class _Search:
                 return Outcome(None, doubt="it takes too much work to check")
         if not self.thresholds.complete or len(self.probes) > 4 * _MOST_PROBES:
             return Outcome(None, doubt="it has more thresholds than can be checked")
-        return Outcome(True) if shared else Outcome(None, doubt="no solution was found to compare")
+        return Outcome(True) if shared else Outcome(None, doubt=_NO_SOLUTION)
 
     def value(self, formula: Formula, point: Point, bits: int) -> Real | None:
         if self.work > WORK:
@@ -129,7 +145,8 @@ class _Search:
 
     def candidates(self, line: Line) -> Iterator[Real]:
         """The roots of either formula on a line, to full precision."""
-        grid = [t for t in line.grid(self.marks) if not t or 1e-50 < abs(t) < 1e50]
+        reach = 10 * max([1e50, *self.marks])
+        grid = [t for t in line.grid(self.marks) if not t or 1 / reach < abs(t) < reach]
         found: list[Real] = []
         for formula in (self.key, self.answer, *self.parts):
             if line.names[0] not in inputs(formula.tree, self.scope):

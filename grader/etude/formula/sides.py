@@ -63,7 +63,7 @@ _SERIES = {r"\sum", r"\prod", "sum", "prod", "Sigma", "Pi"}
 
 
 def formulas(
-    text: str, sides: list[list[Token]], scope: Scope, equation: bool, derivatives: bool = False
+    text: str, sides: list[list[Token]], scope: Scope, equation: bool, derivation: bool = False
 ) -> list[Node]:
     """The trees of the sides that say something, leaving out those that only name the answer."""
     *earlier, last = sides
@@ -72,14 +72,16 @@ def formulas(
             "there is no formula here; type one.", last[0].position if earlier else None
         )
     trees = []
-    start = max(0, text.rfind("=", 0, sides[0][0].position) + 1) if sides[0][0].position else 0
+    start = sides[0][0].position if derivation else 0
     for number, side in enumerate(earlier):
         typed, start = text[start : side[-1].position], side[-1].position + 1
         tree = _claim(typed, side, scope, equation, first=number == 0)
-        if tree is not None and (derivatives or not has_derivative(tree)):
+        if tree and number == 0 and not (equation or derivation) and _only_names(side, typed):
+            continue
+        if tree is not None and (derivation or not has_derivative(tree)):
             trees.append(tree)
     tree = parse(last, scope, estimates=equation)
-    if has_derivative(tree) and not derivatives:
+    if has_derivative(tree) and not derivation:
         raise Unevaluated("this leaves a derivative to be taken; work it out.", last[0].position)
     return [*trees, tree]
 
@@ -103,7 +105,7 @@ def _claim(typed: str, side: list[Token], scope: Scope, equation: bool, first: b
         raise Unreadable(error.cause + advice, error.position) from error
     if side[0].text == "d" and "/" in typed and _is_label(typed):
         return None  # With `d` declared, `dy/dx` also reads as a quotient.
-    return None if first and not equation and _only_names(side, typed) else tree
+    return tree
 
 
 def _only_names(side: list[Token], typed: str) -> bool:

@@ -50,11 +50,8 @@ def find_slip(answer: Formula, key: Formula, mode: Mode) -> Slip | None:
         return Slip("sign", "Check your signs.", "One term has the wrong sign.")
     if mode.kind != EQUAL:
         return _missing_symbol(answer, key, {*mode.variables})
-    return (
-        _wrong_entries(values, key)
-        or _constant_term(values)
-        or _missing_symbol(answer, key, _needed(key))
-    )
+    slip = _constant_term(values) if key.shape == SCALAR else _wrong_entries(values, key)
+    return slip or _missing_symbol(answer, key, _needed(key))
 
 
 TRANSPOSE = Slip("transpose", "Check your transposes.", "It is the transpose of the right answer.")
@@ -129,9 +126,9 @@ def _constant_factor(values: Values, mode: Mode) -> Slip | None:
 
 
 def _constant_term(values: Values) -> Slip | None:
-    gaps = [yours[0] - right[0] for yours, right in values if len(yours) == 1]
+    gaps = [yours[0] - right[0] for yours, right in values]
     varies = len({right[0] for _, right in values}) > 1
-    if gaps and varies and gaps[0] and all(abs(gap - gaps[0]) <= 1e-9 * abs(gap) for gap in gaps):
+    if varies and gaps[0] and all(abs(gap - gaps[0]) <= 1e-9 * abs(gap) for gap in gaps):
         return Slip("constant-term", "Check your constant terms.", "It is off by a constant.")
     return None
 

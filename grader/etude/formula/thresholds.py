@@ -164,7 +164,7 @@ def _lines(guard: Node, scope: Scope) -> list[Line]:
 def _beside(crossing: Crossing, line: Line) -> list[float]:
     before, at, after = crossing.before, crossing.at, crossing.after
     if line.values.whole:
-        places = [at - 1, at, at + 1]
+        places = [at - 1, at, at + 1, before, after]
     else:
         reach = abs(at) or 1.0
         places = [at - min(at - before, reach) * 0.61, at + min(after - at, reach) * 0.61]
