@@ -8,7 +8,7 @@ from typing import Any, Literal
 import sympy
 
 from .comparison import Outcome, compare
-from .counterexamples import counterexample
+from .counterexamples import counterexample, sentence
 from .domains import Scope, scope_of
 from .errors import Misshapen, Unevaluated, Unreadable
 from .formulas import Formula
