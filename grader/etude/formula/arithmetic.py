@@ -58,6 +58,10 @@ class Floats:
     def note_gap(self, bits: Real) -> None:
         """Note that a result holds a part this many bits smaller than itself."""
 
+    def is_rounding(self, value: Real, beside: Real) -> bool:
+        """Whether a result is no more than the rounding of the number that it came from."""
+        return False
+
     def whole(self, value: Real) -> int | None:
         """The whole number that a value is, but for rounding."""
         nearest = round(value)
@@ -125,16 +129,15 @@ class Precise(Floats):
         if bits > self.gap:
             self.gap = int(bits)
 
+    def is_rounding(self, value: Real, beside: Real) -> bool:
+        return bool(value and beside) and magnitude(value) < magnitude(beside) - self.bits + _NOISE
+
     def whole(self, value: Real) -> int | None:
         if value and magnitude(value) > self.bits // 2:
             raise OutOfReach
         nearest = int(self.library.nint(value))
         error = value - nearest
-        return (
-            nearest
-            if not error or (nearest and magnitude(error / nearest) < _NOISE - self.bits)
-            else None
-        )
+        return nearest if not error or self.is_rounding(error, beside=value) else None
 
     def loggamma(self, value: Real) -> Real:
         return self.library.loggamma(value).real

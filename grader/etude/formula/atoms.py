@@ -49,7 +49,7 @@ def atom(parser: Parser) -> Node:
         case "function":
             return _function(parser, token)
         case "constant" if token.text == "I":
-            return call("eye", *(brackets.subscript(parser) if parser.sees("_") else ()))
+            return _identity(parser)
         case "constant":
             return Node(token.text)
     return _undeclared(parser, token)
@@ -60,6 +60,14 @@ def _number(token: Token) -> Node:
     if len(token.text) > MAX_DIGITS or abs(int(exponent or 0)) > MAX_MAGNITUDE:
         raise Unreadable("this number is too long or too large to work with.", token.position)
     return number(Fraction(token.text), token.text if exponent or "." in digits else "")
+
+
+def _identity(parser: Parser) -> Node:
+    if not parser.sees("_"):
+        return call("eye")
+    size = brackets.subscript(parser)[0]
+    is_square = size.op == "mul" and size.args[0] == size.args[1]  # As in I_{d × d}.
+    return call("eye", size.args[0] if is_square else size)
 
 
 def _name(parser: Parser, token: Token) -> Node:
@@ -232,10 +240,6 @@ def _derivative(parser: Parser) -> Node | None:
 
 def _differentiated(parser: Parser) -> Node:
     """A bracket if one comes next, and otherwise the whole term."""
-    position = parser.token.position
-    try:
-        return parser.power() if parser.sees("(", "[") else parser.term()
-    except Unreadable as error:
-        if "unknown symbol" in error.cause:
-            raise Unevaluated("this restates the question; work it out.", position) from error
-        raise
+    if parser.token.kind == "unknown" and parser.token.text not in parser.indices:
+        raise Unevaluated("this restates the question; work it out.", parser.token.position)
+    return parser.power() if parser.sees("(", "[") else parser.term()

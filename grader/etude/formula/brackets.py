@@ -67,6 +67,8 @@ def _assemble(rows: list[list[Node]], opener: Token) -> Node:
     # A row of one entry has lost its brackets, as any group does, so [[1], [2]] is a column.
     if all(entry.op == "list" for entry in entries) and (len(entries) > 1 or opener.text == "["):
         return _table([list(entry.args) for entry in entries], opener)
+    if len({entry.op == "list" for entry in entries}) > 1 and opener.text == "[":
+        raise Unreadable("the rows of this matrix differ in length.", opener.position)
     return entries[0] if len(entries) == 1 else call("list", *entries)
 
 
@@ -101,6 +103,11 @@ def arguments(parser: Parser) -> list[Node]:
     opener = parser.advance()
     outer, parser.bar = parser.bar, ""
     [args] = _rows(parser, ",", "")
+    if args[-1].op == "symbol" and parser.accept("="):  # As in sum(x_i, i=1..n).
+        first = parser.formula()
+        if not parser.accept("..", "...", ":"):
+            raise parser.unexpected()
+        args[-1] = call("list", args[-1], first, parser.formula())
     if parser.sees("for"):
         raise Unreadable("type a formula such as sum(x_i), not a loop.", parser.token.position)
     parser.close(opener)

@@ -8,15 +8,16 @@ an answer is wrong.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from .arithmetic import OutOfReach, Pole, Real, Singular, TooMuchWork
 from .domains import Scope
 from .evaluation import FLOATS
 from .formulas import Formula, Sample
 from .functions import GAMMA_BITS, GAMMA_FAMILY
-from .modes import EQUAL, Mode
+from .modes import EQUAL, PROPORTIONAL, Mode
 from .points import MODERATE, SMALL, Point, continuous, moderate_points, nudged, points
+from .thresholds import Thresholds, thresholds
 from .tree import inputs, walk
 
 PRECISIONS = (192, 320, 512, 1024, 2048, 4096)
@@ -24,6 +25,7 @@ WORK = 700_000
 _PRECISE_POINTS = 3
 _ENOUGH_POINTS = 5
 _PLENTY_OF_POINTS = 20
+_HOSTS = 7
 
 Trial = tuple[Point, ...]  # One point, or two that differ only in the mode's variables.
 
@@ -113,6 +115,8 @@ class Comparison:
         self.answer, self.key, self.mode, self.where_defined = answer, key, mode, where_defined
         self.scope = key.scope
         self.work = 0
+        self.inputs = inputs(answer.tree, key.scope) | inputs(key.tree, key.scope)
+        self.agreed: list[Point] = []
         self.confirmed = 0  # Points at which they agree to every digit that matters.
         self.bits = PRECISIONS[0]
         operations = {node.op for formula in (answer, key) for node in walk(formula.tree)}
@@ -122,49 +126,63 @@ class Comparison:
         self.precisions = [bits for bits in PRECISIONS if bits <= most]
 
     def run(self) -> Outcome:
-        constant = not inputs(self.answer.tree, self.scope) | inputs(self.key.tree, self.scope)
-        agreed, doubt = 0, ""
+        doubt = ""
         poles: list[Trial] = []
-        for trial, precisely, essential in self.trials(constant):
+        for trial, precisely, essential in self.trials():
             if self.work > WORK:
                 return Outcome(None, doubt="it takes too much work to check")
-            finding = self.precisely(trial) if precisely else self.quickly(trial, agreed)
+            finding = self.precisely(trial) if precisely else self.quickly(trial)
             if finding == Finding.DIFFERENT:
                 return Outcome(False, trial, self.bits)
-            agreed += finding == Finding.SAME
-            self.confirmed += finding == Finding.SAME and precisely
-            if finding == Finding.POLE:
+            if finding == Finding.SAME:
+                self.agreed.append(trial[0])
+                self.confirmed += precisely
+            elif finding == Finding.POLE:
                 poles.append(trial)
-            if finding == Finding.UNSURE and essential:
+            elif finding == Finding.UNSURE and essential:
                 doubt = "it has a threshold too far out to check"
-        if len(poles) > 2 * agreed:
+        if len(poles) > 2 * len(self.agreed):
             return Outcome(False, poles[0])
-        if not self.confirmed or agreed < (1 if constant else _ENOUGH_POINTS):
+        if not self.confirmed or len(self.agreed) < (_ENOUGH_POINTS if self.inputs else 1):
             doubt = "there are too few points at which it can be compared with the key"
-        elif not (self.answer.thresholds.complete and self.key.thresholds.complete):
+        elif not all(found.complete for found in self.thresholds):
             doubt = "it has more thresholds than can be checked"
         return Outcome(None if doubt else True, doubt=doubt)
 
-    def trials(self, constant: bool) -> Iterator[tuple[Trial, bool, bool]]:
+    @cached_property
+    def thresholds(self) -> tuple[Thresholds, Thresholds]:
+        with_factors = self.mode.kind == PROPORTIONAL
+        return self.key.thresholds, thresholds(self.answer.tree, self.scope, with_factors)
+
+    def trials(self) -> Iterator[tuple[Trial, bool, bool]]:
         """Each trial, whether to check it precisely, and whether a verdict needs it."""
-        for at in range(1 if constant else len(points(self.scope))):
-            wanted = at in MODERATE or at > MODERATE[-1]
-            precisely = constant or (wanted and self.confirmed < _PRECISE_POINTS)
+        for at in range(len(points(self.scope)) if self.inputs else 1):
+            ordinary = at in MODERATE or at > MODERATE[-1]
+            precisely = not self.inputs or (ordinary and self.confirmed < _PRECISE_POINTS)
             yield seeded_trial(at, self.key, self.mode), precisely, False
-        probes = {id(p): p for f in (self.key, self.answer) for p in f.thresholds.probes}
-        self.work += self.answer.thresholds.work
-        for probe in probes.values():
+        self.work += self.thresholds[1].work
+        probes = {id(probe): probe for found in self.thresholds for probe in found.probes}.values()
+        seeded = len(self.agreed)
+        for probe in probes:
             yield trial_at(probe.point, self.key, self.mode), True, probe.essential
+        # A far threshold may matter only for some values of the other symbols, or beyond another.
+        beyond = self.agreed[seeded:]
+        hosts = moderate_points(self.scope)[1:_HOSTS] + beyond[:: 1 + len(beyond) // _HOSTS]
+        for probe in probes:
+            if probe.rare and self.inputs - set(probe.moved):
+                for host in hosts:
+                    point = {**host, **{name: probe.point[name] for name in probe.moved}}
+                    yield trial_at(point, self.key, self.mode), False, False
 
     def sample(self, formula: Formula, trial: Trial, bits: int) -> Sample:
         sample = joined([formula.at(point, bits) for point in trial])
         self.work += sample.work
         return sample
 
-    def quickly(self, trial: Trial, agreed: int) -> Finding:
+    def quickly(self, trial: Trial) -> Finding:
         key = self.sample(self.key, trial, FLOATS.bits)
         if key.failure:
-            retry = key.failure is OutOfReach and agreed < _PLENTY_OF_POINTS
+            retry = key.failure is OutOfReach and len(self.agreed) < _PLENTY_OF_POINTS
             return self.precisely(trial, thorough=False) if retry else Finding.NO_KEY
         answer = self.sample(self.answer, trial, FLOATS.bits)
         if answer.failure is TooMuchWork:

@@ -49,7 +49,7 @@ def log(a: Floats, value: Real) -> Real:
         raise NotReal if value else Pole
     result = a.library.log(value)
     # The logarithm of what should be exactly 1 is rounding.
-    return result if a.bits == Floats.bits or a.total([value, a.convert(-1)]) else a.convert(0)
+    return a.convert(0) if a.is_rounding(result, beside=value) and value < 2 else result
 
 
 def _library(name: str, low: float | None = None, high: float | None = None) -> Callable[..., Real]:
@@ -70,7 +70,7 @@ def _circular(name: str) -> Callable[..., Real]:
         a.note_argument(angle)
         value = getattr(a.library, name)(angle)
         # sin(pi) is zero, although pi is rounded.
-        return value if a.total([angle, value, -angle]) or not angle else a.convert(0)
+        return a.convert(0) if a.is_rounding(value, beside=angle) else value
 
     return function
 

@@ -20,7 +20,7 @@ from .reductions import subscripts
 from .roots import same_roots
 from .shapes import ANY_SQUARE, sized
 from .slips import Slip, find_slip, shape_slip
-from .tree import Node, difference, free_names, inputs
+from .tree import ZERO, Node, difference, free_names, inputs
 
 Verdict = Literal["correct", "incorrect", "unreadable", "review"]
 
@@ -85,7 +85,7 @@ def agrees(
         reading = read_in(answer, key.scope, relation.kind == FACTOR)
     except Unreadable:
         return False
-    return _all_hold((reading.tree, *reading.claims), key, relation)
+    return _all_hold((reading.tree, *_claims(reading, relation)), key, relation)
 
 
 def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal") -> frozenset[str]:
@@ -179,9 +179,17 @@ def _all_hold(trees: tuple[Node, ...], key: Formula, mode: Mode) -> bool | None:
     return True
 
 
+def _claims(reading: Reading, mode: Mode) -> tuple[Node, ...]:
+    """In a chain of equations, an `=` that only rewrites one side claims nothing."""
+    if mode.kind != FACTOR:
+        return reading.claims
+    zero = Formula(ZERO, reading.scope)
+    return tuple(claim for claim in reading.claims if not _holds(claim, zero, Mode()))
+
+
 def _with_claims(reading: Reading, key: Formula, mode: Mode) -> Judgement:
     """A right formula earns nothing if it is said to equal a wrong one."""
-    holds = _all_hold(reading.claims, key, mode)
+    holds = _all_hold(_claims(reading, mode), key, mode)
     if holds is None:
         return _review(reading, "what stands on the left of `=` could not be checked")
     if not holds:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from .arithmetic import Real, Undefined
 from .domains import Range, Scope
 from .evaluation import FLOATS, Budget, evaluate
+from .matrices import entries
 from .points import Point
 from .tree import Node, free_names
 
@@ -57,15 +58,16 @@ def line_along(name: str, through: Point, scope: Scope) -> Line:
     return Line(through, (name,), scope[name].entries, name in scope.sizes)
 
 
-def curve_of(tree: Node, line: Line, scope: Scope, budget: Budget) -> Curve:
-    def curve(t: float) -> float | None:
-        try:
-            value = evaluate(tree, scope, line.at(t), FLOATS, budget)
-        except Undefined:
-            return None
-        return value[0][0] if isinstance(value, list) else value
+def rough_value(tree: Node, scope: Scope, point: Point, budget: Budget) -> float | None:
+    """The value in floats, or the first entry of it."""
+    try:
+        return entries(evaluate(tree, scope, point, FLOATS, budget))[0]
+    except Undefined:
+        return None
 
-    return curve
+
+def curve_of(tree: Node, line: Line, scope: Scope, budget: Budget) -> Curve:
+    return lambda t: rough_value(tree, scope, line.at(t), budget)
 
 
 def landmarks(tree: Node, scope: Scope) -> set[float]:

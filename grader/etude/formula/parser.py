@@ -71,7 +71,10 @@ class Parser(Cursor):
     def condition(self) -> Node:
         node = self.formula()
         if comparison := self.accept(*COMPARISONS):
-            node = call(comparison.text, node, self.formula())
+            middle = self.formula()
+            node = call(comparison.text, node, middle)
+            if depth(middle) <= 3 and (second := self.accept(*COMPARISONS)):
+                node = call("and", node, call(second.text, middle, self.formula()))
         if joint := self.accept("and", "or"):
             with self.nested():
                 rest = self.condition()

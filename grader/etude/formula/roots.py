@@ -16,8 +16,8 @@ from .modes import PROPORTIONAL, Mode
 from .points import MODERATE, Point, moderate_points, points
 from .shapes import SCALAR
 from .systems import same_solutions
-from .thresholds import thresholds
-from .tree import Node, call, factors, inputs, walk
+from .thresholds import thresholds, vanishing_factors
+from .tree import call, inputs, walk
 
 _NO_SOLUTION = "no solution was found to compare"
 _LINES = 4
@@ -42,7 +42,11 @@ def same_roots(
         return Outcome(True) if _proportional(answer, key, unknowns) else outcome
     if as_factor and _proportional(answer, key, unknowns):
         return Outcome(True)
-    return same_solutions(answer, key, unknowns)
+    parts = (Formula(part, scope) for part in vanishing_factors(answer.tree, scope))
+    outcome = same_solutions(answer, key, unknowns)
+    if outcome.same and as_factor and any(part.shape == SCALAR for part in parts):
+        return Outcome(None, doubt="it has a factor that may be zero")
+    return outcome
 
 
 def _proportional(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> bool:
@@ -52,12 +56,6 @@ def _proportional(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> b
     return answer.shape == key.shape and any(compare(each, key, mode).same for each in signed)
 
 
-def _bases(factor: Node) -> list[Node]:
-    if factor.op in ("pow", "abs", "sqrt"):
-        return [base for each in factors(factor.args[0]) for base in _bases(each)]
-    return [factor]
-
-
 class _Search:
     def __init__(self, answer: Formula, key: Formula, unknown: str, as_factor: bool) -> None:
         self.answer, self.key, self.unknown, self.as_factor = answer, key, unknown, as_factor
@@ -65,10 +63,11 @@ class _Search:
         self.work = 0
         marks = sorted(landmarks(answer.tree, scope) | landmarks(key.tree, scope))
         self.marks = marks[:6] + marks[6:][-6:]
-        parts = tuple(base for factor in factors(answer.tree) for base in _bases(factor))
+        parts = vanishing_factors(answer.tree, scope)
         # One factor's root is easily missed beside another's, so each is searched alone too.
-        self.parts = [Formula(part, scope) for part in parts[:8] if len(parts) > 1]
-        self.thresholds = thresholds(answer.tree, scope, parts if as_factor and self.parts else ())
+        fitted = [Formula(part, scope) for part in parts[:8] if len(parts) > 1]
+        self.parts = [part for part in fitted if part.shape == SCALAR]
+        self.thresholds = thresholds(answer.tree, scope, as_factor and bool(self.parts))
         self.probes = [p.point for p in (*self.thresholds.probes, *key.thresholds.probes)]
         gap = max(f.at(moderate_points(scope)[0], PRECISIONS[0]).gap for f in (answer, key))
         self.bits = next((bits for bits in PRECISIONS[2:] if bits >= 6 * gap + 100), 0)

@@ -17,6 +17,13 @@ SIGNS = {r"\sum": "sum", "Sigma": "sum", r"\prod": "prod", "Pi": "prod"}
 
 
 def series(parser: Parser, op: str, sign: Token) -> Node:
+    if pair := _index_pair(parser):
+        parser.indices += pair
+        body = parser.term()
+        del parser.indices[-2:]
+        for name in pair:
+            body = reduction(op, body, parser.scope, sign.position, name)
+        return body
     index, first, last = _limits(parser)
     parser.indices.append(index or "")
     body = parser.term()
@@ -40,6 +47,13 @@ def series(parser: Parser, op: str, sign: Token) -> Node:
         return reduction(op, body, parser.scope, sign.position, index, first, last)
 
     return over(body if len(terms) == 1 else call("add", *terms))
+
+
+def _index_pair(parser: Parser) -> list[str]:
+    for one, other in ("ij", "jk", "ik"):
+        if parser.accept_texts("_", "{", one, ",", other, "}"):
+            return [other, one]
+    return []
 
 
 def _limits(parser: Parser) -> tuple[str | None, Node | None, Node | None]:

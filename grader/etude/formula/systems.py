@@ -1,5 +1,6 @@
 """Whether two systems of equations have the same solutions, for unknowns that are vectors."""
 
+import math
 from dataclasses import dataclass
 
 from . import matrices
@@ -7,6 +8,7 @@ from .arithmetic import NotReal, Precise, Real, Singular
 from .comparison import WORK, Outcome
 from .formulas import Formula
 from .points import Point, moderate_points
+from .tree import TWO, Node
 
 _BITS = 512
 _SOLVED = 2.0**-200  # A residual this much smaller than it began is zero.
@@ -127,7 +129,31 @@ def same_solutions(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> 
                 if _size(there.entries) > _size(before) * _SOLVED**0.7:
                     return Outcome(False, (solution,), _BITS)
                 confirmed[id(solved)] += 1
+    # A few starts are sure to find all that there is only if the equations are linear.
+    linear = all(_degree(formula.tree, unknowns) <= 1 for formula in (answer, key))
     smooth = not any(probe.essential for probe in answer.thresholds.probes)
-    if min(confirmed.values()) >= 2 and smooth and solver.work <= 2 * WORK:
+    if min(confirmed.values()) >= 2 and linear and smooth and solver.work <= 2 * WORK:
         return Outcome(True)
     return Outcome(None, doubt="its solutions could not all be found")
+
+
+def _degree(node: Node, unknowns: tuple[str, ...]) -> float:
+    """A bound on the degree of a formula as a polynomial in the unknowns."""
+    if node.op == "symbol":
+        return node.name in unknowns
+    degrees = [_degree(arg, unknowns) for arg in node.args]
+    if not any(degrees):
+        return 0
+    if node.op in ("mul", "hadamard"):
+        return sum(degrees)
+    if node.op in ("add", "neg", "transpose", "list", "table", "row", "trace", "sum of entries"):
+        return max(degrees)
+    if node.op in ("div", "entry", "sum", "mean") and not any(degrees[1:]):
+        return degrees[0]
+    if node.op == "derivative":
+        return degrees[0] - (node.name in unknowns)
+    if node.op == "pow" and node.args[1] == TWO:
+        return 2 * (
+            _degree(node.args[0].args[0], unknowns) if node.args[0].op == "norm" else degrees[0]
+        )
+    return math.inf

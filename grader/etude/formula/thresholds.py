@@ -12,9 +12,9 @@ from itertools import combinations
 
 from .domains import Scope
 from .evaluation import Budget
-from .lines import Crossing, Line, crossings, curve_of, landmarks, line_along
+from .lines import Crossing, Line, crossings, curve_of, landmarks, line_along, rough_value
 from .points import FREE_INDEX, Point, moderate_points
-from .tree import COMPARISONS, ONE, Node, call, difference, inputs, walk
+from .tree import COMPARISONS, ONE, Node, call, difference, factors, inputs, walk
 
 _MOST_GUARDS = 24
 _WORK_PER_LINE = 40_000
@@ -24,6 +24,8 @@ _WORK = 200_000
 @dataclass(frozen=True)
 class Probe:
     point: Point
+    moved: tuple[str, ...]  # The symbols that took it to the threshold.
+    rare: bool  # Whether the seeded points seldom get to one side of that threshold.
     essential: bool  # Whether the verdict must wait for a person if this cannot be checked.
 
 
@@ -34,8 +36,9 @@ class Thresholds:
     work: int
 
 
-def thresholds(tree: Node, scope: Scope, extra_guards: tuple[Node, ...] = ()) -> Thresholds:
-    guards = dict.fromkeys(extra_guards, False)
+def thresholds(tree: Node, scope: Scope, with_factors: bool = False) -> Thresholds:
+    """`with_factors`, the zeros of each factor count too, as they do when a multiple is allowed."""
+    guards = dict.fromkeys(vanishing_factors(tree, scope) if with_factors else (), False)
     for node in walk(tree):
         for guard, is_kink in _guards(node, scope):
             guards[guard] = is_kink or guards.get(guard, False)
@@ -49,6 +52,17 @@ def thresholds(tree: Node, scope: Scope, extra_guards: tuple[Node, ...] = ()) ->
         probes += found.probes
         complete, work = complete and found.complete, work + found.work
     return Thresholds(tuple(probes), complete, work)
+
+
+def vanishing_factors(tree: Node, scope: Scope) -> list[Node]:
+    """The factors of a formula, and of the bases of its powers, that might be zero."""
+    found = []
+    for factor in factors(tree):
+        if factor.op in ("pow", "abs", "sqrt"):
+            found += vanishing_factors(factor.args[0], scope)
+        elif not _is_positive(factor, scope):
+            found.append(factor)
+    return found
 
 
 def _guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
@@ -71,6 +85,8 @@ def _guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
             yield args[0], False
     elif op in ("asin", "acos", "atanh", "acosh", "logit"):
         yield from ((g, False) for g in (difference(args[0], ONE), call("add", args[0], ONE)))
+    elif op == "binomial":
+        yield difference(*args), False
     elif op == "atan":
         yield args[0], False
 
@@ -124,6 +140,7 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
     marks = sorted(landmarks(guard, scope), reverse=True)[:12]
     probes: list[Probe] = []
     work, seen_any, cut_short = 0, False, False
+    rare = _is_one_sided(guard, scope)
     for line in _lines(guard, scope):
         if line.is_size and probes and line.names[0] not in _outside_limits(guard):
             continue
@@ -132,7 +149,8 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
         budget = Budget(_WORK_PER_LINE)
         curve, grid = curve_of(guard, line, scope, budget), line.grid(marks)
         found = crossings(curve, grid, line.values.whole)
-        probes += [Probe(line.at(t), is_kink) for each in found for t in _beside(each, line)]
+        places = dict.fromkeys(t for each in found for t in _beside(each, line, rare))
+        probes += [Probe(line.at(t), line.names, rare, is_kink) for t in places]
         seen_any = seen_any or any(curve(t) is not None for t in grid)
         cut_short = cut_short or (line.is_size and bool(grid) and curve(grid[-1]) is None)
         work += _WORK_PER_LINE - budget.left
@@ -140,6 +158,12 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
     return Thresholds(
         tuple(probes), not is_kink or bool(probes) or (seen_any and not cut_short), work
     )
+
+
+def _is_one_sided(guard: Node, scope: Scope) -> bool:
+    budget = Budget(_WORK_PER_LINE)
+    values = [rough_value(guard, scope, point, budget) for point in moderate_points(scope)]
+    return min(sum(side * (value or 0) > 0 for value in values) for side in (1, -1)) < 2
 
 
 def _outside_limits(guard: Node) -> set[str]:
@@ -161,7 +185,7 @@ def _lines(guard: Node, scope: Scope) -> list[Line]:
     return lines
 
 
-def _beside(crossing: Crossing, line: Line) -> list[float]:
+def _beside(crossing: Crossing, line: Line, rare: bool) -> list[float]:
     before, at, after = crossing.before, crossing.at, crossing.after
     if line.values.whole:
         places = [at - 1, at, at + 1, before, after]
@@ -170,4 +194,6 @@ def _beside(crossing: Crossing, line: Line) -> list[float]:
         places = [at - min(at - before, reach) * 0.61, at + min(after - at, reach) * 0.61]
         # On the threshold itself, `>` and `>=` part.
         places += [at] if at == round(at, 3) else []
+        if rare:  # No other points may lie on the far side, so it gets a few more.
+            places += [at + side * reach * step for side in (-1, 1) for step in (1e-4, 0.9, 3, 70)]
     return [place for place in dict.fromkeys(places) if place in line.values]

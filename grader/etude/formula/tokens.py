@@ -164,6 +164,8 @@ def _split(text: str, start: int, end: int, scope: Scope) -> list[tuple[str, str
 
 def unknown_name(word: str, scope: Scope) -> str:
     """Why a word is refused, with the nearest name that would do."""
+    if word in ("C", "const", "constant") and word.lower() not in scope:
+        return f"unknown symbol `{word}`; leave out a constant that has no value."
     known = [*scope, *(name for name in FUNCTIONS if len(word) > 2)]
     alike = [name for name in known if name.lower() == word.lower() and name != word]
     alike += difflib.get_close_matches(word, [name for name in known if name != word], 1, 0.7)

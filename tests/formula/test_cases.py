@@ -1,0 +1,47 @@
+"""Labelled answers. Both files are model-written and model-labelled."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from math_core import LatexToMathML
+
+from etude.formula import agrees, judge, read
+
+HERE = Path(__file__).parent
+VERDICTS = {"+": "correct", "-": "incorrect", "?": "unreadable", "~": "review"}
+
+
+def labelled_cases():
+    for line in (HERE / "cases.jsonl").read_text(encoding="utf-8").splitlines():
+        case = json.loads(line)
+        fields = [case[name] for name in ("answer", "expected", "symbols", "mode", "verdict")]
+        yield pytest.param(*fields, id=case["id"])
+
+
+def tricky_cases():
+    lines = (HERE / "tricky.txt").read_text(encoding="utf-8").splitlines()
+    for number, line in enumerate(lines, 1):
+        if line.startswith("## "):
+            key, declared, mode = (part.strip() for part in [*line[3:].split(";;"), "equal"][:3])
+            symbols = dict(re.findall(r"(\w+): (.+?)(?:, |$)", declared))
+        elif line[:1] in VERDICTS:
+            yield pytest.param(line[2:], key, symbols, mode, VERDICTS[line[0]], id=f"line-{number}")
+
+
+@pytest.mark.parametrize(
+    ("answer", "key", "symbols", "mode", "verdict"), [*labelled_cases(), *tricky_cases()]
+)
+def test_an_answer_gets_its_label(answer, key, symbols, mode, verdict):
+    judgement = judge(answer, key, symbols, mode)
+    assert judgement.verdict == verdict, f"{answer}: {judgement.message}"
+    if judgement.tex is None:
+        return
+    assert "<math" in LatexToMathML().convert_with_local_state(judgement.tex, displaystyle=False)
+    assert not re.search(r"\d", judgement.hint)
+    if verdict != "review":
+        # What is shown as the reading must itself be read the same way.
+        shown = read(answer, symbols, equation="factor" in mode).plain
+        is_right = verdict == "correct" or judgement.slip == "false-equality"
+        assert agrees(shown, key, symbols, mode) is is_right, f"{answer}: shown as {shown}"
