@@ -1,7 +1,9 @@
+import time
+
 import numpy as np
 import pytest
 
-from etude.sandbox import Limits, Sandbox, SandboxError, pack
+from etude.sandbox import Limits, Sandbox, SandboxError, child, meter, pack
 
 
 def misbehaving(action):
@@ -64,6 +66,20 @@ def test_a_death_loses_the_rest_of_the_batch_and_no_more(load, call, action, kin
     assert call(session, 2) == [2]
 
 
+def test_a_grader_that_is_held_up_keeps_the_replies_that_were_in_time(
+    load, call, hasty, monkeypatch
+):
+    session = load(*misbehaving("spin()"), within=hasty)
+
+    def late_reading(pid):
+        while (seconds := meter.cpu_seconds(pid)) < 0.3:
+            time.sleep(0.01)
+        return seconds
+
+    monkeypatch.setattr(child, "cpu_seconds", late_reading)
+    assert call(session, 0, 2, 1) == [0, 2, "time"]
+
+
 def test_a_swarm_of_threads_is_stopped(load, call):
     swarm = "[threading.Thread(target=time.sleep, args=(99,)).start() for _ in range(500)]"
     session = load(*misbehaving(f"threading.stack_size(2**16); {swarm}; time.sleep(99)"))
@@ -73,8 +89,8 @@ def test_a_swarm_of_threads_is_stopped(load, call):
 @pytest.mark.parametrize(
     ("reply", "result"),
     [
-        (("time", "", "a scored input"), "crash"),
-        (("raised", "", ("Skipped", "", "", "")), "crash"),
+        (("missing", "", pack("a scored input")), "crash"),
+        (("raised", "", pack(("Skipped", "", "", ""))), "crash"),
         (("value", "", b"garbage"), "unsupported"),
         (("callback", "", b""), "unsupported"),
         (("value", "", pack(7)), 7),

@@ -32,7 +32,7 @@ def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
         child = Child(process, limits.memory_mb)
         if not cpu_seconds(process.pid) or not thread_states(process.pid):
             child.close()
-            raise SandboxError("This system does not show a process's CPU time and state")
+            raise SandboxError("this system does not show a process's CPU time and state")
         return child
 
     try:

@@ -69,17 +69,23 @@ class Child:
                 self._bury()
 
     def receive(self, budget: Budget) -> Reply:
-        serial = None
-        while serial != self._serial:  # forged replies push the true ones past their request
+        while True:
             magic, serial, size = HEADER.unpack(self._read(HEADER.size, budget))
             if magic != MAGIC or size > _MAX_REPLY_BYTES or serial > self._serial:
                 self.stop(garbled())
             message = self._read(size, budget)
-            self._charge(budget)
+            if serial == self._serial:
+                break
+            # A forged reply pushes a true one past its request. Skip it, but not for ever.
+            self.check(budget)
         try:
             return read_reply(message)
         except Malformed:
             self.stop(garbled())
+
+    def check(self, budget: Budget) -> None:
+        if budget.spent:
+            self.stop(out_of_time(budget.seconds))
 
     def stop(self, failure: Failure) -> NoReturn:
         self.close()
@@ -122,15 +128,19 @@ class Child:
 
     def _wait(self, event: int, budget: Budget) -> None:
         self._selector.modify(self._connection, event)
-        while True:
+        while not budget.spent:
             start = time.monotonic()
             ready = self._selector.select(_TICK - self._unobserved)
             # A longer wait means that the grader itself was held up.
             self._unobserved += min(time.monotonic() - start, _TICK)
             if self._unobserved >= _TICK:
                 self._observe(budget)
+            self._charge(budget)
             if ready:
                 return
+        # What has arrived counts: if the grader was held up, the time went to a later step.
+        if not self._selector.select(0):
+            self.check(budget)
 
     def _observe(self, budget: Budget) -> None:
         states = thread_states(self._process.pid)
@@ -141,15 +151,12 @@ class Child:
             budget.idle += self._unobserved
         budget.waited += self._unobserved
         self._unobserved = 0.0
-        self._charge(budget)
 
     def _charge(self, budget: Budget) -> None:
         """Charge the CPU time since the last look, also what threads used between requests."""
         now = max(self._cpu, cpu_seconds(self._process.pid))
         budget.cpu += now - self._cpu
         self._cpu = now
-        if budget.spent:
-            self.stop(out_of_time(budget.seconds))
 
     def _bury(self) -> NoReturn:
         self.alive = False

@@ -74,7 +74,7 @@ class Loader:
                 self._relapses += step in self._finished
                 raise
             finally:
-                self._charge(step, budget.used / self._seconds)
+                self._charge(step, min(budget.used, seconds) / self._seconds)
             self._finished.add(step)
             if failure:
                 self.failures[step[0]] = failure

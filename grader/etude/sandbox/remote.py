@@ -96,6 +96,7 @@ class Link:
                 answer = self._call_back(shared, reply.body)
                 if not child.alive:  # the callback used a proxy, and swallowed the consequences
                     raise Stopped(_LOST)
+                child.check(self._budget)
                 child.send(answer, self._budget)
         except BaseException:
             child.close()

@@ -7,9 +7,10 @@ import numpy as np
 
 from .records import Failure, Outcome
 from .values import Malformed, Reader
-from .wire import MAX_MESSAGE, MAX_OUTPUT
+from .wire import MAX_OUTPUT, REPLY, REPLY_KINDS
 
-_MAX_ENVELOPE_ITEMS = 20
+_MAX_MESSAGE = 500
+_MAX_FAILURE_ITEMS = 20
 _EXCEPTIONS: dict[str, type[BaseException]] = {
     name: value
     for name, value in vars(builtins).items()
@@ -47,31 +48,29 @@ class Reply:
 
 
 def read_reply(message: bytes) -> Reply:
-    match Reader(max_items=_MAX_ENVELOPE_ITEMS).unpack(message):
-        case (str(kind), str(output), body):
-            return _reply(kind, output[:MAX_OUTPUT], body)
-    raise Malformed("not a reply")
-
-
-def _reply(kind: str, output: str, body: object) -> Reply:
-    match kind, body:
-        case "value" | "callback" | "exhausted", bytes(packed):
-            return Reply(kind, output, packed)
+    if len(message) < REPLY.size or message[0] >= len(REPLY_KINDS):
+        raise Malformed("not a reply")
+    index, size = REPLY.unpack_from(message)
+    kind, end = REPLY_KINDS[index], REPLY.size + size
+    output = message[REPLY.size : end].decode(errors="replace")[:MAX_OUTPUT]
+    if kind in ("value", "callback", "exhausted"):
+        return Reply(kind, output, message[end:])
+    match kind, Reader(max_items=_MAX_FAILURE_ITEMS).unpack(message[end:]):
         case "raised", (str(base), str(name), str(text), str(traceback)) if base in _EXCEPTIONS:
-            message = _one_line(f"{name}: {text}" if text else name)
+            line = _one_line(f"{name}: {text}" if text else name)
             built_in = "ValueError" if base == "LinAlgError" else base
-            failure = Failure("raised", message, traceback[:MAX_OUTPUT], built_in)
+            failure = Failure("raised", line, traceback[:MAX_OUTPUT], built_in)
             return Reply(kind, output, failure=failure, raised=(base, text[:MAX_OUTPUT]))
         case "unsupported", str(reason):
-            message = _one_line(f"The result cannot be used: {reason}.")
-            return Reply(kind, output, failure=Failure("unsupported", message))
+            line = _one_line(f"The result cannot be used: {reason}.")
+            return Reply(kind, output, failure=Failure("unsupported", line))
         case "missing", None:
             return Reply(kind, output, failure=Failure("missing", "It is not defined."))
     raise Malformed("not a reply")
 
 
 def _one_line(text: str) -> str:
-    printable = "".join(c if c.isprintable() else " " for c in text[:MAX_MESSAGE])
+    printable = "".join(c if c.isprintable() else " " for c in text[:_MAX_MESSAGE])
     return " ".join(printable.split())
 
 

@@ -23,6 +23,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, MappingView
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -135,15 +136,30 @@ class _Writer:
         return packed
 
     def array(self, array: np.ndarray) -> None:
-        kind = array.dtype.kind
-        if _extent(array.shape) * array.itemsize > MAX_BYTES or array.ndim > _MAX_AXES:
-            raise Unsupported("the array is too large")
-        # A long double differs between processors, so it is narrowed.
-        size = min(array.itemsize, {"f": 8, "c": 16}.get(kind, array.itemsize))
-        name = f"{kind}{max(1, size // 4 if kind == 'U' else size)}"
-        self.chunk(b"a", name.encode())
-        self.out += struct.pack(f"<{array.ndim + 1}I", array.ndim, *array.shape)
-        self.chunk(b"", array.astype("<" + name, copy=False).tobytes())
+        dtype, header = _array_header(array.dtype, array.shape)
+        self.chunk(header, array.astype(dtype, copy=False).tobytes())
+
+
+@lru_cache(maxsize=256)
+def _array_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> tuple[np.dtype[Any], bytes]:
+    """The dtype in which an array is stored, and all the bytes before its last chunk."""
+    if _too_large(dtype, shape):
+        raise Unsupported("the array is too large")
+    # A long double differs between processors, so it is narrowed.
+    size = min(dtype.itemsize, {"f": 8, "c": 16}.get(dtype.kind, dtype.itemsize))
+    name = f"{dtype.kind}{max(1, size // 4 if dtype.kind == 'U' else size)}"
+    header = struct.pack(f"<cI{len(name)}sI", b"a", len(name), name.encode(), len(shape))
+    return np.dtype("<" + name), header + struct.pack(f"<{len(shape)}I", *shape)
+
+
+@lru_cache(maxsize=256)
+def _array_layout(name: bytes, axes: bytes) -> tuple[np.dtype[Any], tuple[int, ...]]:
+    if not _DTYPE.fullmatch(name) or not 0 < len(axes) <= 4 * _MAX_AXES:
+        raise Malformed("unknown kind of array")
+    dtype, shape = np.dtype("<" + name.decode()), struct.unpack(f"<{len(axes) // 4}I", axes)
+    if _too_large(dtype, shape):
+        raise Malformed("the array is too large")
+    return dtype, shape
 
 
 def _utf8(text: str) -> bytes:
@@ -153,9 +169,12 @@ def _utf8(text: str) -> bytes:
         raise Unsupported("the text is not valid Unicode") from None
 
 
-def _extent(shape: tuple[int, ...]) -> int:
-    """The number of entries, were no axis empty: a billion empty rows are not a small array."""
-    return math.prod([length or 1 for length in shape])
+def _too_large(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bool:
+    if len(shape) > _MAX_AXES:
+        return True
+    if 0 in shape:  # a billion empty rows take no bytes, until someone asks for them as a list
+        return math.prod(filter(None, shape)) > MAX_ITEMS
+    return math.prod(shape) * dtype.itemsize > MAX_BYTES
 
 
 def _plainer(value: Any) -> object:
@@ -276,13 +295,7 @@ class Reader:
         return [self._value(depth + 1) for _ in range(count * width)]
 
     def _array(self) -> np.ndarray:
-        name, axes = self._chunk(), self._count()
-        if not _DTYPE.fullmatch(name) or not 0 < axes <= _MAX_AXES:
-            raise Malformed("unknown kind of array")
-        dtype = np.dtype("<" + name.decode())
-        shape = struct.unpack(f"<{axes}I", self._take(4 * axes))
-        if _extent(shape) * dtype.itemsize > MAX_BYTES:
-            raise Malformed("the array is too large")
+        dtype, shape = _array_layout(self._chunk(), self._take(4 * self._count()))
         entries = self._chunk()
         if dtype.kind == "U":
             entries.decode("utf-32-le")  # NumPy does not check its code points

@@ -1,7 +1,8 @@
 """What the grader and the processes inside agree on. It needs only the standard library.
 
-A message is a header and a packed tuple. A child's reply is (kind, output, body), and repeats the
-serial number of the last message that the child received.
+A message is a header and its content. A request's content is a packed tuple. A reply's is its kind,
+the size of the output, the output, and a packed value. It repeats the serial number of the last
+message that the child received.
 """
 
 import json
@@ -10,10 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HEADER = struct.Struct("<4sII")  # MAGIC, serial number, size
+REPLY = struct.Struct("<BH")  # an index into REPLY_KINDS, size of the output
+REPLY_KINDS = ("value", "raised", "unsupported", "missing", "callback", "exhausted")
 MAGIC = b"\xe7ude"
 MAX_VALUE_BYTES = 64 * 2**20
 MAX_OUTPUT = 4000
-MAX_MESSAGE = 500
 OUT_OF_MEMORY = 77  # an exit status, since a full process may be unable to build a reply
 
 # Orders to the warm interpreter, and its answers, are a code and a number.

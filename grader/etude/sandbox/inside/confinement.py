@@ -36,8 +36,8 @@ class Confinement:
         _limit(resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS)
         _limit(resource.RLIMIT_CORE, _NO_CORE_DUMP)
         code = self._filter.replace(struct.pack("=I", OWN_PID), struct.pack("=I", os.getpid()))
-        buffer = ctypes.c_char_p(code)
-        program = struct.pack("@H6x", len(code) // _BPF_INSTRUCTION_BYTES) + bytes(buffer)
+        address = ctypes.cast(ctypes.c_char_p(code), ctypes.c_void_p).value
+        program = struct.pack("@HP", len(code) // _BPF_INSTRUCTION_BYTES, address)
         call("prctl", _SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0)
 
 

@@ -6,6 +6,7 @@ Student code shares this process and can change all of it. Nothing here is a def
 import builtins
 import os
 import re
+import sys
 import threading
 import warnings
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..values import Unsupported, pack, unpack
-from ..wire import HEADER, MAX_VALUE_BYTES, OUT_OF_MEMORY, Settings, frame
+from ..wire import HEADER, MAX_VALUE_BYTES, OUT_OF_MEMORY, REPLY, REPLY_KINDS, Settings, frame
 from . import standins
 from .errors import describe_error, path_pattern
 from .namespace import Namespace
@@ -24,10 +25,11 @@ from .objects import OPERATIONS, Objects
 from .output import Capture
 from .seeds import reseed, take_over_entropy
 
-Result = tuple[str, object]  # a reply's kind and body
+Result = tuple[str, bytes]  # a reply's kind and packed value
 
+_REHEARSALS = 30
 _NOTHING: Result = ("value", pack(None))
-_MISSING: Result = ("missing", None)
+_MISSING: Result = ("missing", pack(None))
 
 
 def prepare(settings: Settings) -> "Runner":
@@ -39,9 +41,19 @@ def prepare(settings: Settings) -> "Runner":
     if "threadpoolctl" in settings.locations:
         # scikit-learn calls it, and it has a way to find libraries that does not read /proc.
         vars(import_module("threadpoolctl"))["_HAS_PROCFS"] = False
-    # BLAS takes its buffer on first use. That is not to come out of the student's memory.
-    np.linalg.solve(np.eye(200) @ np.eye(200), np.ones(200))
+    sys.argv[:] = ["submission.py"]  # argparse would stumble over ours
+    _rehearse()
     return Runner(settings, path_pattern(settings))
+
+
+def _rehearse() -> None:
+    """Fill Python's and NumPy's caches, and let BLAS take its buffer outside the memory limit."""
+    np.linalg.solve(np.eye(200) @ np.eye(200), np.ones(200))
+    for _ in range(_REHEARSALS):
+        table, *_others = unpack(pack((np.eye(3), 1.0, "a", [1], b"a", {})))
+        summary = _define("def f(x): return x.std(axis=0) + 2 * x.mean()", "f")(table)
+        pack((summary, summary.sum()))
+        reseed(0)
 
 
 class Runner:
@@ -95,7 +107,8 @@ class Runner:
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
         except BaseException as error:
-            kind, body = "raised", describe_error(error, self._namespace.source_line, self._paths)
+            description = describe_error(error, self._namespace.source_line, self._paths)
+            kind, body = "raised", pack(description)
         output = self._capture.take()
         self._send(kind, output and self._paths.sub("...", output), body)
 
@@ -152,8 +165,10 @@ class Runner:
             size -= len(piece)
         return b"".join(pieces)
 
-    def _send(self, *reply: object) -> None:
-        unsent = memoryview(frame(self._serial, pack(reply)))
+    def _send(self, kind: str, output: str, body: bytes) -> None:
+        text = output.encode()
+        reply = REPLY.pack(REPLY_KINDS.index(kind), len(text)) + text + body
+        unsent = memoryview(frame(self._serial, reply))
         while unsent:
             unsent = unsent[os.write(self._replies, unsent) :]
 
@@ -168,7 +183,7 @@ def _plain(value: object) -> Result:
     try:
         packed = pack(value)
     except Unsupported as error:
-        return "unsupported", str(error)
+        return "unsupported", pack(str(error))
     if len(packed) > MAX_VALUE_BYTES:
-        return "unsupported", "the value is too large"
+        return "unsupported", pack("the value is too large")
     return "value", packed

@@ -27,6 +27,10 @@ class Inert:
             raise AttributeError(name)
         if name == "subplots":
             return _figure_and_axes
+        if name == "figure":
+            return _Figure()
+        if name in ("xlim", "ylim", "get_xlim", "get_ylim"):  # these end up in np.linspace
+            return lambda *_, **__: (0.0, 1.0)
         # A loop over zip(models, colours) must still visit every model.
         return Inert(_PALETTE_SIZE if name in _PALETTES else vars(self).get("_length", 0))
 
@@ -66,14 +70,21 @@ class Inert:
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _absorb
 
 
-def _figure_and_axes(
-    nrows: int = 1, ncols: int = 1, *_: object, squeeze: bool = True, **__: object
-) -> tuple[Inert, Any]:
-    axes = np.empty((nrows, ncols), dtype=object)
-    axes.fill(Inert())
-    if squeeze:
-        return Inert(), Inert() if axes.size == 1 else axes.squeeze()
-    return Inert(), axes
+class _Figure(Inert):
+    def __call__(self, *_: Any, **__: Any) -> "_Figure":
+        return self
+
+    def subplots(self, nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: object) -> Any:
+        axes = np.empty((nrows, ncols), dtype=object)
+        axes.fill(Inert())
+        if squeeze:
+            return Inert() if axes.size == 1 else axes.squeeze()
+        return axes
+
+
+def _figure_and_axes(*arguments: Any, **keywords: Any) -> tuple[_Figure, Any]:
+    figure = _Figure()
+    return figure, figure.subplots(*arguments, **keywords)
 
 
 class _ProgressBar(Inert):
