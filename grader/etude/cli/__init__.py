@@ -1,0 +1,42 @@
+"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+
+import os
+import sys
+
+import typer
+
+from etude.cli import authoring, marking, teaching
+from etude.errors import EtudeError
+
+app = typer.Typer(
+    help="Auto-graded homework for machine-learning courses, with a variant for each student.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    marking.demo,
+    teaching.init,
+    teaching.roster,
+    authoring.list_,
+    authoring.show,
+    teaching.build,
+    marking.check,
+    marking.grade,
+    marking.review,
+    marking.decide,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def main() -> None:
+    # We use a process for each core; BLAS threads on top of that only get in each other's way.
+    for library in ("OPENBLAS", "MKL", "OMP"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    try:
+        app()
+    except EtudeError as error:
+        sys.exit(f"etude: {error}")
+    except OSError as error:
+        sys.exit(f"etude: {error.filename or 'error'}: {error.strerror or error}.")

@@ -1,0 +1,1 @@
+"""A course: its folder, its problems and assignments, its roster and its store."""

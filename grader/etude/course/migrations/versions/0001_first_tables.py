@@ -1,0 +1,64 @@
+"""The first tables."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def _required(**types: Any) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name, kind in types.items()]
+
+
+def _of_student(table: str) -> sa.ForeignKeyConstraint:
+    return sa.ForeignKeyConstraint(["student"], ["students.id"], name=f"fk_{table}_student")
+
+
+def upgrade() -> None:
+    name, number, blob, time = sa.String, sa.Integer, sa.LargeBinary, sa.DateTime(timezone=True)
+    op.create_table(
+        "students",
+        *_required(id=name, name=sa.Text, email=sa.Text),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "materials",
+        *_required(id=number, assignment=name, problem=name, files=blob, cases=blob),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "variants",
+        *_required(assignment=name, student=name, problem=name, draw=number, current=sa.Boolean),
+        *_required(materials=number, params=blob, orders=sa.JSON, cases=blob),
+        sa.PrimaryKeyConstraint("assignment", "student", "problem", "draw"),
+        sa.ForeignKeyConstraint(["materials"], ["materials.id"]),
+        _of_student("variants"),
+    )
+    op.create_table("handouts", *_required(digest=name), sa.PrimaryKeyConstraint("digest"))
+    op.create_table(
+        "submissions",
+        *_required(id=number, assignment=name, student=name, attempt=number, digest=name),
+        *_required(received_at=time, content=blob),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("assignment", "student", "attempt"),
+        _of_student("submissions"),
+    )
+    op.create_table(
+        "results",
+        *_required(id=number, submission=number, graded_at=time, result=blob),
+        sa.PrimaryKeyConstraint("id"),
+        sa.ForeignKeyConstraint(["submission"], ["submissions.id"]),
+    )
+    op.create_index("ix_results_submission", "results", ["submission"])
+    op.create_table(
+        "decisions",
+        *_required(id=number, assignment=name, student=name, variable=name, answer=name),
+        sa.Column("credit", sa.Float),
+        sa.Column("meant", sa.Text),
+        *_required(comment=sa.Text, made_at=time),
+        sa.PrimaryKeyConstraint("id"),
+        _of_student("decisions"),
+    )

@@ -1,0 +1,101 @@
+"""The store's tables. A change here needs a migration in migrations/versions."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+students = Table(
+    "students",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("email", Text, nullable=False),
+)
+
+# What a whole class shares of one problem: its data files and its code parts' inputs.
+materials = Table(
+    "materials",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String, nullable=False),
+    Column("problem", String, nullable=False),
+    Column("files", LargeBinary, nullable=False),
+    Column("cases", LargeBinary, nullable=False),
+)
+
+# A redraw adds rows with the next `draw`; the earlier ones stay.
+variants = Table(
+    "variants",
+    metadata,
+    Column("assignment", String, primary_key=True),
+    Column("student", ForeignKey("students.id"), primary_key=True),
+    Column("problem", String, primary_key=True),
+    Column("draw", Integer, primary_key=True),
+    Column("current", Boolean, nullable=False),
+    Column("materials", ForeignKey("materials.id"), nullable=False),
+    Column("params", LargeBinary, nullable=False),
+    Column("orders", JSON, nullable=False),
+    Column("cases", LargeBinary, nullable=False),
+)
+
+# Digests of the files that `build` wrote, so that it never replaces one that was edited.
+handouts = Table("handouts", metadata, Column("digest", String, primary_key=True))
+
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String, nullable=False),
+    Column("student", ForeignKey("students.id"), nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("digest", String, nullable=False),
+    Column("received_at", DateTime(timezone=True), nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    UniqueConstraint("assignment", "student", "attempt"),
+)
+
+# Grading again adds a row whenever the result differs.
+results = Table(
+    "results",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("submission", ForeignKey("submissions.id"), nullable=False, index=True),
+    Column("graded_at", DateTime(timezone=True), nullable=False),
+    Column("result", LargeBinary, nullable=False),
+)
+
+# A person's rulings. Each holds for as long as the answer's digest stays the same.
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String, nullable=False),
+    Column("student", ForeignKey("students.id"), nullable=False),
+    Column("variable", String, nullable=False),
+    Column("answer", String, nullable=False),
+    Column("credit", Float),
+    Column("meant", Text),
+    Column("comment", Text, nullable=False),
+    Column("made_at", DateTime(timezone=True), nullable=False),
+)

@@ -1,0 +1,163 @@
+"""Likelihoods over a sample of symbolic size, and where they peak.
+
+The same functions run on a student's formula for follow-through, so they check what they return.
+They raise `NoAnswer` where there is none, and `NotImplementedError` where they cannot tell.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from sympy import Expr, Product, Sum, Symbol
+
+from etude.derive.values import NoAnswer, in_domain, substitute, typical_data
+from etude.formula import INDEX
+
+# A model is derived once a process, not once a student.
+once = lru_cache(maxsize=1024)
+
+
+def _over_sample(term: Expr) -> tuple[Any, int, Any]:
+    sizes = {entry.base.shape[0] for entry in term.atoms(sympy.Indexed)}
+    if len(sizes) != 1:
+        raise ValueError(f"{term} must hold observations of one sample size")
+    return INDEX, 1, sizes.pop()
+
+
+@once
+def likelihood(density: Expr) -> Expr:
+    """Return the product of one observation's density over the sample."""
+    return Product(density, _over_sample(density))
+
+
+@once
+def total(term: Expr) -> Expr:
+    """Return the sum of a term over the sample."""
+    return Sum(term, _over_sample(term))
+
+
+@once
+def log_of(density: Expr) -> Expr:
+    """Return the logarithm as a sum of terms, with constants outside the sums."""
+    return split_sums(_log(density))
+
+
+def _log(expr: Expr) -> Expr:
+    if isinstance(expr, Product):
+        return Sum(_log(expr.function), *expr.limits)
+    if isinstance(expr, sympy.exp):
+        return expr.args[0]
+    if expr.is_Mul and not expr.could_extract_minus_sign():
+        return sympy.Add(*map(_log, expr.args))
+    if expr.is_Pow and not expr.exp.is_even:
+        return expr.exp * _log(expr.base)
+    return sympy.expand_log(sympy.log(expr))
+
+
+@once
+def split_sums(expr: Expr) -> Expr:
+    """Split each sum by terms, and move out whatever does not depend on its index."""
+
+    def split(whole: Sum) -> Expr:
+        if len(whole.limits) > 1:
+            return whole
+        index, low, high = whole.limits[0]
+        terms = []
+        for term in sympy.Add.make_args(sympy.expand(whole.function, power_exp=False)):
+            outside, inside = term.as_independent(index, as_Add=False)
+            if not inside.has(index):
+                terms.append(term * (high - low + 1))
+            elif inside.has(Sum, Product):
+                terms.append(outside * Sum(inside, (index, low, high)))
+            else:  # one name for the index, so that equal sums are recognised
+                terms.append(outside * Sum(inside.xreplace({index: INDEX}), (INDEX, low, high)))
+        return sympy.Add(*terms)
+
+    return expr.replace(lambda node: isinstance(node, Sum), split)
+
+
+@once
+def derivative(expr: Expr, unknown: Symbol) -> Expr:
+    """Differentiate, and tidy the sums."""
+    expr = expr.replace(
+        lambda node: isinstance(node, sympy.log) and node.has(Product),
+        lambda node: _log(node.args[0]),
+    )
+    return split_sums(expr.diff(unknown))
+
+
+def _hide_sums(expr: Expr, unknown: Symbol) -> tuple[Expr, dict[Any, Any]]:
+    """Stand a plain symbol in for each sum, since `solve` cannot handle them."""
+    sums = sorted(expr.atoms(Sum, Product, sympy.Indexed), key=sympy.default_sort_key)
+    if any(each.has(unknown) for each in sums):
+        raise NotImplementedError(f"{unknown} cannot be moved out of a sum")
+    names = {each: sympy.Dummy(real=True) for each in sums}
+    return expr.xreplace(names), {name: each for each, name in names.items()}
+
+
+@once
+def root(expr: Expr, unknown: Symbol) -> Expr:
+    """Return the one value in the unknown's domain at which the expression is zero."""
+    plain, sums = _hide_sums(split_sums(expr), unknown)
+    free = sympy.Dummy(positive=True) if unknown.is_positive else sympy.Dummy(real=True)
+    solutions = sympy.solve(plain.xreplace({unknown: free}), free) if plain.has(unknown) else []
+    candidates = [sympy.together(solution).xreplace(sums) for solution in solutions]
+    points = list(typical_data(expr))
+    inside = [
+        candidate
+        for candidate in candidates
+        if any(in_domain(substitute(candidate, point), unknown) for point in points)
+    ]
+    if len(inside) != 1:
+        raise NoAnswer(f"there are {len(inside)} solutions for {unknown} in its domain")
+    return inside[0]
+
+
+@once
+def maximiser(objective: Expr, unknown: Symbol) -> Expr:
+    """Return where a smooth function peaks: its only stationary point, if that is a maximum."""
+    slope = derivative(objective, unknown)
+    peak = root(slope, unknown)
+    bend = slope.diff(unknown)
+    for point in typical_data(objective):
+        place = substitute(peak, point).evalf(30)
+        if not in_domain(place, unknown):
+            continue
+        if not substitute(bend, point | {unknown: place}).evalf().is_negative:
+            raise NoAnswer(f"the stationary point in {unknown} is not a maximum")
+    return peak
+
+
+@once
+def argmax(density: Expr, unknown: Symbol) -> Expr:
+    """Return the mode of a positive function, by way of its logarithm."""
+    if not all(substitute(density, point).evalf().is_positive for point in typical_data(density)):
+        raise NoAnswer("a density must be positive")
+    return maximiser(log_of(density), unknown)
+
+
+@once
+def match_kernel(
+    density: Expr, family: Expr, unknown: Symbol, parameters: Sequence[Symbol]
+) -> tuple[Expr, ...]:
+    """Return the parameters, given as a tuple, that make `family` proportional to `density`."""
+    gap = derivative(log_of(density), unknown) - derivative(log_of(family), unknown)
+    plain, sums = _hide_sums(gap, unknown)
+    numerator = sympy.expand(sympy.numer(sympy.together(plain)))
+    # The gap vanishes everywhere only if the coefficient of each function of the unknown does.
+    coefficients: dict[Expr, Expr] = {}
+    for term in sympy.Add.make_args(numerator):
+        coefficient, function = term.as_independent(unknown, as_Add=False)
+        coefficients[function] = coefficients.get(function, 0) + coefficient
+    solutions = sympy.solve(list(coefficients.values()), parameters, dict=True)
+    if len(solutions) != 1 or set(solutions[0]) != set(parameters):
+        raise NoAnswer("the density is not of this family")
+    values = tuple(solutions[0][parameter].xreplace(sums) for parameter in parameters)
+    # `solve` passes over an equation that holds none of the parameters.
+    if any(sympy.simplify(each.subs(solutions[0])) != 0 for each in coefficients.values()):
+        raise NoAnswer("the density is not of this family")
+    for value, parameter in zip(values, parameters, strict=True):
+        if not any(in_domain(substitute(value, at), parameter) for at in typical_data(density)):
+            raise NoAnswer(f"{parameter} would lie outside its domain")
+    return values

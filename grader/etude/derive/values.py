@@ -1,0 +1,123 @@
+"""From formulas to numbers."""
+
+from collections.abc import Callable, Iterator, Mapping
+from random import Random
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr
+
+from etude.formula import declare, symbols_of
+
+Data = Mapping[Any, Any]
+
+
+class NoAnswer(ValueError):
+    """What was asked for does not exist, is not unique, or lies outside its domain."""
+
+
+def exact(value: Any) -> Any:
+    """Return a number or an array in exact fractions: 0.1 becomes 1/10."""
+    if isinstance(value, sympy.Basic | sympy.MatrixBase):
+        return value
+    if np.ndim(value):
+        return sympy.ImmutableMatrix(np.vectorize(exact, otypes=[object])(value))
+    return sympy.Rational(repr(float(value))) if value % 1 else sympy.Integer(int(value))
+
+
+def substitute(expr: Any, data: Data) -> Any:
+    """Put numbers in for symbols, samples and matrices, exactly. Sizes follow from the data."""
+    values: dict[Any, Any] = {}
+    for symbol, value in data.items():
+        value = exact(value)
+        base = symbol.base if isinstance(symbol, sympy.Indexed) else symbol
+        sizes = zip(getattr(base, "shape", ()), getattr(value, "shape", ()), strict=False)
+        values |= {size: sympy.Integer(number) for size, number in sizes if size.is_Symbol}
+        values[base] = value
+    return _substitute(expr, values)
+
+
+def _substitute(expr: Any, values: dict[Any, Any]) -> Any:
+    if isinstance(expr, sympy.MatrixBase):
+        return sympy.ImmutableMatrix(expr).applyfunc(lambda entry: _substitute(entry, values))
+    if expr in values:
+        return values[expr]
+    if isinstance(expr, sympy.Indexed) and expr.base in values:
+        position = _substitute(expr.indices[0], values)
+        if not (position.is_Integer and 1 <= position <= len(values[expr.base])):
+            raise NoAnswer(f"the sample has no entry {position}")
+        return values[expr.base][position - 1]
+    if isinstance(expr, sympy.Sum | sympy.Product):
+        *inner, (index, low, high) = expr.limits
+        body = expr.func(expr.function, *inner) if inner else expr.function
+        low, high = _substitute(low, values), _substitute(high, values)
+        if low.is_Integer and high.is_Integer:
+            steps = map(sympy.Integer, range(low, high + 1))
+            terms = [_substitute(body, values | {index: step}) for step in steps]
+            return (sympy.Add if isinstance(expr, sympy.Sum) else sympy.Mul)(*terms)
+    if isinstance(expr, sympy.Indexed | sympy.MatrixSymbol) or not expr.args:
+        return expr
+    result = expr.func(*(_substitute(argument, values) for argument in expr.args))
+    return result.doit() if result.has(sympy.MatrixExpr) else result
+
+
+def value_at(data: Data) -> Callable[[Any], Any]:
+    """Return a function that works a formula out on the data: a float, or an array of them."""
+
+    def evaluate(expr: Any) -> Any:
+        value = substitute(expr, data)
+        if not getattr(value, "is_Matrix", False):
+            return _real(value)
+        entries = np.array(value.as_explicit().tolist())
+        numbers = np.vectorize(_real, otypes=[float])(entries)
+        return numbers[:, 0] if numbers.shape[1] == 1 else numbers
+
+    return evaluate
+
+
+def _real(value: Expr) -> float:
+    number = value if value.is_Rational else value.evalf(20)
+    if not (number.is_Number and number.is_finite):
+        raise NoAnswer(f"{value} is not a real number")
+    return float(number)
+
+
+def in_domain(value: Any, symbol: sympy.Symbol) -> bool:
+    """Say whether a number lies in a scalar symbol's domain."""
+    number = sympy.N(value)
+    if not (number.is_Number and number.is_finite):
+        return False
+    domain = symbols_of(symbol)[symbol.name]
+    if domain.startswith("greater than"):
+        return bool(number > float(domain.split()[-1]))
+    if domain == "unit":
+        return bool(0 < number < 1)
+    return bool(number > 0 if symbol.is_positive else number >= 0 or not symbol.is_nonnegative)
+
+
+def typical_data(*exprs: Any) -> Iterator[dict[Any, Any]]:
+    """Yield a few ordinary values for the scalars and samples, away from every boundary."""
+    domains = symbols_of(*exprs)
+    sizes = {kind[7 : kind.index("]")] for kind in domains.values() if kind.startswith("sample")}
+    for size in (5, 6, 7):
+        random = Random(size)
+        data: dict[Any, Any] = {}
+        for name, domain in sorted(domains.items()):
+            if domain.endswith("] binary"):
+                value: Any = random.sample([0, 0, 1, 1, 1, 0, 1][:size], size)
+            elif domain.startswith("sample"):
+                value = [_typical(domain.partition("] ")[2], random) for _ in range(size)]
+            else:
+                value = size if name in sizes else _typical(domain, random)
+            data[declare(name, domain)] = value
+        yield data
+
+
+def _typical(domain: str, random: Random) -> float:
+    if domain in ("natural", "count", "integer"):
+        return random.randint(2, 7)
+    if domain == "unit":
+        return random.randint(20, 80) / 100
+    floor = float(domain.split()[-1]) if domain.startswith("greater than") else 0
+    return floor + random.randint(12, 40) / 8

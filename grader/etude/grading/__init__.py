@@ -1,0 +1,1 @@
+"""Grading: one paper, a whole class, and what a person decides afterwards."""

@@ -1,0 +1,176 @@
+"""Collects an instructor's pytest file once, then runs it for student after student.
+
+The assertions run here. The `student` fixture reaches the student's code in the sandbox.
+"""
+
+import os
+import pickle
+import random
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pytest
+from _pytest.runner import runtestprotocol
+from msgspec.structs import replace
+
+from etude.course.library import Library
+from etude.grading.pytest_runner import Request
+from etude.problem import Mark, code_text, earned, undecided
+from etude.problem.marks import Trial
+from etude.sandbox import Failure, Program, Sandbox, SandboxError, Session, Statement, Stopped
+
+LONGEST_CAUSE = 1500
+
+
+class _Unavailable(BaseException):
+    """No `Exception`, so that `pytest.raises(Exception)` does not reward a blank."""
+
+
+@dataclass
+class _Run:
+    """What one run of one test has met."""
+
+    session: Session
+    obstacles: dict[str, Mark]
+    met: list[Mark] = field(default_factory=list)
+    errors: list[BaseException] = field(default_factory=list)
+
+
+class _Student:
+    def __init__(self, run: _Run) -> None:
+        self.__run = run
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if name in self.__run.obstacles:
+            self.__run.met.append(self.__run.obstacles[name])
+            raise _Unavailable(name)
+        return self.__run.session.remote(name)
+
+
+class _Plugin:
+    def __init__(self, serve: Callable[["_Plugin", list[pytest.Item]], None], load: Any) -> None:
+        self._serve = serve
+        self._load = load
+        self._run: _Run
+
+    @pytest.fixture
+    def student(self) -> _Student:
+        return _Student(self._run)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "points(n): what the test is worth")
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> pytest.Module:
+        # Imported as part of the course, so that its relative imports work.
+        mounted: Any = type("Module", (pytest.Module,), {"_getobj": lambda _: self._load()})
+        return mounted.from_parent(parent, path=module_path)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        report = yield
+        if call.excinfo:
+            self._run.errors.append(call.excinfo.value)
+        return report
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._serve(self, session.items)
+        return True
+
+    def marks(
+        self, items: list[pytest.Item], sandbox: Sandbox, request: Request
+    ) -> dict[str, Mark]:
+        """Run every test. The cases of a parametrised one share its points and its time."""
+        tests = defaultdict(list)
+        for item in items:
+            tests[item.nodeid.partition("::")[2].partition("[")[0]].append(item)
+        following = dict(zip(items, [*items[1:], None], strict=True))
+        marks = {}
+        with sandbox.session(request.program) as session:
+            for name, cases in tests.items():
+                session.reset_budget()
+                runs = [_Run(session, request.obstacles) for _ in cases]
+                for item, self._run in zip(cases, runs, strict=True):
+                    random.seed(0)
+                    np.random.seed(0)
+                    runtestprotocol(item, log=False, nextitem=following[item])
+                marks[name] = _mark(runs)
+        return marks
+
+
+def _mark(runs: list[_Run]) -> Mark:
+    errors = [run.errors[0] for run in runs if run.errors]
+    met = [mark for run in runs for mark in run.met]
+    passed = sum(not run.errors and not run.met for run in runs)
+    if passed == len(runs):
+        return earned(1)
+    if met and not passed:
+        return met[0]
+    for error in errors:
+        if isinstance(error, SandboxError | pytest.skip.Exception | pytest.xfail.Exception):
+            return undecided("This test could not be run.", f"{type(error).__name__}: {error}")
+    hint = f"Passed {passed} of {len(runs)} cases." if len(runs) > 1 else "The test failed."
+    if not errors:
+        return earned(passed / len(runs), hint)
+    error = errors[0]
+    failure: Failure | None = getattr(error, "failure", None)
+    if failure:
+        hint += (
+            f" {failure.message}" if isinstance(error, Stopped) else " Your code raised an error."
+        )
+    cause = failure.message if failure else f"{type(error).__name__}: {error}"[:LONGEST_CAUSE]
+    trial = Trial("", False, cause, traceback=failure.traceback if failure else "")
+    mark = replace(earned(passed / len(runs), hint), trials=(trial,))
+    return replace(mark, verdict="error") if failure and not passed else mark
+
+
+def _serve(
+    library: Library, problem: str, sandbox: Sandbox, requests: IO[bytes], replies: IO[bytes]
+) -> Callable[[_Plugin, list[pytest.Item]], None]:
+    def serve(plugin: _Plugin, items: list[pytest.Item]) -> None:
+        # A test that the instructor's own solution fails must cost no student anything.
+        sources = map(code_text.standalone, library.problem(problem).code)
+        solved = [Statement(each, "the solution", 1) for each in ("import numpy as np", *sources)]
+        broken = {
+            name: undecided(
+                "This test could not be run.",
+                f"The solution of `{problem}` fails it: "
+                + " ".join([mark.detail or mark.hint, *(trial.cause for trial in mark.trials)]),
+            )
+            for name, mark in plugin.marks(
+                items, sandbox, Request(Program(tuple(solved)), {})
+            ).items()
+            if mark.verdict != "correct"
+        }
+        while requests.peek(1):  # type: ignore[attr-defined]
+            pickle.dump(plugin.marks(items, sandbox, pickle.load(requests)) | broken, replies)
+            replies.flush()
+
+    return serve
+
+
+def main() -> None:
+    # Keep the pipes for ourselves; what pytest or a test prints goes nowhere.
+    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    with open(os.devnull, "r+") as nowhere:
+        os.dup2(nowhere.fileno(), 0)
+        os.dup2(nowhere.fileno(), 1)
+    problem, library, limits, files, confined = pickle.load(requests)
+    file = library.problem_files[problem]
+    path = library.find(str(file))
+    top = path.parents[len(file.parts) - 2]
+    options = ["-c", os.devnull, "--rootdir", str(top), "--confcutdir", str(top), "--tb=no", "-s"]
+    options += ["-p", "no:cacheprovider", "--import-mode=importlib", "-vv"]
+    with Sandbox(limits, files, confined) as sandbox:
+        serve = _serve(library, problem, sandbox, requests, replies)
+        sys.exit(pytest.main([str(path), *options], [_Plugin(serve, lambda: library.module(file))]))
+
+
+if __name__ == "__main__":
+    main()

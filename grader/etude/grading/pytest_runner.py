@@ -1,0 +1,77 @@
+"""The grader's side of pytest files as problems: one lasting, trusted process for each."""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from etude.course.library import Library
+from etude.problem import Mark, Variant, undecided
+from etude.problem.marks import BLANK
+from etude.sandbox import Limits, Program
+from etude.submissions.answers import Answers
+
+
+@dataclass(frozen=True)
+class Request:
+    program: Program
+    # Functions and classes that are blank or broken, with the mark of a test that needs one.
+    obstacles: dict[str, Mark]
+
+
+class PytestRunner:
+    """`pytest.main` is safe neither nested nor in threads, so it gets a process of its own."""
+
+    def __init__(
+        self, library: Library, limits: Limits, files: Mapping[str, bytes], confined: bool
+    ) -> None:
+        self._setup = (library, limits, dict(files), confined)
+        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    def run(self, variant: Variant, answers: Answers) -> dict[str, Mark]:
+        """Return the mark of each of a problem's tests, by variable."""
+        names = [code.__name__ for code in variant.problem.code]
+        obstacles = {name: mark for name in names if (mark := answers.obstacle(name))}
+        tests = {variant.variable(name): part.key for name, part in variant.parts.items()}
+        if all(obstacles.get(name) is BLANK for name in names):
+            return dict.fromkeys(tests, BLANK)
+        try:
+            marks = self._ask(variant.problem.id, Request(answers.program, obstacles))
+        except (EOFError, OSError):
+            self._stop(variant.problem.id)
+            marks = {}
+        lost = undecided("The tests could not be run.", "Pytest did not run this test, or died.")
+        return {variable: marks.get(test, lost) for variable, test in tests.items()}
+
+    def _ask(self, problem: str, request: Request) -> dict[str, Mark]:
+        messages: list[Any] = [request]
+        if problem not in self._processes:
+            # The test's author is trusted, but the folder that we run in may not be.
+            command = [sys.executable, "-P", "-B", "-m", "etude.grading.pytest_process"]
+            environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+            environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
+            self._processes[problem] = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            )
+            messages.insert(0, (problem, *self._setup))
+        process = self._processes[problem]
+        assert process.stdin and process.stdout
+        process.stdin.write(b"".join(map(pickle.dumps, messages)))
+        process.stdin.flush()
+        # Safe to unpickle: the other end is our own code, and students' runs elsewhere.
+        return pickle.load(process.stdout)
+
+    def _stop(self, problem: str) -> None:
+        process = self._processes.pop(problem)
+        with suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=10)  # the end of its input tells it to finish
+        process.kill()
+        process.wait()
+
+    def close(self) -> None:
+        for problem in list(self._processes):
+            self._stop(problem)

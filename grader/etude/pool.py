@@ -1,0 +1,90 @@
+"""Spreading tasks over processes, each of which keeps one long-lived worker."""
+
+import multiprocessing
+import os
+import sys
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
+from itertools import islice
+from multiprocessing.util import Finalize
+from threading import Thread
+from typing import Any, TypeVar
+
+from etude.errors import EtudeError
+
+Task = TypeVar("Task")
+Done = TypeVar("Done")
+Opener = Callable[[], AbstractContextManager[Callable[[Task], Done]]]
+
+BATCH = 4
+_worker: Callable[[Any], Any]
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def spread(
+    function: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None
+) -> Iterator[Done]:
+    """Yield the function's result for each task, in order."""
+    opener: Any = partial(nullcontext, function)
+    return spread_over(opener, tasks, len(tasks), jobs)
+
+
+def spread_over(
+    opener: Opener[Task, Done], tasks: Iterable[Task], count: int, jobs: int | None
+) -> Iterator[Done]:
+    """As `spread`, with a worker opened in each process. Tasks are made only as they are needed."""
+    jobs = min(jobs or cores(), count // BATCH)
+    if jobs < 2:
+        with opener() as worker:
+            yield from map(worker, tasks)
+        return
+    # A fork inherits the derivations, which a fresh interpreter would repeat.
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    remaining = iter(tasks)
+    waiting: deque[Future[list[Done]]] = deque()
+    pool = ProcessPoolExecutor(jobs, context, _open, (opener,))
+    try:
+        while batch := list(islice(remaining, BATCH)):
+            with warnings.catch_warnings():
+                warnings.simplefilter(
+                    "ignore", DeprecationWarning
+                )  # of forking beside BLAS threads
+                waiting.append(pool.submit(_run, batch))
+            # Enough in hand that one student's endless loop leaves no core idle for long.
+            while waiting and (waiting[0].done() or len(waiting) > 64 * jobs):
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+    except BrokenProcessPool as error:
+        raise EtudeError(
+            "A worker process was killed, perhaps for lack of memory. What was finished is "
+            "stored. Run the command again, with fewer --jobs."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _open(opener: Opener[Any, Any]) -> None:
+    global _worker
+    stack = ExitStack()
+    _worker = stack.enter_context(opener())
+    Finalize(None, stack.close, exitpriority=1)
+    Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(batch: list[Any]) -> list[Any]:
+    return [_worker(task) for task in batch]

@@ -1,0 +1,68 @@
+"""Problems, their parts and their marks: what an author imports."""
+
+from typing import Any
+
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from etude.formula import Unreadable
+from etude.problem.marking import Decision, mark_variant
+from etude.problem.marks import Mark, earned, undecided
+from etude.problem.part import Part, Parts, draw_until, require
+from etude.problem.parts import (
+    Choice,
+    Choices,
+    Derivation,
+    Formula,
+    Function,
+    Manual,
+    Matching,
+    Number,
+    Predictions,
+    Proof,
+    Witness,
+)
+from etude.problem.parts.formula import as_text
+from etude.problem.parts.number import as_floats
+from etude.problem.parts.predictions import accuracy, rmse
+from etude.problem.parts.proof import Step
+from etude.problem.variant import Drawn, Files, Params, Problem, Variant, problem
+
+Array = NDArray[Any]
+
+__all__ = [
+    "Array",
+    "Choice",
+    "Choices",
+    "Decision",
+    "Derivation",
+    "Drawn",
+    "Files",
+    "Formula",
+    "Function",
+    "Generator",
+    "Manual",
+    "Mark",
+    "Matching",
+    "Number",
+    "Params",
+    "Part",
+    "Parts",
+    "Predictions",
+    "Problem",
+    "Proof",
+    "Step",
+    "Unreadable",
+    "Variant",
+    "Witness",
+    "accuracy",
+    "as_floats",
+    "as_text",
+    "draw_until",
+    "earned",
+    "mark_variant",
+    "problem",
+    "require",
+    "rmse",
+    "undecided",
+]

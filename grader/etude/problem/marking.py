@@ -1,0 +1,155 @@
+"""Marking a variant's answers in order, with named mistakes and follow-through credit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import sympy
+from msgspec import Struct
+from msgspec.structs import replace
+
+from etude.derive import NoAnswer
+from etude.formula import Unreadable
+from etude.problem.limited import GaveUp, run_limited
+from etude.problem.marks import BLANK, Mark, earned, undecided
+from etude.problem.part import Part, Redraw, Route
+from etude.problem.variant import Variant
+
+AFTER_A_SLIP = 0.5
+RECOMPUTE_SECONDS = 5.0
+LONGEST_TYPED = 20_000
+
+
+class Decision(Struct, frozen=True):
+    """A person's ruling on one answer: a share of the points, or what the student meant."""
+
+    credit: float | None = None
+    meant: str | None = None
+    comment: str = ""
+
+
+class _Marked(Struct, frozen=True):
+    """A part's mark, and what later parts may build on."""
+
+    mark: Mark
+    # The key, a named mistake or a recomputed key; None if the answer is none of these.
+    value: Any = None
+    # The student's own wrong answer, where `value` is None.
+    slip: Any = None
+    factor: float = 1.0
+    on_track: bool = False
+    trusted: bool = True
+
+
+def is_blank(given: Any) -> bool:
+    return given is None or given is ... or (isinstance(given, str) and not given.strip())
+
+
+def mark_variant(
+    variant: Variant, answers: Mapping[str, Any], decisions: Mapping[str, Decision] | None = None
+) -> dict[str, Mark]:
+    """Mark each part. An answer is what the student assigned, or a mark that is already known."""
+    done: dict[Part, _Marked] = {}
+    for name, part in variant.parts.items():
+        decision = (decisions or {}).get(name, Decision())
+        given = answers.get(name) if decision.meant is None else decision.meant
+        try:
+            marked = _mark_part(part, given, done)
+        except Exception as error:
+            # An author's check or reference broke. That must cost the student nothing.
+            cause = f"{variant.problem.id}, part `{name}`: {type(error).__name__}: {error}"
+            marked = _Marked(undecided("The marking of this part failed.", cause))
+        done[part] = _apply(decision, marked, part)
+    return {name: done[part].mark for name, part in variant.parts.items()}
+
+
+def _mark_part(part: Part, given: Any, done: Mapping[Part, _Marked]) -> _Marked:
+    if isinstance(given, Mark):
+        return _Marked(given)
+    if is_blank(given):
+        return _Marked(BLANK)
+    try:
+        answer = part.read(given, part.form)
+        marked = _judge(part, answer.value, done)
+    except Unreadable as cause:
+        return _Marked(Mark("unreadable", None, str(cause), typed=str(given)[:LONGEST_TYPED]))
+    typed = given if isinstance(given, str) else answer.plain
+    return replace(marked, mark=replace(marked.mark, typed=typed[:LONGEST_TYPED], tex=answer.tex))
+
+
+def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
+    mark = part.compare(answer, part.key)
+    if mark.verdict == "correct":
+        return _Marked(mark, part.key, on_track=True)
+    own = _Marked(mark, slip=answer, factor=AFTER_A_SLIP)
+    if mark.credit is None:
+        return own
+    for name, value in part.mistakes.items():
+        if part.matches(answer, value):
+            own = _Marked(replace(mark, mistake=name), value)
+            break
+
+    followed = [found for route in part.routes if (found := _follow(part, answer, route, done))]
+    best = max([own, *followed], key=lambda each: each.mark.credit or 0)
+    waiting = next((each for each in followed if each.mark.credit is None), None)
+    # An open question matters only if its outcome could raise the mark.
+    if waiting and waiting.factor > (best.mark.credit or 0):
+        return _Marked(waiting.mark, slip=answer, factor=AFTER_A_SLIP)
+    return best
+
+
+def _follow(part: Part, answer: Any, route: Route, done: Mapping[Part, _Marked]) -> _Marked | None:
+    """Mark an answer against what the student's own earlier answers lead to."""
+    earlier = [done[each] for each in route.earlier]
+    if all(each.on_track for each in earlier):
+        return None
+    if any(each.mark.credit is None for each in earlier):
+        return _Marked(undecided("This part follows one that a person must look at first."))
+    if any(each.value is None and each.slip is None for each in earlier):
+        return None
+
+    def recompute() -> tuple[Any, Mark] | None:
+        values = [
+            source.carry(each.slip, part) if each.value is None else each.value
+            for source, each in zip(route.earlier, earlier, strict=True)
+        ]
+        if any(value is None for value in values):
+            return None
+        try:
+            key = part.as_key(route.derive(*values))
+        except (NoAnswer, Redraw, ZeroDivisionError):
+            return None
+        return (key, part.compare(answer, key)) if factor == 1 or part.admits(key) else None
+
+    factor = min(each.factor for each in earlier)
+    trusted = all(each.trusted and each.value is not None for each in earlier)
+    symbolic = any(isinstance(source.key, sympy.Basic) for source in route.earlier)
+    try:
+        found = (
+            run_limited(recompute, RECOMPUTE_SECONDS) if symbolic and not trusted else recompute()
+        )
+    except (GaveUp, ArithmeticError, ValueError, NotImplementedError) as cause:
+        reason = "What your earlier answer leads to could not be worked out."
+        return _Marked(undecided(reason, f"{reason} ({cause})"), factor=factor)
+    if found is None:
+        return None
+    key, mark = found
+    if mark.credit is None:
+        return _Marked(mark, factor=factor)
+    share = "costs nothing here" if factor == 1 else "costs half of this part"
+    hint = f"This follows from your earlier answer, whose error {share}."
+    result = earned(mark.credit * factor, hint, slip="follow-through")
+    if mark.verdict != "correct":
+        return _Marked(result, slip=answer, factor=AFTER_A_SLIP)
+    return _Marked(result, key, factor=factor, trusted=trusted)
+
+
+def _apply(decision: Decision, marked: _Marked, part: Part) -> _Marked:
+    mark = marked.mark
+    if decision.credit is None:
+        comment = {"hint": f"{mark.hint} {decision.comment}".strip()} if decision.comment else {}
+        return replace(marked, mark=replace(mark, **comment))
+    ruled = earned(decision.credit, decision.comment or "A person marked this part.")
+    ruled = replace(ruled, typed=mark.typed, tex=mark.tex, attachments=mark.attachments)
+    if decision.credit >= 1 and marked.value is None and marked.slip is None:
+        return _Marked(ruled, part.key, on_track=True)
+    return replace(marked, mark=ruled)

@@ -1,0 +1,59 @@
+"""What marking one part yields."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Verdict = Literal["correct", "partial", "incorrect", "blank", "unreadable", "error", "review"]
+
+
+class Trial(Struct, frozen=True, omit_defaults=True):
+    """One failed run of a student's code, as text. Only a public one may be shown early."""
+
+    call: str
+    public: bool
+    cause: str
+    expected: str = ""
+    returned: str = ""
+    traceback: str = ""
+    output: str = ""
+
+
+class Attachment(Struct, frozen=True):
+    """An image or a PDF that a person must look at."""
+
+    name: str
+    media_type: str
+    content: bytes
+
+
+class Mark(Struct, frozen=True, omit_defaults=True):
+    """The judgement of one answer."""
+
+    verdict: Verdict
+    credit: float | None  # a share of the part's points; None until a person decides
+    hint: str = ""  # safe to show while the student can still resubmit
+    detail: str = ""  # replaces the hint afterwards; may give the key away
+    mistake: str | None = None  # the author's name for it
+    slip: str | None = None  # a general kind of error, such as "sign"
+    typed: str = ""
+    tex: tuple[str, ...] = ()  # how the answer was read, a line each
+    trials: tuple[Trial, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+BLANK = Mark("blank", 0.0, hint="No answer was given.")
+
+
+def verdict_for(credit: float) -> Verdict:
+    return "correct" if credit >= 1 else "partial" if credit > 0 else "incorrect"
+
+
+def earned(credit: float, hint: str = "", detail: str = "", slip: str | None = None) -> Mark:
+    """Return the mark for a share of the points; True and False count as all and nothing."""
+    credit = min(1.0, max(0.0, float(credit)))
+    return Mark(verdict_for(credit), credit, hint, detail, slip=slip)
+
+
+def undecided(reason: str, detail: str = "") -> Mark:
+    return Mark("review", None, reason, detail)

@@ -1,0 +1,225 @@
+"""Parts that are answered with letters: one choice, several, or one for each row."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+
+from etude.formula import Unreadable
+from etude.problem.marks import Mark, earned
+from etude.problem.part import Answer, Earlier, Form, Part
+
+NONE_OF_THESE = "None of these."
+
+
+class Lettered(Part):
+    """A part with options: a name for the author and Markdown for the student.
+
+    Each variant shuffles them and stores its order, so an edit cannot move a student's letters.
+    """
+
+    guessable = True
+
+    def __init__(
+        self,
+        options: Mapping[str, str],
+        key: Any,
+        *,
+        follows: Earlier = (),
+        points: float = 1,
+        shuffle: bool = True,
+    ) -> None:
+        if not 2 <= len(options) < len(ascii_lowercase):
+            raise ValueError("a part needs from 2 to 25 options")
+        self.options = dict(options)
+        self.shuffle = shuffle
+        super().__init__(key, follows=follows, points=points)
+
+    def draw_order(self, rng: np.random.Generator) -> list[str]:
+        names = list(self.options)
+        return [names[k] for k in rng.permutation(len(names))] if self.shuffle else names
+
+    def arrange(self, order: Sequence[str]) -> None:
+        if set(order) != set(self.options):
+            raise ValueError(
+                f"the options {sorted(self.options)} are not the {sorted(order)} that were "
+                "handed out. Restore their names, or redraw"
+            )
+        self.options = {name: self.options[name] for name in order}
+
+    @property
+    def lettered(self) -> dict[str, str]:
+        return dict(zip(ascii_lowercase, self.options.values(), strict=False))
+
+    @property
+    def form(self) -> Form:
+        return {"options": self.lettered}
+
+    def letter(self, name: str) -> str:
+        return ascii_lowercase[list(self.options).index(name)]
+
+    def name(self, letter: str) -> str:
+        return list(self.options)[ascii_lowercase.index(letter)]
+
+    def known(self, names: Any) -> frozenset[str]:
+        """Return one option's name, or several, as a set."""
+        chosen = frozenset([names] if isinstance(names, str) else names)
+        if unknown := chosen - self.options.keys():
+            raise ValueError(f"{sorted(unknown)} is not among the options {list(self.options)}")
+        return chosen
+
+
+class Choice(Lettered):
+    """One option. The key names the right one, or several of which any is accepted."""
+
+    kind = "choice"
+    instruction = 'One letter in quotes, as in `"a"`.'
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        letters = read_letters(given, form["options"])
+        return Answer(frozenset(letters), show_letters(letters))
+
+    def as_key(self, value: Any) -> frozenset[str]:
+        return self.known(value)
+
+    def compare(self, answer: frozenset[str], key: frozenset[str]) -> Mark:
+        if answer and {self.name(letter) for letter in answer} <= key:
+            return earned(1)
+        many = "Only one letter was asked for. " if len(answer) > 1 else ""
+        return earned(0, detail=f"{many}The answer is ({self.written(key)}).")
+
+    def written(self, key: frozenset[str]) -> str:
+        return min(map(self.letter, key))
+
+
+class Choices(Lettered):
+    """Every true option. "None of these" is added as the last one."""
+
+    kind = "choices"
+    instruction = 'Every letter that applies, in a list, as in `["a", "c"]`. Wrong ones cost marks.'
+
+    @property
+    def lettered(self) -> dict[str, str]:
+        return super().lettered | {self._none: NONE_OF_THESE}
+
+    @property
+    def _none(self) -> str:
+        return ascii_lowercase[len(self.options)]
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        letters = sorted(set(read_letters(given, form["options"]))) or [max(form["options"])]
+        return Answer(frozenset(letters), show_letters(letters))
+
+    def as_key(self, value: Any) -> frozenset[str]:
+        return self.known(value)
+
+    def compare(self, answer: frozenset[str], key: frozenset[str]) -> Mark:
+        right = f"The answer is {show_letters(self.written(key))}."
+        if self._none in answer and len(answer) > 1:
+            return earned(0, detail=f'"None of these" contradicts the other letters. {right}')
+        ticked = {self.name(letter) for letter in answer - {self._none}}
+        blind_errors = min(len(key), len(self.options) - len(key))
+        return _beyond_guessing(len(ticked ^ key), blind_errors, right)
+
+    def written(self, key: frozenset[str]) -> list[str]:
+        return sorted(map(self.letter, key)) or [self._none]
+
+
+class Matching(Lettered):
+    """One option for each row. The key holds, for each row, the names that are accepted."""
+
+    kind = "matching"
+
+    def __init__(
+        self,
+        rows: Sequence[str],
+        options: Mapping[str, str],
+        key: Any,
+        *,
+        follows: Earlier = (),
+        points: float = 1,
+        shuffle: bool = True,
+    ) -> None:
+        self.rows = list(rows)
+        super().__init__(options, key, follows=follows, points=points, shuffle=shuffle)
+
+    @property
+    def instruction(self) -> str:
+        return (
+            f"A list of {len(self.rows)} letters in quotes, one for each numbered item, in order. "
+            "A letter may be used more than once."
+        )
+
+    @property
+    def form(self) -> Form:
+        return super().form | {"rows": self.rows}
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        letters = read_letters(given, form["options"], ordered=True)
+        if len(letters) != len(form["rows"]):
+            raise Unreadable(f"Give {len(form['rows'])} letters, not {len(letters)}.")
+        return Answer(letters, show_letters(letters))
+
+    def as_key(self, value: Any) -> list[frozenset[str]]:
+        key = [self.known(names) for names in value]
+        if len(key) != len(self.rows) or not all(key):
+            raise ValueError("the key needs at least one option for each row")
+        return key
+
+    def compare(self, answer: list[str], key: list[frozenset[str]]) -> Mark:
+        errors = sum(self.name(letter) not in row for letter, row in zip(answer, key, strict=True))
+        commonest = max(Counter(name for row in key for name in row).values())
+        right = f"A right answer is {show_letters(self.written(key))}."
+        return _beyond_guessing(errors, len(key) - commonest, right)
+
+    def written(self, key: list[frozenset[str]]) -> list[str]:
+        return [min(map(self.letter, row)) for row in key]
+
+
+def _beyond_guessing(errors: int, blind_errors: int, right: str) -> Mark:
+    """Give nothing for as many errors as the best same-everywhere answer makes."""
+    return earned(1 - errors / max(1, blind_errors), detail=right if errors else "")
+
+
+def read_letters(given: Any, options: Mapping[str, str], ordered: bool = False) -> list[str]:
+    """Read "b", "(B)", "a, c", ["a", "c"] or an option's own words."""
+    if ordered and isinstance(given, set):
+        raise Unreadable("A set has no order. Write the letters in a list, in square brackets.")
+    if isinstance(given, list | tuple | set | np.ndarray):
+        items = sorted(given, key=str) if isinstance(given, set) else given
+        return [letter for item in items for letter in _letters_in(item, options)]
+    return _letters_in(given, options)
+
+
+def _letters_in(given: Any, options: Mapping[str, str]) -> list[str]:
+    text = _bare(str(given)) if isinstance(given, str | int) else ""
+    if text in options:
+        return [text]
+    for letter, words in options.items():
+        own = re.escape(_bare(words))
+        if text and re.fullmatch(rf"({letter}\W+)?{own}", text):
+            return [letter]
+    words_typed = [word for word in re.findall(r"\w+", text) if word != "and"]
+    if words_typed == ["none"] and options[max(options)] == NONE_OF_THESE:
+        return [max(options)]
+    letters = list("".join(words_typed))
+    # "ac" is two letters, but "bad" beside other words is prose.
+    if letters and set(letters) <= options.keys() and len(words_typed) in (1, len(letters)):
+        return letters
+    raise Unreadable(
+        f"`{str(given)[:60]}` is not an option. Use the letters a to {max(options)}, in quotes."
+    )
+
+
+def _bare(text: str) -> str:
+    return text.casefold().strip().strip("()[].$ ")
+
+
+def show_letters(letters: Sequence[str]) -> str:
+    return ", ".join(f"({letter})" for letter in letters)

@@ -1,0 +1,150 @@
+"""A typed formula, scalar or matrix, compared by value."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+
+from etude import formula
+from etude.formula import Unreadable
+from etude.problem.marks import Mark, earned, undecided
+from etude.problem.part import Answer, Earlier, Form, Part
+
+
+class Formula(Part):
+    """The key is a SymPy expression. At most one keyword relaxes plain equality."""
+
+    kind = "formula"
+
+    def __init__(
+        self,
+        key: Any,
+        *,
+        follows: Earlier = (),
+        points: float = 1,
+        up_to_constant_in: sympy.Symbol | None = None,
+        proportional_in: sympy.Symbol | None = None,
+        up_to_factor_in: sympy.Symbol | None = None,
+        symbols: Iterable[Any] = (),
+    ) -> None:
+        super().__init__(key, follows=follows, points=points)
+        relaxed = {
+            "up to constant": up_to_constant_in,
+            "proportional": proportional_in,
+            "up to a factor": up_to_factor_in,
+        }
+        chosen = {name: symbol for name, symbol in relaxed.items() if symbol is not None}
+        if len(chosen) > 1:
+            raise ValueError("a formula is compared in one way only")
+        self.mode = next((f"{name} in {symbol.name}" for name, symbol in chosen.items()), "equal")
+        self.is_equation = up_to_factor_in is not None
+        self.symbols = dict(_symbols_of(self.key, *chosen.values(), *symbols))
+
+    @property
+    def instruction(self) -> str:
+        if self.is_equation:
+            return "An equation in quotes; or one side alone, if the other is 0."
+        if not isinstance(self.key, sympy.MatrixBase):
+            return "A formula in quotes."
+        if self.key.cols == 1 < self.key.rows:
+            return 'A list of formulas in quotes, as in `"[p, q]"`.'
+        return 'A matrix in quotes, row by row, as in `"[[p, q], [r, s]]"`.'
+
+    @property
+    def form(self) -> Form:
+        return {"symbols": self.symbols, "equation": self.is_equation}
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        text = as_text(given)
+        reading = formula.read(text, form["symbols"], equation=form.get("equation", False))
+        return Answer(text, reading.plain, (reading.tex,))
+
+    def as_key(self, value: Any) -> Any:
+        if isinstance(value, list | tuple | sympy.MatrixBase | np.ndarray):
+            return sympy.ImmutableMatrix(value)
+        # Strict, so that an author's string is refused and never evaluated.
+        return sympy.sympify(value, strict=True)
+
+    def compare(self, answer: str, key: Any) -> Mark:
+        judgement = formula.judge(answer, key, self.symbols, self.mode)
+        if judgement.verdict == "unreadable":
+            return Mark("unreadable", None, judgement.hint)
+        if judgement.verdict == "review":
+            return undecided("This formula could not be checked.", judgement.message)
+        if judgement.verdict == "correct":
+            return earned(1)
+        return earned(0, judgement.hint, judgement.message, judgement.slip)
+
+    def written(self, key: Any) -> str:
+        return formula.write(key) + (" = 0" if self.is_equation else "")
+
+    def matches(self, answer: str, mistake: Any) -> bool:
+        return formula.agrees(answer, mistake, self.symbols, self.mode) is True
+
+    def collides(self, mistake: Any) -> bool:
+        return _collide(mistake, self.key, tuple(self.symbols.items()), self.mode)
+
+    def carry(self, answer: str, into: Part) -> Any:
+        reading = formula.read(answer, self.symbols, equation=self.is_equation)
+        try:
+            value = self.as_key(reading.to_sympy())
+        except Unreadable:
+            return None
+        if isinstance(self.key, sympy.MatrixBase) and not isinstance(value, sympy.MatrixExpr):
+            value = self.as_key([value])
+        if _shape(value) != _shape(self.key) or self._is_trivial(value):
+            return None
+        # A number or a choice shows no symbols, so what it depends on is checked here.
+        return value if isinstance(into, Formula) or self.admits(value) else None
+
+    def admits(self, recomputed: Any) -> bool:
+        return _shape(recomputed) == _shape(self.key) and (
+            self._depends_on(recomputed) == self._depends_on(self.key)
+        )
+
+    def _depends_on(self, value: Any) -> frozenset[str]:
+        return formula.depends_on(value, self.symbols, self.mode)
+
+    def _is_trivial(self, value: Any) -> bool:
+        """Say whether an answer is a constant, a bare symbol, or a zero or identity matrix."""
+        names = self._depends_on(value)
+        if not names and self._depends_on(self.key):
+            return True
+        if isinstance(value, sympy.MatrixBase):
+            return all(entry in (0, 1, -1) for entry in value)
+        plain = ["0", "1", *(names if len(names) == 1 else ())]
+        return any(formula.agrees(text, value, self.symbols) for text in plain)
+
+
+def as_text(given: Any) -> str:
+    """Return the formula that a string, a number or nested lists of these stand for."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()
+    if isinstance(given, str):
+        return given
+    if isinstance(given, list | tuple):
+        return f"[{', '.join(map(as_text, given))}]"
+    if isinstance(given, bool) or not isinstance(given, int | float) or not abs(given) < 1e300:
+        raise Unreadable('Write a formula in quotes, as in "2*x + 1".')
+    # Python has already turned an unquoted 1/3 into a float; give the fraction back.
+    simple = Fraction(given).limit_denominator(10_000)
+    return str(simple) if float(simple) == given else repr(given)
+
+
+def _shape(value: Any) -> tuple[Any, ...]:
+    return tuple(getattr(value, "shape", None) or (1, 1))
+
+
+# Most keys are the same for the whole class, and posing must be cheap.
+@lru_cache(maxsize=4096)
+def _symbols_of(*values: Any) -> dict[str, str]:
+    return formula.symbols_of(*values)
+
+
+@lru_cache(maxsize=4096)
+def _collide(mistake: Any, key: Any, symbols: tuple[tuple[str, str], ...], mode: str) -> bool:
+    return formula.agrees(mistake, key, dict(symbols), mode) is not False

@@ -1,0 +1,207 @@
+"""A function or class that the student writes, compared with the reference on many inputs."""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from etude.problem import code_text
+from etude.problem.closeness import difference
+from etude.problem.marks import Mark, Trial, earned
+from etude.problem.part import Answer, Form, Part
+from etude.sandbox import Outcome, pack, unpack
+
+Code = Callable[..., Any]
+Inputs = Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
+MOST_INPUTS = 1000
+
+
+class Cases(Struct, frozen=True):
+    """Packed argument tuples. The public ones are in the handout; the scored ones never are."""
+
+    public: tuple[bytes, ...]
+    scored: tuple[bytes, ...]
+
+
+@dataclass(frozen=True)
+class Runs:
+    """What a student's code did with each input."""
+
+    cases: Cases
+    public: Sequence[Outcome]
+    scored: Sequence[Outcome]
+
+
+class Function(Part):
+    """The key is the reference, and a mistake is a wrong implementation.
+
+    `inputs(rng)` yields tuples of arguments, which share the points equally.
+    `use(code, *arguments)` replaces the plain call, say to fit a class; students see its source.
+    `accept(returned, *arguments)` replaces the comparison where several results are valid.
+    """
+
+    kind = "function"
+    instruction = ""
+
+    def __init__(
+        self,
+        reference: Code,
+        *,
+        inputs: Inputs,
+        examples: Sequence[tuple[Any, ...]] = (),
+        use: Code | None = None,
+        accept: Callable[..., bool] | None = None,
+        rtol: float = 1e-6,
+        atol: float = 1e-9,
+        points: float = 1,
+    ) -> None:
+        super().__init__(reference, points=points)
+        self.inputs = inputs
+        self.examples = examples
+        self.use = use
+        self.accept = accept
+        self.rtol = rtol
+        self.atol = atol
+
+    @property
+    def shared(self) -> bool:
+        """Whether the whole class gets the same inputs: it does unless the variant shapes them."""
+        names = (getattr(code, "__qualname__", "<locals>") for code in (self.key, self.inputs))
+        return not any("<locals>" in name for name in names)
+
+    @property
+    def harness(self) -> str | None:
+        return code_text.definition(self.use) if self.use else None
+
+    def draw_cases(self, rng: np.random.Generator) -> Cases:
+        public = [pack(example) for example in self.examples]
+        scored = [case for case in self._generate(rng) if case not in public]
+        if not public:
+            fresh = [case for case in self._generate(rng) if case not in scored]
+            # Authors put their ordinary cases first.
+            public = sorted(fresh[:3], key=len)[:1]
+        if not public or not scored:
+            raise ValueError(f"`inputs` of {self.key.__name__} must yield some random cases")
+        return Cases(tuple(public), tuple(scored))
+
+    def _generate(self, rng: np.random.Generator) -> list[bytes]:
+        cases: list[bytes] = []
+        for arguments in self.inputs(rng):
+            if not isinstance(arguments, tuple) or len(cases) == MOST_INPUTS:
+                raise ValueError(f"`inputs` must yield at most {MOST_INPUTS} tuples of arguments")
+            cases.append(pack(arguments))
+        return cases
+
+    def results(self, code: Code, inputs: tuple[bytes, ...]) -> tuple[Any, ...]:
+        """Run trusted code, the reference or a mistake, here in the grader."""
+        return _results(code, self.use, inputs)
+
+    def call_text(self, case: bytes, whole: bool = False) -> str:
+        """Return the call that an input stands for, as Python; long arrays cut unless `whole`."""
+        write = code_text.literal if whole else code_text.abridged
+        arguments = [write(argument) for argument in unpack(case)]
+        if self.use:
+            return f"{self.use.__name__}({', '.join([self.key.__name__, *arguments])})"
+        return f"{self.key.__name__}({', '.join(arguments)})"
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        return Answer(given, "")
+
+    def compare(self, answer: Runs, key: Code) -> Mark:
+        cases = answer.cases
+        expected = self.results(key, cases.scored)
+        faults = self._faults(answer.scored, cases.scored, expected)
+        passed = faults.count(None)
+        if passed == len(faults):
+            return earned(1, f"Right on all {passed} scored inputs.")
+
+        hint = f"Right on {passed} of {len(faults)} scored inputs."
+        if passed and _is_constant(answer.scored):
+            passed, hint = 0, "It returns the same value whatever the input, which earns nothing."
+        failures = [outcome.failure for outcome in answer.scored if outcome.failure]
+        if failures:
+            # A student's exception text could carry a scored input; the other messages are ours.
+            own_words = failures[0].kind in ("raised", "unsupported")
+            hint += " It raised an error." if own_words else f" {failures[0].message}"
+        public_expected = self.results(key, cases.public)
+        public_faults = self._faults(answer.public, cases.public, public_expected)
+        trials = (
+            *self._first_trial(answer.public, cases.public, public_expected, public_faults, True),
+            *self._first_trial(answer.scored, cases.scored, expected, faults, False),
+        )
+        mark = replace(earned(passed / len(faults), hint), trials=trials)
+        return replace(mark, verdict="error") if failures and not passed else mark
+
+    def written(self, key: Code) -> str:
+        return code_text.standalone(key, name=self.key.__name__)
+
+    def matches(self, answer: Runs, mistake: Code) -> bool:
+        wrong = self.results(mistake, answer.cases.scored)
+        return all(
+            not outcome.failure and not difference(outcome.value, value, self.rtol, self.atol)
+            for outcome, value in zip(answer.scored, wrong, strict=True)
+        )
+
+    def collides(self, mistake: Code) -> bool:
+        return False
+
+    def fault(self, returned: Any, case: bytes, expected: Any) -> str | None:
+        """Say what is wrong with one returned value, or return None."""
+        cause = difference(returned, expected, self.rtol, self.atol)
+        if cause is None or self.accept is None:
+            return cause
+        # The author's check sees only finite values that are shaped like the reference's.
+        if malformed := difference(returned, expected, 0, np.finfo(float).max):
+            return malformed
+        with np.errstate(all="ignore"):
+            return None if self.accept(returned, *unpack(case)) else cause
+
+    def _faults(
+        self, outcomes: Sequence[Outcome], inputs: Sequence[bytes], expected: Sequence[Any]
+    ) -> list[str | None]:
+        return [
+            outcome.failure.message if outcome.failure else self.fault(outcome.value, case, value)
+            for outcome, case, value in zip(outcomes, inputs, expected, strict=True)
+        ]
+
+    def _first_trial(
+        self,
+        outcomes: Sequence[Outcome],
+        inputs: Sequence[bytes],
+        expected: Sequence[Any],
+        faults: Sequence[str | None],
+        public: bool,
+    ) -> Iterable[Trial]:
+        for outcome, case, value, cause in zip(outcomes, inputs, expected, faults, strict=True):
+            if cause:
+                yield Trial(
+                    self.call_text(case),
+                    public,
+                    cause,
+                    expected=code_text.abridged(value),
+                    returned="" if outcome.failure else code_text.abridged(outcome.value),
+                    traceback=outcome.failure.traceback if outcome.failure else "",
+                    output=outcome.output,
+                )
+                return
+
+
+@lru_cache(maxsize=512)
+def _results(code: Code, use: Code | None, inputs: tuple[bytes, ...]) -> tuple[Any, ...]:
+    if inspect.isclass(code) and use is None:
+        raise ValueError(f"the class {code.__name__} needs `use`, a function that exercises it")
+    with np.errstate(all="ignore"):
+        values = [use(code, *unpack(case)) if use else code(*unpack(case)) for case in inputs]
+    return tuple(unpack(pack(value)) for value in values)
+
+
+def _is_constant(outcomes: Sequence[Outcome]) -> bool:
+    """Say whether one value came back every time, and so was right only by luck."""
+    first = outcomes[0].value
+    return all(not each.failure and not difference(each.value, first, 0, 0) for each in outcomes)

@@ -1,0 +1,40 @@
+"""Prose, a figure or a scan, which a person marks against a rubric."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from etude.problem.marks import Attachment, Mark
+from etude.problem.part import Answer, Form, Part
+
+
+@dataclass(frozen=True)
+class Essay:
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Manual(Part):
+    """The key is a model answer. The rubric gives the points for each thing to look for."""
+
+    kind = "manual"
+    instruction = (
+        "A person marks this part. Write your answer, or give the name of an image or PDF that "
+        "you hand in beside this file."
+    )
+
+    def __init__(self, model_answer: str, *, rubric: Mapping[str, float]) -> None:
+        super().__init__(model_answer, points=sum(rubric.values()))
+        self.rubric = dict(rubric)
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        essay = given if isinstance(given, Essay) else Essay(str(given))
+        names = [f"[{attachment.name}]" for attachment in essay.attachments]
+        return Answer(essay, " ".join([essay.text, *names]).strip())
+
+    def compare(self, answer: Essay, key: str) -> Mark:
+        return Mark("review", None, "A person will mark this.", attachments=answer.attachments)
+
+    def written(self, key: str) -> str:
+        return key

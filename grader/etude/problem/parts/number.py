@@ -1,0 +1,177 @@
+"""A number or an array of numbers, to a stated precision."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+
+from etude import formula
+from etude.formula import Unreadable
+from etude.problem.closeness import describe_shape
+from etude.problem.marks import Mark, earned
+from etude.problem.part import Answer, Earlier, Form, Part
+
+Floats = NDArray[np.float64]
+MOST_SHOWN = 60
+
+
+class Number(Part):
+    """With `places`, whatever lies within half a unit of the last place is right.
+
+    Without it the answer is exact, up to floating-point error. `within` bounds the values that
+    make sense, so that follow-through gives nothing for a negative variance.
+    """
+
+    kind = "number"
+
+    def __init__(
+        self,
+        key: Any,
+        *,
+        follows: Earlier = (),
+        points: float = 1,
+        places: int | None = None,
+        within: tuple[float, float] = (-math.inf, math.inf),
+    ) -> None:
+        super().__init__(key, follows=follows, points=points)
+        self.places = places
+        self.within = within
+        if not self.admits(self.key):
+            raise ValueError(f"the key {self.key} is not a finite number within {within}")
+
+    @property
+    def instruction(self) -> str:
+        what = ("A number", "A list of numbers", "A list of rows of numbers")[min(self.key.ndim, 2)]
+        if self.places is None:
+            return f"{what}, not rounded."
+        return f"{what}, exact or rounded to {self.places} decimal place{'s' * (self.places != 1)}."
+
+    @staticmethod
+    def read(given: Any, form: Form) -> Answer:
+        value = as_floats(given)
+        return Answer(value, _plain(value), _tex(value))
+
+    def as_key(self, value: Any) -> Floats:
+        if isinstance(value, sympy.MatrixBase) and value.cols == 1:
+            value = list(value)
+        return np.array(value, dtype=float)
+
+    def compare(self, answer: Floats, key: Floats) -> Mark:
+        # On paper a row, a column and a flat list are the same vector.
+        if key.ndim < 2 and answer.squeeze().shape == key.squeeze().shape:
+            answer = answer.reshape(key.shape)
+        if self._close(answer, key):
+            return earned(1)
+        slip, hint, detail = self._diagnose(answer, key)
+        return earned(0, hint, f"{detail} It should be {self.written(key)}.".strip(), slip)
+
+    def written(self, key: Floats) -> Any:
+        if self.places is not None:
+            key = key.round(self.places) + 0.0
+        return key.astype(int).tolist() if _is_whole(key) else key.tolist()
+
+    def collides(self, mistake: Floats) -> bool:
+        # Twice the tolerance: the mistake must stay wrong after the student rounds it.
+        return not np.isfinite(mistake).all() or self._close(mistake, self.key, slack=2)
+
+    def carry(self, answer: Floats, into: Part) -> Floats | None:
+        if answer.size != self.key.size or (self.key.ndim > 1 and answer.shape != self.key.shape):
+            return None
+        trivial = np.isin(answer, (0, 1)).all()
+        answer = answer.reshape(self.key.shape)
+        return answer if self.admits(answer) and not trivial else None
+
+    def admits(self, recomputed: Floats) -> bool:
+        low, high = self.within
+        inside = (
+            np.isfinite(recomputed) & (low - 1e-12 <= recomputed) & (recomputed <= high + 1e-12)
+        )
+        return recomputed.shape == self.key.shape and bool(inside.all())
+
+    def _tolerance(self, key: Floats) -> Floats:
+        return (0.0 if self.places is None else 0.5 * 10.0**-self.places) + 1e-9 * abs(key) + 1e-12
+
+    def _close(self, answer: Floats, key: Floats, slack: float = 1) -> bool:
+        return answer.shape == key.shape and bool(
+            (abs(answer - key) <= slack * self._tolerance(key)).all()
+        )
+
+    def _diagnose(self, answer: Floats, key: Floats) -> tuple[str | None, str, str]:
+        """Return the slip's name, a hint that keeps the key, and the whole story."""
+        if key.ndim == 2 and self._close(answer.T, key):
+            return "transpose", "Check which are the rows.", "Rows and columns are swapped."
+        if answer.shape != key.shape:
+            cause = f"You gave {describe_shape(answer.shape)}, not {describe_shape(key.shape)}."
+            return "shape", cause, cause
+        if self._close(-answer, key):
+            return "sign", "Check your signs.", "The sign is wrong."
+        if self._rounded_early(answer, key):
+            hint = "Keep more digits while you work, and round only at the end."
+            return "rounded", hint, f"This is close, but rounded too early or too far. {hint}"
+        if answer.all() and self._close(1 / answer, key):
+            return "reciprocal", "Check each division.", "This is the reciprocal."
+        for factor in (2, 3, 4, 10, 100) if key.any() else ():
+            if self._close(answer / factor, key) or self._close(answer * factor, key, factor):
+                return "constant-factor", "Check your constants.", f"A factor of {factor} is off."
+        wrong = np.argwhere(abs(answer - key) > self._tolerance(key))
+        if key.size > 1 and len(wrong) < key.size:
+            first = ", ".join(str(index + 1) for index in wrong[0])
+            story = f"{len(wrong)} of {key.size} entries are wrong, the first at ({first})."
+            return "matrix-entry", "Check each entry again.", story
+        return None, "", ""
+
+    def _rounded_early(self, answer: Floats, key: Floats) -> bool:
+        if _is_whole(key):
+            return False
+        coarser = any(np.allclose(answer, key.round(places), 0, 1e-12) for places in range(1, 9))
+        return coarser or np.allclose(answer, key, rtol=0.005, atol=0)
+
+
+def as_floats(given: Any) -> Floats:
+    """Read numbers from Python values, or from text such as "10/3"."""
+    try:
+        value = np.array(_numbers(given), dtype=float)
+    except (ValueError, OverflowError) as error:
+        raise Unreadable("Write a number, or lists of numbers that are equally long.") from error
+    if not value.size:
+        raise Unreadable("The list is empty. Write the numbers in it.")
+    return value
+
+
+def _numbers(given: Any) -> Any:
+    if isinstance(given, np.ndarray) and given.dtype.kind in "biuf":
+        return given
+    if isinstance(given, np.ndarray | list | tuple):
+        return [_numbers(item) for item in given]
+    if isinstance(given, str):
+        if re.fullmatch(r"\s*-?\d+,\d+\s*", given):
+            raise Unreadable(f"`{given}` may be one number or two. Write decimals with a point.")
+        return formula.read(given, {}).number()
+    if not isinstance(given, int | float):
+        raise Unreadable('Write a number, as in 3.25 or "13/4".')
+    return given
+
+
+def _is_whole(value: Floats) -> bool:
+    return bool(((value == value.round()) & (abs(value) < 1e15)).all())
+
+
+def _plain(value: Floats) -> str:
+    style: Any = {"float_kind": "{:.10g}".format}
+    return np.array2string(value, separator=", ", formatter=style, threshold=MOST_SHOWN)
+
+
+def _tex(value: Floats) -> tuple[str, ...]:
+    if value.ndim > 2 or value.size > MOST_SHOWN or not np.isfinite(value).all():
+        return ()
+    rows = [" & ".join(map(_tex_number, row)) for row in np.atleast_2d(value)]
+    body = r" \\ ".join(rows)
+    return (rf"\begin{{bmatrix}} {body} \end{{bmatrix}}" if value.ndim else body,)
+
+
+def _tex_number(number: float) -> str:
+    digits, _, power = f"{number:.10g}".partition("e")
+    return rf"{digits} \times 10^{{{int(power)}}}" if power else digits

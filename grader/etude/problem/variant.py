@@ -1,0 +1,179 @@
+"""A problem, and the variants that are drawn from it."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from etude.problem import code_text
+from etude.problem.part import MOST_DRAWS, Parts, Redraw, require
+from etude.problem.parts import Function, Lettered
+from etude.sandbox import pack, unpack
+
+Params = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Files:
+    """A problem's data files. `files["train.csv"]` opens one, for NumPy or pandas to read."""
+
+    contents: Mapping[str, bytes] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> BytesIO:
+        return BytesIO(self.contents[name])
+
+
+class Drawn(Struct, frozen=True):
+    """All that is stored of a variant: plain data, from which it is posed again."""
+
+    params: bytes
+    orders: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Problem:
+    draw: Callable[..., Params]
+    parts: Callable[..., Parts]
+    title: str
+    skills: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
+    public: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    # For a pytest file: what the student writes, which no single test owns, and its docstring.
+    code: tuple[code_text.Code, ...] = ()
+    summary: str = ""
+    # Set on loading: the topic and stem that the problem's three files share.
+    path: str = ""
+
+    @property
+    def stem(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def id(self) -> str:
+        return self.stem.replace("_", "-")
+
+    def draw_variant(self, rng: np.random.Generator, files: Files) -> Drawn:
+        """Draw until the requirements hold and no named mistake passes for a key."""
+        for _ in range(MOST_DRAWS):
+            try:
+                params = pack(dict(_call(self.draw, {"files": files}, rng)))
+                parts = self._pose_parts(unpack(params), files)
+                orders = {
+                    name: part.draw_order(rng)
+                    for name, part in parts.items()
+                    if isinstance(part, Lettered)
+                }
+                _arrange(parts, orders)
+                for name, part in parts.items():
+                    for mistake, value in part.mistakes.items():
+                        require(not part.collides(value), f"`{mistake}` is the key of `{name}`")
+            except Redraw as rejection:
+                reason = str(rejection)
+            else:
+                return Drawn(params, orders)
+        raise ValueError(f"{MOST_DRAWS} draws in a row were rejected, the last because {reason}")
+
+    def pose(self, drawn: Drawn, files: Files) -> Variant:
+        params = unpack(drawn.params)
+        parts = self._pose_parts(params, files)
+        _arrange(parts, drawn.orders)
+        return Variant(self, params, parts, files)
+
+    def _pose_parts(self, params: Params, files: Files) -> Parts:
+        parts = dict(_call(self.parts, {**params, "files": files}))
+        seen: list[Any] = []
+        for name, part in parts.items():
+            if not name.isidentifier():
+                raise ValueError(f"the part name {name!r} must be a Python name")
+            if any(earlier not in seen for route in part.routes for earlier in route.earlier):
+                raise ValueError(f"`{name}` follows a part that does not come before it")
+            seen.append(part)
+        # One list of symbols for the whole problem: a part's own would hint at its key.
+        symbols = {name: kind for part in seen for name, kind in part.symbols.items()}
+        for part in seen:
+            part.symbols = dict(sorted((symbols | part.symbols).items()))
+        return parts
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A problem with one student's numbers, and so with its keys."""
+
+    problem: Problem
+    params: Params
+    parts: Parts
+    files: Files
+
+    def variable(self, name: str) -> str:
+        """Return the Python name under which a handout holds a part's answer."""
+        part = self.parts[name]
+        return part.key.__name__ if isinstance(part, Function) else f"{self.problem.stem}_{name}"
+
+    @property
+    def given(self) -> Params:
+        """The student's data, under their names in a handout. Other params stay private."""
+        return {f"{self.problem.stem}_{name}": self.params[name] for name in self.problem.given}
+
+    @property
+    def names(self) -> list[str]:
+        """Every Python name that this variant takes up in a handout."""
+        shared = [code.__name__ for code in self.problem.code]
+        return [*self.given, *map(self.variable, self.parts), *shared]
+
+    def solution(self, name: str) -> Any:
+        """Return the value that a student would assign; for code, its source."""
+        if self.problem.code:
+            return "\n\n\n".join(map(code_text.standalone, self.problem.code))
+        return self.parts[name].written(self.parts[name].key)
+
+
+def problem(
+    draw: Callable[..., Params] | None = None,
+    *,
+    skills: Sequence[str] = (),
+    given: Sequence[str] = (),
+    public: Sequence[str] = (),
+    private: Sequence[str] = (),
+) -> Callable[[Callable[..., Parts]], Problem]:
+    """Make a problem of a function from params to parts. Its docstring is the title.
+
+    `given` names the params that the handout holds as code. `public` and `private` name data
+    files beside the problem; only the public ones go to students.
+    """
+
+    def define(parts: Callable[..., Parts]) -> Problem:
+        title = inspect.getdoc(parts) or parts.__name__.replace("_", " ").capitalize()
+        return Problem(
+            draw or (lambda rng: {}),
+            parts,
+            title.splitlines()[0].rstrip("."),
+            tuple(skills),
+            tuple(given),
+            tuple(public),
+            tuple(private),
+        )
+
+    return define
+
+
+def _arrange(parts: Parts, orders: Mapping[str, Sequence[str]]) -> None:
+    for name, part in parts.items():
+        if isinstance(part, Lettered) and name in orders:
+            part.arrange(orders[name])
+
+
+def _call(function: Callable[..., Any], offered: Params, *arguments: Any) -> Any:
+    """Call an author's function with those of the offered values that it asks for."""
+    parameters = inspect.signature(function).parameters
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        taken = {k: v for k, v in offered.items() if k != "files" or k in parameters}
+    else:
+        taken = {k: v for k, v in offered.items() if k in parameters}
+    return function(*arguments, **taken)

@@ -1,0 +1,143 @@
+"""A class's marks as pytest items. Nothing is stored."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from etude.course.folder import require_course
+from etude.course.results import Result
+from etude.errors import EtudeError
+from etude.grading.classes import open_class
+from etude.submissions.intake import load, open_intake
+
+LONGEST_FAILURE = 400
+WHOLE_SUBMISSION = "submission"
+
+
+class _Shortfall(Exception):
+    """Less than full marks."""
+
+
+class _Student(pytest.Collector):
+    def collect(self) -> list[pytest.Item]:
+        return []
+
+
+class _Part(pytest.Item):
+    """Passes with full marks, fails with fewer, and is skipped while it awaits a person."""
+
+    def __init__(self, *, run: "GradingRun", student: str, **node: Any) -> None:
+        super().__init__(**node)
+        self.run = run
+        self.student = student
+
+    def runtest(self) -> None:
+        result = self.run.result_of(self.student)
+        if self.name == WHOLE_SUBMISSION:
+            pytest.skip(f"review: {result.flag.cause if result.flag else ''}")
+        part = next(part for part in result.parts if part.variable == self.name)
+        self.user_properties += [
+            ("student", self.student),
+            ("verdict", part.mark.verdict),
+            ("points", part.points),
+            ("max_points", round(part.max_points, 6)),
+        ]
+        cause = " ".join(part.explanation.split())[:LONGEST_FAILURE]
+        if part.points is None:
+            pytest.skip(f"{part.mark.verdict}: {cause}")
+        if part.mark.verdict != "correct":
+            raise _Shortfall(f"{part.mark.verdict}, {part.points:g}/{part.max_points:g}. {cause}")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, _Shortfall):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.student} {self.name}"
+
+
+@contextmanager
+def _as_usage_errors() -> Iterator[None]:
+    try:
+        yield
+    except EtudeError as error:
+        raise pytest.UsageError(str(error)) from error
+
+
+class GradingRun:
+    """Takes the place of pytest's own collection, so that no file of a student's is imported."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        name, _, path = config.option.grade.partition("=")
+        if not path:
+            raise pytest.UsageError("--grade takes ASSIGNMENT=PATH, as in --grade warmup=handed-in")
+        self.config = config
+        self.path = config.invocation_params.dir / Path(path).expanduser()
+        self.results: dict[str, Result] = {}
+        self.wanted: list[str] = []
+        self.missing: list[str] = []
+        self.unmatched: list[str] = []
+        with _as_usage_errors():
+            self.group = open_class(require_course(config.invocation_params.dir), name)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> bool:
+        with _as_usage_errors(), open_intake(self.path, self.group.students) as intake:
+            self.unmatched = intake.unmatched
+            self.missing = [id for id in self.group.students if id not in intake.by_student]
+            students = [id for id in self.group.students if id in intake.by_student]
+            items = [item for id in students for item in self._items(session, id)]
+        hook = self.config.hook
+        hook.pytest_collectreport(report=pytest.CollectReport("", "passed", None, [*items]))
+        for item in items:
+            hook.pytest_itemcollected(item=item)
+        hook.pytest_collection_modifyitems(session=session, config=self.config, items=items)
+        session.items, session.testscollected = [*items], len(items)
+        self.wanted = list(dict.fromkeys(item.student for item in items))
+        hook.pytest_collection_finish(session=session)
+        return True
+
+    def _items(self, session: pytest.Session, id: str) -> Iterator[_Part]:
+        group = self.group
+        nodeid = f"{group.setting.assignment.id}/{id}"
+        parent = _Student.from_parent(session, name=id, nodeid=nodeid)
+        parts = [(WHOLE_SUBMISSION, "")]
+        if id in group.hands:
+            paper = group.setting.paper(group.students[id], group.hands[id])
+            parts = [
+                (p.variant.variable(name), p.variant.problem.id) for p, name, _ in paper.parts()
+            ]
+        for variable, problem in parts:
+            item = _Part.from_parent(parent, name=variable, run=self, student=id)
+            item.extra_keyword_matches.update([problem, problem.replace("-", "_")])
+            yield item
+
+    def result_of(self, student: str) -> Result:
+        """Grade all the selected students when the first is asked for, on every core."""
+        if not self.results:
+            try:
+                with open_intake(self.path, self.group.students) as intake:
+                    submissions = ((id, load(intake.by_student[id])) for id in self.wanted)
+                    confined = not self.config.option.unconfined
+                    graded = self.group.grade(submissions, len(self.wanted), confined=confined)
+                    self.results = {result.student: result for result in graded}
+            except EtudeError as error:
+                pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+        return self.results[student]
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        terminalreporter.section(f"scores on {self.group.setting.assignment.id}")
+        width = max(map(len, self.group.students))
+        for id, result in self.results.items():
+            points = "–" if result.points is None else f"{round(result.points, 2):g}"
+            flag = f"  {result.flag.cause!r}" if result.flag else ""
+            score = f"{points:>6} / {result.max_points:g}"
+            terminalreporter.line(f"{id:<{width}}  {score}  {result.status}{flag}")
+        if self.missing:
+            terminalreporter.line(f"missing: {', '.join(self.missing)}")
+        for name in self.unmatched:
+            terminalreporter.line(f"unmatched: {name!r}")

@@ -1,0 +1,1 @@
+"""From variants and marks to text, handouts and pages."""

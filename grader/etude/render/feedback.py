@@ -1,0 +1,81 @@
+"""What a student may read of a result, at the assignment's level of feedback."""
+
+from dataclasses import dataclass
+
+from etude.course.assignment import Level
+from etude.course.library import Library
+from etude.course.papers import Paper
+from etude.course.results import PartResult, Result
+from etude.problem import Mark, Part
+from etude.problem.marks import Trial
+from etude.render.pages import page
+from etude.render.texts import Texts, without_images
+
+WITHHELD = "Your answer is recorded. Its mark is shown with the full feedback."
+
+
+@dataclass(frozen=True)
+class Told:
+    """The only view of a mark that a student's page gets."""
+
+    verdict: str
+    points: float | None
+    lesson: str
+    message: str
+    trials: tuple[Trial, ...]
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, [self.lesson, self.message, *map(_in_words, self.trials)]))
+
+
+def tell(part: Part, mark: Mark, points: float | None, lesson: str, level: Level) -> Told:
+    if level == "hints":
+        if part.guessable and mark.verdict in ("correct", "partial", "incorrect"):
+            return Told("recorded", None, "", WITHHELD, ())
+        public = tuple(trial for trial in mark.trials if trial.public)
+        return Told(mark.verdict, points, lesson, mark.hint, public)
+    # While a part awaits a person, its detail is a note for staff.
+    message = mark.hint if mark.credit is None else mark.detail or mark.hint
+    return Told(mark.verdict, points, lesson, message, mark.trials[-1:])
+
+
+def _in_words(trial: Trial) -> str:
+    if not trial.call:
+        return "" if trial.public else trial.cause
+    if trial.returned:
+        return f"{trial.call} returned {trial.returned}; expected {trial.expected}. {trial.cause}"
+    return f"{trial.call}: {trial.cause}"
+
+
+@dataclass(frozen=True)
+class _Row:
+    prompt: str
+    result: PartResult
+    told: Told
+    solution: str
+
+
+def feedback_page(library: Library, paper: Paper, result: Result) -> str:
+    level = paper.assignment.feedback
+    results = iter(result.parts)
+    sections = []
+    for posed in paper.problems:
+        texts, rows = Texts(library, posed.variant), []
+        for (name, part), each in zip(posed.variant.parts.items(), results, strict=False):
+            told = tell(part, each.mark, each.points, each.lesson, level)
+            solution = texts.with_images(texts.solution(name)) if level == "solutions" else ""
+            rows.append(_Row(without_images(texts.prompt(name)), each, told, solution))
+        sections.append((posed.variant.problem.title, without_images(texts.statement), rows))
+    shown = [row for *_, rows in sections for row in rows if row.told.points is not None]
+    return page(
+        library,
+        "feedback",
+        paper.assignment.title,
+        student=paper.student,
+        result=result,
+        sections=sections,
+        points=round(sum(row.told.points or 0 for row in shown), 2),
+        out_of=round(sum(row.result.max_points for row in shown), 2),
+        total=round(paper.total, 2),
+    )

@@ -1,0 +1,150 @@
+"""A paper as the files that a student receives."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from etude import formula
+from etude.course.library import Library
+from etude.course.papers import Paper, Posed
+from etude.problem import Function, Manual, Variant, code_text
+from etude.problem.parts import PytestCase
+from etude.render import self_check
+from etude.render.manifest import NAME, manifest_source, public_examples
+from etude.render.pages import page
+from etude.render.texts import Texts, environment, without_images
+from etude.submissions.work import PROSE_PLACEHOLDER, prose_marker
+
+Format = Literal["ipynb", "py"]
+WIDTH = 96
+
+
+@dataclass(frozen=True)
+class _Cell:
+    kind: Literal["text", "prose", "data", "answer", "check"]
+    source: str
+    texts: Texts | None = None
+
+    @property
+    def illustrated(self) -> str:
+        return self.texts.with_images(self.source) if self.texts else self.source
+
+
+def solved_answers(paper: Paper) -> dict[str, Any]:
+    """Return the key as a student would assign it, by variable; for code, its source."""
+    answers = {}
+    for posed, name, part in paper.parts():
+        if not isinstance(part, PytestCase):
+            answers[posed.variant.variable(name)] = posed.variant.solution(name)
+    for posed in paper.problems:
+        answers |= {
+            code.__name__: code_text.standalone(code) for code in posed.variant.problem.code
+        }
+    return answers
+
+
+def legend(variant: Variant) -> list[str]:
+    """Describe each symbol that a formula may use."""
+    symbols = {name: kind for part in variant.parts.values() for name, kind in part.symbols.items()}
+    return [formula.describe(name, domain) for name, domain in symbols.items()]
+
+
+def handout_files(
+    library: Library, paper: Paper, format: Format, answers: Mapping[str, Any] | None = None
+) -> dict[str, bytes]:
+    """Return the handout and what goes with it, by file name. `answers` fills it in."""
+    name = paper.assignment.id
+    cells = list(_cells(library, paper, format, answers or {}))
+    if format == "ipynb":
+        texts = {f"{name}.ipynb": _notebook(cells)}
+    else:
+        shown = [(cell.kind, cell.illustrated) for cell in cells if cell.kind != "check"]
+        statement = page(library, "statement", paper.assignment.title, cells=shown)
+        texts = {f"{name}.py": _script(cells), f"{name}.html": statement}
+    return paper.public_files | {file: text.encode() for file, text in texts.items()}
+
+
+def _cells(
+    library: Library, paper: Paper, format: Format, answers: Mapping[str, Any]
+) -> Iterator[_Cell]:
+    layout: Any = environment(library).get_template("layouts/handout.md").module
+    yield _Cell("text", layout.opening(paper, format).strip())
+    yield _Cell("data", f"import numpy as np\n\n# {paper.stamp}")
+    for number, posed in enumerate(paper.problems, 1):
+        variant, texts = posed.variant, Texts(library, posed.variant)
+        opening = layout.problem(number, posed, texts.statement, legend(variant))
+        yield _Cell("text", opening.strip(), texts)
+        if variant.given:
+            data = (_assignment(name, value) for name, value in variant.given.items())
+            yield _Cell("data", "\n".join(data))
+        for code in variant.problem.code:
+            yield _Cell("answer", answers.get(code.__name__) or code_text.stub(code))
+        for place, name in enumerate(() if variant.problem.code else variant.parts, 1):
+            part = variant.parts[name]
+            examples = public_examples(posed, name, part) if isinstance(part, Function) else []
+            heading = f"{number}.{place}", posed.points(name)
+            question = layout.part(*heading, texts.prompt(name), part, examples)
+            yield _Cell("text", question.strip(), texts)
+            yield _answer_cell(posed, name, format, answers.get(variant.variable(name)))
+    yield _Cell("text", layout.closing(paper, format).strip())
+    check = code_text.definition(self_check._etude_check)
+    yield _Cell(
+        "check", f"{manifest_source(paper)}\n\n\n{check}\n\n\n_etude_check({NAME}, globals())"
+    )
+
+
+def _answer_cell(posed: Posed, name: str, format: Format, answer: Any) -> _Cell:
+    part, variable = posed.variant.parts[name], posed.variant.variable(name)
+    if isinstance(part, Function):
+        return _Cell("answer", answer or code_text.stub(part.key))
+    if isinstance(part, Manual) and format == "ipynb":
+        return _Cell("prose", f"{prose_marker(variable)}\n\n{answer or PROSE_PLACEHOLDER}")
+    return _Cell("answer", f"{variable} = {code_text.literal(answer)}")
+
+
+def _assignment(name: str, value: Any) -> str:
+    """Write data with a row to a line; a large set stays on one, to keep out of the way."""
+    line = f"{name} = {code_text.literal(value)}"
+    if len(line) > WIDTH and getattr(value, "ndim", 0) == 2 and len(value) <= 16:
+        rows = "".join(f"    {code_text.literal(row.tolist())},\n" for row in value)
+        return f"{name} = np.array([\n{rows}])"
+    return line
+
+
+def _notebook(cells: list[_Cell]) -> str:
+    import nbformat  # slow to import, and only `build` needs it
+
+    made = []
+    for number, cell in enumerate(cells):
+        entry: dict[str, Any] = {"id": f"cell-{number}", "metadata": {}}
+        if cell.kind in ("text", "prose"):
+            entry |= {"cell_type": "markdown", "source": cell.illustrated}
+        else:
+            entry |= {
+                "cell_type": "code",
+                "source": cell.source,
+                "execution_count": None,
+                "outputs": [],
+            }
+        if cell.kind == "check" or (cell.kind == "data" and len(cell.source) > 2000):
+            entry["metadata"] = {"jupyter": {"source_hidden": True}}
+        made.append(entry)
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    notebook = nbformat.from_dict(
+        {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": made}
+    )
+    return nbformat.writes(notebook) + "\n"
+
+
+def _script(cells: list[_Cell]) -> str:
+    """Write the cells in the percent format, which editors run one at a time."""
+    blocks = []
+    for cell in cells:
+        if cell.kind == "text":
+            comment = textwrap.indent(without_images(cell.source), "# ", lambda _: True)
+            blocks.append("# %% [markdown]\n" + "\n".join(map(str.rstrip, comment.splitlines())))
+        else:
+            blocks.append(f"# %%\n{cell.source}")
+    return "\n\n".join(blocks) + "\n"

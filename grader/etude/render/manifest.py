@@ -1,0 +1,88 @@
+"""What a handout says of its own parts, for the self-check and `etude check`. Never for grading."""
+
+import ast
+from typing import Any
+
+from msgspec import DecodeError, Struct, json
+
+from etude.course.papers import Paper, Posed
+from etude.problem import Function, code_text
+from etude.problem.parts import PytestCase
+from etude.sandbox import pack, unpack
+from etude.submissions.cells import BadFile
+from etude.submissions.script import Script
+
+FORMAT = 1
+NAME = "_ETUDE_MANIFEST"
+
+
+class Entry(Struct, frozen=True, omit_defaults=True):
+    variable: str
+    kind: str
+    form: dict[str, Any] = {}
+    examples: list[tuple[str, str]] = []  # each a call and its result, as Python
+    use: str | None = None
+    tolerance: tuple[float, float] = (0, 0)
+
+
+class Manifest(Struct, frozen=True):
+    format: int
+    stamp: str
+    seconds: float
+    memory_mb: int
+    packages: list[str]
+    files: list[str]
+    parts: list[Entry]
+
+
+def public_examples(posed: Posed, name: str, part: Function) -> list[tuple[str, str]]:
+    cases = posed.cases[name].public
+    # An example on the student's own data would answer an earlier part.
+    own = {pack(value) for value in posed.variant.given.values() if hasattr(value, "__len__")}
+    return [
+        (part.call_text(case, whole=True), code_text.literal(result, digits=_digits(part)))
+        for case, result in zip(cases, part.results(part.key, cases), strict=True)
+        if not own & {pack(argument) for argument in unpack(case)}
+    ]
+
+
+def _digits(part: Function) -> int:
+    """Return enough significant digits for a rounded result to stay well within the tolerance."""
+    return next((digits for digits in range(6, 17) if 10.0 ** (2 - digits) <= part.rtol), 17)
+
+
+def manifest_source(paper: Paper) -> str:
+    entries = []
+    for posed in paper.problems:
+        entries += [Entry(code.__name__, PytestCase.kind) for code in posed.variant.problem.code]
+        for name, part in posed.variant.parts.items():
+            variable = posed.variant.variable(name)
+            if isinstance(part, Function):
+                examples, tolerance = public_examples(posed, name, part), (part.rtol, part.atol)
+                entries.append(Entry(variable, part.kind, {}, examples, part.harness, tolerance))
+            elif not isinstance(part, PytestCase):
+                entries.append(Entry(variable, part.kind, part.form))
+    limits, files = paper.assignment.limits, sorted(paper.public_files)
+    manifest = Manifest(
+        FORMAT, paper.stamp, limits.seconds, limits.memory_mb, [*limits.packages], files, entries
+    )
+    # As a raw string it holds JSON unchanged; only its own quote mark needs hiding.
+    text = json.encode(manifest).decode().replace("'", "\\u0027")
+    return f"{NAME} = r'{text}'"
+
+
+def read_manifest(script: Script, name: str) -> Manifest:
+    for chunk in reversed(script.everything):
+        match chunk.node:
+            case ast.Assign([ast.Name(target)], ast.Constant(str(text))) if target == NAME:
+                try:
+                    manifest = json.decode(text, type=Manifest)
+                except DecodeError:
+                    break
+                if manifest.format > FORMAT:
+                    raise BadFile(f"{name} was made by a newer etude. Upgrade etude.")
+                return manifest
+    raise BadFile(
+        f"{name} lacks the last cell of the handout, which lists its parts. Copy that cell back "
+        "from your handout. Grading does not need it."
+    )

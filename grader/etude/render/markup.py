@@ -1,0 +1,79 @@
+"""Markdown and LaTeX as HTML that needs no script and no network."""
+
+import base64
+import io
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from math_core import LatexError, LatexToMathML
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+_LATEX = LatexToMathML(
+    macros={"substack": r"\begin{subarray}{c}#1\end{subarray}"}, fancy_error=False
+)
+_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
+# Latin, accents, Greek, letterlike signs, arrows, common operators, and bold and italic letters.
+_GLYPHS = (
+    "20-7e,a0-ff,131,2c6-2dc,300-332,391-3f5,2016,2026,2032-2034,20d7,2102-2134,2190-2194,21a6,"
+    "21d0-21d4,2200-222b,2234,223c,2248,2260-226b,2282-2287,2295-2299,22a4,22a5,22c5,22ee-22f1,"
+    "2308-230b,23de,23df,27e8,27e9,27f6-27fa,1d400-1d467,1d49c-1d4b5,1d53c,1d540,1d6e2-1d71b,1d7d9"
+)
+
+
+@lru_cache(maxsize=8192)
+def mathml(tex: str, display: bool = False) -> Markup:
+    """Typeset an author's LaTeX. An error in it is raised."""
+    try:
+        return Markup(_LATEX.convert_with_local_state(tex, displaystyle=display))
+    except LatexError as error:
+        raise ValueError(f"cannot typeset ${tex}$: {error}") from error
+
+
+def answer_mathml(tex: str) -> Markup:
+    """Typeset how an answer was read. The page also shows it as typed, so this may be left out."""
+    try:
+        return mathml(rf"\displaystyle {tex}")
+    except ValueError:
+        return Markup()
+
+
+def _render_math(tex: str, options: dict[str, Any]) -> str:
+    return mathml(tex, options["display_mode"])
+
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+_MARKDOWN.use(
+    dollarmath_plugin,
+    allow_space=False,
+    allow_digits=False,
+    double_inline=True,
+    renderer=_render_math,
+)
+
+
+@lru_cache(maxsize=512)
+def html(markdown: str) -> Markup:
+    return Markup(_MARKDOWN.render(markdown))
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+@cache
+def math_font() -> Markup:
+    """Return a mathematics font as a URL. Without one, browsers draw sums and brackets small."""
+    from fontTools import subset  # slow to import, and only pages with mathematics need it
+
+    options = subset.Options(layout_features=["ssty", "flac", "dtls"], hinting=False, flavor="woff")
+    options.name_IDs = ["*"]  # its licence notice stays with it
+    with subset.load_font(str(distribution("ziamath").locate_file(_FONT)), options) as font:
+        subsetter = subset.Subsetter(options)
+        subsetter.populate(unicodes=subset.parse_unicodes(_GLYPHS))
+        subsetter.subset(font)
+        file = io.BytesIO()
+        subset.save_font(font, file, options)
+    return Markup(data_url("font/woff", file.getvalue()))

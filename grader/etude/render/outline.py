@@ -1,0 +1,80 @@
+"""Problems as plain data, for `etude list` and `etude show`."""
+
+from typing import Any
+
+import numpy as np
+
+from etude.course.library import Library
+from etude.course.papers import Posed
+from etude.problem import Function, code_text
+from etude.render.handout import legend
+from etude.render.manifest import public_examples
+from etude.render.texts import Texts, without_images
+
+
+def catalogue(library: Library) -> dict[str, list[dict[str, Any]]]:
+    problems = []
+    for problem in map(library.problem, library.problem_files):
+        files = library.files(problem)
+        with library.blaming(problem.id):
+            variant = problem.pose(problem.draw_variant(np.random.default_rng(0), files), files)
+        kinds = list(dict.fromkeys(part.kind for part in variant.parts.values()))
+        problems.append(
+            {"id": problem.id, "title": problem.title, "skills": problem.skills, "kinds": kinds}
+        )
+    assignments = [
+        {"id": each.id, "title": each.title, "problems": each.problems}
+        for each in map(library.assignment, library.assignment_files)
+    ]
+    return {"problems": problems, "assignments": assignments}
+
+
+def outline(library: Library, posed: Posed, solution: bool) -> dict[str, Any]:
+    variant, texts = posed.variant, Texts(library, posed.variant)
+    sections = [texts.statement]
+    if symbols := legend(variant):
+        sections.append(f"Symbols: {'; '.join(symbols)}.")
+    sections += [f"```python\n{code_text.stub(code)}\n```" for code in variant.problem.code]
+    parts = []
+    for name, part in variant.parts.items():
+        question = [texts.prompt(name), part.instruction]
+        if isinstance(part, Function):
+            examples = [
+                f">>> {call}\n{value}" for call, value in public_examples(posed, name, part)
+            ]
+            code = "\n\n".join(filter(None, [code_text.stub(part.key), part.harness, *examples]))
+            question.append(f"```python\n{code}\n```")
+        prompt = without_images("\n\n".join(filter(None, question)))
+        entry = {
+            "name": name,
+            "variable": variant.variable(name),
+            "kind": part.kind,
+            "points": round(posed.points(name), 6),
+            "prompt": prompt,
+            **part.form,
+        }
+        if solution:
+            worked = without_images(texts.solution(name))
+            entry |= {
+                "answer": variant.solution(name),
+                "hints": texts.hints(name),
+                "solution": worked,
+            }
+        parts.append(entry)
+        sections.append(f"**{entry['variable']}** ({entry['points']:g} points) {prompt}")
+    return {
+        "id": variant.problem.id,
+        "title": variant.problem.title,
+        "params": variant.params,
+        "statement": without_images("\n\n".join(sections)),
+        "parts": parts,
+    }
+
+
+def as_markdown(problem: dict[str, Any]) -> str:
+    worked = [
+        f"## Solution of {part['variable']}\n\n{part['solution']}"
+        for part in problem["parts"]
+        if "solution" in part
+    ]
+    return "\n\n".join([f"# {problem['title']}", problem["statement"], *worked])

@@ -1,0 +1,19 @@
+"""Self-contained HTML pages."""
+
+from typing import Any
+
+from markupsafe import Markup
+
+from etude.course.library import Library
+from etude.render.markup import answer_mathml, data_url, html, math_font
+from etude.render.texts import environment
+
+
+def page(library: Library, layout: str, title: str, **variables: Any) -> str:
+    templates = environment(library)
+    helpers = {"html": html, "typeset": answer_mathml, "data_url": data_url}
+    body = templates.get_template(f"layouts/{layout}.html").render(helpers | variables, title=title)
+    font = math_font() if "<math" in body else None
+    return templates.get_template("layouts/page.html").render(
+        title=title, body=Markup(body), font=font
+    )

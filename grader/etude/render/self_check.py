@@ -1,0 +1,49 @@
+"""The last cell of every handout. It is copied there whole, so it may use nothing but NumPy."""
+
+from typing import Any
+
+
+def _etude_check(manifest: str, namespace: dict[str, Any]) -> None:
+    """List what is blank, and run the public examples."""
+    import json
+
+    import numpy as np
+
+    def same(got: Any, want: Any, rtol: float, atol: float) -> bool:
+        if isinstance(want, dict):
+            keys = isinstance(got, dict) and got.keys() == want.keys()
+            return keys and all(same(got[key], want[key], rtol, atol) for key in want)
+        if isinstance(want, (list, tuple)):
+            sized = np.iterable(got) and len(got := list(got)) == len(want)
+            return sized and all(same(got[k], want[k], rtol, atol) for k in range(len(want)))
+        if got is None or np.shape(got) != np.shape(want):
+            return got is want
+        if np.asarray(want).dtype.kind not in "biuf":
+            return bool(np.all(np.asarray(got) == want))
+        return bool(np.allclose(np.asarray(got, dtype=float), want, rtol, atol, equal_nan=True))
+
+    def report(part: dict[str, Any]) -> str:
+        answer = namespace.get(part["variable"])
+        if part["kind"] == "manual":
+            return "a person will mark this"
+        if answer is None or answer is ... or (isinstance(answer, str) and not answer.strip()):
+            return "BLANK"
+        # A stub names nothing but its exception.
+        members = vars(answer).values() if isinstance(answer, type) else [answer]
+        used = {member.__code__.co_names for member in members if hasattr(member, "__code__")}
+        if used == {("NotImplementedError",)}:
+            return "BLANK"
+        scope = {"np": np, part["variable"]: answer}
+        exec(part.get("use") or "", scope)
+        for call, expected in part.get("examples", []):
+            try:
+                got = eval(call, scope)
+                if not same(got, eval(expected, scope), *part["tolerance"]):
+                    return f"WRONG: {call} returned {got!r}, not {expected}"
+            except Exception as error:
+                return f"ERROR: {call} raised {error!r}"
+        return "passes the public example" if part.get("examples") else "filled in"
+
+    for part in json.loads(manifest)["parts"]:
+        print(f"{part['variable']}: {report(part)}")
+    print("\nThis is not a mark. Grading checks your answers, and runs your code on other inputs.")

@@ -1,0 +1,197 @@
+"""A variant's words: the blocks of its template, as Markdown."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+import jinja2
+import numpy as np
+import sympy
+
+from etude import derive, formula
+from etude.course.library import Library
+from etude.problem import Function, Manual, Matching, Variant, code_text
+from etude.problem.parts import Lettered, PytestCase
+from etude.render.markup import data_url
+
+FIGURE = re.compile(r"!\[([^\]]*)\]\(figure:(\d+)\)")
+
+
+@dataclass(frozen=True)
+class Plot:
+    draw: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    size: tuple[float, float]
+
+    def figure(self) -> Any:
+        from matplotlib.figure import Figure  # slow to import, and grading draws nothing
+
+        figure = Figure(figsize=self.size, layout="constrained")
+        self.draw(figure, *self.arguments)
+        return figure
+
+    @cached_property
+    def png(self) -> bytes:
+        file = io.BytesIO()
+        self.figure().savefig(file, format="png", dpi=100, metadata={"Software": None})
+        return file.getvalue()
+
+
+def shown(value: Any) -> Any:
+    """Typeset what a template prints: formulas as LaTeX, and arrays as lists or matrices."""
+    if isinstance(value, sympy.Basic | sympy.MatrixBase):
+        return formula.typeset(value)
+    if isinstance(value, np.ndarray | list | tuple):
+        if len(value) and isinstance(value[0], np.ndarray | list | tuple):
+            rows = r" \\ ".join(" & ".join(str(shown(entry)) for entry in row) for row in value)
+            return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+        if isinstance(value, np.ndarray) and not value.ndim:
+            return shown(value.item())
+        return ", ".join(str(shown(entry)) for entry in value)
+    if isinstance(value, float):
+        return np.format_float_positional(value + 0.0, 10, fractional=False, trim="-")
+    return value
+
+
+def _table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
+    lines = [header, [":-:"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(str(shown(cell)) for cell in line)} |" for line in lines)
+
+
+def _fixed(value: Any, places: int = 3) -> Any:
+    if np.ndim(value):
+        return [_fixed(entry, places) for entry in value]
+    return f"{round(float(value), places) + 0.0:.{places}f}"
+
+
+def _as_text(text: str) -> str:
+    """Keep a name from being read as Markdown, mathematics or HTML."""
+    return re.sub(r"[^\w ,.'()-]|_", lambda found: f"&#{ord(found[0])};", " ".join(text.split()))
+
+
+@lru_cache(maxsize=8)
+def environment(library: Library) -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([root / "templates" for root in library.roots]),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        finalize=shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {"fixed": _fixed, "exact": derive.exact, "as_text": _as_text}
+    templates.globals |= {
+        "table": _table,
+        "zip": zip,
+        "np": np,
+        "substitute": derive.substitute,
+    }
+    return templates
+
+
+class Texts:
+    """Only a worked solution's block can see the keys."""
+
+    def __init__(self, library: Library, variant: Variant) -> None:
+        self.library = library
+        self.variant = variant
+        self.plots: list[Plot] = []
+        name = f"{variant.problem.path}.md"
+        with library.blaming(variant.problem.id):
+            optional = variant.problem.code and not library.find(f"templates/{name}")
+            templates = environment(library)
+            self._template = templates.from_string("") if optional else templates.get_template(name)
+
+    @property
+    def statement(self) -> str:
+        return self.block("statement") or self.variant.problem.summary
+
+    def prompt(self, name: str) -> str:
+        """Return a part's question, with its options or its rubric."""
+        part = self.variant.parts[name]
+        if isinstance(part, PytestCase):
+            return part.label
+        if name not in self._template.blocks:
+            with self.library.blaming(self.variant.problem.id):
+                raise ValueError(f"templates/{self._template.name} needs a block `{name}`")
+        lists = []
+        if isinstance(part, Matching):
+            lists.append([f"{number}. {row}" for number, row in enumerate(part.rows, 1)])
+        if isinstance(part, Lettered):
+            lists.append([f"- **({letter})** {text}" for letter, text in part.lettered.items()])
+        if isinstance(part, Manual):
+            lists.append(
+                [f"- {text} ({worth / part.points:.0%})" for text, worth in part.rubric.items()]
+            )
+        return "\n\n".join([self.block(name), *("\n".join(lines) for lines in lists)])
+
+    def hints(self, name: str) -> list[str]:
+        """Return a part's hints, gentlest first: a paragraph each."""
+        return [hint for hint in re.split(r"\n\s*\n", self.block(f"{name}_hint")) if hint]
+
+    def solution(self, name: str) -> str:
+        """Return a part's worked solution, ending with the answer as it would be typed."""
+        keys = SimpleNamespace(**{each: part.key for each, part in self.variant.parts.items()})
+        worked = self.block(f"{name}_solution", key=keys)
+        part, answer = self.variant.parts[name], self.variant.solution(name)
+        if isinstance(part, Manual):
+            return f"{worked}\n\n{answer}".strip()
+        if not isinstance(part, Function | PytestCase):
+            answer = f"{self.variant.variable(name)} = {code_text.abridged(answer)}"
+        return f"{worked}\n\n```python\n{answer}\n```".strip()
+
+    def lesson(self, name: str, mistake: str) -> str:
+        """Return the feedback on a named mistake. Parts may share one block."""
+        block = f"mistake_{mistake.replace('-', '_')}"
+        return self.block(f"{name}_{block}") or self.block(block)
+
+    def block(self, name: str, **private: Any) -> str:
+        if name not in self._template.blocks:
+            return ""
+        with self.library.blaming(self.variant.problem.id):
+            context = self._context.derived(private) if private else self._context
+            return "".join(self._template.blocks[name](context)).strip()
+
+    @cached_property
+    def _context(self) -> jinja2.runtime.Context:
+        problem = self.variant.problem
+        given = SimpleNamespace(**dict(zip(problem.given, self.variant.given, strict=True)))
+        reference = self.library.solutions(problem.path)
+        variables = {"ref": reference, "figure": self._figure, "variable": given}
+        context = self._template.new_context(self.variant.params | variables)
+        # Run the template's top level for its `set` and `macro` lines, but none of its blocks.
+        blocks, context.blocks = (
+            context.blocks,
+            {name: [lambda _: iter(())] for name in context.blocks},
+        )
+        list(self._template.root_render_func(context))
+        context.blocks = blocks
+        return context
+
+    def _figure(
+        self,
+        draw: Callable[..., Any],
+        *arguments: Any,
+        alt: str,
+        size: tuple[float, float] = (6, 4),
+    ) -> str:
+        self.plots.append(Plot(draw, arguments, size))
+        return f"![{' '.join(re.sub(r'[][]', '', alt).split())}](figure:{len(self.plots) - 1})"
+
+    def with_images(self, markdown: str) -> str:
+        """Draw the figures, and put them into the text itself."""
+
+        def embed(found: re.Match[str]) -> str:
+            with self.library.blaming(self.variant.problem.id):
+                return f"![{found[1]}]({data_url('image/png', self.plots[int(found[2])].png)})"
+
+        return FIGURE.sub(embed, markdown)
+
+
+def without_images(markdown: str) -> str:
+    return FIGURE.sub(r"*Figure: \1*", markdown)

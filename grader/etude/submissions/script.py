@@ -1,0 +1,133 @@
+"""What a student's file defines, read by name from its source text."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from etude.sandbox import Program, Statement
+from etude.submissions.cells import Cell
+from etude.submissions.statements import Chunk, split
+
+# What a handout's last cell defines. Grading drops these statements, and no others of that cell.
+SELF_CHECK = re.compile(r"(def )?(_etude_check\(|_ETUDE_MANIFEST\b)")
+_BROKEN_NAME = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=(?!=)", re.M)
+_STRAY_NAME = re.compile(r"^\s*(\w+)\s*=(?!=)", re.M)
+
+
+@dataclass(frozen=True)
+class Script:
+    cells: Sequence[Cell]
+
+    @cached_property
+    def everything(self) -> list[Chunk]:
+        return [
+            part for cell in self.cells if cell.is_code for part in split(cell.source, cell.origin)
+        ]
+
+    @cached_property
+    def _index(self) -> tuple[list[Chunk], dict[str, int]]:
+        chunks: list[Chunk] = []
+        last: dict[str, int] = {}
+        for chunk in self.everything:
+            if SELF_CHECK.match(chunk.source):
+                continue
+            names = set(_bound_by(chunk))
+            # An untouched stub never replaces an answer.
+            if is_stub(chunk) and ("*" in last or names & last.keys()):
+                continue
+            last |= dict.fromkeys(names, len(chunks))
+            chunks.append(chunk)
+        return chunks, last
+
+    @property
+    def chunks(self) -> list[Chunk]:
+        return self._index[0]
+
+    @property
+    def names(self) -> Collection[str]:
+        """Every name that is defined, with "*" for an import of unknown names."""
+        return self._index[1].keys()
+
+    def definition(self, name: str) -> Chunk | None:
+        """Return the last statement that defines a name, unless that is a stub."""
+        chunks, last = self._index
+        if name in last and not is_stub(chunks[last[name]]):
+            return chunks[last[name]]
+        return chunks[last["*"]] if last.get("*", -1) > last.get(name, -1) else None
+
+    def is_mentioned_after(self, name: str, chunk: Chunk) -> bool:
+        return any(name in later.source for later in self.chunks[self.chunks.index(chunk) + 1 :])
+
+    @cached_property
+    def imports(self) -> set[str]:
+        sources = "\n".join(chunk.source for chunk in self.chunks)
+        found = re.findall(r"^\s*(?:from\s+([\w.]+)\s+)?import\s+(.+)", sources, re.M)
+        return {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
+
+    def program(self, prelude: Sequence[str], modules: Mapping[str, str]) -> Program:
+        """Return what the sandbox runs: the prelude, then every statement that parses."""
+        last = self._index[1]
+        statements = [Statement(source, "the handout", 1) for source in prelude]
+        for position, chunk in enumerate(self.chunks):
+            if chunk.node:
+                # Only a last definition may run again, or it would replace a later one.
+                names = set(_bound_by(chunk))
+                retry = bool(names) and all(last[name] == position for name in names)
+                statements.append(Statement(chunk.source, chunk.origin, chunk.line, retry))
+        return Program(tuple(statements), {**self._written_modules, **modules})
+
+    @property
+    def _written_modules(self) -> dict[str, str]:
+        magics = (re.match(r"\s*%%writefile +(\w+)\.py\s", cell.source) for cell in self.cells)
+        return {magic[1]: magic.string[magic.end() :] for magic in magics if magic}
+
+
+def is_stub(chunk: Chunk) -> bool:
+    match chunk.node:
+        case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
+            return value is None or value is ...
+        case ast.FunctionDef() | ast.ClassDef() as node:
+            return _does_nothing(node)
+    return False
+
+
+def _does_nothing(node: ast.stmt) -> bool:
+    match node:
+        case ast.ClassDef(bases=[_, *_]):
+            return False
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(map(_does_nothing, body))
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+    return False
+
+
+def _bound_by(chunk: Chunk) -> Iterator[str]:
+    if chunk.node is None:
+        found = _BROKEN_NAME.findall(chunk.source)
+        yield from (function or variable for function, variable in found)
+        if not any(function for function, _ in found):
+            yield from _STRAY_NAME.findall(chunk.source)
+        return
+    waiting: list[ast.AST] = [chunk.node]
+    while waiting:
+        match node := waiting.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+                if "global" in chunk.source:
+                    shared = (each for each in ast.walk(node) if isinstance(each, ast.Global))
+                    yield from (name for each in shared for name in each.names)
+            case ast.alias(name, alias):
+                yield alias or name.partition(".")[0]
+            case ast.Name(name, ast.Store() | ast.Del()):
+                yield name
+            case ast.Assign(targets) if ":=" not in chunk.source:
+                waiting += targets  # a data set's thousands of numbers bind nothing
+            case ast.AnnAssign(value=None) | ast.Lambda() | ast.comprehension():
+                pass
+            case _:
+                waiting += ast.iter_child_nodes(node)
