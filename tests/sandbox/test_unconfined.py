@@ -1,6 +1,6 @@
 import pytest
 
-from etude.sandbox import Limits, Program, Sandbox, Statement, pack
+from etude.sandbox import Limits, Program, Sandbox, Statement, child, pack
 
 SOURCES = (
     "import os, numpy as np; print('noise'); os.write(1, b'noise')",
@@ -28,3 +28,9 @@ def test_it_recovers_from_a_death(session, argument, kind):
     first, second = session.call_each("f", [pack((3,)), pack((argument,))])
     assert (first.value, second.failure.kind) == (3, kind)
     assert session.value("text").value == "hello"
+
+
+def test_elapsed_time_is_the_limit_where_the_system_shows_nothing_else(session, monkeypatch):
+    monkeypatch.setattr(child, "cpu_seconds", lambda pid: 0.0)
+    monkeypatch.setattr(child, "thread_states", lambda pid: [])
+    assert session.call_each("f", [pack((1,))])[0].failure.kind == "time"

@@ -15,7 +15,7 @@ _ANY_STATEMENT_UNTIL = 5
 _DEFINITION_DEATH_SHARE = 1 / 8
 _SHORT_SHARE = 1 / 20
 _MIN_SHORT_SECONDS = 0.05
-_DEATH_SHARE = 1 / 100  # what a death costs at least, so that instant crashes are bounded too
+_DEATH_SHARE = 1 / 20  # what a death costs at least, so that instant crashes are bounded too
 _MAX_RELAPSES = 3
 
 _NOT_RUN = Failure("time", "This was not run, since the statements before it took too long.")
