@@ -102,10 +102,9 @@ class Precise(Floats):
         return self.library.mpf(value)
 
     def number(self, value: Fraction) -> Real:
-        if value.denominator == 1:
-            return self.library.mpf(value.numerator)
-        self.note_gap(value.denominator.bit_length())
-        return self.library.mpf(value.numerator) / value.denominator
+        self.note_gap(max(value.numerator, value.denominator).bit_length())
+        top = self.library.mpf(value.numerator)
+        return top if value.denominator == 1 else top / value.denominator
 
     def total(self, terms: Sequence[Real]) -> Real:
         sizes = [magnitude(term) for term in terms if term]

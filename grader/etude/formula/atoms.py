@@ -211,13 +211,27 @@ def _arguments(parser: Parser, function: Token) -> list[Node]:
     if not takes_one or not (parser.starts_factor() or parser.sees("-", "|")):
         example = ", ".join("abc"[: ARITY[name][0]])
         raise Unreadable(f"`{name}` needs brackets, as in {name}({example}).", function.position)
-    # As in print, `sin 2x cos x` is sin(2x) cos(x): the argument is a run of plain factors.
+    return [_bare_argument(parser, name)]
+
+
+def _bare_argument(parser: Parser, name: str) -> Node:
+    """As in print, `sin 2x cos x` is sin(2x) cos(x): the argument is a run of plain factors."""
     argument = parser.signed()
     for _ in range(MAX_DEPTH):
-        if name == "sqrt" or parser.token.kind not in ("name", "constant", "mean", "unknown"):
+        token = parser.token
+        is_exponential = (
+            token.kind == "constant" and token.text == "e" and parser.ahead(1).text == "^"
+        )
+        is_plain = token.kind in ("name", "constant", "mean", "unknown") and not is_exponential
+        is_unclear = (is_exponential and name == "log") or (parser.sees("(") and not token.spaced)
+        if is_unclear and name in ELEMENTWISE and parser.tokens[parser.at - 1].kind != "mark":
+            factor = parser.power()
+            inside = call(name, call("mul", argument, factor))
+            raise parser.ambiguous(call("mul", call(name, argument), factor), inside, token)
+        if name == "sqrt" or not is_plain:
             break
         argument = call("mul", argument, parser.power())
-    return [argument]
+    return argument
 
 
 def _derivative(parser: Parser) -> Node | None:

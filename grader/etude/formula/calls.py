@@ -77,8 +77,8 @@ def _rewritten(name: str, args: list[Node]) -> Node | None:
             return call("root", x, number(3))
         case "square", [x]:
             return call("pow", x, TWO)
-        case "inv", [x]:
-            return call("inv", x)
+        case "Rational", [x, y]:
+            return call("div", x, y)
         case "solve", [x, y]:
             return call("mul", call("pow", x, MINUS_ONE), y)
         case "outer", [x, y]:

@@ -14,13 +14,13 @@ from .arithmetic import OutOfReach, Pole, Real, Singular, TooMuchWork
 from .domains import Scope
 from .evaluation import FLOATS
 from .formulas import Formula, Sample
-from .functions import GAMMA_BITS, GAMMA_FAMILY
+from .functions import SLOW, SLOW_BITS
 from .modes import EQUAL, PROPORTIONAL, Mode
 from .points import MODERATE, SMALL, Point, continuous, moderate_points, nudged, points
 from .thresholds import Thresholds, thresholds
 from .tree import inputs, walk
 
-PRECISIONS = (192, 320, 512, 1024, 2048, 4096)
+PRECISIONS = (192, 320, 512, 1024, SLOW_BITS, 2048, 4096)
 WORK = 700_000
 _PRECISE_POINTS = 3
 _ENOUGH_POINTS = 5
@@ -121,8 +121,8 @@ class Comparison:
         self.bits = PRECISIONS[0]
         operations = {node.op for formula in (answer, key) for node in walk(formula.tree)}
         most = 1024 if "derivative" in operations else PRECISIONS[-1]
-        if operations & GAMMA_FAMILY:
-            most = GAMMA_BITS // 2 if "derivative" in operations else GAMMA_BITS
+        if operations & SLOW:
+            most = SLOW_BITS // 2 if "derivative" in operations else SLOW_BITS
         self.precisions = [bits for bits in PRECISIONS if bits <= most]
 
     def run(self) -> Outcome:

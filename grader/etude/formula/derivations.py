@@ -29,6 +29,7 @@ from .slips import find_slip, shape_slip
 from .tree import Node, call, difference, inputs
 from .working import Chain, Statement, read_line
 
+_MOST_DOUBTS = 3  # Undecided steps are the slowest, and a person will read the rest anyway.
 MAX_LINES = 40
 MAX_STEPS = 80  # Formulas on all lines together.
 
@@ -75,14 +76,14 @@ def check_steps(
         lines.splitlines() if isinstance(lines, str) else lines, scope, equation
     )
     tex = tuple(r" \implies ".join(statement.tex for statement in line) for line in read)
-    doubtful = None
+    doubtful, doubts = None, 0
     for number, line in enumerate(read, 1):
-        for statement in line:
+        for statement in line if doubts < _MOST_DOUBTS else ():
             faults = _equation_faults(statement, key, mode) if equation else _faults(statement, key)
             for fault in faults:
                 if fault.verdict == "incorrect":
                     return _at_line(number, fault, tex)
-                doubtful = doubtful or _at_line(number, fault, tex)
+                doubtful, doubts = doubtful or _at_line(number, fault, tex), doubts + 1
     if unreadable:
         return replace(unreadable, tex=tex)
     last = [statement for line in read for statement in line][-1]

@@ -4,6 +4,7 @@ MAX_LENGTH = 2000
 MAX_NESTING = 40
 MAX_DEPTH = 100
 MAX_DIGITS = 200
+MAX_COUNT = 1_000_000  # Of a symbol's exponent, the terms of a sum, or the rows of `eye`.
 MAX_MAGNITUDE = 10_000  # Numbers lie between 10^-MAX_MAGNITUDE and 10^MAX_MAGNITUDE.
 
 

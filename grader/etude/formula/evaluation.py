@@ -7,15 +7,15 @@ from functools import partial
 from . import matrices
 from .arithmetic import Floats, NotReal, OutOfReach, Pole, Precise, Real, TooMuchWork
 from .domains import Scope, Size
-from .functions import FUNCTIONS, GAMMA_FAMILY
+from .functions import FUNCTIONS, SLOW
 from .matrices import Value, entries, entrywise, rows_of, value_of
 from .points import FREE_INDEX, Point
 from .tree import REDUCTIONS, Node, free_names
 
 FLOATS = Floats()
 _COSTS = dict.fromkeys(FUNCTIONS, 8) | dict.fromkeys(("neg", "div", "abs"), 1) | {"pow": 6}
-_COSTS |= dict.fromkeys(GAMMA_FAMILY | {"erf", "erfc"}, 30) | {"beta": 90, "binomial": 90}
-_COSTS |= {"digamma": 300, "trigamma": 1500}
+_COSTS |= dict.fromkeys(SLOW, 30) | {"beta": 90, "binomial": 90}
+_COSTS |= {"erf": 120, "erfc": 120, "digamma": 300, "trigamma": 1500}
 
 
 class Budget:

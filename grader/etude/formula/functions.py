@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from .arithmetic import Floats, NotReal, OutOfReach, Pole, Real
 
-# The gamma function needs tables that take seconds to build beyond this precision.
-GAMMA_BITS = 1100
-GAMMA_FAMILY = {"gamma", "factorial", "loggamma", "digamma", "trigamma", "beta", "binomial"}
+# Beyond this precision, these need tables or series that take seconds.
+SLOW_BITS = 1100
+SLOW = {"gamma", "factorial", "loggamma", "digamma", "trigamma", "beta", "binomial", "erf", "erfc"}
 
 
 def divide(_: Floats, top: Real, bottom: Real) -> Real:
@@ -94,7 +94,7 @@ def atanh(a: Floats, value: Real) -> Real:
 def _error_function(name: str) -> Callable[..., Real]:
     def function(a: Floats, value: Real) -> Real:
         a.note_argument(value)
-        if abs(value) > 100:
+        if abs(value) > 1e6 or a.bits > SLOW_BITS:
             raise OutOfReach
         a.note_gap(1.5 * value * value)
         return getattr(a.library, name)(value)
@@ -104,7 +104,7 @@ def _error_function(name: str) -> Callable[..., Real]:
 
 def _is_gamma_pole(a: Floats, value: Real) -> bool:
     a.note_argument(value)
-    if a.bits > GAMMA_BITS:
+    if a.bits > SLOW_BITS:
         raise OutOfReach
     return value <= 0 and a.whole(value) is not None
 
@@ -148,6 +148,10 @@ def _reciprocal(function: Callable[..., Real]) -> Callable[..., Real]:
     return lambda a, x: divide(a, 1, function(a, x))
 
 
+def _of_reciprocal(function: Callable[..., Real]) -> Callable[..., Real]:
+    return lambda a, x: function(a, divide(a, 1, x))
+
+
 FUNCTIONS: dict[str, Callable[..., Real]] = {
     "neg": lambda _, x: -x,
     "div": divide,
@@ -184,6 +188,12 @@ FUNCTIONS: dict[str, Callable[..., Real]] = {
     "asinh": _library("asinh"),
     "acosh": _library("acosh", 1),
     "atanh": atanh,
+    "asec": _of_reciprocal(_library("acos", -1, 1)),
+    "acsc": _of_reciprocal(_library("asin", -1, 1)),
+    "acot": _of_reciprocal(_library("atan")),
+    "asech": _of_reciprocal(_library("acosh", 1)),
+    "acsch": _of_reciprocal(_library("asinh")),
+    "acoth": _of_reciprocal(atanh),
     "erf": _error_function("erf"),
     "erfc": _error_function("erfc"),
     "gamma": gamma,

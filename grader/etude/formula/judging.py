@@ -1,5 +1,6 @@
 """The verdict on a typed answer."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -137,7 +138,9 @@ def _shared_key(expected: Any, scope: Scope, equation: bool) -> Formula:
 
 def _tree(expression: Any, scope: Scope, equation: bool) -> Node:
     if isinstance(expression, str):
-        return read_in(expression, scope, equation).tree
+        # An author who writes as SymPy prints has E for Euler's number.
+        text = expression if "E" in scope else re.sub(r"\bE\b(?![(\[])", "exp(1)", expression)
+        return read_in(text, scope, equation).tree
     tree = from_sympy(expression)
     if equation and isinstance(expression, sympy.Eq):
         tree = difference(*tree.args)

@@ -52,10 +52,9 @@ def _operand(node: Node, least: int) -> str:
 
 def _base(node: Node) -> str:
     """What an exponent, a transpose or a factorial is attached to."""
-    loose = _reaches_right(node) or node.op in ("exp", "sqrt", "root") or "e" in node.name[1:2]
-    if node.op == "symbol" or (node.op == "mean" and _is_bar(node)):
-        return latex(node)
-    return _in_brackets(node) if loose or node.op in ("log", "logbase") else _operand(node, ATOM)
+    loose = _reaches_right(node) or node.op in ("exp", "sqrt", "root", "log", "logbase")
+    is_scientific = node.op == "number" and "e" in node.name.lower()
+    return _in_brackets(node) if loose or is_scientific else _operand(node, ATOM)
 
 
 def _is_bar(node: Node) -> bool:

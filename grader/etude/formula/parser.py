@@ -17,7 +17,7 @@ from .cursor import Cursor
 from .domains import Scope
 from .errors import MAX_DEPTH, Unreadable
 from .plain import plain
-from .reductions import bare_arrays, subscripts
+from .reductions import RAISED_DOT, bare_arrays, subscripts
 from .tokens import Token, unknown_name
 from .tree import COMPARISONS, MINUS_ONE, Node, call, depth, free_names, size_node, walk
 
@@ -32,6 +32,8 @@ _METHODS = {
     ".std",
     ".dot",
     ".transpose",
+    ".inv",
+    ".det",
     ".trace",
 }
 _TRANSPOSES = [(r"\top",), ("'",), ("{", r"\top", "}"), ("{", "'", "}")]
@@ -102,7 +104,8 @@ class Parser(Cursor):
         node = self.signed()
         for _ in range(MAX_DEPTH):
             if operator := self.accept(*_PRODUCTS):
-                node = call(_PRODUCTS[operator.text], node, self.signed())
+                mark = RAISED_DOT if operator.text == RAISED_DOT else ""
+                node = Node(_PRODUCTS[operator.text], (node, self.signed()), mark)
                 if operator.text == "/":
                     self._refuse_unclear_denominator(node)
             elif self.starts_factor():
@@ -200,7 +203,11 @@ class Parser(Cursor):
                 raise Unreadable("`!!` is not known; write (n!)! or a product.", token.position)
             return call("factorial", node)
         if self._takes_subscript(node):
-            return call("entry", node, *brackets.subscript(self))
+            positions = brackets.subscript(self)
+            if len(positions) == 1 and self.scope.kind(node.name) == "matrix":
+                cause = f"an entry of a matrix needs two subscripts, as in {node.name}[i, j]."
+                raise Unreadable(cause, token.position)
+            return call("entry", node, *positions)
         if self.accept(*_METHODS):
             args = [] if self.accept_texts("(", ")") else brackets.arguments(self)
             return apply(token.text[1:], [node, *args], self.scope, self.indices, token.position)

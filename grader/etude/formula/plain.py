@@ -18,7 +18,7 @@ def binding(node: Node) -> int:
         return SUM
     if node.op in ("mul", "div", "dot") or (node.op == "number" and "/" in number_text(node)):
         return PRODUCT
-    return POWER if node.op in ("pow", "matrix power", "transpose", "factorial") else ATOM
+    return POWER if node.op in ("pow", "matrix power", "inv", "transpose", "factorial") else ATOM
 
 
 def number_text(node: Node) -> str:
@@ -34,7 +34,8 @@ def leads_with_minus(node: Node) -> bool:
 def plain(node: Node, scope: Scope) -> str:
     def show(child: Node, least: int = CONDITION) -> str:
         text = plain(child, scope)
-        return f"({text})" if binding(child) < least else text
+        is_call = child.op == "inv" or (child.op == "matrix power" and child.args[1] == MINUS_ONE)
+        return f"({text})" if binding(child) < least and not is_call else text
 
     def listed(children: tuple[Node, ...]) -> str:
         return ", ".join(map(show, children))

@@ -9,7 +9,7 @@ from typing import Any
 
 from .arithmetic import NotReal, OutOfReach, Pole, Precise, Undefined, magnitude
 from .domains import Scope, scope_of
-from .errors import MAX_MAGNITUDE, Misshapen, Unreadable
+from .errors import MAX_COUNT, MAX_MAGNITUDE, Misshapen, Unreadable
 from .evaluation import Budget, evaluate
 from .latex import latex
 from .matrices import entries
@@ -20,6 +20,7 @@ from .sides import formulas, residuals, split
 from .to_sympy import to_sympy
 from .tree import REDUCTIONS, Node, free_names
 
+_MOST_BITS = MAX_MAGNITUDE * math.log2(10) + 1
 _CONSTANT_BITS = 512
 _CONSTANT_WORK = 200_000
 
@@ -103,18 +104,20 @@ def check_magnitudes(trees: list[Node], scope: Scope) -> None:
     def is_constant(node: Node) -> bool:
         parts = [is_constant(arg) for arg in node.args]
         constant = not free_names(node) if node.op in REDUCTIONS else all(parts)
+        is_count = node.op in ("eye", *REDUCTIONS) or (node.op == "pow" and not parts[0])
+        for at in range(node.op != "eye", len(parts)):
+            if is_count and parts[at]:
+                check(node.args[at], low=-math.inf, high=math.log2(MAX_COUNT))
         if not constant or node.op in ("symbol", "derivative"):
             return False
-        if node.op not in ("number", "neg", "add", "div", "row", "list", "table"):
+        if node.op not in ("number", "neg", "add", "div", "row", "list", "table", "eye"):
             check(node)
         return True
 
-    def check(node: Node) -> None:
+    def check(node: Node, low: float = -_MOST_BITS, high: float = _MOST_BITS) -> None:
         try:
             values = entries(_constant(fit(node, scope)[0], scope, budget, 64))
-            within = all(
-                abs(magnitude(x)) <= MAX_MAGNITUDE * math.log2(10) + 2 for x in values if x
-            )
+            within = all(low <= magnitude(x) <= high + 1 for x in values if x)
         except (NotReal, Pole, Misshapen):
             return
         except OutOfReach:

@@ -4,6 +4,7 @@ from .domains import Scope, Size
 from .errors import Unreadable
 from .tree import ONE, REDUCTIONS, Node, call, free_names, size_node, symbol, walk
 
+RAISED_DOT = "·"  # Between samples in a sum it is a plain product, which `@` never is.
 _MATRIX_OPERATIONS = {"transpose", "dot", "norm", "norm1", "list", "table", "eye"}
 
 
@@ -36,11 +37,10 @@ def bare_arrays(node: Node, scope: Scope) -> list[str]:
 def _is_elementwise(body: Node, scope: Scope) -> bool:
     """Whether the bare arrays in a formula can be read entry by entry, as NumPy would."""
     domains = [scope[name] for name in bare_arrays(body, scope)]
-    return (
-        len({domain.sizes for domain in domains}) == 1
-        and domains[0].kind != "matrix"
-        and not any(node.op in _MATRIX_OPERATIONS for node in walk(body))
-    )
+    if len({domain.sizes for domain in domains}) != 1 or domains[0].kind == "matrix":
+        return False
+    operations = (node for node in walk(body) if node.op in _MATRIX_OPERATIONS)
+    return all(node.name == RAISED_DOT and domains[0].kind == "sample" for node in operations)
 
 
 def _with_subscripts(node: Node, index: str, scope: Scope) -> Node:

@@ -26,13 +26,7 @@ class Source:
             replacement = new(match)
             pieces += self.text[done : match.start()], replacement
             origins += self.origins[done : match.start()]
-            # What is kept of the match keeps its own positions.
-            kept = self.text.find(replacement.strip(SEAM), match.start(), match.end())
-            start = max(kept - replacement.startswith(SEAM), match.start())
-            origins += [
-                self.origins[min(start + offset * (kept >= 0), match.end() - 1)]
-                for offset in range(len(replacement))
-            ]
+            origins += [self.origins[match.start()]] * len(replacement)
             done = match.end()
         if not pieces:
             return self
@@ -134,6 +128,7 @@ _FONT_ALONE = re.compile(rf"{_FONT}(?![A-Za-z])")
 _SIDED_BAR = re.compile(r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))")
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([^A-Za-z]))|[$`~]")
 _LAYOUT = re.compile(r"\\(?:begin|end)\s*\{(?:equation|align|aligned|gather|split)\*?\}")
+_POWER_THEN_SUBSCRIPT = re.compile(r"(\^(?:\d|\{\d+\}))(_(?:\w(?!\w)|\{\w+\}))")
 _FULL_STOP = re.compile(r"(?<!\.)[.,;]\s*$")
 
 
@@ -145,6 +140,7 @@ def normalise(text: str) -> Source:
     source = source.rewrite(_FONT_ALONE, lambda _: SEAM)
     source = source.rewrite(_SIDED_BAR, _sided_bar)
     source = source.rewrite(_COMMAND, _command)
+    source = source.rewrite(_POWER_THEN_SUBSCRIPT, lambda match: match[2] + match[1])
     return source.rewrite(_FULL_STOP, lambda _: "")
 
 

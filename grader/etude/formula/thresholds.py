@@ -10,11 +10,24 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
+from .arithmetic import Precise, Undefined
 from .domains import Scope
-from .evaluation import Budget
+from .evaluation import Budget, evaluate
 from .lines import Crossing, Line, crossings, curve_of, landmarks, line_along, rough_value
+from .matrices import entries
 from .points import FREE_INDEX, Point, moderate_points
-from .tree import COMPARISONS, ONE, Node, call, difference, factors, inputs, walk
+from .tree import (
+    COMPARISONS,
+    ONE,
+    REDUCTIONS,
+    Node,
+    call,
+    difference,
+    factors,
+    inputs,
+    symbol,
+    walk,
+)
 
 _MOST_GUARDS = 24
 _WORK_PER_LINE = 40_000
@@ -39,9 +52,8 @@ class Thresholds:
 def thresholds(tree: Node, scope: Scope, with_factors: bool = False) -> Thresholds:
     """`with_factors`, the zeros of each factor count too, as they do when a multiple is allowed."""
     guards = dict.fromkeys(vanishing_factors(tree, scope) if with_factors else (), False)
-    for node in walk(tree):
-        for guard, is_kink in _guards(node, scope):
-            guards[guard] = is_kink or guards.get(guard, False)
+    for guard, is_kink in _all_guards(tree, scope):
+        guards[guard] = is_kink or guards.get(guard, False)
     varying = [guard for guard in guards if inputs(guard, scope)]
     probes: list[Probe] = []
     complete, work = len(varying) <= _MOST_GUARDS, 0
@@ -65,6 +77,23 @@ def vanishing_factors(tree: Node, scope: Scope) -> list[Node]:
     return found
 
 
+def _all_guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
+    yield from _guards(node, scope)
+    for at, arg in enumerate(node.args):
+        for guard, is_kink in _all_guards(arg, scope):
+            in_body = at == 0 and node.op in REDUCTIONS
+            yield _at_last_term(guard, node) if in_body else guard, is_kink
+
+
+def _at_last_term(guard: Node, series: Node) -> Node:
+    """A threshold on the index of a sum is reached when the upper limit passes it."""
+    if guard == symbol(series.name):
+        return series.args[2]
+    if guard.op == "entry" or guard.op in REDUCTIONS:
+        return guard
+    return guard.map(lambda arg: _at_last_term(arg, series))
+
+
 def _guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
     """Each guard of one operation, and whether it marks a kink rather than the edge of a domain."""
     op, args = node.op, node.args
@@ -83,11 +112,11 @@ def _guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
             op.startswith("norm") and _has_arrays(node, scope)
         ):
             yield args[0], False
-    elif op in ("asin", "acos", "atanh", "acosh", "logit"):
+    elif op in ("asin", "acos", "asec", "acsc", "atanh", "acosh", "asech", "acoth", "logit"):
         yield from ((g, False) for g in (difference(args[0], ONE), call("add", args[0], ONE)))
     elif op == "binomial":
         yield difference(*args), False
-    elif op == "atan":
+    elif op in ("atan", "acot"):
         yield args[0], False
 
 
@@ -149,6 +178,7 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
         budget = Budget(_WORK_PER_LINE)
         curve, grid = curve_of(guard, line, scope, budget), line.grid(marks)
         found = crossings(curve, grid, line.values.whole)
+        found = [each for each in found if not rare or _is_real(each, guard, line, scope, budget)]
         places = dict.fromkeys(t for each in found for t in _beside(each, line, rare))
         probes += [Probe(line.at(t), line.names, rare, is_kink) for t in places]
         seen_any = seen_any or any(curve(t) is not None for t in grid)
@@ -158,6 +188,19 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
     return Thresholds(
         tuple(probes), not is_kink or bool(probes) or (seen_any and not cut_short), work
     )
+
+
+def _is_real(crossing: Crossing, guard: Node, line: Line, scope: Scope, budget: Budget) -> bool:
+    """Far out, floats cancel to noise that crosses zero where the guard itself does not."""
+    try:
+        before, at, after = (
+            entries(evaluate(guard, scope, line.at(t), Precise(1024), budget))[0]
+            for t in (crossing.before, crossing.at, crossing.after)
+        )
+    except Undefined:
+        return True
+    crosses = min(before * after, before * at) <= 0
+    return bool(crosses or abs(at) < 1e-6 * min(abs(before), abs(after)))
 
 
 def _is_one_sided(guard: Node, scope: Scope) -> bool:

@@ -134,6 +134,8 @@ def _of_matrices(op: str, args: list[Any]) -> Any:
             return sum(args[1:], first)
         case "div" if not args[1].is_Matrix:
             return first / args[1]
+        case "div" if first.is_Matrix:
+            return sympy.hadamard_product(first, args[1].applyfunc(lambda x: 1 / x))
         case "matrix power":
             return first ** args[1]
         case "transpose":

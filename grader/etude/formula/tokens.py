@@ -43,12 +43,11 @@ def _spellings(scope: Scope) -> dict[str, list[tuple[re.Pattern[str], str, str]]
         found.append((_name_pattern(name), "name", name))
         if domain.kind in ("sample", "vector"):
             found.append((rf"{name}_?(?:bar|mean)", "mean", name))
-    if "lambda" in scope:  # Python reserves the word, so programmers have these in their fingers.
-        found.append((r"lambda_(?![\w{(])|lam(?:da|b)?(?![A-Za-z])", "name", "lambda"))
     found += [(name, "constant", name) for name in sorted(CONSTANTS)]
     for spelling, name in FUNCTIONS.items():
         # `log2 + 1` holds the logarithm of two, and `log2 p` a logarithm to base two.
         argument = r"(?=\s*[(A-Za-z])" if spelling[-1].isdigit() else ""
+        argument = r"(?=\s*\()" if len(spelling) == 1 else argument
         found.append((spelling + argument, "function", name))
     table: dict[str, list[tuple[re.Pattern[str], str, str]]] = {}
     for pattern, kind, text in found:
@@ -166,9 +165,9 @@ def unknown_name(word: str, scope: Scope) -> str:
     """Why a word is refused, with the nearest name that would do."""
     if word in ("C", "const", "constant") and word.lower() not in scope:
         return f"unknown symbol `{word}`; leave out a constant that has no value."
-    known = [*scope, *(name for name in FUNCTIONS if len(word) > 2)]
+    known = [*scope, *(name for name in FUNCTIONS if len(word) > 2 and len(name) > 1)]
     alike = [name for name in known if name.lower() == word.lower() and name != word]
-    alike += difflib.get_close_matches(word, [name for name in known if name != word], 1, 0.7)
+    alike += difflib.get_close_matches(word, [name for name in known if name != word], 1, 0.65)
     if alike:
         return f"unknown symbol `{word}`; did you mean `{alike[0]}`?"
     if not scope:

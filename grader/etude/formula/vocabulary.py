@@ -18,7 +18,7 @@ GREEK_NAMES = frozenset(GREEK.values())
 
 CIRCULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
 HYPERBOLIC = ("sinh", "cosh", "tanh", "sech", "csch", "coth")
-INVERSES = {name: f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")}
+INVERSES = {name: f"a{name}" for name in CIRCULAR + HYPERBOLIC}
 
 # Functions of one number, which act on a vector entry by entry.
 ELEMENTWISE = frozenset(
@@ -34,7 +34,7 @@ ARITY = {
     **dict.fromkeys(("log2", "log10", "log1p", "expm1", "cbrt", "square"), (1, 1)),
     **dict.fromkeys(("relu", "softplus", "mean", "len", "var", "std", "array"), (1, 1)),
     **dict.fromkeys(("inv", "transpose", "trace", "det", "eye"), (1, 1)),
-    **dict.fromkeys(("beta", "binomial", "pow", "root", "logaddexp"), (2, 2)),
+    **dict.fromkeys(("beta", "binomial", "pow", "root", "logaddexp", "Rational"), (2, 2)),
     **dict.fromkeys(("dot", "solve", "outer", "hadamard"), (2, 2)),
     **dict.fromkeys(("log", "norm"), (1, 2)),
     **dict.fromkeys(("max", "min", "diag", "piecewise"), (1, _MANY)),
@@ -54,7 +54,7 @@ _OTHER_SPELLINGS = {
     "gamma": "Gamma",
     "loggamma": "gammaln lgamma lngamma",
     "beta": "B Beta",
-    "binomial": "comb choose nCr",
+    "binomial": "comb choose nCr C",
     "csc": "cosec",
     "pow": "power",
     "max": "Max maximum",

@@ -1,0 +1,66 @@
+"""The examples and limits on the page for students."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from etude.formula import errors, judge
+from etude.formula.derivations import MAX_LINES
+
+PAGE = (Path(__file__).parents[2] / "docs" / "typing-mathematics.md").read_text(encoding="utf-8")
+SYMBOLS = dict.fromkeys("abt", "real") | dict.fromkeys("xy", "sample[n] real")
+SYMBOLS |= {"lambda": "positive", "sigma": "positive", "k": "natural"}
+SYMBOLS |= {"X": "matrix[n,d]", "w": "vector[d]"}
+
+
+def rows(heading):
+    tables = re.findall(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)
+    assert tables
+    return [line[2:-2].split(" | ") for table in tables for line in table.splitlines()]
+
+
+@pytest.mark.parametrize(("meaning", "examples"), rows("To write"))
+def test_the_spellings_in_a_row_mean_the_same(meaning, examples):
+    first, *others = re.findall(r"`([^`]+)`", examples)
+    assert others
+    for other in others:
+        assert judge(other, first, SYMBOLS).verdict == "correct", f"{meaning}: {other}"
+
+
+@pytest.mark.parametrize(("typed", "told"), rows("If you type"))
+def test_what_is_sent_back_is_told_so(typed, told):
+    judgement = judge(typed.strip("`"), "t", SYMBOLS)
+    assert judgement.verdict == "unreadable"
+    assert told in judgement.message
+
+
+@pytest.mark.parametrize(
+    ("typed", "key", "verdict"),
+    [
+        ("0.5", "1/2", "correct"),
+        ("0.333", "1/3", "incorrect"),
+        (r"\sum x_i - a", "sum(x) - a", "correct"),
+        ("lambda_hat = xbar", "sum(x)/n", "correct"),
+        ("d/dt (t^2)", "2t", "incorrect"),
+        ("argmax", "t", "incorrect"),
+        ("1/2 t", "t/2", "correct"),
+        ("2*log(t)", "log(t^2)", "incorrect"),
+    ],
+)
+def test_the_examples_in_the_text(typed, key, verdict):
+    assert f"`{typed}`" in PAGE
+    assert judge(typed, key, SYMBOLS).verdict == verdict
+
+
+def test_the_stated_limits_are_the_real_ones():
+    stated = [int(limit.replace(",", "")) for _, limit in rows("What")]
+    assert stated == [
+        errors.MAX_LENGTH,
+        errors.MAX_NESTING,
+        errors.MAX_DEPTH,
+        errors.MAX_DIGITS,
+        errors.MAX_MAGNITUDE,
+        errors.MAX_COUNT,
+        MAX_LINES,
+    ]
