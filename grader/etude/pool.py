@@ -30,18 +30,22 @@ def cores() -> int:
 
 
 def spread(
-    function: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None
+    function: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None, batch: int = BATCH
 ) -> Iterator[Done]:
     """Yield the function's result for each task, in order."""
     opener: Any = partial(nullcontext, function)
-    return spread_over(opener, tasks, len(tasks), jobs)
+    return spread_over(opener, tasks, len(tasks), jobs, batch)
 
 
 def spread_over(
-    opener: Opener[Task, Done], tasks: Iterable[Task], count: int, jobs: int | None
+    opener: Opener[Task, Done],
+    tasks: Iterable[Task],
+    count: int,
+    jobs: int | None,
+    batch: int = BATCH,
 ) -> Iterator[Done]:
     """As `spread`, with a worker opened in each process. Tasks are made only as they are needed."""
-    jobs = min(jobs or cores(), count // BATCH)
+    jobs = min(jobs or cores(), count // batch)
     if jobs < 2:
         with opener() as worker:
             yield from map(worker, tasks)
@@ -52,12 +56,12 @@ def spread_over(
     waiting: deque[Future[list[Done]]] = deque()
     pool = ProcessPoolExecutor(jobs, context, _open, (opener,))
     try:
-        while batch := list(islice(remaining, BATCH)):
+        while some := list(islice(remaining, batch)):
             with warnings.catch_warnings():
                 warnings.simplefilter(
                     "ignore", DeprecationWarning
                 )  # of forking beside BLAS threads
-                waiting.append(pool.submit(_run, batch))
+                waiting.append(pool.submit(_run, some))
             # Enough in hand that one student's endless loop leaves no core idle for long.
             while waiting and (waiting[0].done() or len(waiting) > 64 * jobs):
                 yield from waiting.popleft().result()

@@ -21,6 +21,8 @@ for command in (
     teaching.roster,
     authoring.list_,
     authoring.show,
+    authoring.new,
+    authoring.audit,
     teaching.build,
     marking.check,
     marking.grade,

@@ -1,10 +1,10 @@
-"""Commands that look at problems. They need no course."""
+"""Commands that look at problems. All but `new` work without a course."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from etude.cli.options import AsJson
+from etude.cli.options import AsJson, Jobs, Unconfined
 from etude.errors import EtudeError
 
 if TYPE_CHECKING:
@@ -64,3 +64,55 @@ def show(
         if json:
             return emit({"problems": problems})
     return say("\n\n".join(map(as_markdown, problems)))
+
+
+def new(
+    name: Annotated[str, typer.Argument(help="Words and hyphens, as in coin-mle.")],
+    original: Annotated[
+        str | None, typer.Option("--from", metavar="PROBLEM", help="Start from a copy of this one.")
+    ] = None,
+) -> None:
+    """Start a problem of your own, which already passes its audit."""
+    from etude.cli.terminal import say
+    from etude.course.folder import require_course
+    from etude.course.scaffold import new_problem
+
+    for path in new_problem(require_course(), name, original):
+        say(f"Wrote {path}")
+    say(f"Edit these, then try `etude show {name} --solution` and `etude audit {name}`.")
+
+
+def audit(
+    problems: Annotated[
+        list[str] | None, typer.Argument(help="Problems or assignments; by default, all.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many variants of each to grade.")] = 10,
+    json: AsJson = False,
+    jobs: Jobs = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Test the problems themselves. Exits with 1 on a fault."""
+    from etude import audit as auditing
+    from etude.cli.audit_summary import print_audit
+    from etude.cli.terminal import json_output, progress_bar
+
+    library = _library()
+    names: list[str] = []
+    for name in problems or library.problem_files:
+        names += library.assignment(name).problems if name in library.assignment_files else [name]
+    with json_output(json) as emit:
+        with progress_bar() as progress:
+            reports = auditing.audit(
+                library,
+                list(dict.fromkeys(names)),
+                seeds,
+                confined=not unconfined,
+                jobs=jobs,
+                progress=progress,
+            )
+        print_audit(reports)
+        entries = [report.as_json() for report in reports]
+        faults = [fault for entry in entries for fault in entry["faults"]]
+        if json:
+            emit({"problems": entries, "faults": faults})
+    raise typer.Exit(bool(faults))

@@ -123,14 +123,21 @@ def _code_parts(variant: Variant) -> dict[str, Function]:
 
 def preview(library: Library, name: str, seed: int) -> Paper:
     """Draw an assignment, or one problem, from a seed. Nothing is stored."""
+    setting, student = preview_setting(library, name, seed), Student(f"seed-{seed}", "", "")
+    return setting.paper(student, Dealer(setting, _open_secret(seed)).deal(student.id, {}))
+
+
+def preview_setting(library: Library, name: str, seed: int) -> Setting:
     if name in library.assignment_files:
         assignment = library.assignment(name)
-    elif name not in library.problem_files:
-        hint = suggestion(name, [*library.problem_files, *library.assignment_files])
-        raise EtudeError(f"There is no problem or assignment `{name}`. {hint}")
-    else:
+    elif name in library.problem_files:
         title = library.problem(name).title
         assignment = Assignment(name, title, (Slot((name,), 1, None),), Limits())
-    secret, student = f"preview {seed}".encode(), Student(f"seed-{seed}", "", "")
-    setting = Setting(library, assignment, stock(library, assignment, secret, {}))
-    return setting.paper(student, Dealer(setting, secret).deal(student.id, {}))
+    else:
+        hint = suggestion(name, [*library.problem_files, *library.assignment_files])
+        raise EtudeError(f"There is no problem or assignment `{name}`. {hint}")
+    return Setting(library, assignment, stock(library, assignment, _open_secret(seed), {}))
+
+
+def _open_secret(seed: int) -> bytes:
+    return f"preview {seed}".encode()

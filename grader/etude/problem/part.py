@@ -107,6 +107,10 @@ class Part(ABC):
     def written(self, key: Any) -> Any:
         """Return a key as a student would write it."""
 
+    def trivial_answers(self) -> list[Any]:
+        """Return answers that take no work, and so must earn nothing. The audit tries them."""
+        return []
+
     def as_key(self, value: Any) -> Any:
         """Bring an author's value into the shape that `compare` expects."""
         return value

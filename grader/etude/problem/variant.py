@@ -6,14 +6,15 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
 from etude.problem import code_text
-from etude.problem.part import MOST_DRAWS, Parts, Redraw, require
-from etude.problem.parts import Function, Lettered
+from etude.problem.part import MOST_DRAWS, Part, Parts, Redraw, require
+from etude.problem.parts import Function, Lettered, Number
 from etude.sandbox import pack, unpack
 
 Params = dict[str, Any]
@@ -72,8 +73,7 @@ class Problem:
                 }
                 _arrange(parts, orders)
                 for name, part in parts.items():
-                    for mistake, value in part.mistakes.items():
-                        require(not part.collides(value), f"`{mistake}` is the key of `{name}`")
+                    _require_distinct(name, part)
             except Redraw as rejection:
                 reason = str(rejection)
             else:
@@ -161,6 +161,14 @@ def problem(
         )
 
     return define
+
+
+def _require_distinct(name: str, part: Part) -> None:
+    for mistake, value in part.mistakes.items():
+        require(not part.collides(value), f"`{mistake}` is the key of `{name}`")
+    if isinstance(part, Number):  # two slips may lead to one number, and then neither can be named
+        for (first, one), (second, other) in combinations(part.mistakes.items(), 2):
+            require(not part.near(one, other), f"`{first}` and `{second}` agree in `{name}`")
 
 
 def _arrange(parts: Parts, orders: Mapping[str, Sequence[str]]) -> None:

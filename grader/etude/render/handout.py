@@ -51,11 +51,17 @@ def legend(variant: Variant) -> list[str]:
 
 
 def handout_files(
-    library: Library, paper: Paper, format: Format, answers: Mapping[str, Any] | None = None
+    library: Library,
+    paper: Paper,
+    format: Format,
+    answers: Mapping[str, Any] | None = None,
+    figures: bool = True,
 ) -> dict[str, bytes]:
     """Return the handout and what goes with it, by file name. `answers` fills it in."""
     name = paper.assignment.id
     cells = list(_cells(library, paper, format, answers or {}))
+    if not figures:
+        cells = [_Cell(cell.kind, without_images(cell.source)) for cell in cells]
     if format == "ipynb":
         texts = {f"{name}.ipynb": _notebook(cells)}
     else:

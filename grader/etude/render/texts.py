@@ -108,6 +108,10 @@ class Texts:
             self._template = templates.from_string("") if optional else templates.get_template(name)
 
     @property
+    def blocks(self) -> set[str]:
+        return set(self._template.blocks)
+
+    @property
     def statement(self) -> str:
         return self.block("statement") or self.variant.problem.summary
 

@@ -129,6 +129,9 @@ class Choices(Lettered):
     def written(self, key: frozenset[str]) -> list[str]:
         return sorted(map(self.letter, key)) or [self._none]
 
+    def trivial_answers(self) -> list[Any]:
+        return [list(self.lettered)]
+
 
 class Matching(Lettered):
     """One option for each row. The key holds, for each row, the names that are accepted."""

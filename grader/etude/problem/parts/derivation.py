@@ -1,7 +1,5 @@
 """The student's own lines, from a given start to a goal of a stated form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,6 +7,7 @@ import sympy
 
 from etude import formula
 from etude.formula import Unreadable
+from etude.formula.transcript import read_lines
 from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Answer, Form, Part
 
@@ -46,7 +45,7 @@ class Derivation(Part):
 
     @property
     def form(self) -> Form:
-        return {"symbols": self.symbols}
+        return {"symbols": self.symbols, "equation": isinstance(self.start, sympy.Eq)}
 
     @staticmethod
     def read(given: Any, form: Form) -> Answer:
@@ -54,9 +53,9 @@ class Derivation(Part):
         if not isinstance(entries, list | tuple) or not all(isinstance(e, str) for e in entries):
             raise Unreadable('Write the lines in a list, each in quotes: ["...", "..."].')
         lines = [line.strip() for entry in entries for line in entry.splitlines() if line.strip()]
-        readings = formula.read_lines(lines, form["symbols"])
-        plain = "\n".join(reading.plain for reading in readings)
-        return Answer(lines, plain, tuple(reading.tex for reading in readings))
+        readings = read_lines(lines, form["symbols"], form["equation"])
+        plain = "\n".join(plain for plain, _ in readings)
+        return Answer(lines, plain, tuple(tex for _, tex in readings))
 
     def as_key(self, value: Any) -> list[Any]:
         return list(value) if isinstance(value, list | tuple) else [value]
@@ -76,6 +75,9 @@ class Derivation(Part):
             " = ".join(map(formula.write, line.args if isinstance(line, sympy.Eq) else [line]))
             for line in key
         ]
+
+    def trivial_answers(self) -> list[Any]:
+        return [["0"], self.written([self.start.doit()])]
 
     def matches(self, answer: list[str], mistake: list[Any]) -> bool:
         # A line that follows from the wrong one says the same as it.

@@ -82,6 +82,14 @@ class Formula(Part):
     def written(self, key: Any) -> str:
         return formula.write(key) + (" = 0" if self.is_equation else "")
 
+    def trivial_answers(self) -> list[Any]:
+        answers = ["0", "1", *self.symbols]
+        if isinstance(self.key, sympy.MatrixBase):
+            answers += map(
+                formula.write, (sympy.zeros(*self.key.shape), sympy.eye(*self.key.shape))
+            )
+        return answers
+
     def matches(self, answer: str, mistake: Any) -> bool:
         return formula.agrees(answer, mistake, self.symbols, self.mode) is True
 

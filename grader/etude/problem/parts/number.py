@@ -73,9 +73,15 @@ class Number(Part):
             key = key.round(self.places) + 0.0
         return key.astype(int).tolist() if _is_whole(key) else key.tolist()
 
+    def trivial_answers(self) -> list[Any]:
+        return [np.full(self.key.shape, value).tolist() for value in (0, 1)]
+
     def collides(self, mistake: Floats) -> bool:
-        # Twice the tolerance: the mistake must stay wrong after the student rounds it.
-        return not np.isfinite(mistake).all() or self._close(mistake, self.key, slack=2)
+        return not np.isfinite(mistake).all() or self.near(mistake, self.key)
+
+    def near(self, one: Floats, other: Floats) -> bool:
+        """Say whether one value, once a student has rounded it, could pass for the other."""
+        return self._close(one, other, slack=2)
 
     def carry(self, answer: Floats, into: Part) -> Floats | None:
         if answer.size != self.key.size or (self.key.ndim > 1 and answer.shape != self.key.shape):

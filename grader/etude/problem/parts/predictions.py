@@ -90,6 +90,14 @@ class Predictions(Part):
     def written(self, key: NDArray[Any]) -> Any:
         return key.tolist()
 
+    def trivial_answers(self) -> list[Any]:
+        values, counts = np.unique(self.labels, return_counts=True)
+        constants = [
+            values[counts.argmax()],
+            *([] if values.dtype.kind == "U" else [self.labels.mean()]),
+        ]
+        return [np.full(self.labels.shape, value).tolist() for value in constants]
+
     def matches(self, answer: NDArray[Any], mistake: NDArray[Any]) -> bool:
         if answer.shape != mistake.shape or "U" in (answer.dtype.kind, mistake.dtype.kind):
             return np.array_equal(answer, mistake)

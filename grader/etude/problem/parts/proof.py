@@ -73,6 +73,9 @@ class Proof(Lettered):
     def written(self, key: list[str]) -> list[str]:
         return [self.letter(name) for name in key]
 
+    def trivial_answers(self) -> list[Any]:
+        return [list(self.lettered), [self.letter(self.key[0])]]
+
     def matches(self, answer: list[str], mistake: list[str]) -> bool:
         return set(self.written(mistake)) <= set(answer)
 

@@ -60,3 +60,12 @@ class Witness(Part):
 
     def written(self, key: Any) -> Any:
         return self.example(key)
+
+    def trivial_answers(self) -> list[Any]:
+        return [0, _zeros_like(self.example(self.key))]
+
+
+def _zeros_like(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _zeros_like(entry) for name, entry in value.items()}
+    return list(map(_zeros_like, value)) if isinstance(value, list | tuple) else 0

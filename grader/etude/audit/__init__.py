@@ -1,0 +1,80 @@
+"""Testing problems themselves, over many seeds, with no test written by their author."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from etude.audit import answering, mutation, reading, repeating, variety
+from etude.audit.report import Fault, Report
+from etude.audit.sitting import Sitting, open_sitting
+from etude.course.library import Library
+from etude.errors import EtudeError
+from etude.pool import spread
+
+__all__ = ["Fault", "Report", "audit"]
+
+# What is true of a problem on average needs more draws than a quick audit grades.
+FEWEST_DRAWS = 30
+
+
+def audit(
+    library: Library,
+    names: Sequence[str],
+    seeds: int,
+    *,
+    confined: bool = True,
+    jobs: int | None = None,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> list[Report]:
+    for name in set(names) - library.problem_files.keys():
+        library.problem(name)  # raises, with the nearest name
+    reports = []
+    with repeating.twin(library, names, seeds) as differences:
+        for report in spread(partial(_audit, library, seeds, confined), names, jobs, batch=1):
+            reports.append(report)
+            progress("Auditing", len(reports), len(names))
+        for report in reports:
+            report.faults += differences(report)
+    return reports
+
+
+def _audit(library: Library, seeds: int, confined: bool, name: str) -> Report:
+    report = Report(name, seeds)
+    with _catching(report, "draw", 0), open_sitting(library, name, confined) as sitting:
+        samples = []
+        for seed in range(max(seeds, FEWEST_DRAWS)):
+            with _catching(report, "draw", seed):
+                paper = sitting.paper(seed)
+                if seed < seeds:
+                    _audit_seed(report, sitting, seed)
+                with _catching(report, "render", seed):
+                    samples.append(variety.sample(library, paper))
+                    report.fingerprints[seed] = repeating.fingerprint(library, paper)
+        report.variants = len({each.question for each in samples[:seeds]})
+        report.faults += variety.faults(samples)
+        with _catching(report, "mutation", 0):
+            mutation.run(report, sitting)
+    return report
+
+
+def _audit_seed(report: Report, sitting: Sitting, seed: int) -> None:
+    for check, find in (
+        ("render", reading.render_faults),
+        ("key", answering.key_faults),
+        ("trivial", answering.trivial_faults),
+        ("mistake", answering.mistake_faults),
+    ):
+        with _catching(report, check, seed):
+            report.faults += [Fault(check, seed, cause) for cause in find(sitting, seed)]
+    if not seed:
+        with _catching(report, "render", seed):
+            report.notes += reading.omissions(sitting)
+
+
+@contextmanager
+def _catching(report: Report, check: str, seed: int) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = str(error) if isinstance(error, EtudeError) else f"{type(error).__name__}: {error}"
+        report.faults.append(Fault(check, seed, cause))

@@ -1,0 +1,83 @@
+"""The key earns everything, no work earns nothing, and each named mistake is recognised."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from etude.audit.sitting import Sitting
+from etude.course.papers import Posed
+from etude.problem import Function, Manual, code_text
+from etude.render.handout import handout_files, solved_answers
+
+_NOTHING = object()
+
+
+def key_faults(sitting: Sitting, seed: int) -> Iterator[str]:
+    paper = sitting.paper(seed)
+    # Both formats take turns, since either could spoil an answer in its own way.
+    files = handout_files(
+        sitting.library, paper, "py" if seed % 2 else "ipynb", solved_answers(paper), figures=False
+    )
+    parts = paper.problems[0].variant.parts
+    for name, result in sitting.hand_in(seed, files).items():
+        wanted = "review" if isinstance(parts[name], Manual) else "correct"
+        if result.mark.verdict != wanted:
+            yield f"The key of `{name}` is marked {result.mark.verdict}. {result.explanation}"
+
+
+def trivial_faults(sitting: Sitting, seed: int) -> Iterator[str]:
+    paper = sitting.paper(seed)
+    untouched = handout_files(sitting.library, paper, "ipynb", figures=False)
+    for name, result in sitting.hand_in(seed, untouched).items():
+        if result.mark.verdict != "blank":
+            yield f"Untouched, `{name}` is marked {result.mark.verdict}."
+    (posed,) = paper.problems
+    variant = posed.variant
+    options = {variant.variable(name): _trivial(posed, name) for name in variant.parts}
+    options |= {code.__name__: [_returning(code, 0)] for code in variant.problem.code}
+    # All parts at once, so that follow-through from one trivial answer to the next is tried too.
+    for row in zip_longest(*options.values(), fillvalue=_NOTHING):
+        answers = {
+            name: each for name, each in zip(options, row, strict=True) if each is not _NOTHING
+        }
+        for name, result in sitting.answer(seed, answers).items():
+            if result.points:
+                given = code_text.abridged(answers.get(result.variable, "code that returns 0"))
+                yield f"The trivial answer {given} earns marks in `{name}`."
+
+
+def _trivial(posed: Posed, name: str) -> list[Any]:
+    part = posed.variant.parts[name]
+    if not isinstance(part, Function):
+        return part.trivial_answers()
+    example = part.results(part.key, posed.cases[name].public)[0]
+    return [_returning(part.key, value) for value in (0, example)]
+
+
+def _returning(code: code_text.Code, value: Any) -> str:
+    """Return a stub whose every function, but a constructor, returns this value."""
+    lines, body = [], "pass"
+    for line in code_text.stub(code).splitlines():
+        if line.lstrip().startswith("def "):
+            body = "self._ = 0" if "__init__" in line else f"return {code_text.literal(value)}"
+        lines.append(line.replace("raise NotImplementedError", body))
+    return "\n".join(lines)
+
+
+def mistake_faults(sitting: Sitting, seed: int) -> Iterator[str]:
+    variant = sitting.paper(seed).problems[0].variant
+    for name, part in variant.parts.items():
+        for mistake, value in part.mistakes.items():
+            answers = {variant.variable(name): part.written(value)}
+            result = sitting.answer(seed, answers)[name]
+            if result.mark.verdict == "correct":
+                yield f"The mistake `{mistake}` earns full marks in `{name}`."
+            elif not result.lesson and result.mark.mistake == mistake:
+                yield f"The mistake `{mistake}` has no block `mistake_{mistake.replace('-', '_')}`."
+            elif result.mark.mistake != mistake:
+                found = (
+                    f"taken for `{result.mark.mistake}`"
+                    if result.mark.mistake
+                    else "not recognised"
+                )
+                yield f"The mistake `{mistake}` of `{name}` is {found}. {result.explanation}"

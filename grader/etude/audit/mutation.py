@@ -1,0 +1,98 @@
+"""The scored inputs catch small mutations of the reference."""
+
+import ast
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from etude.audit.report import Fault, Report
+from etude.audit.sitting import Sitting, code_variables
+from etude.render.handout import solved_answers
+
+MOST_MUTANTS = 40
+# Some mutants are equivalent to the reference, so a few survivors are no fault.
+TOLERATED = 0.25
+_OPERATORS: dict[type[ast.AST], type[Any]] = {
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.Div,
+    ast.Div: ast.Mult,
+    ast.FloorDiv: ast.Mult,
+    ast.Pow: ast.Mult,
+    ast.USub: ast.UAdd,
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+    ast.BitAnd: ast.BitOr,
+    ast.BitOr: ast.BitAnd,
+    ast.Lt: ast.Gt,
+    ast.LtE: ast.GtE,
+    ast.Gt: ast.Lt,
+    ast.GtE: ast.LtE,
+    ast.Eq: ast.NotEq,
+    ast.NotEq: ast.Eq,
+}
+_CALLS = {"sum": "mean", "min": "max", "argmin": "argmax", "minimum": "maximum", "zeros": "ones"}
+_CALLS |= {new: old for old, new in _CALLS.items()} | {"log": "log2", "exp": "exp2", "var": "std"}
+
+
+def run(report: Report, sitting: Sitting) -> None:
+    paper = sitting.paper(0)
+    solved = solved_answers(paper)
+    code = {name: solved[name] for name in code_variables(paper)}
+    variant = paper.problems[0].variant
+    for name, source in code.items():
+        # A pytest file's tests may need all of its functions.
+        others = code if variant.problem.code else {}
+        mutants = list(_mutants(source))
+        mutants = Random(0).sample(mutants, min(len(mutants), MOST_MUTANTS))
+        survivors = []
+        for change, mutant in mutants:
+            results = sitting.answer(0, {**others, name: mutant}).values()
+            if all(
+                each.mark.verdict == "correct"
+                for each in results
+                if others or each.variable == name
+            ):
+                survivors.append(f"{name}: {change}")
+        report.mutants += len(mutants)
+        report.survivors += sorted(survivors)
+        if len(survivors) > TOLERATED * len(mutants):
+            cause = f"{len(survivors)} of {len(mutants)} mutants of `{name}` earn full marks."
+            report.faults.append(Fault("mutation", 0, f"{cause} Add inputs that tell them apart."))
+
+
+def _mutants(source: str) -> Iterator[tuple[str, str]]:
+    """Yield each change, in words, with the source that it gives."""
+    tree = ast.parse(source)
+    original = ast.unparse(tree).splitlines()
+    for node in _in_bodies(tree):
+        for attribute, value in _changes(node):
+            before = getattr(node, attribute)
+            setattr(node, attribute, value)
+            mutant = ast.unparse(tree)
+            setattr(node, attribute, before)
+            pairs = zip(original, mutant.splitlines(), strict=True)
+            old, new = next((old, new) for old, new in pairs if old != new)
+            yield f"`{old.strip()}` became `{new.strip()}`", mutant
+
+
+def _in_bodies(node: ast.AST) -> Iterator[ast.AST]:
+    """Walk the tree, but not the signatures."""
+    yield node
+    for child in node.body if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
+        yield from _in_bodies(child)
+
+
+def _changes(node: ast.AST) -> Iterator[tuple[str, Any]]:
+    match node:
+        case ast.BinOp(op=op) | ast.UnaryOp(op=op) | ast.BoolOp(op=op) | ast.AugAssign(op=op):
+            if type(op) in _OPERATORS:
+                yield "op", _OPERATORS[type(op)]()
+        case ast.Compare(ops=[first, *rest]) if type(first) in _OPERATORS:
+            yield "ops", [_OPERATORS[type(first)](), *rest]
+        case ast.Constant(bool(value)):
+            yield "value", not value
+        case ast.Constant(int(value) | float(value)):
+            yield "value", value + 1
+        case ast.Attribute(attr=name) if name in _CALLS:
+            yield "attr", _CALLS[name]

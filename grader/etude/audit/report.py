@@ -1,0 +1,34 @@
+"""What an audit finds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Fault:
+    check: str
+    seed: int
+    cause: str
+
+
+@dataclass
+class Report:
+    problem: str
+    seeds: int
+    faults: list[Fault] = field(default_factory=list)
+    variants: int = 0
+    mutants: int = 0
+    survivors: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    fingerprints: dict[int, str] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.problem,
+            "seeds": self.seeds,
+            "variants": self.variants,
+            "mutants": self.mutants,
+            "survivors": self.survivors,
+            "notes": self.notes,
+            "faults": [{"problem": self.problem, **vars(fault)} for fault in self.faults],
+        }

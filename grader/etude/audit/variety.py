@@ -1,0 +1,172 @@
+"""What shows only over many draws: variants vary, guessing does not pay, and no key is on show."""
+
+import hashlib
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+
+from etude import formula
+from etude.audit.report import Fault
+from etude.course.library import Library
+from etude.course.papers import Paper, Posed
+from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof
+from etude.problem.parts import Lettered
+from etude.render.handout import handout_files
+from etude.render.texts import Texts
+
+USUALLY = 0.8
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Sample:
+    seed: int
+    drawn: bool
+    question: str  # a digest of all that the student sees, the order of options aside
+    keys: str
+    # By part, the credit of each answer that takes no thought, and what chance would give.
+    guesses: dict[str, tuple[dict[str, float], float]]
+    # By part, whether its key is on show; absent where that cannot be told.
+    leaks: dict[str, bool]
+
+
+def sample(library: Library, paper: Paper) -> Sample:
+    (posed,) = paper.problems
+    variant = posed.variant
+    texts = Texts(library, variant)
+    prompts = sorted(
+        re.sub(r"\*\*\(\w\)\*\*", "", line)
+        for name in variant.parts
+        for line in texts.prompt(name).splitlines()
+    )
+    extras = [part.instruction for part in variant.parts.values()]
+    with np.printoptions(threshold=10**6):
+        seen = repr(
+            [texts.statement, prompts, extras, variant.given, [p.arguments for p in texts.plots]]
+        )
+    files = handout_files(library, paper, "py", figures=False)
+    lessons = [
+        texts.lesson(name, each) for name, part in variant.parts.items() for each in part.mistakes
+    ]
+    public = "\n".join([files[f"{paper.assignment.id}.py"].decode(), *lessons])
+    leaks = {name: _leaks(posed, name, public) for name in variant.parts}
+    for name in variant.problem.private:
+        leaks[name] = variant.files.contents[name] in files.values()
+    return Sample(
+        int(paper.student.id.rpartition("-")[2]),
+        bool(variant.params),
+        hashlib.sha256(seen.encode()).hexdigest(),
+        repr([_key_text(part) for part in variant.parts.values()]),
+        {name: found for name, part in variant.parts.items() if (found := _guesses(part))},
+        {name: leaked for name, leaked in leaks.items() if leaked is not None},
+    )
+
+
+def _key_text(part: Part) -> Any:
+    if isinstance(part, Matching):
+        return [(row, sorted(names)) for row, names in zip(part.rows, part.key, strict=True)]
+    if isinstance(part, Lettered):
+        return sorted(part.options[name] for name in part.key)
+    return part.written(part.key)
+
+
+def _guesses(part: Part) -> tuple[dict[str, float], float] | None:
+    if not isinstance(part, Lettered) or isinstance(part, Proof):
+        return None
+    letters = [part.letter(name) for name in part.options]
+    answers: list[Sequence[str]] = list(letters)
+    if isinstance(part, Choices) and len(letters) <= 8:
+        answers = [each for size in range(len(letters) + 1) for each in combinations(letters, size)]
+    elif isinstance(part, Matching):
+        few = len(letters) ** len(part.rows) <= 1500
+        rows = len(part.rows)
+        answers = (
+            list(product(letters, repeat=rows)) if few else [[each] * rows for each in letters]
+        )
+    credits = {}
+    for answer in answers:
+        credit = (
+            part.compare(
+                list(answer) if isinstance(part, Matching) else frozenset(answer), part.key
+            ).credit
+            or 0
+        )
+        credits[f"the letters {list(answer)}"] = credit
+        # A choice that follows from earlier work, such as a conjugate family, may always be the same.
+        if not part.routes:
+            credits[f"the options {[part.name(letter) for letter in answer]}"] = credit
+    return credits, 1 / len(letters) if isinstance(part, Choice) else 0.25
+
+
+def _leaks(posed: Posed, name: str, public: str) -> bool | None:
+    part = posed.variant.parts[name]
+    dense = _dense(public)
+    if isinstance(part, Formula):
+        forms = [_dense(formula.typeset(part.key)), _dense(formula.write(part.key))]
+        # Followed by more mathematics, it is only a piece of something else.
+        return any(
+            re.search(rf"[=$`\"]{re.escape(form)}[.,]?[=$`\"]", dense)
+            for form in forms
+            if len(form) > 4
+        )
+    if isinstance(part, Function):
+        body = part.written(part.key).splitlines()
+        lines = [_dense(line) for line in body if re.match(r"\s+return .{15}", line)]
+        calls = [_dense(part.call_text(case, whole=True)) for case in posed.cases[name].scored]
+        return any(text in dense for text in [*lines, *calls])
+    if isinstance(part, Number):
+        keys = {abs(float(each)) for each in np.ravel(part.written(part.key))}
+        with np.printoptions(threshold=10**6):
+            given = {float(each) for each in _NUMBER.findall(repr(posed.variant.params))}
+        telling = {key for key in keys - given if len(f"{key:g}".replace(".", "").strip("0")) > 1}
+        shown = np.array([float(each) for each in _NUMBER.findall(public)])
+        close = 0.5 * 10.0 ** -(part.places if part.places is not None else 6)
+        return all((abs(shown - key) <= close).any() for key in telling) if telling else None
+    return None
+
+
+def _dense(text: str) -> str:
+    return re.sub(r"\s|\\left|\\right|\\[,;]|^# ", "", text, flags=re.MULTILINE)
+
+
+def faults(samples: Sequence[Sample]) -> Iterator[Fault]:
+    if not samples:
+        return
+    keys, count = Counter(each.keys for each in samples).most_common(1)[0]
+    if samples[0].drawn and count > USUALLY * len(samples):
+        seed = next(each.seed for each in samples if each.keys == keys)
+        yield Fault("variety", seed, f"{count} of {len(samples)} variants have the same keys.")
+    first: dict[str, Sample] = {}
+    for each in samples:
+        if (other := first.setdefault(each.question, each)).keys != each.keys:
+            cause = f"It asks the same as seed {other.seed}, but has another key."
+            yield Fault("variety", each.seed, cause)
+            break
+    yield from _guessing(samples)
+    for name in dict.fromkeys(name for each in samples for name in each.leaks):
+        told = [each for each in samples if name in each.leaks]
+        leaking = [each.seed for each in told if each.leaks[name]]
+        # A number may meet its key by chance, but not nearly every time.
+        if len(leaking) > max(3, USUALLY * len(told)):
+            yield Fault("leak", leaking[0], f"The handout or the feedback gives `{name}` away.")
+
+
+def _guessing(samples: Sequence[Sample]) -> Iterator[Fault]:
+    for name in dict.fromkeys(name for each in samples for name in each.guesses):
+        drawn = [each for each in samples if name in each.guesses]
+        totals: dict[str, float] = defaultdict(float)
+        for each in drawn:
+            for answer, credit in each.guesses[name][0].items():
+                totals[answer] += credit / len(drawn)
+        chance = float(np.mean([each.guesses[name][1] for each in drawn]))
+        best = max(totals, key=totals.__getitem__)
+        # A tenth above chance is tolerated, and so are three standard errors.
+        if totals[best] > chance + 0.1 + 3 * math.sqrt(0.25 / len(drawn)):
+            cause = f"In `{name}`, always giving {best} earns {totals[best]:.0%} on average."
+            yield Fault("guessing", drawn[0].seed, cause)
