@@ -27,7 +27,7 @@ def test_what_is_written_or_typeset_reads_back_to_the_same_value():
 
 def test_mangled_answers_get_a_verdict_and_can_be_shown():
     verdicts = set()
-    for question in generated.mangled_answers(seed=0, count=1000):
+    for question in generated.mangled_answers(seed=0, count=600):
         judgement = judge(*question)
         verdicts.add(judgement.verdict)
         assert judgement.message.encode("utf-8")

@@ -82,11 +82,8 @@ def _name(parser: Parser, token: Token) -> Node:
 
 
 def _skip_estimate_marks(parser: Parser) -> None:
-    if not parser.sees("_", "^"):
-        return
-    for word in _ESTIMATES:
-        _ = parser.accept_texts("_", word) or parser.accept_texts("_", "{", word, "}")
-    _ = parser.accept_texts("^", "*") or parser.accept_texts("^", "{", "*", "}")
+    parser.accept_script("_", *_ESTIMATES)
+    parser.accept_script("^", "*")
 
 
 def _undeclared(parser: Parser, token: Token) -> Node:
@@ -161,8 +158,7 @@ def _mean(parser: Parser, token: Token) -> Node:
     body = tex_argument(parser)
     if not parser.has_arrays(body) and not subscripts(body, parser.scope):
         raise Unreadable("a bar means the mean of a sample, and this is none.", token.position)
-    for size in parser.scope.sizes:  # The mean of n values is often written with a subscript n.
-        _ = parser.accept_texts("_", size) or parser.accept_texts("_", "{", size, "}")
+    parser.accept_script("_", *parser.scope.sizes)  # The mean of n values may be marked with n.
     return apply("mean", [body], parser.scope, [], token.position)
 
 

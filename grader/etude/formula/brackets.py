@@ -43,6 +43,10 @@ def bracketed(parser: Parser) -> Node:
 def _rows(parser: Parser, between_entries: str, between_rows: str) -> list[list[Node]]:
     rows = [[parser.condition()]]
     while separator := parser.accept(between_entries, between_rows):
+        if (
+            parser.sees("]") and rows[-1][-1].op == "list"
+        ):  # Python allows a comma after the last row.
+            break
         if separator.text == between_rows:
             if parser.token.text.startswith(r"\end"):
                 break
@@ -87,14 +91,13 @@ def _enclosed(parser: Parser, opener: Token) -> Node:
     op = _ENCLOSING[opener.text]
     if doubled and inside.op == "bars":
         op, inside = "norm", inside.args[0]
-    if op != "norm" or not parser.accept("_"):
-        return call(op, inside)
-    order = parser.ahead(1) if parser.sees("{") else parser.token
-    if order.text not in ("1", "2", "F"):
-        raise Unreadable("only the norms with subscript 1, 2 or F are known.", order.position)
-    if not (parser.accept_texts(order.text) or parser.accept_texts("{", order.text, "}")):
-        raise parser.unexpected()
-    return call("norm1" if order.text == "1" else "norm", inside)
+    if op == "norm" and parser.accept_script("_", "1"):
+        return call("norm1", inside)
+    if op == "norm" and not parser.accept_script("_", "2", "F") and parser.sees("_"):
+        raise Unreadable(
+            "only the norms with subscript 1, 2 or F are known.", parser.token.position
+        )
+    return call(op, inside)
 
 
 def arguments(parser: Parser) -> list[Node]:

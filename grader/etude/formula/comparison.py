@@ -182,6 +182,7 @@ class Comparison:
     def quickly(self, trial: Trial) -> Finding:
         key = self.sample(self.key, trial, FLOATS.bits)
         if key.failure:
+            # Floats cannot take a derivative or hold a huge value, so more digits may be needed.
             retry = key.failure is OutOfReach and len(self.agreed) < _PLENTY_OF_POINTS
             return self.precisely(trial, thorough=False) if retry else Finding.NO_KEY
         answer = self.sample(self.answer, trial, FLOATS.bits)
@@ -206,6 +207,7 @@ class Comparison:
             self.bits = bits
             key, answer = self.sample(self.key, trial, bits), self.sample(self.answer, trial, bits)
             gap = max(key.gap, answer.gap)
+            # Two small terms may multiply, so twice the gap is wanted, where it can be had.
             needed = 2 * gap + 100
             sees_all = bits >= needed or (bits in self.precisions[-2:] and bits >= gap + 100)
             if key.failure or answer.failure:

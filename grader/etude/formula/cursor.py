@@ -52,6 +52,13 @@ class Cursor:
         self.at += len(texts) * found
         return found
 
+    def accept_script(self, mark: str, *texts: str) -> bool:
+        """Move past a subscript or superscript that is one of these, with or without braces."""
+        return any(
+            self.accept_texts(mark, text) or self.accept_texts(mark, "{", text, "}")
+            for text in texts
+        )
+
     def expect(self, mark: str) -> None:
         if not self.accept(mark):
             raise Unreadable(f"`{mark}` is missing here.", self.token.position)

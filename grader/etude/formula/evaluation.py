@@ -15,7 +15,7 @@ from .tree import REDUCTIONS, Node, free_names
 FLOATS = Floats()
 _COSTS = dict.fromkeys(FUNCTIONS, 8) | dict.fromkeys(("neg", "div", "abs"), 1) | {"pow": 6}
 _COSTS |= dict.fromkeys(SLOW, 30) | {"beta": 90, "binomial": 90}
-_COSTS |= {"erf": 120, "erfc": 120, "digamma": 300, "trigamma": 1500}
+_COSTS |= {"erf": 400, "erfc": 400, "digamma": 300, "trigamma": 1500}
 
 
 class Budget:

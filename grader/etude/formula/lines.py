@@ -10,7 +10,7 @@ from .arithmetic import Real, Undefined
 from .domains import Range, Scope
 from .evaluation import FLOATS, Budget, evaluate
 from .matrices import entries
-from .points import Point
+from .points import Point, points
 from .tree import Node, free_names
 
 Curve = Callable[[float], float | None]
@@ -74,8 +74,8 @@ def landmarks(tree: Node, scope: Scope) -> set[float]:
     """The sizes of the constants in a formula, which is where its thresholds tend to be."""
     if tree.op != "row" and not free_names(tree):
         try:
-            value = evaluate(tree, scope, {}, FLOATS, Budget(1000))
-        except (Undefined, KeyError):
+            value = evaluate(tree, scope, points(scope)[0], FLOATS, Budget(1000))
+        except Undefined:
             return set()
         if not isinstance(value, list):
             return {abs(value), 1 / abs(value)} if value else set()

@@ -11,7 +11,7 @@ The atoms are in `atoms`, `brackets` and `series`.
 
 from collections.abc import Sequence
 
-from . import atoms, brackets
+from . import atoms, brackets, series
 from .calls import apply
 from .cursor import Cursor
 from .domains import Scope
@@ -234,12 +234,11 @@ class Parser(Cursor):
 
     def _raised(self, base: Node) -> Node:
         self.advance()
-        if any(
-            self.accept_texts("{", "-", mark, "}")
-            for mark in ("T", r"\top")
-            if mark not in self.scope
-        ):
-            return call("transpose", call("pow", base, MINUS_ONE))
+        for mark in {"T", r"\top"} - set(self.scope):
+            if self.accept_texts("-", mark) or self.accept_texts("{", "-", mark, "}"):
+                return call("transpose", call("pow", base, MINUS_ONE))
+        if self.sees(*series.SIGNS):
+            return call("pow", base, series.in_exponent(self))
         if base.op == "symbol" and self.scope.kind(base.name) == "sample":
             for index in "ij":
                 if self.accept_texts("{", "(", index, ")", "}"):

@@ -27,6 +27,8 @@ _STYLES = (
 )
 MODERATE = tuple(at for at, style in enumerate(_STYLES) if style == "moderate")
 SMALL = tuple(at for at, style in enumerate(_STYLES) if style == "small")
+# One each of small numbers, large ones, low ones and a long sample.
+VARIED = (SMALL[0], _STYLES.index("high"), _STYLES.index("low"), MODERATE[-2])
 _DECADES = {"moderate": 0.55, "high": 1.5, "low": 1.5, "wide": 2.5, "extreme": 9.0}
 _SAMPLE_POOL = 23
 _LARGEST_MATRIX = 5

@@ -21,6 +21,7 @@ from .to_sympy import to_sympy
 from .tree import REDUCTIONS, Node, free_names
 
 _MOST_BITS = MAX_MAGNITUDE * math.log2(10) + 1
+_NEVER_MUCH_LARGER = {"number", "neg", "add", "div", "row", "list", "table", "eye"}
 _CONSTANT_BITS = 512
 _CONSTANT_WORK = 200_000
 
@@ -97,20 +98,26 @@ def _constant(tree: Node, scope: Scope, budget: Budget, bits: int) -> Any:
     return evaluate(tree, scope, {FREE_INDEX: 0}, Precise(bits), budget)
 
 
+def _counts(node: Node) -> range:
+    """Which arguments say how many: an exponent, the limits of a sum, the size of an identity."""
+    if node.op == "eye":
+        return range(len(node.args))
+    return range(1, len(node.args)) if node.op == "pow" or node.op in REDUCTIONS else range(0)
+
+
 def check_magnitudes(trees: list[Node], scope: Scope) -> None:
     """Refuse a constant such as 9^9^9^9, wherever it stands in a formula."""
     budget = Budget(_CONSTANT_WORK)
 
     def is_constant(node: Node) -> bool:
         parts = [is_constant(arg) for arg in node.args]
-        constant = not free_names(node) if node.op in REDUCTIONS else all(parts)
-        is_count = node.op in ("eye", *REDUCTIONS) or (node.op == "pow" and not parts[0])
-        for at in range(node.op != "eye", len(parts)):
-            if is_count and parts[at]:
+        for at in _counts(node):
+            if parts[at] and not (node.op == "pow" and parts[0]):
                 check(node.args[at], low=-math.inf, high=math.log2(MAX_COUNT))
+        constant = not free_names(node) if node.op in REDUCTIONS else all(parts)
         if not constant or node.op in ("symbol", "derivative"):
             return False
-        if node.op not in ("number", "neg", "add", "div", "row", "list", "table", "eye"):
+        if node.op not in _NEVER_MUCH_LARGER:
             check(node)
         return True
 

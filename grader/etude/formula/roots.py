@@ -13,7 +13,7 @@ from .evaluation import FLOATS
 from .formulas import Formula
 from .lines import Crossing, Curve, Line, crossings, landmarks, line_along
 from .modes import PROPORTIONAL, Mode
-from .points import MODERATE, Point, moderate_points, points
+from .points import VARIED, Point, moderate_points, points
 from .shapes import SCALAR
 from .systems import same_solutions
 from .thresholds import thresholds, vanishing_factors
@@ -116,7 +116,7 @@ class _Search:
         scope = self.scope
         moderate = moderate_points(scope)
         others = (inputs(self.answer.tree, scope) | inputs(self.key.tree, scope)) - {self.unknown}
-        varied = [points(scope)[at] for at in (0, MODERATE[4] - 2, MODERATE[4] - 1, MODERATE[-2])]
+        varied = [points(scope)[at] for at in VARIED]
         through = [*varied[:1], *moderate[:_LINES], *varied[1:]] if others else moderate[:1]
         through += [p for p in self.probes if p[self.unknown] == moderate[0][self.unknown]][
             :_MOST_PROBES

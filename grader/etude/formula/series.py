@@ -49,6 +49,18 @@ def series(parser: Parser, op: str, sign: Token) -> Node:
     return over(body if len(terms) == 1 else call("add", *terms))
 
 
+def in_exponent(parser: Parser) -> Node:
+    """In `λ^Σxᵢ e^(-nλ)` the sum sign covers only the data that follow it."""
+    sign = parser.advance()
+    index, first, last = _limits(parser)
+    body = parser.power()
+    while parser.token.kind == "name" and parser.ahead(1).text == "_":
+        body = call("mul", body, parser.power())
+        parser.check_depth(body)
+    index = index or own_index(body, parser.scope, parser.indices, sign.position)
+    return reduction(SIGNS[sign.text], body, parser.scope, sign.position, index, first, last)
+
+
 def _index_pair(parser: Parser) -> list[str]:
     for one, other in ("ij", "jk", "ik"):
         if parser.accept_texts("_", "{", one, ",", other, "}"):

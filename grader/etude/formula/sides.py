@@ -12,6 +12,7 @@ from .tokens import Token, tokenize
 from .tree import Node, difference, is_zero, walk
 
 _EQUALS = {"=", "==", "∝", "≈"}
+_SERIES = {r"\sum", r"\prod", "sum", "prod", "Sigma", "Pi"}
 _MAX_SIDES = 8
 
 # These patterns see a left-hand side with its spaces gone and its brackets emptied.
@@ -28,11 +29,12 @@ _FRACTION_LABEL = re.compile(rf"\\frac\{{{_D}.*\}}\{{{_D}.*\}}(?:[A-Za-z]+(?:\(.
 _SQUARE = re.compile(
     r"(?:(?<![A-Za-z])|(?<=hat))(sigma|tau|s|S|R)((?:\}|_\{?\w+\}?|hat)*)(?:\^|\*\*)(?:2|\{2\})"
 )
+_HYPHEN = re.compile(r"(?<=[Ll]og)-(?=[A-Za-z]{3})")  # As in log-likelihood.
 _NUMERIC_POWER = re.compile(r"(?<!nabla)(?<!partial)(?<!d)\^[{(][-\d./]+[})]")
 
 
-def split(text: str, scope: Scope, between: set[str] = _EQUALS) -> list[list[Token]]:
-    return split_tokens(checked_tokens(text, scope), between)
+def split(text: str, scope: Scope) -> list[list[Token]]:
+    return split_tokens(checked_tokens(text, scope))
 
 
 def checked_tokens(text: str, scope: Scope) -> list[Token]:
@@ -57,9 +59,6 @@ def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[l
     if len(sides) > _MAX_SIDES:
         raise Unreadable(f"more than {_MAX_SIDES} formulas are chained here; give fewer.")
     return sides
-
-
-_SERIES = {r"\sum", r"\prod", "sum", "prod", "Sigma", "Pi"}
 
 
 def formulas(
@@ -121,7 +120,7 @@ def _only_names(side: list[Token], typed: str) -> bool:
 
 def _is_label(typed: str) -> bool:
     text = re.sub(r"[\s&]|^[=>⇒\s]+", "", normalise(typed).text)
-    text = _SQUARE.sub(r"\1\2", text)
+    text = _HYPHEN.sub("", _SQUARE.sub(r"\1\2", text))
     if _FRACTION_LABEL.fullmatch(text):
         return True
     if len(text) > 120 or _NUMERIC_POWER.search(_emptied(text, keep_powers=True)):

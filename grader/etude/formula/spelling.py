@@ -129,11 +129,13 @@ _SIDED_BAR = re.compile(r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))")
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([^A-Za-z]))|[$`~]")
 _LAYOUT = re.compile(r"\\(?:begin|end)\s*\{(?:equation|align|aligned|gather|split)\*?\}")
 _POWER_THEN_SUBSCRIPT = re.compile(r"(\^(?:\d|\{\d+\}))(_(?:\w(?!\w)|\{\w+\}))")
+_ROW_SPACE = re.compile(r"\\\\\[[\d.]+(?:pt|mm|em|ex)\]")
 _FULL_STOP = re.compile(r"(?<!\.)[.,;]\s*$")
 
 
 def normalise(text: str) -> Source:
     source = _plain_characters(text)
+    source = source.rewrite(_ROW_SPACE, lambda _: "\\\\")
     source = source.rewrite(_LAYOUT, lambda _: " ")
     for _ in range(2):  # Once more for a font within a font.
         source = source.rewrite(_FONT_GROUP, _without_font)

@@ -28,6 +28,7 @@ from .tree import (
     symbol,
     walk,
 )
+from .vocabulary import CIRCULAR
 
 _MOST_GUARDS = 24
 _WORK_PER_LINE = 40_000
@@ -177,6 +178,8 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
             return Thresholds(tuple(probes), bool(probes), work)
         budget = Budget(_WORK_PER_LINE)
         curve, grid = curve_of(guard, line, scope, budget), line.grid(marks)
+        if any(node.op in CIRCULAR for node in walk(guard)):
+            grid = [t for t in grid if abs(t) < 1e15]  # Beyond this, a float skips whole periods.
         found = crossings(curve, grid, line.values.whole)
         found = [each for each in found if not rare or _is_real(each, guard, line, scope, budget)]
         places = dict.fromkeys(t for each in found for t in _beside(each, line, rare))

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from .declared import declare
 from .domains import Scope
-from .errors import Unreadable
+from .errors import MAX_COUNT, Unreadable
+from .functions import SLOW
 from .shapes import SCALAR, fit, shape_of
 from .tree import REDUCTIONS, Node
 from .vocabulary import ELEMENTWISE
+
+_LARGEST_FACTORIAL = 5000
 
 
 def _root(value: Any, degree: Any) -> Any:
@@ -113,7 +117,16 @@ def _build(node: Node, scope: Scope, bound: frozenset[str]) -> Any:
         return _of_matrices(node.op, args)
     if node.op not in _SCALAR:
         raise NotImplementedError(node.op)
+    _refuse_long_arithmetic(node.op, args)
     return _SCALAR[node.op](*args)
+
+
+def _refuse_long_arithmetic(op: str, args: list[Any]) -> None:
+    """SymPy works out functions of exact numbers at once, however long that takes."""
+    numbers = [arg for arg in (args[1:] if op == "pow" else args) if arg.is_Rational]
+    most = MAX_COUNT if op == "pow" else _LARGEST_FACTORIAL
+    if (op in SLOW or op == "pow") and any(abs(number) > most for number in numbers):
+        raise ValueError(f"the argument of {op} is too large")
 
 
 def _reduction(node: Node, scope: Scope, bound: frozenset[str]) -> Any:
@@ -169,4 +182,4 @@ def _total(matrix: Any) -> Any:
     if matrix.shape[1] != 1:
         raise NotImplementedError("the sum of a matrix")
     index = sympy.Dummy("j", integer=True)
-    return sympy.Sum(matrix[index - 1, 0], (index, 1, matrix.shape[0]))
+    return sympy.Sum(MatrixElement(matrix, index - 1, 0), (index, 1, matrix.shape[0]))
