@@ -3,6 +3,7 @@
 import base64
 
 import pytest
+
 from support import (
     ROOT,
     documented_files,

@@ -19,7 +19,7 @@ from etude.problem import (
 from ...solutions.estimation import gamma_poisson_map as ref
 
 OPTIONS = {
-    name: f"{name.replace('-', ' ').title()}: $\\propto {typeset(kernel)}$"
+    name: f"{name.replace('-', ' ').title()}: $\\displaystyle \\propto {typeset(kernel)}$"
     for name, kernel in ref.FAMILIES.items()
 }
 

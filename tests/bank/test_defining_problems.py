@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 import pytest
 import sympy
-from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
 from scipy import optimize, special, stats
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
@@ -15,6 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
+from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
 from etude.derive import value_at
 
 

@@ -98,7 +98,7 @@ def _guesses(part: Part) -> tuple[dict[str, float], float] | None:
             or 0
         )
         credits[f"the letters {list(answer)}"] = credit
-        # A choice that follows from earlier work, such as a conjugate family, may always be the same.
+        # A choice that follows from earlier work, such as a conjugate family, need not vary.
         if not part.routes:
             credits[f"the options {[part.name(letter) for letter in answer]}"] = credit
     return credits, 1 / len(letters) if isinstance(part, Choice) else 0.25

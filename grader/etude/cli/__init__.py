@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from etude.cli import authoring, marking, teaching
+from etude.cli import authoring, marking, practising, teaching
 from etude.errors import EtudeError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ for command in (
     marking.grade,
     marking.review,
     marking.decide,
+    practising.practice,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -33,7 +33,5 @@ def print_audit(reports: Sequence[Report]) -> None:
                 say(f"FAULT {report.problem}, seed {fault.seed} ({fault.check}): {fault.cause}")
         for check, count in seen.items():
             if count > SHOWN_OF_A_CHECK:
-                say(
-                    f"FAULT {report.problem}: {count - SHOWN_OF_A_CHECK} more ({check}); see --json."
-                )
+                say(f"FAULT {report.problem}: {count - SHOWN_OF_A_CHECK} more ({check}) in --json.")
     say(f"{sum(len(report.faults) for report in reports)} faults in {len(reports)} problems.")

@@ -8,7 +8,6 @@ import typer
 from etude.cli.options import AsJson, AssignmentName, Jobs, Unconfined
 from etude.errors import EtudeError
 
-
 Feedback = Annotated[
     Literal["hints", "full", "solutions"] | None,
     typer.Option(help="How much to tell students; by default the assignment says."),

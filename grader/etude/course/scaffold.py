@@ -28,7 +28,7 @@ def new_problem(course: Course, name: str, original: str | None = None) -> list[
     for relative in (*relatives, f"templates/{source.path}.md"):
         if path := library.find(relative):
             text = path.read_text(encoding="utf-8")
-            # Only where the stem names the module or the problem; elsewhere it may be a part's name.
+            # Only where the stem names the module or the problem; it may also name a part.
             text = re.sub(
                 rf"(?m)^(from \.[\w.]* import ){source.stem}$", rf"\1{stem} as {source.stem}", text
             )

@@ -60,15 +60,14 @@ def split_sums(expr: Expr) -> Expr:
     """Split each sum by terms, and move out whatever does not depend on its index."""
 
     def split(whole: Sum) -> Expr:
-        if len(whole.limits) > 1:
-            return whole
-        index, low, high = whole.limits[0]
+        *inner, (index, low, high) = whole.limits
+        body = split(Sum(whole.function, *inner)) if inner else whole.function
         terms = []
-        for term in sympy.Add.make_args(sympy.expand(whole.function, power_exp=False)):
+        for term in sympy.Add.make_args(sympy.expand(body, power_exp=False)):
             outside, inside = term.as_independent(index, as_Add=False)
             if not inside.has(index):
                 terms.append(term * (high - low + 1))
-            elif inside.has(Sum, Product):
+            elif inside.has(Sum, Product) or INDEX in whole.free_symbols:
                 terms.append(outside * Sum(inside, (index, low, high)))
             else:  # one name for the index, so that equal sums are recognised
                 terms.append(outside * Sum(inside.xreplace({index: INDEX}), (INDEX, low, high)))
@@ -96,13 +95,31 @@ def _hide_sums(expr: Expr, unknown: Symbol) -> tuple[Expr, dict[Any, Any]]:
     return expr.xreplace(names), {name: each for each, name in names.items()}
 
 
+def _is_positive(expr: Expr) -> bool:
+    return all(substitute(expr, point).evalf().is_positive for point in typical_data(expr))
+
+
+def _solve(expr: Expr, unknown: Symbol) -> list[Expr]:
+    if not expr.has(unknown):
+        return []
+    # Most conditions are linear once their fractions are cleared, and `solve` is slow.
+    numerator, denominator = sympy.together(expr).as_numer_denom()
+    line = numerator.as_poly(unknown)
+    if line is not None and line.degree() == 1 and denominator.is_polynomial(unknown):
+        solution = sympy.cancel(-line.nth(0) / line.nth(1))
+        return [solution] if sympy.cancel(denominator.xreplace({unknown: solution})) != 0 else []
+    free = sympy.Dummy(positive=True) if unknown.is_positive else sympy.Dummy(real=True)
+    return sympy.solve(expr.xreplace({unknown: free}), free, simplify=False)
+
+
 @once
 def root(expr: Expr, unknown: Symbol) -> Expr:
     """Return the one value in the unknown's domain at which the expression is zero."""
-    plain, sums = _hide_sums(split_sums(expr), unknown)
-    free = sympy.Dummy(positive=True) if unknown.is_positive else sympy.Dummy(real=True)
-    solutions = sympy.solve(plain.xreplace({unknown: free}), free) if plain.has(unknown) else []
-    candidates = [sympy.together(solution).xreplace(sums) for solution in solutions]
+    # The slope of a likelihood has the likelihood as a factor, and that is never zero.
+    factors = sympy.Mul.make_args(expr)
+    kept = (each for each in factors if not (isinstance(each, Product) and _is_positive(each)))
+    plain, sums = _hide_sums(split_sums(sympy.Mul(*kept)), unknown)
+    candidates = [sympy.together(solution).xreplace(sums) for solution in _solve(plain, unknown)]
     points = list(typical_data(expr))
     inside = [
         candidate
@@ -117,14 +134,19 @@ def root(expr: Expr, unknown: Symbol) -> Expr:
 @once
 def maximiser(objective: Expr, unknown: Symbol) -> Expr:
     """Return where a smooth function peaks: its only stationary point, if that is a maximum."""
+    if any(isinstance(each, Product) for each in sympy.Mul.make_args(objective)):
+        return argmax(objective, unknown)
     slope = derivative(objective, unknown)
     peak = root(slope, unknown)
-    bend = slope.diff(unknown)
     for point in typical_data(objective):
         place = substitute(peak, point).evalf(30)
         if not in_domain(place, unknown):
             continue
-        if not substitute(bend, point | {unknown: place}).evalf().is_negative:
+        # The slope on each side decides, since the second derivative may be zero at a maximum.
+        along = substitute(slope, {name: point[name] for name in point if name != unknown})
+        step = (abs(place) or 1) / sympy.Integer(10**6)
+        before, after = (along.xreplace({unknown: place + s}).evalf() for s in (-step, step))
+        if not (before.is_positive and after.is_negative):
             raise NoAnswer(f"the stationary point in {unknown} is not a maximum")
     return peak
 
@@ -132,7 +154,7 @@ def maximiser(objective: Expr, unknown: Symbol) -> Expr:
 @once
 def argmax(density: Expr, unknown: Symbol) -> Expr:
     """Return the mode of a positive function, by way of its logarithm."""
-    if not all(substitute(density, point).evalf().is_positive for point in typical_data(density)):
+    if not _is_positive(density):
         raise NoAnswer("a density must be positive")
     return maximiser(log_of(density), unknown)
 

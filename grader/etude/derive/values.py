@@ -93,6 +93,8 @@ def in_domain(value: Any, symbol: sympy.Symbol) -> bool:
         return bool(number > float(domain.split()[-1]))
     if domain == "unit":
         return bool(0 < number < 1)
+    if symbol.is_nonpositive:
+        return bool(number < 0 if symbol.is_negative else number <= 0)
     return bool(number > 0 if symbol.is_positive else number >= 0 or not symbol.is_nonnegative)
 
 
@@ -119,5 +121,9 @@ def _typical(domain: str, random: Random) -> float:
         return random.randint(2, 7)
     if domain == "unit":
         return random.randint(20, 80) / 100
+    if domain == "binary":
+        return random.randint(0, 1)
+    if domain in ("negative", "nonpositive"):
+        return -_typical("positive", random)
     floor = float(domain.split()[-1]) if domain.startswith("greater than") else 0
     return floor + random.randint(12, 40) / 8

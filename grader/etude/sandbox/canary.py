@@ -27,17 +27,18 @@ def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
     probes = _FORBIDDEN | needed
     program = Program(tuple(Statement(f"import os; {s}", "canary", 1) for s in probes.values()))
 
+    processes = []
+
     def spawn() -> Child:
-        process = warm.fork()
-        child = Child(process, limits.memory_mb)
-        if not cpu_seconds(process.pid) or not thread_states(process.pid):
-            child.close()
-            raise SandboxError("this system does not show a process's CPU time and state")
-        return child
+        processes.append(warm.fork())
+        return Child(processes[-1], limits.memory_mb)
 
     try:
         with Session(program, _PROBE_LIMITS, spawn) as session:
             failures = session.failures
+            # Only now: a child that is still in its first time slice shows no CPU time.
+            if not cpu_seconds(processes[-1].pid) or not thread_states(processes[-1].pid):
+                raise SandboxError("this system does not show a process's CPU time and state")
     except SandboxError as error:
         raise cannot_confine(str(error).partition(": ")[2] or str(error)) from error
     for index, action in enumerate(probes):

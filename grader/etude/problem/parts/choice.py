@@ -204,10 +204,9 @@ def _letters_in(given: Any, options: Mapping[str, str]) -> list[str]:
     text = _bare(str(given)) if isinstance(given, str | int) else ""
     if text in options:
         return [text]
-    for letter, words in options.items():
-        own = re.escape(_bare(words))
-        if text and re.fullmatch(rf"({letter}\W+)?{own}", text):
-            return [letter]
+    named = [letter for letter, words in options.items() if _says(text, letter, words)]
+    if text and len(named) == 1:
+        return named
     words_typed = [word for word in re.findall(r"\w+", text) if word != "and"]
     if words_typed == ["none"] and options[max(options)] == NONE_OF_THESE:
         return [max(options)]
@@ -218,6 +217,12 @@ def _letters_in(given: Any, options: Mapping[str, str]) -> list[str]:
     raise Unreadable(
         f"`{str(given)[:60]}` is not an option. Use the letters a to {max(options)}, in quotes."
     )
+
+
+def _says(text: str, letter: str, words: str) -> bool:
+    """Say whether text is an option's words, or its heading, perhaps after its letter."""
+    forms = "|".join(re.escape(_bare(form)) for form in (words, words.partition(":")[0]))
+    return bool(re.fullmatch(rf"({letter}\W+)?({forms})", text))
 
 
 def _bare(text: str) -> str:

@@ -47,9 +47,9 @@ class Formula(Part):
     def instruction(self) -> str:
         if self.is_equation:
             return "An equation in quotes; or one side alone, if the other is 0."
-        if not isinstance(self.key, sympy.MatrixBase):
+        if not isinstance(self.key, sympy.MatrixBase) or len(self.key) == 1:
             return "A formula in quotes."
-        if self.key.cols == 1 < self.key.rows:
+        if self.key.cols == 1:
             return 'A list of formulas in quotes, as in `"[p, q]"`.'
         return 'A matrix in quotes, row by row, as in `"[[p, q], [r, s]]"`.'
 
@@ -60,8 +60,9 @@ class Formula(Part):
     @staticmethod
     def read(given: Any, form: Form) -> Answer:
         text = as_text(given)
-        reading = formula.read(text, form["symbols"], equation=form.get("equation", False))
-        return Answer(text, reading.plain, (reading.tex,))
+        reading = formula.read(text, form["symbols"], equation=form["equation"])
+        zero = " = 0" if form["equation"] else ""
+        return Answer(text, reading.plain + zero, (reading.tex + zero,))
 
     def as_key(self, value: Any) -> Any:
         if isinstance(value, list | tuple | sympy.MatrixBase | np.ndarray):

@@ -1,0 +1,169 @@
+"""One slip is charged once."""
+
+import numpy as np
+import pytest
+import sympy
+
+from bank_support import marks, posed
+from etude.derive import real
+from etude.problem import Drawn, Files, Formula, Number, mark_variant, marking, problem
+from etude.problem.marking import Decision
+from etude.sandbox import pack
+
+COUNTS = np.array([3, 5, 4, 6, 2])
+MAP = posed("gamma-poisson-map", counts=COUNTS, alpha=3, beta=2)
+MLE = posed("poisson-mle", counts=COUNTS)
+
+
+def credits(variant, **answers):
+    marked = marks(variant, **answers)
+    return [marked[name].credit for name in answers]
+
+
+def test_after_a_named_mistake_the_rest_earns_full_credit():
+    answers = {
+        "posterior": "lambda^(sum(x) + alpha - 1) e^(-n lambda - lambda/beta)",
+        "parameters": "[sum(x) + alpha, n + 1/beta]",
+        "mode": "(sum(x) + alpha - 1)/(n + 1/beta)",
+        "estimate": 22 / 5.5,
+    }
+    assert credits(MAP, **answers) == [0, 1, 1, 1]
+    assert marks(MAP, **answers)["posterior"].mistake == "rate-as-scale"
+
+
+@pytest.mark.parametrize(
+    "posterior",
+    [
+        "lambda^(sum(x) + alpha - 1) exp(-(n + 2 beta) lambda)",
+        "prod(lambda^x_i e^-lambda / x_i!) lambda^(alpha - 1) / e^(2 beta lambda)",
+        "exp((n xbar + alpha - 1) log(lambda) - n lambda - 2 beta lambda)",
+    ],
+)
+def test_after_another_slip_it_earns_half_all_down_the_chain(posterior):
+    mode = "(sum(x) + alpha - 1)/(n + 2 beta)"
+    assert credits(MAP, posterior=posterior, mode=mode, estimate=round(22 / 9, 3)) == [0, 0.5, 0.5]
+
+
+def test_the_true_key_always_counts_first():
+    right = "(sum(x) + alpha - 1)/(n + beta)"
+    assert credits(MAP, posterior="lambda e^-lambda", mode=right, estimate=22 / 7) == [0, 1, 1]
+    assert credits(MAP, posterior="((", mode=right) == [None, 1]
+
+
+def test_either_road_may_carry_the_slip():
+    assert credits(MLE, log_likelihood="sum(x) log(lambda) - 2 n lambda", estimator="xbar/2") == [
+        0,
+        0.5,
+    ]
+    right = "sum(x) log(lambda) - n lambda"
+    assert credits(
+        MLE, log_likelihood=right, condition="sum(x)/lambda = 3n", estimator="xbar/3"
+    ) == [1, 0, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("log_likelihood", "estimator"),
+    [
+        ("sum(x) log(lambda) + n lambda", "-xbar"),  # outside the domain
+        ("-sum(x) log(lambda) + 2 n lambda", "xbar/2"),  # a minimum
+        ("-(lambda - n)^2 (lambda - sum(x))^2", "sum(x)"),  # not unique
+        ("log(lambda) - lambda", "1"),  # other symbols than the key's
+        ("n log(lambda) - lambda", "n"),
+        ("lambda", "0"),
+        ("0", "2 xbar"),
+    ],
+)
+def test_a_slip_that_leads_nowhere_earns_nothing(log_likelihood, estimator):
+    assert credits(MLE, log_likelihood=log_likelihood, estimator=estimator) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("estimator", "estimate"),
+    [("1", 1), ("n", 5), ("7 + 0 sum(x)", 7), ("xbar/xbar", 1), ("-xbar", -4)],
+)
+def test_a_trivial_formula_earns_nothing_for_its_value(estimator, estimate):
+    assert credits(MLE, estimator=estimator, estimate=estimate) == [0, 0]
+
+
+def test_a_wrong_hessian_is_charged_once():
+    bowl = posed(
+        "hessian-convexity", size=2, terms=[("quadratic", 1, (1, 4, 1)), ("exp", 1, (1, 0))]
+    )
+    diagonal = {"hessian": "[[2 + e^x, 0], [0, 2]]", "verdict": "convex"}
+    assert credits(bowl, **diagonal, evidence=["2 + e^x", 2, "4 + 2e^x"]) == [0, 1, 1]
+    assert credits(bowl, hessian="[[2 + e^x, 1], [1, 2]]", verdict="convex") == [0, 0.5]
+    assert credits(bowl, hessian="[[1, 0], [0, 1]]", verdict="convex") == [0, 0]
+
+
+def test_a_part_that_follows_one_in_review_waits_for_the_decision():
+    answers = {"estimator": "sum(x)/(n + 1", "estimate": 3.333}
+    assert [
+        mark.verdict for name, mark in mark_variant(MLE, answers).items() if name in answers
+    ] == [
+        "unreadable",
+        "review",
+    ]
+    decided = mark_variant(MLE, answers, {"estimator": Decision(meant="sum(x)/(n + 1)")})
+    assert (decided["estimator"].credit, decided["estimate"].credit) == (0, 0.5)
+    decided = mark_variant(MLE, answers, {"estimator": Decision(credit=0.5)})
+    assert (decided["estimator"].credit, decided["estimate"].verdict) == (0.5, "incorrect")
+
+
+def test_recomputing_is_killed_at_its_limit_and_goes_to_review(monkeypatch):
+    x = real("x")
+
+    def slow(expr):
+        while expr != x**2:
+            pass
+        return 2 * x
+
+    @problem()
+    def endless():
+        first = Formula(x**2)
+        return {"first": first, "second": Formula(slow, follows=first)}
+
+    monkeypatch.setattr(marking, "RECOMPUTE_SECONDS", 0.2)
+    marked = mark_variant(
+        endless.pose(Drawn(pack({}), {}), Files()), {"first": "x^3", "second": "3x^2"}
+    )
+    assert marked["second"].verdict == "review" and "limit" in marked["second"].detail
+
+
+def test_a_chain_keeps_its_lowest_factor():
+    @problem()
+    def chain():
+        first = Number(6).mistake("named", 8)
+        second = Number(lambda value: value + 1, follows=first).mistake("named", 20)
+        return {
+            "a": first,
+            "b": second,
+            "c": Number(lambda value: sympy.S(2) * float(value), follows=second),
+        }
+
+    variant = chain.pose(Drawn(pack({}), {}), Files())
+    assert credits(variant, a=8, b=9, c=18) == [0, 1, 1]
+    assert credits(variant, a=5, b=6, c=12) == [0, 0.5, 0.5]
+    assert credits(variant, a=8, b=11, c=22) == [0, 0, 0.5]
+    assert credits(variant, a=6, b=20, c=40) == [1, 0, 1]
+    assert credits(variant, a=0, b=1, c=2) == [0, 0, 0]
+
+
+def test_the_slides_log_likelihood_is_wrong_and_named():
+    mark = marks(MLE, log_likelihood=r"-n\lambda + \log\lambda \cdot \sum_i (x_i - \log x_i!)")[
+        "log_likelihood"
+    ]
+    assert (mark.verdict, mark.mistake) == ("incorrect", "factorial-times-log")
+
+
+def test_the_worked_values_of_the_poisson_model():
+    assert credits(MLE, estimator="xbar") == [1]
+    answers = {"family": "gamma", "parameters": "[α + Σxᵢ, β + n]", "mode": "(α − 1 + Σxᵢ)/(n + β)"}
+    assert credits(MAP, **answers) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "restated",
+    ["argmax(L)", r"\arg\max_\lambda \ell(\lambda)", "d/dlambda (sum(x) log(lambda) - n lambda)"],
+)
+def test_restating_the_question_earns_nothing(restated):
+    assert not any(credits(MLE, condition=restated, estimator=restated))
