@@ -66,7 +66,7 @@ def by_simplify(answer: Any, key: Any, case: dict[str, Any]) -> bool:
     signal.setitimer(signal.ITIMER_VIRTUAL, SIMPLIFY_SECONDS)
     try:
         return simplifies(answer, key, case)
-    except (TimeoutError, TypeError, ValueError):
+    except Exception:  # Besides running out of time, simplify fails in many ways on sums.
         return False
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
