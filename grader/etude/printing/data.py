@@ -1,0 +1,119 @@
+"""What a handout gives as code or as files, for a student who has only the page."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from etude.printing.guide import fenced
+from etude.problem import Variant, code_text
+from etude.render.texts import Plot, _as_text, _table, shown
+
+MOST_VALUES = 240
+MOST_ROWS, SAMPLE_ROWS = 40, 5
+_NUMBER = re.compile(r"\\[dt]?frac\{ *(\d+) *\}\{ *([1-9]\d*) *\}|\d+(?:\.\d+)?")
+
+
+def missing_data(variant: Variant, text: str, plots: Sequence[Plot]) -> dict[str, Any]:
+    """Return the given params that the text names as variables, or that nothing shows."""
+    plotted = [argument for plot in plots for argument in plot.arguments]
+    return {
+        name: value
+        for name, (variable, value) in zip(
+            variant.problem.given, variant.given.items(), strict=True
+        )
+        if re.search(rf"\b{variable}\b", text)
+        or not (_is_plotted(value, plotted) or _is_written(value, text))
+    }
+
+
+def data_section(variant: Variant, missing: dict[str, Any]) -> tuple[str, dict[str, bytes]]:
+    """Return the data as Markdown, and the files that are too long to print, to be attached."""
+    paragraphs, attached = [], {}
+    for name, value in missing.items():
+        if sum(1 for _ in _entries(value)) <= MOST_VALUES:
+            paragraphs.append(_printed(name, value))
+        else:
+            file = f"{variant.problem.stem}_{name}.py"
+            attached[file] = f"import numpy as np\n\n{name} = {code_text.literal(value)}\n".encode()
+            paragraphs.append(f"`{name}` is too long to print. It is attached as `{file}`.")
+    for name in variant.problem.public:
+        attached[name] = variant.files.contents[name]
+        paragraphs.append(_file(name, attached[name]))
+    return "\n\n".join(paragraphs), attached
+
+
+def _entries(value: Any) -> Iterator[Any]:
+    if isinstance(value, np.ndarray):
+        yield from value.ravel().tolist()
+    elif isinstance(value, dict | list | tuple):
+        for entry in value.values() if isinstance(value, dict) else value:
+            yield from _entries(entry)
+    else:
+        yield value
+
+
+def _is_plotted(value: Any, arguments: list[Any]) -> bool:
+    # Equal numbers may be one object by chance, so only a collection counts.
+    return hasattr(value, "__len__") and any(
+        value is argument
+        or (isinstance(argument, np.ndarray) and np.may_share_memory(value, argument))
+        if isinstance(value, np.ndarray)
+        else value is argument
+        for argument in arguments
+    )
+
+
+def _is_written(value: Any, text: str) -> bool:
+    """Say whether the text has every entry, as often as the data have it."""
+    written = Counter(
+        round(int(found[1]) / int(found[2]) if found[1] else float(found[0]), 8)
+        for found in _NUMBER.finditer(text)
+    )
+    entries = list(_entries(value))
+    numbers = Counter(round(abs(each), 8) for each in entries if isinstance(each, int | float))
+    words = [str(each) for each in entries if not isinstance(each, int | float)]
+    return numbers <= written and all(word in text for word in words)
+
+
+def _printed(name: str, value: Any) -> str:
+    if isinstance(value, np.ndarray | list | tuple) and len(value):
+        array = np.array(value, dtype=object)
+        if array.ndim <= 2 and all(isinstance(each, int | float) for each in array.flat):
+            if array.ndim == 1:
+                return f"`{name}`: ${shown(value)}$"
+            header = ["Row", *range(1, array.shape[1] + 1)]
+            rows = [[k, *(f"${shown(x)}$" for x in row)] for k, row in enumerate(array, 1)]
+            return f"`{name}`, by row and column:\n\n{_table(header, rows)}"
+    return fenced(f"{name} = {code_text.literal(value)}")
+
+
+def _file(name: str, content: bytes) -> str:
+    label = f"**{_as_text(name)}**"
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text or not text.strip():
+        return f"{label} is attached to the PDF of this exam."
+    separator = {"csv": ",", "tsv": "\t"}.get(name.rpartition(".")[2].lower())
+    if separator:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        header, *rows = (row for row in reader if row)
+    else:
+        header, rows = [], [[line] for line in text.splitlines()]
+    if len(rows) > MOST_ROWS:
+        label += (
+            f" has {len(rows):,} {'rows' if separator else 'lines'}. The whole file is attached "
+            "to the PDF of this exam. It begins"
+        )
+        rows = rows[:SAMPLE_ROWS]
+    if not separator:
+        return f"{label}:\n\n" + fenced("\n".join(line for (line,) in rows))
+    header += [""] * (max(map(len, [header, *rows])) - len(header))
+    cells = [list(map(_as_text, row)) for row in (header, *rows)]
+    return f"{label}:\n\n{_table(cells[0], cells[1:])}"

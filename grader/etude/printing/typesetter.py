@@ -1,0 +1,75 @@
+"""Running Typst on a document, with the course's layout file."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from etude.course.library import Library
+from etude.errors import EtudeError
+from etude.printing.document import BLANK, Document
+from etude.printing.layout import Layout
+from etude.printing.literals import literal
+
+_HERE = Path(__file__).parent
+
+
+def extra(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise EtudeError(
+            f"Printing needs the package {name}, which comes with the extra `pdf`. In your "
+            'checkout of etude, run `pip install ".[pdf]"`.'
+        ) from error
+
+
+def measured(library: Library, document: Document) -> Layout:
+    files = _files(library, document, "heights(exam)") | dict.fromkeys(document.figures, BLANK)
+    with _explained(library):
+        compiler = extra("typst").Compiler(files, font_paths=_fonts())
+        sections = json.loads(compiler.query("<heights>", field="value", one=True))
+    return Layout(tuple(map(tuple, sections)))
+
+
+def typeset(library: Library, document: Document, layout: Layout | None) -> bytes:
+    """Return the PDF. Without a layout the text flows freely, as a key's does."""
+    call = f"placed(exam, {literal(layout.sections)})" if layout else "flowing(exam)"
+    attached = {f"attached-{k}": file for k, file in enumerate(document.attachments.values())}
+    files = _files(library, document, call) | document.figures | attached
+    with _explained(library):
+        return extra("typst").compile(files, format="pdf", font_paths=_fonts())
+
+
+def has_run() -> bool:
+    """Say whether Typst has started its threads here. A fork would wait for them for ever."""
+    return bool(_fonts.cache_info().currsize)
+
+
+@cache
+def _fonts() -> Any:
+    # The layout names only Typst's own fonts. The system's stand in for scripts that they lack.
+    return extra("typst").Fonts()
+
+
+def _files(library: Library, document: Document, call: str) -> dict[str, bytes]:
+    main = (
+        '#import "fitting.typ": *\n#import "sheets.typ": heights, placed, flowing\n'
+        f"#let exam = {document.source}\n#{call}"
+    )
+    folders = [*(root / "templates/layouts" for root in reversed(library.roots)), _HERE]
+    files = {path.name: path.read_bytes() for folder in folders for path in folder.glob("*.typ")}
+    return files | {"main.typ": main.encode()}
+
+
+@contextmanager
+def _explained(library: Library) -> Iterator[None]:
+    typst = extra("typst")
+    try:
+        yield
+    except (typst.TypstError, RuntimeError) as error:
+        layout = library.find("templates/layouts/exam.typ")
+        raise EtudeError(f"The exam could not be typeset with {layout}: {error}") from error
