@@ -1,0 +1,57 @@
+import numpy as np
+
+from etude.derive import Expr, total, value_at
+from etude.problem import Array, Formula, Generator, Number, Params, Parts, problem, require
+
+from ...solutions.estimation import gaussian_posterior as ref
+from ...solutions.estimation.gaussian_posterior import m, mu, n, sigma, tau, x
+
+
+def draw(rng: Generator) -> Params:
+    guess, (noise, spread) = 5 * rng.integers(4, 12), rng.choice(range(2, 7), 2, replace=False)
+    centre = guess + rng.choice([-1, 1]) * rng.integers(3, 8)
+    readings = rng.normal(centre, noise, rng.integers(3, 7)).round().astype(int)
+    target = rng.choice([0.4, 0.5, 0.6, 0.8])
+    return {
+        "readings": readings,
+        "guess": guess,
+        "noise": noise,
+        "spread": spread,
+        "target": target,
+    }
+
+
+@problem(draw, skills=["map", "conjugate-priors", "gaussian"], given=["readings"])
+def gaussian_posterior(
+    readings: Array, guess: int, noise: int, spread: int, target: float
+) -> Parts:
+    """A Gaussian prior for a Gaussian mean"""
+    known = {m: guess, sigma: noise, tau: spread}
+    on_data = value_at(known | {x: readings})
+
+    def needed(variance: Expr) -> int:
+        return ref.fewest(lambda size: value_at(known | {n: size})(variance) < target**2 - 1e-12)
+
+    logged = Formula(ref.log_posterior(), up_to_constant_in=mu, points=2)
+    logged.mistake("deviation-as-variance", ref.log_posterior(sigma, tau))
+
+    mean = Formula(ref.mean, follows=logged, points=2)
+    mean.mistake("weights-swapped", ref.mean(ref.log_posterior(n**2 * tau**2, sigma**2)))
+    mean.mistake("prior-ignored", total(x) / n)
+    variance = Formula(ref.variance, follows=logged, points=2)
+    variance.mistake("precision", 1 / variance.key).mistake("prior-ignored", sigma**2 / n)
+
+    values = Number(lambda *both: list(map(on_data, both)), follows=[mean, variance], places=2)
+    size = Number(needed, follows=variance, within=(1, np.inf), points=2)
+    require(size.key > len(readings), "the readings are already enough")
+    tie = value_at(known | {n: size.key - 1})(variance.key)
+    require(abs(tie - target**2) > 1e-9, "a sample meets the target exactly")
+    if (without_prior := needed(variance.mistakes["prior-ignored"])) != size.key:
+        size.mistake("prior-ignored", without_prior)
+    return {
+        "log_posterior": logged,
+        "mean": mean,
+        "variance": variance,
+        "values": values,
+        "size": size,
+    }
