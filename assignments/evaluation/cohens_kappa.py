@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+
+from ...solutions.evaluation import cohens_kappa as ref
+
+
+def draw(rng: Generator) -> Params:
+    shares = rng.permutation([0.6, 0.25, 0.15])
+    slips = rng.dirichlet(np.ones(3), 3)
+    care = rng.uniform(0.3, 0.7)
+    joint = shares[:, None] * (care * np.eye(3) + (1 - care) * slips)
+    return {"counts": rng.multinomial(50, joint.ravel()).reshape(3, 3)}
+
+
+def cases(rng: Generator) -> Iterator[tuple[Array, Array]]:
+    for size, classes in [(8, 2), (10, 3), (15, 2), (30, 3), (60, 4), (200, 5)]:
+        first = rng.permutation(size) % (classes + 1) % classes
+        yield first, np.where(rng.random(size) < 0.6, first, rng.integers(1, classes, size))
+    first = rng.permutation(21) % 3
+    yield first, (first + rng.integers(1, 3, 21)) % 3
+    yield first, np.where(rng.random(21) < 0.6, first, 3)
+    yield first, np.maximum(first, rng.integers(1, 3, 21))
+    yield 5 * first + 2, 5 * np.minimum(first, rng.integers(1, 3, 21)) + 2
+
+
+@problem(draw, skills=["agreement", "confusion-matrix"], given=["counts"])
+def cohens_kappa(counts: Array) -> Parts:
+    """Agreement between two labellers"""
+    observed = Number(ref.observed(counts), within=(0, 1))
+    chance = Number(ref.chance(counts), within=(0, 1), points=2)
+    chance.mistake("uniform-chance", 1 / 3).mistake("pooled-shares", ref.chance(counts + counts.T))
+
+    kappa = Number(ref.kappa, follows=[observed, chance], places=3, within=(-1, 1), points=2)
+    kappa.mistake("not-rescaled", observed.key - chance.key)
+    require(0.1 < kappa.key < 0.9)
+
+    code = Function(ref.labeller_kappa, inputs=cases, points=3)
+    code.mistake("uniform-chance", ref.with_uniform_chance)
+    code.mistake("pooled-shares", ref.with_pooled_shares)
+    return {"observed": observed, "chance": chance, "kappa": kappa, "code": code}

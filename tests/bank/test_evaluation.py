@@ -1,0 +1,342 @@
+"""The keys of the problems on evaluation, each by another road."""
+
+from collections import Counter
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from scipy import optimize, special, stats
+from sklearn import metrics
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, LeaveOneOut, PredefinedSplit, cross_val_score
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from bank_support import LIBRARY, key, mark_code, marks, variant, variants
+from etude.derive import value_at
+
+MSE = "neg_mean_squared_error"
+
+
+def reference(name):
+    return LIBRARY.solutions(LIBRARY.problem(name).path)
+
+
+def params(each, names):
+    return [each.params[name] for name in names.split()]
+
+
+def test_expected_loss_agrees_with_listing_every_rule():
+    for each in variants("expected-loss"):
+        joint, seen, rule, alarm, miss = params(each, "joint seen rule alarm miss")
+        cost = {(0, 0): 0, (1, 1): 0, (0, 1): alarm, (1, 0): miss}
+
+        def outcomes(counts, rule, cost=cost):
+            cells = [cell for cell in np.ndindex(2, 3) for _ in range(round(counts[cell]))]
+            return np.array([cost[y, rule[x]] for y, x in cells])
+
+        assert key(each, "sample") == pytest.approx(outcomes(seen, rule).mean())
+        population = outcomes(20 * joint, rule)
+        assert key(each, "risk") == pytest.approx(population.mean())
+        risks = [outcomes(20 * joint, other).mean() for other in product((0, 1), repeat=3)]
+        assert key(each, "least") == pytest.approx(min(risks))
+        means = np.random.default_rng(0).choice(population, (3000, each.params["size"])).mean(1)
+        assert key(each, "spread") == pytest.approx(means.std(), rel=0.05)
+
+
+def test_error_sources_follow_their_definitions():
+    for each in variants("error-sources"):
+        bayes, risks, training, returned = params(each, "bayes risks training returned")
+        for part, size, shown in (("split", 4, slice(4)), ("enlarged", 6, slice(1, 3))):
+            best = min(risks[:size])
+            _, fitted = min(zip(training[:size], risks[:size], strict=True))
+            errors = [bayes, best - bayes, fitted - best, risks[returned] - fitted]
+            assert key(each, part).tolist() == errors[shown]
+
+
+def test_each_ingredient_first_alters_the_error_that_the_key_names():
+    def errors(distribution, rules, sample, optimiser):
+        chance = np.random.default_rng(distribution).random(8)
+        rules = np.random.default_rng(rules).integers(0, 2, (12, 8))
+        labels = np.random.default_rng(sample).random(8) < chance
+        true, training = abs(rules - chance).mean(1), (rules != labels).mean(1)
+        risks = [np.minimum(chance, 1 - chance).mean(), true.min(), true[training.argmin()]]
+        return np.diff([0, *risks, true[optimiser]])
+
+    ref = reference("error-sources")
+    for place, ingredient in enumerate(["distribution", "class", "sample", "optimiser"]):
+        moved = [errors(*(seed * np.eye(4, dtype=int)[place])) for seed in range(12)]
+        first = np.flatnonzero(np.ptp(moved, axis=0) > 1e-12)[0]
+        assert ref.first_affected(ingredient) == list(ref.DEPENDS_ON)[first]
+
+
+def test_bias_and_variance_agree_with_an_exact_enumeration():
+    def enumerated(weight, guess, size, mean, sd):
+        """Each value is mean ± sd, so the number of high ones is binomial."""
+        high = np.arange(size + 1)
+        chance = stats.binom.pmf(high, size, 0.5)
+        f = (size * mean + sd * (2 * high - size) + weight * guess) / (size + weight)
+        error = np.mean([chance @ (y - f) ** 2 for y in (mean - sd, mean + sd)])
+        return chance @ f - mean, chance @ (f - chance @ f) ** 2, error
+
+    ref = reference("bias-variance")
+    for each in variants("bias-variance"):
+        now, then = params(each, "now then")
+        at = value_at({ref.n: now["size"], ref.mu: now["mean"], ref.sigma: now["sd"]})
+        keys = at(key(each, "bias")), at(key(each, "variance")), key(each, "error")
+        assert keys == pytest.approx(enumerated(**now))
+        before, after = (np.abs([*enumerated(**s), s["sd"]]) for s in (now, then))
+        names = np.array(["bias", "variance", "error", "noise"])
+        assert key(each, "rises") == set(names[after > before + 1e-9])
+
+
+def test_the_decomposition_may_be_proved_in_any_sound_order():
+    each = variant("bias-variance")
+    sound = ["fresh", "constant", "means", "vanish", "expand", "end"]
+    assert marks(each, proof=sound)["proof"].verdict == "correct"
+    assert marks(each, proof=["unbiased", *sound])["proof"].mistake == "unbiased"
+
+
+def drawn_lines(name, *arguments):
+    """Return, for each panel, the heights of its lines."""
+    from matplotlib.figure import Figure
+
+    reference(name).plot(figure := Figure(), *arguments)
+    return [[line.get_ydata() for line in axes.lines] for axes in figure.axes]
+
+
+def test_learning_curve_keys_can_be_read_from_the_figure():
+    for each in variants("learning-curves", 3):
+        budget = each.params["budget"]
+        panels = drawn_lines("learning-curves", *params(each, "training validation target"))
+        lowest = min(validation[budget] for _, validation, _ in panels)
+        for k, (training, validation, (target, _)) in enumerate(panels):
+            assert (np.diff(training) >= 0).all() and (np.diff(validation) <= 0).all()
+            assert key(each, "gaps")[k] == validation[budget] - training[budget]
+            assert ("PQR"[k] in key(each, "best")) == (validation[budget] == lowest)
+            (found,) = key(each, "diagnosis")[k]
+            assert (found in ("bias", "both")) == (training[-1] > target)
+            assert (found in ("variance", "both")) == (validation[-1] - training[-1] > 5)
+            assert ("PQR"[k] in key(each, "hopeless")) == (training[-1] > target)
+
+
+def test_each_simulated_run_is_diagnosed_as_what_it_was_made_to_be():
+    ref, rng = reference("training-curves"), np.random.default_rng(0)
+    for kind in ref.KINDS * 200:
+        assert ref.diagnose(*ref.simulate(rng, kind)) == kind
+
+
+def test_early_stopping_agrees_with_a_sliding_window():
+    for each in variants("training-curves"):
+        errors, patience, run = params(each, "errors patience run")
+        last = next(
+            end
+            for end in range(patience + 1, 13)
+            if errors[end - patience : end].min() >= errors[: end - patience].min()
+        )
+        assert key(each, "stop").tolist() == [last, errors[:last].argmin() + 1]
+        loosens = ("Weaken", "Use more", "Add", "Lower")
+        underfits = each.params["training"][run, -1] > 0.5
+        for name, text in each.parts["remedies"].options.items():
+            assert (name in key(each, "remedies")) == (text.startswith(loosens) == underfits)
+
+
+def test_holdout_keys_agree_with_the_wording_and_with_scipy():
+    telltales = ("all the stays", "on its own", "total bill", "best on the test set")
+    for each in variants("holdout-leakage", 12):
+        for name, text in each.parts["leaks"].options.items():
+            assert (name in key(each, "leaks")) == any(words in text for words in telltales)
+        errors, size, models = params(each, "errors size models")
+        assert key(each, "report") == min(errors.T.tolist(), key=lambda column: column[1])[2]
+        assert key(each, "luck") == pytest.approx(
+            stats.binom.sf(0, models, stats.binom.sf(size - 2, size, 0.5))
+        )
+
+
+def test_cross_validation_agrees_with_scikit_learn():
+    for each in variants("cross-validation", 4):
+        x, y, folds, k, penalties, size = params(each, "x y folds k penalties size")
+        X = x[:, None]
+        by_fold = -cross_val_score(DummyRegressor(), X, y, cv=PredefinedSplit(folds), scoring=MSE)
+        one_out = -cross_val_score(KNeighborsRegressor(1), X, y, cv=LeaveOneOut(), scoring=MSE)
+        assert key(each, "by_fold") == pytest.approx(by_fold)
+        assert key(each, "estimate") == pytest.approx(by_fold.mean())
+        assert key(each, "one_out") == pytest.approx(one_out.mean())
+        fits = [len(rows) for rows, _ in KFold(k).split(range(size))] * penalties
+        assert key(each, "fits").tolist() == [len(fits), *set(fits)]
+
+
+def test_losses_agree_with_scikit_learn():
+    for each in variants("loss-functions", 4):
+        y, predicted, labels, scores = params(each, "y predicted labels scores")
+        sizes = metrics.mean_absolute_error, metrics.root_mean_squared_error
+        assert key(each, "sizes") == pytest.approx([size(y, predicted) for size in sizes])
+        best = [
+            optimize.minimize_scalar(lambda c, y=y, p=p: np.linalg.norm(y - c, p), (0, 60)).x
+            for p in (2, 1)
+        ]
+        assert key(each, "constants") == pytest.approx(best, abs=1e-4)
+        losses = [
+            metrics.zero_one_loss(labels, np.sign(scores)),
+            metrics.hinge_loss(labels, scores),
+            metrics.log_loss(labels, special.expit(scores)),
+        ]
+        assert key(each, "margin") == pytest.approx(losses)
+
+
+def test_confusion_matrix_keys_agree_with_scikit_learn():
+    for each in variants("confusion-matrix", 4):
+        truth, predicted, percent = params(each, "truth predicted percent")
+        assert (key(each, "counts") == metrics.confusion_matrix(truth, predicted)).all()
+        scores = metrics.accuracy_score, metrics.precision_score, metrics.recall_score
+        assert key(each, "rates") == pytest.approx([score(truth, predicted) for score in scores])
+        assert key(each, "f1") == pytest.approx(metrics.f1_score(truth, predicted))
+        weights = (np.array([100 - percent, percent]) / np.bincount(truth))[truth]
+        assert key(each, "rare") == pytest.approx(
+            metrics.precision_score(truth, predicted, sample_weight=weights)
+        )
+
+
+def test_a_transposed_confusion_matrix_is_charged_once():
+    each = variant("confusion-matrix")
+    swapped = key(each, "rates")[[0, 2, 1]].round(3).tolist()
+    marked = marks(each, counts=key(each, "counts").T.tolist(), rates=swapped)
+    assert (marked["counts"].mistake, marked["rates"].credit) == ("transposed", 1)
+
+
+def test_roc_keys_agree_with_scikit_learn():
+    for each in variants("roc-auc"):
+        labels, scores, threshold, curve = params(each, "labels scores threshold curve")
+        *rates, thresholds = metrics.roc_curve(labels, scores, drop_intermediate=False)
+        assert key(each, "point") == pytest.approx(
+            np.array(rates)[:, thresholds == threshold][:, 0]
+        )
+        assert key(each, "auc") == pytest.approx(metrics.roc_auc_score(labels, scores))
+        assert key(each, "area") == pytest.approx(
+            metrics.auc(*np.array([(0, 0), *curve, (1, 1)]).T)
+        )
+        positives = round(100 * each.params["prevalence"])
+        bills = [
+            round(fpr * (100 - positives)) + each.params["miss"] * round((1 - tpr) * positives)
+            for fpr, tpr in curve
+        ]
+        cheapest = {name for name, bill in zip("PQRS", bills, strict=True) if bill == min(bills)}
+        assert key(each, "cheapest") == cheapest
+
+
+def test_kappa_agrees_with_scikit_learn():
+    for each in variants("cohens-kappa"):
+        first, second = np.divmod(np.repeat(range(9), each.params["counts"].ravel()), 3)
+        assert key(each, "observed") == pytest.approx(np.mean(first == second))
+        assert key(each, "chance") == pytest.approx(np.mean(first[:, None] == second))
+        assert key(each, "kappa") == pytest.approx(metrics.cohen_kappa_score(first, second))
+
+
+LOSSES = {
+    "squared": lambda f, y: (f - y) ** 2,
+    "absolute": lambda f, y: abs(f - y),
+    "hinge": lambda f, y: np.maximum(0, 1 - y * f),
+    "logistic": lambda f, y: -special.log_expit(y * f),
+    "exponential": lambda f, y: np.exp(-y * f),
+}
+PENALTIES = {"none": lambda w: 0, "l2": lambda w: 0.1 * w @ w, "l1": lambda w: 0.1 * abs(w).sum()}
+MODELS = {2: "origin", 3: "affine", 5: "additive", 6: "quadratic"}
+# Rows seen in a step, and whether it moves every weight.
+OPTIMISERS = {
+    (200, True): "batch",
+    (1, True): "stochastic",
+    (16, True): "minibatch",
+    (200, False): "coordinate",
+}
+# Fits, and rows in each.
+EVALUATIONS = {(5, 200): "training", (1, 160): "holdout", (5, 160): "folds", (200, 199): "one-out"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_script_does_what_the_key_says(seed):
+    each, rng = variant("method-anatomy", seed), np.random.default_rng(seed)
+    source = reference("method-anatomy").script(**each.params["method"])
+    script = {"np": np, "rng": rng}
+    exec(source.replace("5000", "1"), script)
+    X, y = rng.normal(size=(200, 2)), rng.choice([-1, 1], 200)
+    F = script["features"](X)
+    assert key(each, "model") == {MODELS[np.linalg.matrix_rank(F)]}
+
+    (loss,), (penalty,) = key(each, "loss"), key(each, "penalty")
+    w = rng.normal(0, 0.4, F.shape[1])
+    slope = optimize.approx_fprime(
+        w, lambda w: LOSSES[loss](F @ w, y).mean() + PENALTIES[penalty](w)
+    )
+    assert script["direction"](w, F, y) == pytest.approx(slope, abs=1e-4)
+
+    seen = []
+    script["direction"] = lambda w, F, y: seen.append(len(y)) or np.ones_like(w)
+    moves_all = script["fit"](F, y).all()
+    assert key(each, "optimiser") == {OPTIMISERS[seen.pop(), moves_all]}
+    script["fit"] = lambda F, y: seen.append(len(y)) or w
+    script["evaluate"](X, y)
+    assert key(each, "evaluation") == {EVALUATIONS[len(seen), seen[0]]}
+
+
+def test_each_marked_point_is_the_cheapest_about_equally_often():
+    counts = Counter(min(key(each, "cheapest")) for each in variants("roc-auc", 40))
+    assert len(counts) == 4 and max(counts.values()) <= 18
+
+
+def ridge_pipeline(X, y, folds, lam):
+    model = make_pipeline(StandardScaler(), Ridge(lam))
+    return -cross_val_score(model, X, y, cv=PredefinedSplit(folds), scoring=MSE).mean()
+
+
+def trapezia(labels, scores):
+    cuts = [np.inf, *np.unique(scores)[::-1]]
+    points = [[np.mean(scores[labels == c] >= cut) for c in (0, 1)] for cut in cuts]
+    return sum((x - u) * (y + v) / 2 for (u, v), (x, y) in pairwise(points))
+
+
+def stable_log_loss(labels, scores):
+    margins = labels * scores
+    return np.mean(np.maximum(0, -margins) + np.log(1 + np.exp(-abs(margins))))
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "peer"),
+    [
+        ("cross-validation", "code", ridge_pipeline),
+        ("loss-functions", "rmse", metrics.root_mean_squared_error),
+        ("loss-functions", "logistic", stable_log_loss),
+        ("loss-functions", "logistic", lambda t, s: -special.log_expit(t * s).mean()),
+        (
+            "confusion-matrix",
+            "code",
+            lambda t, p, k: metrics.confusion_matrix(t, p, labels=range(k)).astype(float),
+        ),
+        ("roc-auc", "code", metrics.roc_auc_score),
+        ("roc-auc", "code", trapezia),
+        ("cohens-kappa", "code", metrics.cohen_kappa_score),
+    ],
+)
+def test_other_implementations_earn_full_marks(name, part, peer):
+    assert mark_code(variant(name), part, peer).verdict == "correct"
+
+
+def test_a_scaler_fitted_before_the_split_is_named_and_earns_nothing():
+    def leaking(X, y, folds, lam):
+        Z = StandardScaler().fit_transform(X)
+        return -cross_val_score(Ridge(lam), Z, y, cv=PredefinedSplit(folds), scoring=MSE).mean()
+
+    mark = mark_code(variant("cross-validation"), "code", leaking)
+    assert (mark.mistake, mark.credit) == ("scaled-on-all", 0)
+
+
+@pytest.mark.parametrize(
+    "name", ["cross-validation", "loss-functions", "confusion-matrix", "roc-auc", "cohens-kappa"]
+)
+def test_each_named_bug_fails_at_least_half_of_the_inputs(name):
+    each = variant(name)
+    for label, part in each.parts.items():
+        for mistake, code in part.mistakes.items() if part.kind == "function" else ():
+            for seed in range(3):
+                assert mark_code(each, label, code, seed).credit <= 0.5, mistake
