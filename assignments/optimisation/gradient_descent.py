@@ -1,0 +1,69 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from etude.problem import (
+    Array,
+    Formula,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    problem,
+    require,
+)
+
+from ...solutions.optimisation import gradient_descent as ref
+from ..probability._telling import telling
+
+
+def draw(rng: Generator) -> Params:
+    a, c = rng.integers(1, 4, 2)
+    b, d, *start = rng.choice([-3, -2, -1, 1, 2, 3], 4)
+    require(b**2 < 4 * a * c, "the loss is not strictly convex")
+    return {
+        "coefficients": [a, b, c, d],
+        "start": np.array(start),
+        "rate": rng.choice([0.1, 0.2]) if max(a, c) < 3 else 0.1,
+        "tosses": rng.choice(range(2, 10), 2, replace=False).tolist(),
+        "guess": rng.choice([0.2, 0.25, 0.4, 0.5, 0.6, 0.75, 0.8]),
+    }
+
+
+def cases(rng: Generator) -> Iterator[tuple[Array, Array, float, int, bool]]:
+    plans = [(2, 2), (2, 3), (3, 2), (3, 5), (1, 4), (5, 12), (8, 7), (4, 25), (3, 1), (2, 0)]
+    for case, (size, steps) in enumerate(plans):
+        root = rng.integers(-2, 3, (size, size))
+        rate = rng.integers(2, 10) / 200
+        yield root @ root.T / 4, rng.integers(20, 60, size) / 10, rate, steps, case % 2 == 0
+
+
+@problem(draw, skills=["gradient-descent", "gradients"])
+def gradient_descent(
+    coefficients: list[int], start: Array, rate: float, tosses: tuple[int, int], guess: float
+) -> Parts:
+    """Gradient descent and ascent"""
+    f = ref.loss(coefficients)
+    gradient = Formula(ref.gradient_of(f), points=2)
+    gradient.mistake("no-mixed-term", ref.gradient_of(f - coefficients[1] * ref.u * ref.v))
+
+    first = Number(lambda slope: ref.step(slope, start, rate), follows=gradient, points=2)
+    first.mistake("wrong-way", ref.step(gradient.key, start, -rate))
+    halfway = np.array([first.key[0], start[1]])
+    first.mistake("one-at-a-time", [first.key[0], ref.step(gradient.key, halfway, rate)[1]])
+
+    second = Number(
+        lambda slope, point: ref.step(slope, point, rate), follows=[gradient, first], points=2
+    )
+    second.mistake("stale-gradient", 2 * first.key - start)
+
+    move = 0.01 * ref.coin_slope(*tosses, guess)
+    ascent = Number(guess + move, places=3, within=(0, 1), points=2)
+    ascent.mistake("wrong-way", guess - move)
+    ascent.mistake("inner-sign", guess + 0.01 * ref.coin_slope(tosses[0], -tosses[1], guess))
+
+    code = Function(ref.follow_gradient, inputs=cases, use=ref.on_a_curved_surface, points=3)
+    code.mistake("always-down", ref.always_down).mistake("wrong-way", ref.wrong_way)
+    code.mistake("stale-gradient", ref.stale)
+    return telling(gradient=gradient, first=first, second=second, ascent=ascent, code=code)

@@ -1,0 +1,211 @@
+"""The keys of the optimisation problems, each by another road."""
+
+from itertools import permutations
+
+import numpy as np
+import pytest
+import sympy
+from scipy import optimize, special, stats
+from sklearn.linear_model import SGDRegressor
+from sklearn.utils import gen_batches
+
+from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
+from etude.derive import value_at
+
+
+def reference(name):
+    return LIBRARY.solutions(LIBRARY.problem(name).path)
+
+
+def differences(f, at, h=1e-5):
+    return np.array([(f(at + step) - f(at - step)) / (2 * h) for step in h * np.eye(len(at))])
+
+
+def test_shapes_agree_with_numpy():
+    ref, size = reference("matrix-gradients"), {5: "n", 3: "d", 1: "1"}
+    shapes = {"X": (5, 3), "A": (3, 3), "w": (3, 1), "b": (3, 1), "y": (5, 1)}
+    arrays = {name: np.ones(shape) for name, shape in shapes.items()}
+    arrays |= {f"{name}'": array.T for name, array in arrays.items()}
+    for each in ref.PRODUCTS:
+        try:
+            found = np.linalg.multi_dot([arrays[name] for name in each.split()]).shape
+        except ValueError:
+            assert ref.shape(each) == "undefined"
+        else:
+            assert ref.shape(each) == size[found[0]] + size[found[1]]
+
+
+def objective(penalty, weight, form, X, y, A, b):
+    def f(w):
+        other = {"anchor": w - b, "target": A @ w - b, "fixed": A @ w - w}[penalty]
+        return np.sum((X @ w - y) ** 2) + weight * np.sum(other**2) + form * w @ A @ w
+
+    return f
+
+
+def test_matrix_gradients_agree_with_finite_differences():
+    ref = reference("matrix-gradients")
+    for each in variants("matrix-gradients", 5):
+        _, penalty, weight, form, data = each.params.values()
+        *fixed, w = data.values()
+        f = objective(penalty, weight, form, *fixed)
+        assert key(each, "value") == pytest.approx(differences(f, w), abs=1e-5)
+        on_data = value_at({getattr(ref, name): value for name, value in data.items()})
+        squares = objective(penalty, weight, 0, *fixed)(w)
+        assert on_data(key(each, "expand")[-1]) == pytest.approx(squares)
+
+
+def test_matrix_algebra_may_be_typed_in_other_forms():
+    data = {"X": [[1, 2], [1, -1], [2, 1]], "y": [1, 2, 1], "A": [[1, 2], [-1, 1]]}
+    data = {name: np.array(value) for name, value in (data | {"b": [1, 2], "w": [2, 1]}).items()}
+    own = {"penalty": "anchor", "weight": 3, "form": 2, "data": data}
+    each = posed("matrix-gradients", **variant("matrix-gradients").params | own)
+    lines = [
+        "norm(X w - y)^2 + 3 norm(w - b)^2",
+        "(X w)^T (X w) - 2 y^T X w + y^T y + 3 w^T w - 6 dot(b, w) + 3 b^T b",
+    ]
+    right = marks(each, expand=lines, gradient="2 X^T (X w - y) + 6 (w - b) + 2 (A + A^T) w")
+    assert right["expand"].verdict == right["gradient"].verdict == "correct"
+    assert marks(each, expand=lines[:1])["expand"].credit == 0
+    slip = marks(each, gradient="2 X^T (X w - y) + 6 (w - b) + 4 A w", value=[42, 12])
+    assert (slip["gradient"].mistake, slip["value"].credit) == ("assumed-symmetric", 1)
+
+
+def test_the_chord_gap_is_right_in_any_factored_form():
+    for each in variants("convexity-proof", 4):
+        a, b = each.params["coefficients"]
+        q, last = np.polynomial.Polynomial([0, b, a]), key(each, "gap")[-1]
+        found = sympy.lambdify(sorted(last.free_symbols, key=str), last)(0.3, 2, -5)
+        assert found == pytest.approx(0.3 * q(2) + 0.7 * q(-5) - q(0.3 * 2 - 0.7 * 5))
+        assert marks(each, gap=[f"{a} (y - x)^2 (1 - t) t"])["gap"].verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    ("name", "orders"),
+    [("sum", 2), ("maximum", 6), ("affine", 1), ("increasing", 3), ("sublevel", 2)],
+)
+def test_every_valid_order_of_a_proof_is_accepted_and_no_other(name, orders):
+    each = posed("convexity-proof", claim=name, weights=[2, 3], coefficients=(2, 3))
+    proof = each.parts["proof"]
+    credits = [
+        proof.compare(proof.written(order), proof.key).credit for order in permutations(proof.key)
+    ]
+    assert credits.count(1) == orders
+    for false in proof.mistakes:
+        mark = marks(each, proof=[proof.key[0], false, *proof.key[1:]])["proof"]
+        assert mark.credit < 1 and mark.mistake == false
+
+
+def random_convex(rng):
+    slopes, offsets = rng.normal(size=(2, 3, 1))
+    return lambda x: special.logsumexp(slopes * x + offsets, axis=0) - 2
+
+
+def is_convex(values):
+    return np.diff(values, 2).min() > -1e-11 * abs(values).max()
+
+
+def test_convexity_rules_agree_with_second_differences():
+    ref, rng = reference("convexity-rules"), np.random.default_rng(0)
+    grid = np.linspace(-3, 3, 601)
+    for name, operation in ref.OPERATIONS.items():
+        for a, b in permutations(range(2, 8), 2):
+            refuting = [
+                pair
+                for pair, (_, f, g) in ref.PAIRS.items()
+                if not is_convex(operation.combine(a, b, f, g, grid))
+            ]
+            assert bool(refuting) == bool(operation.fallacy)
+            assert ref.reasons(name, a, b) == (refuting or operation.rules.split())
+        pairs = [(random_convex(rng), random_convex(rng)) for _ in range(25)]
+        safe = all(is_convex(operation.combine(2, 3, *pair, grid)) for pair in pairs)
+        assert safe == (not operation.fallacy), name
+
+
+def test_the_minimum_of_convex_functions_need_not_be_convex():
+    names = ["min", "max", "square", "sum", "floor"]
+    each = posed("convexity-rules", names=names, a=2, b=3, subject=("min", -1, 1))
+    for first, last in (("lines", "max"), ("mixed", "outer")):
+        assert marks(each, claims=[first, "max", "parabolas", "sum", last])["claims"].credit == 1
+    mark = marks(each, claims=["max", "max", "parabolas", "sum", "max"])["claims"]
+    assert mark.credit < 1 and mark.mistake == "min-as-max"
+    for right in ([-1, 1, 0.5], [0.5, -1, "1/3"]):
+        assert marks(each, chord=right)["chord"].verdict == "correct"
+    for wrong in ([1, 3, 0.5], [-1, 1, 1], [-1, 1, 2], [0.1, 0.1, 0.3], [-9, 9, 0.5]):
+        assert marks(each, chord=wrong)["chord"].verdict == "incorrect"
+    assert marks(each, chord=[1, 2])["chord"].verdict == "unreadable"
+
+
+def test_gradient_descent_agrees_with_finite_differences():
+    for each in variants("gradient-descent"):
+        (a, b, c, d), point, rate, (heads, tails), guess = each.params.values()
+        form = np.array([[a, b], [0, c]])
+        for part in ("first", "second"):
+            point = point - rate * differences(lambda w, Q=form, d=d: w @ Q @ w + d * w[0], point)
+            assert key(each, part) == pytest.approx(point, abs=1e-7)
+        down, up = stats.binom.logpmf(heads, heads + tails, [guess - 1e-6, guess + 1e-6])
+        assert key(each, "ascent") == pytest.approx(guess + 0.01 * (up - down) / 2e-6)
+
+
+def test_a_descent_that_works_in_place_earns_full_marks():
+    def in_place(gradient, start, rate, steps, ascend):
+        while steps:
+            start += (rate if ascend else -rate) * gradient(start)
+            steps -= 1
+        return list(start)
+
+    assert mark_code(variant("gradient-descent"), "code", in_place).verdict == "correct"
+
+
+def descend(slope, w, rate, steps):
+    path = [w]
+    for _ in range(steps):
+        path.append(path[-1] - rate * slope(path[-1]))
+    return np.array(path)
+
+
+def test_step_size_limits_are_where_descent_begins_to_diverge():
+    ref = reference("step-size")
+    for each in variants("step-size"):
+        a, best, start, rates, runs, (square, mixed) = each.params.values()
+        f = np.polynomial.Polynomial([0, -2 * a * best, a])
+        assert optimize.minimize_scalar(f).x == pytest.approx(best)
+        for run, (name,) in zip(runs, key(each, "plots"), strict=True):
+            path = descend(f.deriv(), start, rates[int(name)], 6)
+            assert ref.iterates(a, best, start, rates[run]) == pytest.approx(path, abs=1e-8)
+            factor = key(each, "factor").subs(ref.eta, rates[run])
+            assert float(factor) == pytest.approx((path[1] - best) / (start - best), abs=1e-9)
+
+        def valley(w, square=square, mixed=mixed):
+            return 2 * square * w + mixed * w[::-1]
+
+        for share in (0.99, 1.01):
+            line = descend(f.deriv(), start, share * key(each, "limit"), 400)[-1] - best
+            plane = descend(valley, np.array([1, 0.0]), share * key(each, "plane"), 400)[-1]
+            assert (abs(line) < 0.1) == (abs(plane).max() < 0.1) == (share < 1)
+
+
+def test_stochastic_gradient_agrees_with_scikit_learn():
+    for each in variants("stochastic-gradient"):
+        X, y, start, rate, picks, (n, size, epochs) = each.params.values()
+        plain = {"penalty": None, "fit_intercept": False, "learning_rate": "constant", "tol": None}
+        for count, part in enumerate(("first", "second"), 1):
+            model = SGDRegressor(eta0=rate, max_iter=1, shuffle=False, **plain)
+            model.fit(X[picks[:count]], y[picks[:count]], coef_init=start.astype(float))
+            assert key(each, part) == pytest.approx(model.coef_)
+        full = differences(lambda w, X=X, y=y: np.mean((X @ w - y) ** 2) / 2, start)
+        assert key(each, "expected") == pytest.approx(full, abs=1e-7)
+        assert key(each, "updates") == epochs * len(list(gen_batches(n, size)))
+
+
+def test_mini_batches_by_finite_differences_earn_full_marks():
+    def peer(X, y, start, rate, size, orders):
+        for order in orders:
+            for batch in gen_batches(len(y), size):
+                rows = order[batch]
+                slope = differences(lambda w, r=rows: np.mean((X[r] @ w - y[r]) ** 2) / 2, start, 1)
+                start = start - rate * slope
+        return start
+
+    for seed in range(3):
+        assert mark_code(variant("stochastic-gradient"), "code", peer, seed).verdict == "correct"
