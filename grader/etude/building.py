@@ -9,8 +9,9 @@ from pathlib import Path
 
 from etude.course.dealing import Dealer, stock
 from etude.course.folder import Course
+from etude.course.holders import version_holders, version_of
 from etude.course.papers import Hand, Paper, Setting
-from etude.course.roster import Student
+from etude.course.roster import NOBODY, Student
 from etude.course.store import Dealt
 from etude.errors import EtudeError, suggestion
 from etude.files import write_whole
@@ -21,52 +22,79 @@ Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
-class Built:
-    students: int
-    drawn: int
-    # Files that someone has edited since, such as a student's answers. They were left alone.
-    kept: list[Path]
-    # Problems whose data files have changed on disk since they were stored.
-    stale: list[str]
+class Copy:
+    """One handout to write: a student's, or a version's, which bears no name."""
+
+    student: Student
+    holder: str
+    hand: Hand
+
+    @property
+    def folder(self) -> str:
+        return self.student.id or f"version-{version_of(self.holder)}"
 
 
-def build(
+def deal(
     course: Course,
     name: str,
-    out: Path,
     *,
-    format: Format = "ipynb",
-    solved: bool = False,
-    redraw: Collection[str] | None = None,
+    versions: int | None = None,
     only: Sequence[str] = (),
+    redraw: Collection[str] | None = None,
     jobs: int | None = None,
     progress: Progress = lambda *_: None,
-) -> Built:
-    """Write each student's handout. `redraw` names problems to draw afresh; empty means all."""
-    students = course.students(only)
+) -> tuple[list[Copy], int]:
+    """Draw and store what is missing. Return the copies, and how many variants are new.
+
+    `redraw` names problems to draw afresh, and all of them if it is empty.
+    """
     assignment = course.library.assignment(name)
     again = () if redraw is None else tuple(redraw or assignment.problems)
     for problem in set(again) - set(assignment.problems):
         hint = suggestion(problem, assignment.problems)
         raise EtudeError(f"`{name}` has no problem `{problem}` to redraw. {hint}")
+    recipients = _recipients(course, name, versions or assignment.versions, only)
     # The class keeps its shared inputs and files unless everybody's variant is replaced.
     dealer = _dealer(course, name, renew=() if only else again)
     held = course.store.dealt(name)
-    tasks = [(student, held.get(student.id, {})) for student in students]
+    tasks = [(holder, held.get(holder, {})) for holder in dict.fromkeys(h for _, h in recipients)]
     changed = {}
-    for done, (student, hand) in enumerate(spread(partial(_deal, dealer, again), tasks, jobs), 1):
-        if hand != held.get(student):
-            changed[student] = hand
+    for done, (holder, hand) in enumerate(spread(partial(_deal, dealer, again), tasks, jobs), 1):
+        if hand != held.get(holder):
+            changed[holder] = hand
         progress("Drawing", done, len(tasks))
     new = {id: each for id, each in dealer.setting.materials.items() if id < 0}
     course.store.save_deal(name, new, changed)
-
     # From the store again, so that no handout can show what was not stored.
-    setting, held = course.setting(name), course.store.dealt(name)
-    tasks = [(student, held[student.id]) for student in students]
-    handouts = spread(partial(_render, setting, format, solved), tasks, jobs)
-    kept = _write(course, out, handouts, lambda done: progress("Writing", done, len(tasks)))
-    return Built(len(students), len(changed), kept, setting.stale_files())
+    held = course.store.dealt(name)
+    return [Copy(student, holder, held[holder]) for student, holder in recipients], len(changed)
+
+
+def _recipients(
+    course: Course, name: str, versions: int | None, only: Sequence[str]
+) -> list[tuple[Student, str]]:
+    if not versions:
+        policy = course.policy(name)
+        return [(student, policy.team(student.id)[0]) for student in course.students(only)]
+    if only:
+        raise EtudeError(f"`{name}` comes in versions, which belong to no one student.")
+    return [(NOBODY, holder) for holder in version_holders(versions)]
+
+
+def write_handouts(
+    course: Course,
+    name: str,
+    copies: Sequence[Copy],
+    out: Path,
+    *,
+    format: Format = "ipynb",
+    solved: bool = False,
+    jobs: int | None = None,
+    progress: Progress = lambda *_: None,
+) -> list[Path]:
+    """Write the files. Return those that were left alone, because someone has edited them."""
+    handouts = spread(partial(_render, course.setting(name), format, solved), copies, jobs)
+    return _write(course, out, handouts, lambda done: progress("Writing", done, len(copies)))
 
 
 def paper_for(course: Course, name: str, student_id: str) -> Paper:
@@ -78,8 +106,14 @@ def paper_for(course: Course, name: str, student_id: str) -> Paper:
     if name not in course.library.assignment_files:
         return _one_problem(course, course.library.problem(name).id, student)
     dealer = _dealer(course, name)
-    held = course.store.dealt(name).get(student.id, {})
-    return dealer.setting.paper(student, dealer.deal(student.id, held))
+    versions = dealer.setting.assignment.versions
+    if versions and versions > 1:
+        raise EtudeError(
+            f"`{name}` comes in versions. See them with `etude build {name} --solved`."
+        )
+    holder = version_holders(1)[0] if versions else course.policy(name).team(student.id)[0]
+    held = course.store.dealt(name).get(holder, {})
+    return dealer.setting.paper(student, dealer.deal(holder, held), holder)
 
 
 def _one_problem(course: Course, problem: str, student: Student) -> Paper:
@@ -103,20 +137,18 @@ def _dealer(course: Course, name: str, renew: Collection[str] = ()) -> Dealer:
 
 
 def _deal(
-    dealer: Dealer, redraw: Collection[str], task: tuple[Student, Hand]
+    dealer: Dealer, redraw: Collection[str], task: tuple[str, Hand]
 ) -> tuple[str, dict[str, Dealt]]:
-    student, held = task
-    hand = dealer.deal(student.id, held, redraw)
-    dealer.setting.paper(student, hand)  # a paper that cannot be posed must not be stored
-    return student.id, hand
+    holder, held = task
+    hand = dealer.deal(holder, held, redraw)
+    dealer.setting.paper(NOBODY, hand)  # a paper that cannot be posed must not be stored
+    return holder, hand
 
 
-def _render(
-    setting: Setting, format: Format, solved: bool, task: tuple[Student, Hand]
-) -> dict[Path, bytes]:
-    paper = setting.paper(*task)
+def _render(setting: Setting, format: Format, solved: bool, copy: Copy) -> dict[Path, bytes]:
+    paper = setting.paper(copy.student, copy.hand, copy.holder)
     files = handout_files(setting.library, paper, format, solved_answers(paper) if solved else None)
-    return {Path(paper.student.id, name): content for name, content in files.items()}
+    return {Path(copy.folder, name): content for name, content in files.items()}
 
 
 def _write(

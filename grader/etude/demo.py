@@ -38,12 +38,14 @@ def make_course(root: Path) -> Course:
     with (root / "roster.csv").open("w", newline="", encoding="utf-8") as file:
         rows = [(id, name, f"{id}@example.edu") for id, name in STUDENTS.items()]
         csv.writer(file).writerows([("id", "name", "email"), *rows])
-    course.store.enrol(read_roster(root / "roster.csv"))
+    course.store.save_students(read_roster(root / "roster.csv"))
     return course
 
 
 def hand_in(group: Class, folder: Path) -> None:
-    papers = {id: group.setting.paper(group.students[id], group.hands[id]) for id in STUDENTS}
+    papers = {
+        id: group.setting.paper(group.directory.students[id], group.hands[id]) for id in STUDENTS
+    }
     snoop = f"return open({str(group.course.root / '.etude' / 'secret')!r}).read()"
     right = {id: solved_answers(paper) for id, paper in papers.items()}
     formula = next(v for v, part in _parts(papers["gus"]).items() if isinstance(part, Formula))

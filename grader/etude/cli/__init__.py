@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from etude.cli import authoring, marking, practising, teaching
+from etude.cli import authoring, exporting, gradebook, marking, practising, teaching
 from etude.errors import EtudeError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ for command in (
     marking.demo,
     teaching.init,
     teaching.roster,
+    teaching.drop,
     authoring.list_,
     authoring.show,
     authoring.new,
@@ -28,9 +29,18 @@ for command in (
     marking.grade,
     marking.review,
     marking.decide,
+    gradebook.policy,
+    gradebook.partners,
+    gradebook.extend,
+    gradebook.excuse,
+    gradebook.void,
+    gradebook.override,
+    gradebook.history,
+    exporting.import_marks,
+    exporting.export,
     practising.practice,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    app.command(command.__name__.rstrip("_").replace("_", "-"))(command)
 
 
 def main() -> None:

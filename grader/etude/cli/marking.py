@@ -1,17 +1,21 @@
 """Commands that check and mark work."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from etude.cli.options import AsJson, AssignmentName, Jobs, Unconfined
+from etude.cli.options import (
+    AsJson,
+    AssignmentName,
+    Comment,
+    Feedback,
+    Jobs,
+    StudentId,
+    Unconfined,
+    Worksheet,
+)
 from etude.errors import EtudeError
-
-Feedback = Annotated[
-    Literal["hints", "full", "solutions"] | None,
-    typer.Option(help="How much to tell students; by default the assignment says."),
-]
 
 
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-demo")) -> None:
@@ -20,16 +24,20 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
     from etude import demo as simulated
     from etude.cli.summary import grade_and_report
     from etude.cli.terminal import progress_bar, say
-    from etude.grading.classes import open_class
+    from etude.grading.classes import Machines, open_class
+    from etude.grading.receiving import receive
 
     course = simulated.make_course(folder)
     name = simulated.ASSIGNMENT
     say(f"A simulated class of {len(simulated.STUDENTS)} takes `{name}` in {course.root}.\n")
     with progress_bar() as progress:
-        building.build(course, name, course.root / "handouts" / name, progress=progress)
+        copies, _ = building.deal(course, name, progress=progress)
+        building.write_handouts(
+            course, name, copies, course.root / "handouts" / name, progress=progress
+        )
     group = open_class(course, name, "full")
     simulated.hand_in(group, course.root / "submissions")
-    grade_and_report(group, course.root / "submissions")
+    grade_and_report(*receive(group, course.root / "submissions"), Machines())
     say(f"Handouts: {course.root / 'handouts' / name}")
 
 
@@ -54,27 +62,41 @@ def grade(
     json: AsJson = False,
     jobs: Jobs = None,
     feedback: Feedback = None,
+    worksheet: Worksheet = None,
+    submitted_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When these files were handed in.")
+    ] = None,
     as_new: Annotated[
         bool, typer.Option("--as-new", help="Let these files count, even if they were replaced.")
     ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade submissions, store the marks, and write feedback and grades.csv."""
     from etude.cli.summary import grade_and_report
     from etude.cli.terminal import json_output
     from etude.course.folder import require_course
-    from etude.grading.classes import open_class
+    from etude.course.times import read_time
+    from etude.grading.classes import Machines, open_class
+    from etude.grading.receiving import receive
 
     with json_output(json) as emit:
-        group = open_class(require_course(), assignment, feedback)
-        report = grade_and_report(group, path, as_new=as_new, confined=not unconfined, jobs=jobs)
+        group, received = open_class(require_course(), assignment, feedback), None
+        moment = read_time(submitted_at, group.policy.zone) if submitted_at else None
+        if path:
+            group, received = receive(
+                group, path, worksheet=worksheet, submitted_at=moment, as_new=as_new
+            )
+        report = grade_and_report(group, received, Machines(not unconfined, jobs, scheduler))
         if json:
             emit(report)
 
 
 def review(assignment: AssignmentName) -> None:
     """List what awaits a person."""
-    from etude.cli.summary import print_queue
+    from etude.cli.queue import print_queue
     from etude.course.folder import require_course
     from etude.grading.classes import open_class
 
@@ -83,37 +105,39 @@ def review(assignment: AssignmentName) -> None:
 
 def decide(
     assignment: AssignmentName,
-    student: Annotated[str, typer.Argument(metavar="ID")],
+    student: StudentId,
     variable: Annotated[str | None, typer.Argument(help="The part, as `review` names it.")] = None,
     points: Annotated[float | None, typer.Option(help="Give the part these points.")] = None,
     read_as: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Mark the part as if this had been typed.")
     ] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Let a flagged file count.")] = False,
-    comment: Annotated[str, typer.Option(help="Shown to the student.")] = "",
+    version: Annotated[int | None, typer.Option(help="The version that the file answers.")] = None,
+    comment: Comment = "",
     feedback: Feedback = None,
     unconfined: Unconfined = False,
 ) -> None:
-    """Record a person's decision, and mark that student's work again."""
-    from etude.cli.terminal import say
+    """Settle what awaits a person, and mark that student's work again."""
+    from etude.cli.summary import refresh
     from etude.course.folder import require_course
-    from etude.grading import decisions, reports
-    from etude.grading.classes import grade_stored, open_class
+    from etude.course.sheet import read_sheet
+    from etude.grading import decisions
+    from etude.grading.classes import open_class
 
     course = require_course()
-    group = open_class(course, assignment, feedback)
-    id = course.students([student])[0].id
-    if accept and (variable, points, read_as) == (None, None, None):
-        decisions.accept_file(group, id, comment)
-    elif variable and points is not None and read_as is None and not accept:
-        decisions.award(group, id, variable, points, comment)
-    elif variable and read_as is not None and points is None and not accept:
-        decisions.reread(group, id, variable, read_as, comment)
+    group = open_class(course, assignment)
+    own = read_sheet(course, assignment).of(course.students([student])[0].id)
+    given = [each for each in (points, read_as, version) if each is not None] + [accept] * accept
+    if len(given) != 1 or bool(variable) == (accept or version is not None):
+        raise EtudeError(
+            "Give a part with --points or --read-as; or, alone, --accept or --version."
+        )
+    if variable and points is not None:
+        decisions.award(group, own, variable, points, comment)
+    elif variable and read_as is not None:
+        decisions.reread(group, own, variable, read_as, comment)
+    elif version is not None:
+        decisions.choose_version(group, own, version, comment)
     else:
-        raise EtudeError("Give a part with either --points or --read-as, or --accept alone.")
-    grade_stored(group, [id], confined=not unconfined)
-    results = group.results()
-    reports.write_csv(group, results)
-    result = next(each for each in results if each.student == id)
-    total = "no points yet" if result.points is None else f"{result.points:g} points"
-    say(f"{id}: {result.status}, {total} of {result.max_points:g}.")
+        decisions.accept_file(group, own, comment)
+    refresh(course, assignment, [own.student], feedback, regrade=True, confined=not unconfined)

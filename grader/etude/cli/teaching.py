@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from etude.cli.options import AsJson, AssignmentName, Jobs
+from etude.cli.options import AsJson, AssignmentName, Jobs, Undo
 from etude.errors import EtudeError
 
 
@@ -23,25 +23,49 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 def roster(
-    file: Annotated[Path | None, typer.Argument(help="A CSV file with id, name and email.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="A class list, typed or from an LMS.")] = None,
+    whole: Annotated[
+        bool | None,
+        typer.Option(
+            "--whole/--add",
+            help="Have those not in the file dropped? By default yes, if it lists most students.",
+        ),
+    ] = None,
     json: AsJson = False,
 ) -> None:
     """Import or update the class list, and print it."""
-    from dataclasses import asdict, astuple
-
     from etude.cli.terminal import json_output, say, table
     from etude.course.folder import require_course
-    from etude.course.roster import read_roster
+    from etude.course.roster import merged, read_roster
 
     store = require_course().store
     if file:
-        store.enrol(read_roster(file))
-    students = store.students()
+        store.save_students(merged(store.students(), read_roster(file), whole))
+    listed: dict[str, list[dict[str, str]]] = {"students": [], "inactive": []}
+    for each in store.students():
+        row = {"id": each.id, "name": each.name, "email": each.email}
+        listed["students" if each.active else "inactive"].append(row)
     with json_output(json) as emit:
         if json:
-            return emit({"students": list(map(asdict, students))})
-    table(["id", "name", "email"], map(astuple, students))
-    return say(f"{len(students)} students.")
+            return emit(listed)
+    table(["id", "name", "email"], (list(row.values()) for row in listed["students"]))
+    if inactive := [row["id"] for row in listed["inactive"]]:
+        say(f"Inactive, with their records kept: {', '.join(inactive)}.")
+    return say(f"{len(listed['students'])} students.")
+
+
+def drop(
+    students: Annotated[list[str], typer.Argument(metavar="ID...")], undo: Undo = False
+) -> None:
+    """Make students inactive. Their records stay."""
+    from dataclasses import replace
+
+    from etude.cli.terminal import say
+    from etude.course.folder import require_course
+
+    course = require_course()
+    course.store.save_students([replace(each, active=undo) for each in course.students(students)])
+    say(f"{', '.join(students)}: {'active' if undo else 'inactive'}.")
 
 
 def build(
@@ -56,6 +80,10 @@ def build(
     ] = None,
     student: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Only this student; may be repeated.")
+    ] = None,
+    versions: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, help="So many versions, in place of one a student."),
     ] = None,
     redraw: Annotated[
         bool, typer.Option("--redraw", help="Replace the variants that were handed out.")
@@ -75,22 +103,31 @@ def build(
     course = require_course()
     out = out or course.root / ("solved" if solved else "handouts") / assignment
     with progress_bar() as progress:
-        built = building.build(
+        again = (problem or ()) if redraw else None
+        copies, drawn = building.deal(
             course,
             assignment,
-            out,
-            format=format,
-            solved=solved,
-            redraw=problem or () if redraw else None,
+            versions=versions,
             only=student or (),
+            redraw=again,
             jobs=jobs,
             progress=progress,
         )
-    say(f"Handouts for {built.students} students are in {out} ({built.drawn} newly drawn).")
-    for name in built.stale:
+        kept = building.write_handouts(
+            course,
+            assignment,
+            copies,
+            out,
+            format=format,
+            solved=solved,
+            jobs=jobs,
+            progress=progress,
+        )
+    say(f"{len(copies)} handouts are in {out} ({drawn} variants newly drawn).")
+    for name in course.setting(assignment).stale_files():
         warn(f"The data files of `{name}` have changed. The stored ones count until you --redraw.")
-    if built.kept:
+    if kept:
         raise EtudeError(
-            f"{len(built.kept)} files were not replaced, because someone has edited them; the "
-            f"first is {built.kept[0]}. Move them away, or choose another folder with --out."
+            f"{len(kept)} files were not replaced, because someone has edited them; the "
+            f"first is {kept[0]}. Move them away, or choose another folder with --out."
         )

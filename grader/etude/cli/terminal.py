@@ -68,3 +68,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
             bar.update(tasks[stage], completed=done, refresh=done % (total // 200 + 1) == 0)
 
         yield advance
+
+
+def points_text(points: float | None) -> str:
+    return "–" if points is None else f"{round(points, 2):g}"

@@ -33,6 +33,7 @@ class _File(Struct):
     time_limit: Annotated[float, Meta(gt=0, le=3600)] = 5
     memory_limit: Annotated[int, Meta(ge=64, le=262_144)] = 1024
     feedback: str = "hints"
+    versions: Annotated[int, Meta(ge=1, le=1000)] | None = None
     format: int = FORMAT
 
 
@@ -52,6 +53,7 @@ class Assignment:
     slots: tuple[Slot, ...]
     limits: Limits
     feedback: Level = "hints"
+    versions: int | None = None  # None gives each student a variant of their own
 
     @property
     def problems(self) -> list[str]:
@@ -104,6 +106,7 @@ def load_assignment(path: Path, problems: Collection[str]) -> Assignment:
         tuple(_slot(path, entry) for entry in file.problems),
         Limits(file.time_limit, file.memory_limit, packages),
         level,
+        file.versions,
     )
     for name in assignment.problems:
         if name not in problems:

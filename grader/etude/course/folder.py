@@ -10,8 +10,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from etude.course.assignment import FORMAT, read_toml
+from etude.course.gradebook import Gradebook
 from etude.course.library import Library
 from etude.course.papers import Setting
+from etude.course.policy import Policy
 from etude.course.roster import Student
 from etude.course.store import Store
 from etude.errors import EtudeError, suggestion
@@ -34,6 +36,7 @@ __pycache__/
 
 class _Settings(Struct):
     title: str = ""
+    timezone: str | None = None
     format: int = FORMAT
 
 
@@ -41,6 +44,7 @@ class _Settings(Struct):
 class Course:
     root: Path
     title: str
+    timezone: str | None
 
     @cached_property
     def library(self) -> Library:
@@ -62,14 +66,24 @@ class Course:
         return secret
 
     def students(self, only: Sequence[str] = ()) -> list[Student]:
-        """Return the whole class, or the students with these ids."""
+        """Return the active students, or the students with these ids."""
         enrolled = {student.id.casefold(): student for student in self.store.students()}
         if not enrolled:
             raise EtudeError("The course has no students. Import them with `etude roster FILE`.")
         for id in only:
             if id.casefold() not in enrolled:
                 raise EtudeError(f"`{id}` is not on the roster. {suggestion(id, enrolled)}")
-        return [enrolled[id] for id in dict.fromkeys(map(str.casefold, only or enrolled))]
+        chosen = [enrolled[id] for id in dict.fromkeys(map(str.casefold, only))]
+        return chosen or [student for student in enrolled.values() if student.active]
+
+    def gradebook(self, assignment: str) -> Gradebook:
+        return Gradebook(self.store, assignment)
+
+    def policy(self, assignment: str) -> Policy:
+        return Policy(self.gradebook(assignment).rulings(), self.timezone)
+
+    def grades_folder(self, assignment: str) -> Path:
+        return self.root / "grades" / assignment
 
     def setting(self, assignment: str) -> Setting:
         materials = self.store.materials(assignment)
@@ -81,7 +95,8 @@ def find_course(start: Path | None = None) -> Course | None:
     start = (start or Path.cwd()).resolve()
     for folder in (start, *start.parents):
         if (folder / "course.toml").is_file():
-            return Course(folder, read_toml(folder / "course.toml", _Settings).title)
+            settings = read_toml(folder / "course.toml", _Settings)
+            return Course(folder, settings.title, settings.timezone)
     return None
 
 

@@ -1,16 +1,19 @@
-"""What the store keeps of students' work: submissions, results and people's decisions."""
+"""What the store keeps of students' work: submissions, results, decisions and rulings."""
 
+import getpass
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
+from etude.course.policy import Ruling
 from etude.course.results import Result
-from etude.course.schema import decisions, results, submissions
+from etude.course.schema import decisions, results, rulings, submissions
+from etude.course.standings import Attempt
 from etude.course.store import Store
 from etude.problem import Decision
 
@@ -19,10 +22,12 @@ Decisions = dict[tuple[str, str], Decision]
 
 
 @dataclass(frozen=True)
-class Attempt:
-    id: int
-    number: int
+class Arrival:
+    student: str
     digest: str
+    content: bytes
+    submitted_at: str | None = None
+    marked_late: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,88 +36,135 @@ class Gradebook:
     assignment: str
 
     def attempts(self) -> dict[str, list[Attempt]]:
-        """Return each student's attempts, oldest first."""
-        columns = submissions.c
-        query = sa.select(columns.student, columns.id, columns.attempt, columns.digest)
-        query = query.where(columns.assignment == self.assignment).order_by(columns.attempt)
-        found = defaultdict(list)
+        """Return each student's attempts, as they were received."""
         with self.store.transaction() as db:
-            for student, *attempt in db.execute(query):
-                found[student].append(Attempt(*attempt))
+            return self._attempts(db, sa.true())
+
+    def _attempts(
+        self, db: sa.Connection, which: sa.ColumnElement[bool]
+    ) -> dict[str, list[Attempt]]:
+        query = sa.select(*(submissions.c[name] for name in Attempt.__struct_fields__))
+        query = query.where(submissions.c.assignment == self.assignment, which)
+        found = defaultdict(list)
+        for row in db.execute(query.order_by(submissions.c.id)):
+            found[row.student].append(Attempt(*row))
         return dict(found)
 
-    def receive(self, handed_in: Iterable[tuple[str, str, bytes]], as_new: bool = False) -> None:
-        """Store each (student, digest, content) as a new attempt, unless it is an earlier one."""
-        columns = submissions.c
+    def receive(self, arrivals: Sequence[Arrival], as_new: bool = False) -> None:
+        """Store each file as a new attempt, unless it is one that has been seen before."""
         with self.store.transaction() as db:
-            query = sa.select(columns.student, columns.digest).order_by(columns.attempt)
-            earlier = defaultdict(list)
-            for student, digest in db.execute(query.where(columns.assignment == self.assignment)):
-                earlier[student].append(digest)
-            for student, digest, content in handed_in:
-                if digest in (earlier[student][-1:] if as_new else earlier[student]):
+            these = submissions.c.student.in_({each.student for each in arrivals})
+            earlier, rows = self._attempts(db, these), []
+            for new in arrivals:
+                own = earlier.setdefault(new.student, [])
+                if seen := _seen(new, own, as_new):
+                    if new.submitted_at and not seen.submitted_at:
+                        update = submissions.update().where(submissions.c.id == seen.id)
+                        db.execute(update.values(submitted_at=new.submitted_at))
                     continue
-                earlier[student].append(digest)
-                row = {
-                    "assignment": self.assignment,
-                    "student": student,
-                    "attempt": len(earlier[student]),
-                    "digest": digest,
+                own.append(Attempt(0, new.student, new.digest, new.submitted_at, new.marked_late))
+                stored = {
+                    "content": zlib.compress(new.content, 1),
                     "received_at": datetime.now(UTC),
-                    "content": zlib.compress(content, 1),
                 }
-                db.execute(submissions.insert(), row)
+                rows.append(vars(new) | stored | {"assignment": self.assignment})
+            if rows:
+                db.execute(submissions.insert(), rows)
 
-    def contents(self, attempts: Iterable[Attempt]) -> dict[int, bytes]:
+    def contents(self, attempts: Collection[int]) -> dict[int, bytes]:
         query = sa.select(submissions.c.id, submissions.c.content)
         with self.store.transaction() as db:
-            rows = db.execute(query.where(submissions.c.id.in_([each.id for each in attempts])))
+            rows = db.execute(query.where(submissions.c.id.in_(attempts)))
             return {id: zlib.decompress(content) for id, content in rows}
 
-    def record(self, graded: dict[int, Result]) -> None:
-        """Store results by submission, where they differ from the last ones."""
+    def record(self, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
+        """Store the results that differ from the last ones; return each old one with its new."""
         query = sa.select(results.c.submission, results.c.result).order_by(results.c.id)
         with self.store.transaction() as db:
             last = dict(db.execute(query.where(results.c.submission.in_(graded))).all())
-            rows = [
-                {"submission": id, "graded_at": datetime.now(UTC), "result": blob}
+            rows = {
+                id: {"submission": id, "graded_at": datetime.now(UTC), "result": blob}
                 for id, result in graded.items()
                 if (blob := msgpack.encode(result)) != last.get(id)
-            ]
+            }
             if rows:
-                db.execute(results.insert(), rows)
+                db.execute(results.insert(), list(rows.values()))
+        return [(_result(last[id]), graded[id]) for id in rows if id in last]
 
-    def results(self) -> dict[str, Result]:
-        """Return the last result of each student's latest graded attempt."""
-        query = (
-            sa.select(submissions.c.student, results.c.result)
-            .join_from(results, submissions)
-            .where(submissions.c.assignment == self.assignment)
-            .order_by(submissions.c.attempt, results.c.id)
+    def _newest_results(self) -> sa.Select[int]:
+        query = sa.select(sa.func.max(results.c.id)).join_from(results, submissions)
+        return query.where(submissions.c.assignment == self.assignment).group_by(
+            results.c.submission
         )
+
+    def graded(self) -> set[int]:
+        """Return the attempts that have a result."""
+        query = sa.select(results.c.submission).where(results.c.id.in_(self._newest_results()))
         with self.store.transaction() as db:
-            latest = {student: blob for student, blob in db.execute(query)}  # noqa: C416
-        return {student: msgpack.decode(blob, type=Result) for student, blob in latest.items()}
+            return set(db.scalars(query))
+
+    def results(self) -> dict[int, Result]:
+        """Return the last result of each attempt."""
+        query = sa.select(results.c.submission, results.c.result)
+        with self.store.transaction() as db:
+            rows = db.execute(query.where(results.c.id.in_(self._newest_results())))
+            return {id: _result(blob) for id, blob in rows}
+
+    def past_results(self, attempt: int) -> list[tuple[datetime, Result]]:
+        query = results.select().where(results.c.submission == attempt).order_by(results.c.id)
+        with self.store.transaction() as db:
+            return [(_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
 
     def decisions(self) -> dict[str, Decisions]:
         query = decisions.select().where(decisions.c.assignment == self.assignment)
         found: dict[str, Decisions] = defaultdict(dict)
         with self.store.transaction() as db:
             for row in db.execute(query.order_by(decisions.c.id)):
-                ruling = Decision(row.credit, row.meant, row.comment)
-                found[row.student][row.variable, row.answer] = ruling
+                decision = Decision(row.credit, row.meant, row.comment)
+                found[row.student][row.variable, row.answer] = decision
         return dict(found)
 
     def decide(self, student: str, variable: str, answer: str, decision: Decision) -> None:
-        row = {
-            "assignment": self.assignment,
-            "student": student,
-            "variable": variable,
-            "answer": answer,
-            "credit": decision.credit,
-            "meant": decision.meant,
-            "comment": decision.comment,
-            "made_at": datetime.now(UTC),
-        }
+        about = {"assignment": self.assignment, "student": student, "variable": variable}
+        row = about | structs.asdict(decision) | {"answer": answer, "made_at": datetime.now(UTC)}
         with self.store.transaction() as db:
             db.execute(decisions.insert(), row)
+
+    def rulings(self) -> dict[str, list[Ruling]]:
+        query = sa.select(*(rulings.c[name] for name in Ruling.__struct_fields__))
+        query = query.where(rulings.c.assignment == self.assignment).order_by(rulings.c.id)
+        found = defaultdict(list)
+        with self.store.transaction() as db:
+            for row in db.execute(query):
+                found[row.student].append(structs.replace(Ruling(*row), made_at=_utc(row.made_at)))
+        return dict(found)
+
+    def rule(self, new: Iterable[Ruling]) -> None:
+        signed = {"assignment": self.assignment, "author": _user(), "made_at": datetime.now(UTC)}
+        if rows := [structs.asdict(ruling) | signed for ruling in new]:
+            with self.store.transaction() as db:
+                db.execute(rulings.insert(), rows)
+
+
+def _seen(new: Arrival, earlier: Sequence[Attempt], as_new: bool) -> Attempt | None:
+    """Return the attempt that a file repeats. Going back to an older file, later, is a new one."""
+    same = [each for each in earlier if each.digest == new.digest]
+    if not same or same[-1] is earlier[-1]:
+        return same[-1] if same else None
+    times = [each.submitted_at or "" for each in earlier]
+    return None if as_new or (all(times) and (new.submitted_at or "") > max(times)) else same[-1]
+
+
+def _result(blob: bytes) -> Result:
+    return msgpack.decode(blob, type=Result)
+
+
+def _utc(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # SQLite drops the zone
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from etude.course.assignment import Assignment, Slot
+from etude.course.holders import version_of
 from etude.course.library import Library
 from etude.course.roster import Student
 from etude.course.store import Dealt, Materials
@@ -36,6 +37,11 @@ class Paper:
     student: Student
     problems: tuple[Posed, ...]
     draw: int
+    holder: str
+
+    @property
+    def version(self) -> int | None:
+        return version_of(self.holder)
 
     @property
     def total(self) -> float:
@@ -44,7 +50,7 @@ class Paper:
     @property
     def stamp(self) -> str:
         """The words by which a handout says whose it is. They prove nothing."""
-        return f"etude-handout:{self.assignment.id}/{self.student.id}/{self.draw}"
+        return f"etude-handout:{self.assignment.id}/{self.holder}/{self.draw}"
 
     def parts(self) -> Iterator[tuple[Posed, str, Part]]:
         for posed in self.problems:
@@ -105,7 +111,7 @@ class Setting:
     def holds(self, hand: Hand) -> bool:
         return all(len(chosen(slot, hand)) == slot.pick for slot in self.assignment.slots)
 
-    def paper(self, student: Student, hand: Hand) -> Paper:
+    def paper(self, student: Student, hand: Hand, holder: str | None = None) -> Paper:
         problems = tuple(
             self._pose(hand[name], slot.points)
             for slot in self.assignment.slots
@@ -120,7 +126,8 @@ class Setting:
                 f"`{self.assignment.id}` would use the name `{twice}` twice, in "
                 f"{' and '.join(owners)}. Rename one, or put them in different assignments."
             )
-        return Paper(self.assignment, student, problems, max(d.draw for d in hand.values()))
+        draw = max(dealt.draw for dealt in hand.values())
+        return Paper(self.assignment, student, problems, draw, holder or student.id)
 
     def _pose(self, dealt: Dealt, points: float | None) -> Posed:
         problem = self.library.problem(dealt.problem)

@@ -6,8 +6,6 @@ from msgspec import Struct
 
 from etude.problem import Mark
 
-Status = Literal["graded", "review", "missing"]
-
 
 class PartResult(Struct, frozen=True, omit_defaults=True):
     problem: str
@@ -48,10 +46,9 @@ class Result(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()  # top-level statements that failed
 
     @property
-    def status(self) -> Status:
-        if self.flag or any(part.points is None for part in self.parts):
-            return "review"
-        return "graded" if self.parts else "missing"
+    def status(self) -> Literal["graded", "review"]:
+        waiting = self.flag or any(part.mark.credit is None for part in self.parts)
+        return "review" if waiting else "graded"
 
     @property
     def points(self) -> float | None:

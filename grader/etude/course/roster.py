@@ -1,27 +1,25 @@
-"""Reading a class list as people save it."""
+"""The class list: a typed one, or an export from Canvas, Moodle, Gradescope or another LMS."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from etude.course.tables import Table, read_table
 from etude.errors import EtudeError
 
-LARGEST_ROSTER = 20_000_000
-LOWEST_HEADER = 30
-HEADERS = {
-    "id": ("id", "studentid", "sid", "idnumber", "studentnumber", "username"),
-    "name": ("name", "fullname", "studentname", "student"),
-    "first": ("firstname", "givenname"),
-    "last": ("lastname", "surname", "familyname"),
-    "email": ("email", "emailaddress", "mail"),
-}
+IDS = ("id", "studentid", "sid", "idnumber", "studentnumber", "studentno", "orgdefinedid")
+LOGINS = ("sisloginid", "username", "login")
+EMAILS = ("email", "emailaddress", "mail", "emailadresse", "adressedecourriel", "direccióndecorreo")
+NAMES = ("name", "fullname", "studentname", "student", "vollständigername", "nomcomplet")
+FIRST_NAMES = ("firstname", "givenname", "vorname", "prénom", "nombre")
+LAST_NAMES = ("lastname", "surname", "familyname", "nachname", "nomdefamille", "nom", "apellidos")
 # An id names a folder, so it must be a safe name on every system.
-SAFE_ID = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w.@+-]{0,78}\w)?", re.IGNORECASE)
+SAFE_ID = re.compile(
+    r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w.@+'-]{0,78}\w)?", re.IGNORECASE
+)
+_ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+")
 
 
 @dataclass(frozen=True)
@@ -29,66 +27,143 @@ class Student:
     id: str
     name: str
     email: str
+    # What an LMS calls the student: `sid`, `login`, `canvas`, `canvas_name` and `section`.
+    aliases: dict[str, str] = field(default_factory=dict, hash=False)
+    active: bool = True
+
+
+NOBODY = Student("", "", "")
+
+
+def has_identity(header: Sequence[str]) -> bool:
+    return bool(set(header) & {*IDS, *LOGINS, *EMAILS})
 
 
 def read_roster(path: Path) -> list[Student]:
+    table = read_table(path, has_identity, "an `id` column. Start it with `id,name,email`")
     students: dict[str, tuple[int, Student]] = {}
-    for line, cells in _records(path):
-        name = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
-        student = Student(cells.get("id", ""), name, cells.get("email", ""))
+    for number, row in table.rows:
+        student = student_in(table, row)
+        if student is None:
+            continue
         if not student.id:
-            raise EtudeError(f"{path}, row {line}: the id is empty. Fill it in or delete the row.")
-        if not SAFE_ID.fullmatch(student.id) or re.fullmatch(r"\d[.,]\d+E\+\d+", student.id):
             raise EtudeError(
-                f"{path}, row {line}: {student.id!r} cannot be an id. Write it out in letters and "
-                "digits, with `.`, `_`, `-`, `+` or `@` between them."
+                f"{path}, row {number}: the id is empty. Fill it in, or delete the row."
+            )
+        if not SAFE_ID.fullmatch(student.id) or _ROUNDED_BY_A_SPREADSHEET.fullmatch(student.id):
+            raise EtudeError(
+                f"{path}, row {number}: {student.id!r} cannot be an id. Write it out in letters "
+                "and digits, with `.`, `_`, `-`, `+` or `@` between them."
             )
         if earlier := students.get(student.id.casefold()):
             raise EtudeError(
-                f"{path}: rows {earlier[0]} and {line} both have the id `{student.id}`. Keep one."
+                f"{path}: rows {earlier[0]} and {number} both have the id `{student.id}`. Keep one."
             )
-        students[student.id.casefold()] = line, student
+        students[student.id.casefold()] = number, student
     if not students:
         raise EtudeError(f"{path} lists no students under its header.")
     return [student for _, student in students.values()]
 
 
-def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each row under the header, with its number. The header settles the separator."""
-    text = _text(path)
-    for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        try:
-            for _, header in zip(range(LOWEST_HEADER), rows, strict=False):
-                columns = _columns(header)
-                if "id" not in columns:
-                    continue
-                for row in rows:
-                    cells = [" ".join(cell.split()) for cell in row]
-                    if any(cells[len(header) :]):
-                        raise EtudeError(
-                            f"{path}, row {rows.line_num}: there are more cells than headers. "
-                            f"Put quotes around a name that holds {separator!r}."
-                        )
-                    if any(cells) and _columns(row) != columns:
-                        named = {key: cells[k] for key, k in columns.items() if k < len(cells)}
-                        yield rows.line_num, named
-                return
-        except csv.Error as error:
-            raise EtudeError(f"{path}, row {rows.line_num}: {error}. Check its quotes.") from error
-    raise EtudeError(f"{path} has no `id` column. Start it with the header `id,name,email`.")
+def student_in(table: Table, row: Sequence[str]) -> Student | None:
+    """Return the student of a row, or None for staff and for Canvas's rows that are nobody."""
+    parts = table.cell(row, *FIRST_NAMES), table.cell(row, *LAST_NAMES)
+    name = " ".join(parts).strip() if all(parts) else table.cell(row, *NAMES) or "".join(parts)
+    email, login = table.cell(row, *EMAILS), table.cell(row, *LOGINS).removeprefix("#")
+    id = table.cell(row, *IDS).removeprefix("#").removeprefix("'")
+    aliases = {"login": login}
+    if table.column("section") is not None and table.column("sisloginid", "sisuserid") is not None:
+        if (
+            not id
+            or name in ("Student, Test", "Test Student")
+            or re.fullmatch("[0-9a-f]{40}", login)
+        ):
+            return None
+        sortable = ", ".join(parts[::-1]) if all(parts) else name
+        sid, section = table.cell(row, "sisuserid"), table.cell(row, "section")
+        aliases |= {"canvas": id, "canvas_name": sortable, "sid": sid, "section": section}
+        id, name = sid or login or id, " ".join(sortable.split(", ", 1)[::-1])
+    elif table.cell(row, "role", "roles").casefold() in ("instructor", "ta", "reader", "teacher"):
+        return None
+    elif table.column("id") is None:  # an LMS may leave its own optional number out
+        id = id or login or email
+    return Student(id, name, email, {key: value for key, value in aliases.items() if value})
 
 
-def _columns(header: list[str]) -> dict[str, int]:
-    plain = [re.sub(r"[\s_.#*-]", "", cell).casefold() for cell in header]
-    found = {key: [plain.index(n) for n in names if n in plain] for key, names in HEADERS.items()}
-    return {key: places[0] for key, places in found.items() if places}
+class Directory:
+    """Finds students by what a file calls them. Each answer lists all who fit."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self.students = {student.id: student for student in students}
+        self._index: dict[tuple[str, str], list[str]] = {}
+        for each in self.students.values():
+            keys = {"id": each.id, "email": each.email, "name": name_key(each.name), **each.aliases}
+            keys |= {"number": each.id.lstrip("0"), "mailbox": each.email.partition("@")[0]}
+            for kind, value in keys.items():
+                self._index.setdefault((kind, value.casefold()), []).append(each.id)
+
+    def find(self, value: str, *kinds: str) -> list[str]:
+        """Return the students who fit under the first kind of name that fits anyone."""
+        found = (self._index.get((kind, value.casefold())) for kind in kinds if value)
+        return next(filter(None, found), [])
+
+    def named(self, name: str) -> list[str]:
+        return self.find(name_key(name), "name")
+
+    def same_as(self, student: Student) -> str | None:
+        """Return the id under which a student from another list is already known."""
+        # Two ids mean two people, unless one of them only stands in for a missing id.
+        by_email = [
+            id
+            for id in self.find(student.email, "email")
+            if _has_no_number(student) or _has_no_number(self.students[id])
+        ]
+        login = student.aliases.get("login", "")
+        for found in (
+            self.find(student.aliases.get("canvas", ""), "canvas"),
+            self.find(student.id, "id", "sid"),
+            by_email,
+            self.find(login, "login", "id", "email"),
+        ):
+            if len(found) == 1:
+                return found[0]
+        return None
 
 
-def _text(path: Path) -> str:
-    if path.stat().st_size > LARGEST_ROSTER:
-        raise EtudeError(f"{path} is over {LARGEST_ROSTER // 10**6} MB. Is it a class list?")
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
-        raise EtudeError(f"{path} is not a text file. Save it as CSV in UTF-8.")
-    return str(match)
+def _has_no_number(student: Student) -> bool:
+    return student.id in (student.email, student.aliases.get("login"))
+
+
+def name_key(name: str) -> str:
+    """Return what stays of a name whatever its case, accents, punctuation and order."""
+    letters = (
+        each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each)
+    )
+    return " ".join(sorted(re.findall(r"[^\W_]+", "".join(letters).replace("'", "").casefold())))
+
+
+def merged(
+    known: Sequence[Student], listed: Sequence[Student], whole: bool | None
+) -> list[Student]:
+    """Return the roster after an import. An empty cell erases nothing, and nobody is deleted.
+
+    If the list is the `whole` class, those who are not on it become inactive. By default it is
+    taken to be that when it holds over half of the active students.
+    """
+    directory = Directory(known)
+    updated: dict[str, Student] = {}
+    for student in listed:
+        old = directory.students.get(directory.same_as(student) or "", student)
+        if old.id in updated:
+            raise EtudeError(f"`{student.id}` and another row are both the student `{old.id}`.")
+        aliases = old.aliases | student.aliases
+        updated[old.id] = Student(
+            old.id, student.name or old.name, student.email or old.email, aliases
+        )
+    active = [student for student in known if student.active]
+    if whole is None:
+        whole = 2 * sum(student.id in updated for student in active) > len(active)
+    others = [
+        replace(each, active=each.active and not whole) for each in known if each.id not in updated
+    ]
+    return [*updated.values(), *others]

@@ -7,20 +7,19 @@ from sqlalchemy import (
     DateTime,
     Float,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
     String,
     Table,
     Text,
-    UniqueConstraint,
 )
 
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
         "fk": "fk_%(table_name)s_%(column_0_name)s",
-        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
         "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     }
 )
@@ -31,6 +30,8 @@ students = Table(
     Column("id", String, primary_key=True),
     Column("name", Text, nullable=False),
     Column("email", Text, nullable=False),
+    Column("aliases", JSON, nullable=False),
+    Column("active", Boolean, nullable=False),
 )
 
 # What a whole class shares of one problem: its data files and its code parts' inputs.
@@ -49,7 +50,7 @@ variants = Table(
     "variants",
     metadata,
     Column("assignment", String, primary_key=True),
-    Column("student", ForeignKey("students.id"), primary_key=True),
+    Column("holder", String, primary_key=True),
     Column("problem", String, primary_key=True),
     Column("draw", Integer, primary_key=True),
     Column("current", Boolean, nullable=False),
@@ -68,11 +69,12 @@ submissions = Table(
     Column("id", Integer, primary_key=True),
     Column("assignment", String, nullable=False),
     Column("student", ForeignKey("students.id"), nullable=False),
-    Column("attempt", Integer, nullable=False),
     Column("digest", String, nullable=False),
     Column("received_at", DateTime(timezone=True), nullable=False),
     Column("content", LargeBinary, nullable=False),
-    UniqueConstraint("assignment", "student", "attempt"),
+    Column("submitted_at", String),
+    Column("marked_late", Boolean, nullable=False),
+    Index(None, "assignment", "student"),
 )
 
 # Grading again adds a row whenever the result differs.
@@ -85,7 +87,7 @@ results = Table(
     Column("result", LargeBinary, nullable=False),
 )
 
-# A person's rulings. Each holds for as long as the answer's digest stays the same.
+# A person's decisions. Each holds for as long as the answer's digest stays the same.
 decisions = Table(
     "decisions",
     metadata,
@@ -97,5 +99,20 @@ decisions = Table(
     Column("credit", Float),
     Column("meant", Text),
     Column("comment", Text, nullable=False),
+    Column("made_at", DateTime(timezone=True), nullable=False),
+)
+
+# Deadlines, extensions, overrides and the like. An empty `student` is the whole class.
+rulings = Table(
+    "rulings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String, nullable=False),
+    Column("kind", String, nullable=False),
+    Column("value", JSON(none_as_null=True)),
+    Column("student", String, nullable=False),
+    Column("subject", String, nullable=False),
+    Column("comment", Text, nullable=False),
+    Column("author", String, nullable=False),
     Column("made_at", DateTime(timezone=True), nullable=False),
 )

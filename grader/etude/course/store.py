@@ -79,17 +79,15 @@ class Store:
             rows = db.execute(sa.select(schema.students).order_by(schema.students.c.id))
             return [Student(*row) for row in rows]
 
-    def enrol(self, students: Iterable[Student]) -> None:
-        """Add new students and update known ones. An empty cell erases nothing."""
+    def save_students(self, students: Iterable[Student]) -> None:
         table = schema.students
         with self.transaction() as db:
-            known = {id.casefold(): id for id in db.scalars(sa.select(table.c.id))}
+            known = {row.id: Student(*row) for row in db.execute(table.select())}
             for student in students:
-                if id := known.get(student.id.casefold()):
-                    values = {key: value for key, value in asdict(student).items() if value}
-                    db.execute(table.update().where(table.c.id == id).values(values | {"id": id}))
-                else:
-                    db.execute(table.insert().values(asdict(student)))
+                if student.id not in known:
+                    db.execute(table.insert(), asdict(student))
+                elif student != known[student.id]:
+                    db.execute(table.update().where(table.c.id == student.id), asdict(student))
 
     def materials(self, assignment: str) -> dict[int, tuple[str, Materials]]:
         """Return each set of materials with its problem, oldest first."""
@@ -102,7 +100,7 @@ class Store:
             }
 
     def dealt(self, assignment: str) -> dict[str, dict[str, Dealt]]:
-        """Return the current variants, by student and problem."""
+        """Return the current variants, by holder and problem."""
         table = schema.variants
         found: dict[str, dict[str, Dealt]] = defaultdict(dict)
         with self.transaction() as db:
@@ -110,7 +108,7 @@ class Store:
                 table.select().where(table.c.assignment == assignment, table.c.current)
             ):
                 drawn = Drawn(row.params, row.orders)
-                found[row.student][row.problem] = Dealt(
+                found[row.holder][row.problem] = Dealt(
                     row.problem, row.draw, row.materials, drawn, _cases(row.cases)
                 )
         return dict(found)
@@ -125,8 +123,8 @@ class Store:
         with self.transaction() as db:
             ids = {id: _save_materials(db, assignment, *each) for id, each in materials.items()}
             table = schema.variants
-            for student, hand in hands.items():
-                own = (table.c.assignment == assignment) & (table.c.student == student)
+            for holder, hand in hands.items():
+                own = (table.c.assignment == assignment) & (table.c.holder == holder)
                 db.execute(table.update().where(own).values(current=False))
                 for dealt in hand.values():
                     cases = msgpack.encode(dealt.cases)
@@ -136,7 +134,7 @@ class Store:
                     if not kept.rowcount:
                         row = {
                             "assignment": assignment,
-                            "student": student,
+                            "holder": holder,
                             "problem": dealt.problem,
                             "draw": dealt.draw,
                             "current": True,

@@ -65,7 +65,7 @@ def is_provably_convex(matrix: ImmutableMatrix) -> bool:
 
 
 def curvature_along(
-    matrix: ImmutableMatrix, variables: Sequence[Symbol], point: Sequence[Any], direction: Any
+    matrix: ImmutableMatrix, variables: Sequence[Symbol], point: Any, direction: Any
 ) -> Expr:
     """Return aᵀHa at a point, exactly."""
     at_point = substitute(matrix, dict(zip(variables, point, strict=True)))

@@ -1,7 +1,6 @@
-"""Grading a whole class, with or without the gradebook."""
+"""Grading a whole class."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -11,87 +10,105 @@ from msgspec import msgpack
 
 from etude.course.assignment import Level
 from etude.course.folder import Course
-from etude.course.gradebook import Attempt, Decisions, Gradebook
-from etude.course.papers import Hand, Setting
-from etude.course.results import Flag, Result
-from etude.course.roster import Student
+from etude.course.gradebook import Decisions, Gradebook
+from etude.course.holders import NoVariant, holder_for
+from etude.course.papers import Hand, Paper, Setting
+from etude.course.policy import Policy
+from etude.course.results import Result
+from etude.course.roster import NOBODY, Directory
+from etude.course.standings import Attempt, contenders
 from etude.errors import EtudeError
-from etude.files import write_whole
-from etude.grading.grader import open_grader
+from etude.grading.tasks import Done, Script, Task, open_worker, save_pages
 from etude.pool import spread_over
-from etude.render.feedback import feedback_page
 from etude.sandbox import Sandbox, SandboxError
-from etude.submissions.intake import Submission, load, open_intake
+from etude.submissions.intake import Submission
 
 Progress = Callable[[str, int, int], None]
 STORED_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
-class Task:
-    student: Student
-    hand: Hand
-    submission: Submission
-    decisions: Decisions
+class Machines:
+    """Where, and how safely, students' code runs."""
+
+    confined: bool = True
+    jobs: int | None = None
+    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
 class Class:
-    """An assignment with everything that the store knows of its students."""
+    """An assignment with all that the store knows of its students."""
 
     course: Course
     setting: Setting
-    students: Mapping[str, Student]
+    directory: Directory
     hands: Mapping[str, Hand]
+    policy: Policy
+
+    @property
+    def name(self) -> str:
+        return self.setting.assignment.id
 
     @property
     def gradebook(self) -> Gradebook:
-        return Gradebook(self.course.store, self.setting.assignment.id)
+        return self.course.gradebook(self.name)
 
     @property
     def folder(self) -> Path:
-        return self.course.root / "grades" / self.setting.assignment.id
+        return self.course.grades_folder(self.name)
 
     @cached_property
-    def max_points(self) -> float:
-        student, hand = next(iter(self.hands.items()))
-        return self.setting.paper(self.students[student], hand).total
+    def _decisions(self) -> dict[str, Decisions]:
+        return self.gradebook.decisions()
 
-    def grade(
-        self,
-        submissions: Iterable[tuple[str, Submission]],
-        count: int,
-        *,
-        pages: Path | None = None,
-        confined: bool = True,
-        jobs: int | None = None,
-    ) -> Iterator[Result]:
-        """Yield the result of each submission, in order. Nothing is stored."""
+    def script(self, attempt: Attempt, submission: Submission) -> Script:
+        assignment = self.setting.assignment
         try:
-            with Sandbox(self.setting.assignment.limits, confined=confined) as probe:
+            holder = holder_for(
+                attempt.student, submission.texts, assignment, self.hands, self.policy
+            )
+        except NoVariant as doubt:
+            return Script(attempt, submission, doubt=str(doubt))
+        return Script(attempt, submission, holder, self.hands[holder])
+
+    def paper(self, script: Script) -> Paper | None:
+        student = self.directory.students[script.attempt.student]
+        return self.setting.paper(student, script.hand, script.holder) if script.hand else None
+
+    def stored_scripts(self, attempts: Collection[Attempt]) -> dict[int, Script]:
+        contents = self.gradebook.contents([attempt.id for attempt in attempts])
+        return {
+            each.id: self.script(each, msgpack.decode(contents[each.id], type=Submission))
+            for each in attempts
+        }
+
+    def task(self, student: str, scripts: Iterable[Script]) -> Task:
+        team = self.policy.team(student)
+        decisions = {key: each for id in team for key, each in self._decisions.get(id, {}).items()}
+        members = tuple(self.directory.students[id] for id in team)
+        return Task(members, tuple(scripts), decisions, self.policy.about(team))
+
+    def run(self, tasks: Iterable[Task], count: int, machines: Machines) -> Iterator[Done]:
+        """Do the tasks, and write their pages. No mark is stored."""
+        pages = self.folder / "feedback"
+        if machines.scheduler:
+            from etude.grading.cluster import run_on_cluster  # needs the extra `dask`
+
+            done = run_on_cluster(machines.scheduler, self.setting, machines.confined, tasks)
+            return (save_pages(each, pages) for each in done)
+        # Derive the keys once, before the workers are forked.
+        self.setting.paper(NOBODY, next(iter(self.hands.values())))
+        opener = partial(open_worker, self.setting, machines.confined, pages)
+        return spread_over(opener, tasks, count, machines.jobs)
+
+    def require_sandbox(self, machines: Machines) -> None:
+        """Refuse at the start, rather than send every student to review."""
+        try:
+            with Sandbox(self.setting.assignment.limits, confined=machines.confined) as probe:
                 probe.start()
         except SandboxError as error:
             raise EtudeError(str(error)) from error
-        self.max_points  # noqa: B018 - derives the keys once, before the workers are forked
-        decisions = self.gradebook.decisions()
-        tasks = (
-            Task(self.students[id], self.hands.get(id, {}), submission, decisions.get(id, {}))
-            for id, submission in submissions
-        )
-        return spread_over(partial(_open_worker, self.setting, confined, pages), tasks, count, jobs)
-
-    def results(self) -> list[Result]:
-        """Return what the gradebook holds, for everyone on the roster."""
-        stored = self.gradebook.results()
-        return [stored.get(id, Result(id)) for id in self.students]
-
-
-@dataclass(frozen=True)
-class Received:
-    students: list[str]
-    unmatched: list[str]
-    # Students whose file is one that a later attempt has already replaced.
-    superseded: list[str]
 
 
 def open_class(course: Course, name: str, feedback: Level | None = None) -> Class:
@@ -100,75 +117,55 @@ def open_class(course: Course, name: str, feedback: Level | None = None) -> Clas
         setting = replace(setting, assignment=replace(setting.assignment, feedback=feedback))
     if not hands:
         raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")
-    if not all(map(setting.holds, hands.values())):
+    complete = {holder: hand for holder, hand in hands.items() if setting.holds(hand)}
+    if not complete:
         raise EtudeError(
             f"`{name}` has gained a problem since it was built. Run `etude build {name}`."
         )
-    return Class(course, setting, {student.id: student for student in course.students()}, hands)
-
-
-def receive(group: Class, path: Path, as_new: bool = False) -> Received:
-    """Store what was handed in, before any of it is graded."""
-    digests: dict[str, str] = {}
-    with open_intake(path, group.students) as intake:
-        remaining = iter(intake.by_student.items())
-        while batch := {id: load(entries) for id, entries in islice(remaining, STORED_AT_ONCE)}:
-            digests |= {id: submission.digest for id, submission in batch.items()}
-            rows = [(id, digests[id], msgpack.encode(each)) for id, each in batch.items()]
-            group.gradebook.receive(rows, as_new)
-    attempts = group.gradebook.attempts()
-    superseded = [id for id, digest in digests.items() if attempts[id][-1].digest != digest]
-    return Received(list(digests), intake.unmatched, superseded)
+    return Class(course, setting, Directory(course.store.students()), complete, course.policy(name))
 
 
 def grade_stored(
     group: Class,
-    students: Collection[str] | None = None,
-    *,
-    confined: bool = True,
-    jobs: int | None = None,
+    students: Collection[str] | None,
+    machines: Machines,
     progress: Progress = lambda *_: None,
-) -> None:
-    """Grade the latest attempt of these students, or of all; store the marks and write feedback."""
-    attempts = group.gradebook.attempts()
-    latest = {id: attempts[id][-1] for id in (attempts if students is None else students)}
-    submissions = _stored(group.gradebook, latest)
-    pages = group.folder / "feedback"
-    graded = {}
-    results = group.grade(submissions, len(latest), pages=pages, confined=confined, jobs=jobs)
-    for done, result in enumerate(results, 1):
-        graded[latest[result.student].id] = result
-        if len(graded) == STORED_AT_ONCE or done == len(latest):
-            group.gradebook.record(graded)
-            graded = {}
-        progress("Grading", done, len(latest))
+    keep_marks: bool = False,
+) -> list[tuple[Result, Result]]:
+    """Grade these students, or all, and whatever an interrupted run left ungraded.
+
+    With `keep_marks`, stored results stand, and only the pages are written again.
+    Return each result that changed, with the one before it.
+    """
+    attempts, graded = group.gradebook.attempts(), group.gradebook.graded()
+    unfinished = [id for id, own in attempts.items() if any(each.id not in graded for each in own)]
+    work: dict[str, list[Attempt]] = {}
+    for student in [*(attempts if students is None else students), *unfinished]:
+        team = group.policy.team(student)
+        if own := [each for member in team for each in attempts.get(member, ())]:
+            counting = contenders(own, group.policy)
+            work[team[0]] = [each for each in own if each in counting or each.id not in graded]
+    if not machines.scheduler and (unfinished or not keep_marks):
+        group.require_sandbox(machines)
+    kept = group.gradebook.results() if keep_marks else {}
+    changed: list[tuple[Result, Result]] = []
+    results: dict[int, Result] = {}
+    for number, done in enumerate(group.run(_tasks(group, work, kept), len(work), machines), 1):
+        results |= done.results
+        if len(results) >= STORED_AT_ONCE or number == len(work):
+            changed += group.gradebook.record(results)
+            results = {}
+        progress("Grading", number, len(work))
+    return changed
 
 
-def _stored(
-    gradebook: Gradebook, latest: Mapping[str, Attempt]
-) -> Iterator[tuple[str, Submission]]:
-    remaining = iter(latest.items())
-    while batch := dict(islice(remaining, STORED_AT_ONCE)):
-        contents = gradebook.contents(batch.values())
-        for student, attempt in batch.items():
-            yield student, msgpack.decode(contents[attempt.id], type=Submission)
-
-
-@contextmanager
-def _open_worker(
-    setting: Setting, confined: bool, pages: Path | None
-) -> Iterator[Callable[[Task], Result]]:
-    with open_grader(setting, confined) as grader:
-
-        def work(task: Task) -> Result:
-            if not task.hand:
-                cause = "No handout was built for this student, so there is no variant to mark."
-                return Result(task.student.id, flag=Flag(cause, task.submission.digest))
-            paper = setting.paper(task.student, task.hand)
-            result = grader.grade(paper, task.submission, task.decisions)
-            if pages:
-                page = feedback_page(setting.library, paper, result)
-                write_whole(pages / f"{task.student.id}.html", page.encode(errors="replace"))
-            return result
-
-        yield work
+def _tasks(
+    group: Class, work: Mapping[str, Sequence[Attempt]], kept: Mapping[int, Result]
+) -> Iterator[Task]:
+    remaining = iter(work.items())
+    while batch := dict(islice(remaining, STORED_AT_ONCE // 4)):
+        scripts = group.stored_scripts([each for own in batch.values() for each in own])
+        for student, own in batch.items():
+            yield group.task(
+                student, (replace(scripts[each.id], result=kept.get(each.id)) for each in own)
+            )

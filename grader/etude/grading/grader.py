@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from etude.course.gradebook import Decisions
+from etude.course.holders import stamps_in
 from etude.course.papers import Paper, Posed, Setting
 from etude.course.results import Flag, PartResult, Result
 from etude.grading.pytest_runner import PytestRunner
@@ -132,13 +133,13 @@ def _timed_out(outcome: Outcome) -> bool:
 
 
 def _whose(work: Work, paper: Paper) -> Iterator[str]:
-    for stamp in sorted(work.stamps - {paper.stamp})[:3]:
-        assignment, student, _ = stamp.partition(":")[2].split("/")
+    stamps = stamps_in(cell.source for cell in work.script.cells)
+    for assignment, holder, draw in sorted(stamps)[:3]:
         if assignment != paper.assignment.id:
             yield f"The file is a handout of `{assignment}`."
-        elif student != paper.student.id:
-            yield f"The file is the handout of `{student}`."
-        else:
+        elif holder != paper.holder:
+            yield f"The file is the handout of `{holder}`."
+        elif draw != str(paper.draw):
             yield "The file is a handout from before a redraw."
 
 

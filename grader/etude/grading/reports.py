@@ -1,65 +1,61 @@
-"""A class's results as JSON and as a spreadsheet."""
+"""A grading run as JSON."""
 
-import csv
-import io
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from etude.course.results import Result
-from etude.files import write_whole
-from etude.grading.classes import Class
+from etude.course.results import PartResult, Result
+from etude.course.sheet import Sheet
 
 
-def as_json(group: Class, results: Sequence[Result], unmatched: Sequence[str]) -> dict[str, Any]:
+def as_json(
+    sheet: Sheet, unmatched: Iterable[str], changes: list[dict[str, Any]]
+) -> dict[str, Any]:
+    students = [
+        {
+            "id": own.student,
+            "status": own.status,
+            "points": own.points,
+            "flag": own.doubt or None,
+            "days_late": own.days_late,
+            "notes": own.notes,
+            "parts": list(map(_part, own.parts)),
+        }
+        for own in sheet.standings
+    ]
     return {
-        "assignment": group.setting.assignment.id,
-        "max_points": group.max_points,
+        "assignment": sheet.assignment,
+        "max_points": sheet.max_points,
         "unmatched": list(unmatched),
-        "students": [
-            {
-                "id": result.student,
-                "status": result.status,
-                "points": result.points,
-                "flag": result.flag.cause if result.flag else None,
-                "parts": [
-                    {
-                        "problem": part.problem,
-                        "name": part.name,
-                        "variable": part.variable,
-                        "points": part.points,
-                        "max_points": round(part.max_points, 6),
-                        "verdict": part.mark.verdict,
-                        "feedback": part.feedback,
-                        "mistake": part.mark.mistake,
-                        "slip": part.mark.slip,
-                    }
-                    for part in result.parts
-                ],
-            }
-            for result in results
-        ],
+        "students": students,
+        "changes": changes,
     }
 
 
-def write_csv(group: Class, results: Sequence[Result]) -> Path:
-    """Write grades.csv. A total appears only once it is final, so nobody is exported as 0."""
-    variables = list(dict.fromkeys(part.variable for result in results for part in result.parts))
-    file = io.StringIO()
-    table = csv.writer(file)
-    table.writerow(["id", "name", "email", "status", "points", "max_points", *variables])
-    for result in results:
-        student = group.students[result.student]
-        parts = {part.variable: part.points for part in result.parts}
-        total = result.points if result.status == "graded" else None
-        numbers = [total, result.max_points or group.max_points, *map(parts.get, variables)]
-        words = map(_as_text, (student.id, student.name, student.email, result.status))
-        table.writerow([*words, *("" if each is None else f"{each:.10g}" for each in numbers)])
-    path = group.folder / "grades.csv"
-    write_whole(path, file.getvalue().encode())
-    return path
+def _part(part: PartResult) -> dict[str, Any]:
+    return {
+        "problem": part.problem,
+        "name": part.name,
+        "variable": part.variable,
+        "points": part.points,
+        "max_points": round(part.max_points, 6),
+        "verdict": part.mark.verdict,
+        "feedback": part.feedback,
+        "mistake": part.mark.mistake,
+        "slip": part.mark.slip,
+    }
 
 
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from reading a name as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+def changes(changed: Iterable[tuple[Result, Result]]) -> Iterator[dict[str, Any]]:
+    """Yield each part whose points differ, though the work is the same, with the reason."""
+    for old, new in changed:
+        before = {part.variable: part for part in old.parts}
+        for part in new.parts:
+            was = before.get(part.variable)
+            if was and was.points != part.points:
+                if was.mark.verdict == part.mark.verdict and was.max_points != part.max_points:
+                    why = f"It is now worth {part.max_points:g}, not {was.max_points:g}."
+                else:
+                    why = f"It was {was.mark.verdict}, and is now {part.mark.verdict}. "
+                    why += part.explanation
+                change = {"before": was.points, "after": part.points, "why": why.strip()}
+                yield {"id": new.student, "variable": part.variable, **change}

@@ -149,7 +149,9 @@ def _apply(decision: Decision, marked: _Marked, part: Part) -> _Marked:
         comment = {"hint": f"{mark.hint} {decision.comment}".strip()} if decision.comment else {}
         return replace(marked, mark=replace(mark, **comment))
     ruled = earned(decision.credit, decision.comment or "A person marked this part.")
-    ruled = replace(ruled, typed=mark.typed, tex=mark.tex, attachments=mark.attachments)
+    ruled = replace(
+        ruled, typed=mark.typed, tex=mark.tex, attachments=mark.attachments, by_staff=True
+    )
     if decision.credit >= 1 and marked.value is None and marked.slip is None:
         return _Marked(ruled, part.key, on_track=True)
     return replace(marked, mark=ruled)

@@ -40,6 +40,7 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     tex: tuple[str, ...] = ()  # how the answer was read, a line each
     trials: tuple[Trial, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    by_staff: bool = False
 
 
 BLANK = Mark("blank", 0.0, hint="No answer was given.")

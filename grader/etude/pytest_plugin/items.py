@@ -1,7 +1,8 @@
 """A class's marks as pytest items. Nothing is stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,12 @@ import pytest
 
 from etude.course.folder import require_course
 from etude.course.results import Result
+from etude.course.standings import Attempt, with_rulings
 from etude.errors import EtudeError
-from etude.grading.classes import open_class
-from etude.submissions.intake import load, open_intake
+from etude.grading.classes import Machines, open_class
+from etude.grading.receiving import open_uploads
+from etude.grading.tasks import Script
+from etude.submissions.intake import load
 
 LONGEST_FAILURE = 400
 WHOLE_SUBMISSION = "submission"
@@ -77,20 +81,23 @@ class GradingRun:
             raise pytest.UsageError("--grade takes ASSIGNMENT=PATH, as in --grade warmup=handed-in")
         self.config = config
         self.path = config.invocation_params.dir / Path(path).expanduser()
+        self.scripts: dict[str, Script] = {}
         self.results: dict[str, Result] = {}
         self.wanted: list[str] = []
-        self.missing: list[str] = []
-        self.unmatched: list[str] = []
+        self.unmatched: Mapping[str, str] = {}
         with _as_usage_errors():
             self.group = open_class(require_course(config.invocation_params.dir), name)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
-        with _as_usage_errors(), open_intake(self.path, self.group.students) as intake:
-            self.unmatched = intake.unmatched
-            self.missing = [id for id in self.group.students if id not in intake.by_student]
-            students = [id for id in self.group.students if id in intake.by_student]
-            items = [item for id in students for item in self._items(session, id)]
+        with _as_usage_errors(), open_uploads(self.group, self.path) as (group, download, _):
+            self.group, self.unmatched = group, download.unmatched
+            for upload in download.uploads:  # oldest first, so a student's latest stays
+                submission = load(upload.entries)
+                attempt = Attempt(0, upload.students[0], submission.digest, None, False)
+                script = group.script(attempt, submission)
+                self.scripts |= dict.fromkeys(group.policy.team(attempt.student), script)
+            items = [item for id in sorted(self.scripts) for item in self._items(session, id)]
         hook = self.config.hook
         hook.pytest_collectreport(report=pytest.CollectReport("", "passed", None, [*items]))
         for item in items:
@@ -102,12 +109,9 @@ class GradingRun:
         return True
 
     def _items(self, session: pytest.Session, id: str) -> Iterator[_Part]:
-        group = self.group
-        nodeid = f"{group.setting.assignment.id}/{id}"
-        parent = _Student.from_parent(session, name=id, nodeid=nodeid)
+        parent = _Student.from_parent(session, name=id, nodeid=f"{self.group.name}/{id}")
         parts = [(WHOLE_SUBMISSION, "")]
-        if id in group.hands:
-            paper = group.setting.paper(group.students[id], group.hands[id])
+        if paper := self.group.paper(self.scripts[id]):
             parts = [
                 (p.variant.variable(name), p.variant.problem.id) for p, name, _ in paper.parts()
             ]
@@ -119,25 +123,32 @@ class GradingRun:
     def result_of(self, student: str) -> Result:
         """Grade all the selected students when the first is asked for, on every core."""
         if not self.results:
+            group, machines = self.group, Machines(confined=not self.config.option.unconfined)
+            tasks = (
+                replace(group.task(id, [self.scripts[id]]), with_pages=False) for id in self.wanted
+            )
             try:
-                with open_intake(self.path, self.group.students) as intake:
-                    submissions = ((id, load(intake.by_student[id])) for id in self.wanted)
-                    confined = not self.config.option.unconfined
-                    graded = self.group.grade(submissions, len(self.wanted), confined=confined)
-                    self.results = {result.student: result for result in graded}
+                group.require_sandbox(machines)
+                for id, done in zip(
+                    self.wanted, group.run(tasks, len(self.wanted), machines), strict=True
+                ):
+                    self.results[id] = with_rulings(done.results[0], id, group.policy)
             except EtudeError as error:
                 pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         return self.results[student]
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        terminalreporter.section(f"scores on {self.group.setting.assignment.id}")
-        width = max(map(len, self.group.students))
+        terminalreporter.section(f"scores on {self.group.name}")
+        students = self.group.directory.students
+        width = max(map(len, students), default=0)
         for id, result in self.results.items():
             points = "–" if result.points is None else f"{round(result.points, 2):g}"
             flag = f"  {result.flag.cause!r}" if result.flag else ""
             score = f"{points:>6} / {result.max_points:g}"
             terminalreporter.line(f"{id:<{width}}  {score}  {result.status}{flag}")
-        if self.missing:
-            terminalreporter.line(f"missing: {', '.join(self.missing)}")
-        for name in self.unmatched:
-            terminalreporter.line(f"unmatched: {name!r}")
+        if missing := [
+            id for id, each in students.items() if each.active and id not in self.scripts
+        ]:
+            terminalreporter.line(f"missing: {', '.join(missing)}")
+        for name, reason in self.unmatched.items():
+            terminalreporter.line(f"unmatched: {name!r}: {reason}")

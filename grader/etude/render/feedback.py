@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from etude.course.assignment import Level
 from etude.course.library import Library
 from etude.course.papers import Paper
-from etude.course.results import PartResult, Result
+from etude.course.results import PartResult
+from etude.course.standings import Standing
 from etude.problem import Mark, Part
 from etude.problem.marks import Trial
 from etude.render.pages import page
@@ -31,7 +32,8 @@ class Told:
 
 def tell(part: Part, mark: Mark, points: float | None, lesson: str, level: Level) -> Told:
     if level == "hints":
-        if part.guessable and mark.verdict in ("correct", "partial", "incorrect"):
+        judged = mark.verdict in ("correct", "partial", "incorrect") and not mark.by_staff
+        if part.guessable and judged:
             return Told("recorded", None, "", WITHHELD, ())
         public = tuple(trial for trial in mark.trials if trial.public)
         return Told(mark.verdict, points, lesson, mark.hint, public)
@@ -56,9 +58,9 @@ class _Row:
     solution: str
 
 
-def feedback_page(library: Library, paper: Paper, result: Result) -> str:
+def feedback_page(library: Library, paper: Paper, standing: Standing) -> str:
     level = paper.assignment.feedback
-    results = iter(result.parts)
+    results = iter(standing.parts)
     sections = []
     for posed in paper.problems:
         texts, rows = Texts(library, posed.variant), []
@@ -73,9 +75,10 @@ def feedback_page(library: Library, paper: Paper, result: Result) -> str:
         "feedback",
         paper.assignment.title,
         student=paper.student,
-        result=result,
+        standing=standing,
         sections=sections,
         points=round(sum(row.told.points or 0 for row in shown), 2),
         out_of=round(sum(row.result.max_points for row in shown), 2),
         total=round(paper.total, 2),
+        final=standing.final if len(shown) == len(standing.parts) else None,
     )

@@ -45,12 +45,12 @@ def shown(value: Any) -> Any:
     """Typeset what a template prints: formulas as LaTeX, and arrays as lists or matrices."""
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         return formula.typeset(value)
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value.item()
     if isinstance(value, np.ndarray | list | tuple):
         if len(value) and isinstance(value[0], np.ndarray | list | tuple):
             rows = r" \\ ".join(" & ".join(str(shown(entry)) for entry in row) for row in value)
             return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
-        if isinstance(value, np.ndarray) and not value.ndim:
-            return shown(value.item())
         return ", ".join(str(shown(entry)) for entry in value)
     if isinstance(value, float):
         return np.format_float_positional(value + 0.0, 10, fractional=False, trim="-")
@@ -158,8 +158,11 @@ class Texts:
         if name not in self._template.blocks:
             return ""
         with self.library.blaming(self.variant.problem.id):
-            context = self._context.derived(private) if private else self._context
-            return "".join(self._template.blocks[name](context)).strip()
+            try:
+                context = self._context.derived(private) if private else self._context
+                return "".join(self._template.blocks[name](context)).strip()
+            except Exception:
+                self._template.environment.handle_exception()  # with the template's own lines
 
     @cached_property
     def _context(self) -> jinja2.runtime.Context:

@@ -1,4 +1,4 @@
-"""Sorting a folder or zip of handed-in files by student. Nothing is unpacked to disk."""
+"""Reading a folder or zip of handed-in files, within limits. Nothing is unpacked to disk."""
 
 import hashlib
 import io
@@ -7,12 +7,11 @@ import re
 import stat
 import zipfile
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec import Struct, msgpack
 
@@ -38,6 +37,13 @@ class Submission(Struct, frozen=True):
         contents = sorted(filter(None, self.files.values()))
         return hashlib.sha256(msgpack.encode([contents, self.refused])).hexdigest()
 
+    @property
+    def texts(self) -> Iterator[str]:
+        code = (
+            data for name, data in self.files.items() if name.lower().endswith((".ipynb", ".py"))
+        )
+        return (data.decode(errors="replace") for data in code)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -53,59 +59,22 @@ class Entry:
         return "/".join(self.parts).encode(errors="replace").decode()
 
 
-@dataclass(frozen=True)
-class Intake:
-    by_student: dict[str, list[Entry]]
-    unmatched: list[str]
-
-
 @contextmanager
-def open_intake(path: Path, students: Iterable[str]) -> Iterator[Intake]:
-    """Match each `<student id>/...` or `<student id>.<suffix>` to the roster."""
-    ids = {student.casefold(): student for student in students}
+def open_entries(path: Path) -> Iterator[list[Entry]]:
+    """List what a folder or a zip holds, or a single file."""
     if not path.exists():
         raise EtudeError(f"{path} does not exist. Give the folder or zip of the submissions.")
-    with ExitStack() as stack:
-        if path.is_dir():
-            entries = list(_folder_entries(path))
-        elif path.suffix.lower() == ".zip":
-            try:
-                entries = list(_zip_entries(stack.enter_context(zipfile.ZipFile(path))))
-            except ZIP_FAULTS as error:
-                raise EtudeError(
-                    f"{path} is a damaged zip ({error}). Download it again."
-                ) from error
-        else:
-            entries = [Entry((path.name,), path.stat().st_size, path.read_bytes)]
-        intake = _sort(entries, ids)
-        # One late file, or one student's folder, is known by the name that it stands under.
-        path = path.resolve()
-        owner = ids.get(path.stem.casefold()) or ids.get(path.name.casefold())
-        if not owner and path.is_file():
-            owner = ids.get(path.parent.name.casefold())
-        yield Intake({owner: entries}, []) if owner and len(intake.by_student) < 2 else intake
-
-
-def _sort(entries: Sequence[Entry], ids: dict[str, str]) -> Intake:
-    def owner(entry: Entry, depth: int) -> str | None:
-        top = entry.parts[depth].casefold()
-        is_file = entry.read and len(entry.parts) == depth + 1
-        return ids.get(PurePosixPath(top).stem if is_file else top)
-
-    depth = 0  # step into folders that only wrap the class
-    safe = [entry for entry in entries if ".." not in entry.parts and entry.parts[0]]
-    while len({entry.parts[depth] for entry in safe}) == 1 and not owner(safe[-1], depth):
-        safe = [entry for entry in safe if len(entry.parts) > depth + 1]
-        depth += bool(safe)
-    by_student, unmatched = defaultdict(list), []
-    for entry in entries:
-        if len(entry.parts) > depth and (student := owner(entry, depth)):
-            by_student[student].append(
-                replace(entry, parts=entry.parts[depth + 1 :] or entry.parts[-1:])
-            )
-        elif entry.read or entry.refusal:
-            unmatched.append(entry.name)
-    return Intake(dict(by_student), sorted(unmatched))
+    if path.is_dir():
+        yield list(_folder_entries(path))
+    elif path.suffix.lower() != ".zip":
+        yield [Entry((path.name,), path.stat().st_size, path.read_bytes)]
+    else:
+        try:
+            archive = zipfile.ZipFile(path)
+        except ZIP_FAULTS as error:
+            raise EtudeError(f"{path} is a damaged zip ({error}). Download it again.") from error
+        with archive:
+            yield list(_zip_entries(archive))
 
 
 def _is_clutter(parts: Iterable[str]) -> bool:
@@ -128,7 +97,7 @@ def _folder_entries(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry
 
 def _zip_entries(archive: zipfile.ZipFile, above: tuple[str, ...] = ()) -> Iterator[Entry]:
     for info in archive.infolist():
-        own = [part for part in re.split(r"[/\\]", info.filename.rstrip("/")) if part != "."]
+        own = [part for part in re.split(r"[/\\]", _name(info).rstrip("/")) if part != "."]
         parts = (*above, *own)
         if not own or _is_clutter(own):
             continue
@@ -142,6 +111,12 @@ def _zip_entries(archive: zipfile.ZipFile, above: tuple[str, ...] = ()) -> Itera
         else:
             read = None if info.is_dir() else partial(_unzip, archive, info)
             yield Entry(parts, info.file_size, read)
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    # Many zippers write UTF-8 without the flag that says so.
+    flagged = info.flag_bits & 0x800
+    return info.filename if flagged else info.filename.encode("cp437").decode(errors="replace")
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -12,7 +12,6 @@ from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.intake import Submission
 from etude.submissions.script import Script
 
-STAMP = re.compile(r"etude-handout:[\w.-]+/[\w.@+-]+/\d+")
 MEDIA = {
     ".pdf": "application/pdf",
     ".png": "image/png",
@@ -29,10 +28,6 @@ class Work:
     modules: dict[str, str]
     attachments: tuple[Attachment, ...] = ()
     doubts: tuple[str, ...] = ()
-
-    @property
-    def stamps(self) -> set[str]:
-        return _stamps(self.script)
 
     def essay(self, variable: str, assigned: object) -> Essay | None:
         """Gather a manual part's prose and pictures from wherever the student put them."""
@@ -90,7 +85,7 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
         if (suffix := PurePosixPath(name).suffix.lower()) in MEDIA
     )
     if "*" not in scripts[main].names and not set(expected) & set(scripts[main].names):
-        doubts += [] if _stamps(scripts[main]) else [f"{main} defines none of the answers."]
+        doubts += [] if _is_handout(scripts[main]) else [f"{main} defines none of the answers."]
     return Work(scripts[main], modules, attachments, tuple(doubts))
 
 
@@ -101,7 +96,7 @@ def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:
     def is_support(name: str) -> bool:
         stem = PurePosixPath(name).stem
         imported = any(stem in other.imports for key, other in scripts.items() if key != name)
-        tests = _TEST_FILE.fullmatch(stem) and not _stamps(scripts[name])
+        tests = _TEST_FILE.fullmatch(stem) and not _is_handout(scripts[name])
         return name.lower().endswith(".py") and bool(imported or tests)
 
     candidates = [name for name in scripts if not is_support(name)] or list(scripts)
@@ -110,7 +105,7 @@ def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:
         raise BadFile(f"{' and '.join(answered)} hold different answers. Which one counts?")
     return max(
         answered or candidates,
-        key=lambda name: (bool(_stamps(scripts[name])), name.lower().endswith(".ipynb")),
+        key=lambda name: (_is_handout(scripts[name]), name.lower().endswith(".ipynb")),
     )
 
 
@@ -131,5 +126,5 @@ def _substance(script: Script) -> tuple[str, ...]:
     return tuple(chunk.source.strip() for chunk in kept)
 
 
-def _stamps(script: Script) -> set[str]:
-    return {stamp for cell in script.cells if cell.is_code for stamp in STAMP.findall(cell.source)}
+def _is_handout(script: Script) -> bool:
+    return any("etude-handout:" in cell.source for cell in script.cells)

@@ -21,7 +21,7 @@ def upgrade() -> None:
     name, number, blob, time = sa.String, sa.Integer, sa.LargeBinary, sa.DateTime(timezone=True)
     op.create_table(
         "students",
-        *_required(id=name, name=sa.Text, email=sa.Text),
+        *_required(id=name, name=sa.Text, email=sa.Text, aliases=sa.JSON, active=sa.Boolean),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
@@ -31,21 +31,21 @@ def upgrade() -> None:
     )
     op.create_table(
         "variants",
-        *_required(assignment=name, student=name, problem=name, draw=number, current=sa.Boolean),
+        *_required(assignment=name, holder=name, problem=name, draw=number, current=sa.Boolean),
         *_required(materials=number, params=blob, orders=sa.JSON, cases=blob),
-        sa.PrimaryKeyConstraint("assignment", "student", "problem", "draw"),
+        sa.PrimaryKeyConstraint("assignment", "holder", "problem", "draw"),
         sa.ForeignKeyConstraint(["materials"], ["materials.id"]),
-        _of_student("variants"),
     )
     op.create_table("handouts", *_required(digest=name), sa.PrimaryKeyConstraint("digest"))
     op.create_table(
         "submissions",
-        *_required(id=number, assignment=name, student=name, attempt=number, digest=name),
-        *_required(received_at=time, content=blob),
+        *_required(id=number, assignment=name, student=name, digest=name),
+        *_required(received_at=time, content=blob, marked_late=sa.Boolean),
+        sa.Column("submitted_at", name),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("assignment", "student", "attempt"),
         _of_student("submissions"),
     )
+    op.create_index("ix_submissions_assignment_student", "submissions", ["assignment", "student"])
     op.create_table(
         "results",
         *_required(id=number, submission=number, graded_at=time, result=blob),
@@ -61,4 +61,11 @@ def upgrade() -> None:
         *_required(comment=sa.Text, made_at=time),
         sa.PrimaryKeyConstraint("id"),
         _of_student("decisions"),
+    )
+    op.create_table(
+        "rulings",
+        *_required(id=number, assignment=name, kind=name, student=name, subject=name),
+        sa.Column("value", sa.JSON),
+        *_required(comment=sa.Text, author=name, made_at=time),
+        sa.PrimaryKeyConstraint("id"),
     )

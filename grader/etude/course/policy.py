@@ -1,0 +1,89 @@
+"""Staff's rulings on an assignment. None is ever erased: the latest on each subject holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from etude.course.times import zone
+
+Kind = Literal[
+    "due", "timezone", "late-penalty", "counts", "out-of", "void",  # for the whole class
+    "extension", "excused", "override", "submitted", "partners", "version",
+]  # fmt: skip
+TOTAL = ""
+
+
+class Ruling(Struct, frozen=True):
+    kind: Kind
+    value: Any  # None takes an earlier ruling back
+    student: str = ""
+    subject: str = ""  # a part's variable, or an attempt's id
+    comment: str = ""
+    author: str = ""
+    made_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Policy:
+    # By student, where "" is the whole class; oldest first.
+    rulings: dict[str, list[Ruling]]
+    course_zone: str | None = None
+
+    def latest(
+        self, kind: Kind, students: Sequence[str] = ("",), subject: str = ""
+    ) -> Ruling | None:
+        found = [
+            ruling
+            for student in students
+            for ruling in self.rulings.get(student, ())
+            if (ruling.kind, ruling.subject) == (kind, subject)
+        ]
+        last = max(reversed(found), key=lambda each: each.made_at or 0, default=None)
+        return last if last and last.value is not None else None
+
+    def value(self, kind: Kind, student: str = "", subject: str = "") -> Any:
+        ruling = self.latest(kind, [student], subject)
+        return ruling and ruling.value
+
+    def about(self, students: Sequence[str]) -> "Policy":
+        """Return only what bears on these students, to send to a worker."""
+        kept = {id: self.rulings[id] for id in ("", *students) if id in self.rulings}
+        return Policy(kept, self.course_zone)
+
+    def including(self, new: Sequence[Ruling]) -> "Policy":
+        rulings = dict(self.rulings)
+        for ruling in new:
+            rulings[ruling.student] = [*rulings.get(ruling.student, ()), ruling]
+        return Policy(rulings, self.course_zone)
+
+    @property
+    def zone(self) -> tzinfo | None:
+        name = self.value("timezone") or self.course_zone
+        return zone(name) if name else None
+
+    @property
+    def counts(self) -> Literal["latest", "best", "first"]:
+        return self.value("counts") or "latest"
+
+    def team(self, student: str) -> list[str]:
+        """Return the student and any partners. The first one's variant is handed to all."""
+        return self.value("partners", student) or [student]
+
+    def due(self, student: str = "") -> datetime | None:
+        """Return the student's own deadline. Partners share the latest of theirs."""
+        extended = [self.value("extension", member) for member in self.team(student)]
+        times = [datetime.fromisoformat(text) for text in [self.value("due"), *extended] if text]
+        return max(times) if self.value("due") else None
+
+    def moment(self, text: str) -> datetime:
+        """Read a stored time. One that an LMS gave without a zone is in the assignment's."""
+        moment = datetime.fromisoformat(text)
+        due = self.due()
+        return (
+            moment
+            if moment.tzinfo
+            else moment.replace(tzinfo=self.zone or (due.tzinfo if due else UTC))
+        )

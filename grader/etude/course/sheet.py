@@ -1,0 +1,55 @@
+"""The marks that count, for a whole class: what exports and reports are made from."""
+
+from dataclasses import dataclass
+
+from etude.course.folder import Course
+from etude.course.policy import Policy
+from etude.course.roster import NOBODY, Student
+from etude.course.standings import Standing, standing
+from etude.errors import EtudeError
+
+
+@dataclass(frozen=True)
+class Sheet:
+    assignment: str
+    title: str
+    max_points: float
+    policy: Policy
+    # Every active student, and each inactive one who has a record.
+    rows: list[tuple[Student, Standing]]
+
+    @property
+    def standings(self) -> list[Standing]:
+        return [own for _, own in self.rows]
+
+    def of(self, student: str) -> Standing:
+        found = (own for own in self.standings if own.student == student)
+        return next(found, Standing(student, "missing"))
+
+    @property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(part.variable for own in self.standings for part in own.parts))
+
+
+def read_sheet(course: Course, name: str) -> Sheet:
+    """Read the gradebook. `name` is an assignment, or an exam whose marks were imported."""
+    gradebook, policy = course.gradebook(name), course.policy(name)
+    out_of = policy.value("out-of")
+    unlisted = out_of and name not in course.library.assignment_files
+    title = name if unlisted else course.library.assignment(name).title
+    attempts, results = gradebook.attempts(), gradebook.results()
+    rows = []
+    for student in course.store.students():
+        team = [each for member in policy.team(student.id) for each in attempts.get(member, ())]
+        own = standing(student.id, team, results, policy)
+        if student.active or own.status != "missing":
+            rows.append((student, own))
+    newest = next((results[id] for id in sorted(results, reverse=True) if results[id].parts), None)
+    max_points = out_of or (newest.max_points if newest else _as_built(course, name))
+    return Sheet(name, title, max_points, policy, rows)
+
+
+def _as_built(course: Course, name: str) -> float:
+    for hand in course.store.dealt(name).values():
+        return course.setting(name).paper(NOBODY, hand).total
+    raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")

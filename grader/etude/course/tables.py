@@ -1,0 +1,130 @@
+"""Reading a spreadsheet as people save it: any separator, a title above, empty rows."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from etude.errors import EtudeError
+
+LARGEST_TABLE = 20_000_000
+MOST_ROWS = 200_000
+LOWEST_HEADER = 30
+Rows = Iterator[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as they were saved. Each row has its number, and is as long as the header."""
+
+    path: Path
+    header: list[str]
+    rows: list[tuple[int, list[str]]]
+    separator: str
+
+    def column(self, *names: str) -> int | None:
+        """Return the place of the first of these plain names that the header has."""
+        header = list(map(plain_header, self.header))
+        return next((header.index(name) for name in names if name in header), None)
+
+    def cell(self, row: Sequence[str], *names: str) -> str:
+        place = self.column(*names)
+        return "" if place is None else " ".join(row[place].split())
+
+
+def plain_header(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).casefold()
+
+
+def read_table(path: Path, is_header: Callable[[list[str]], object], needs: str) -> Table:
+    """Find the header, which `is_header` knows by its plain names; it settles the separator."""
+    if path.stat().st_size > LARGEST_TABLE:
+        raise EtudeError(f"{path} is over {LARGEST_TABLE // 10**6} MB. Is it the right file?")
+    for separator, rows in _readings(path):
+        for _, header in islice(rows, LOWEST_HEADER):
+            if is_header(list(map(plain_header, header))):
+                return Table(path, header, list(_body(path, header, rows)), separator)
+    raise EtudeError(f"{path} has no header with {needs}.")
+
+
+def _body(path: Path, header: list[str], rows: Rows) -> Rows:
+    for number, row in rows:
+        if number > MOST_ROWS:
+            raise EtudeError(f"{path} has over {MOST_ROWS:,} rows. Is it the right file?")
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise EtudeError(
+                f"{path}, row {number}: there are more cells than headers. Put quotes around a "
+                "cell that holds the separator."
+            )
+        if any(map(str.strip, row)) and row != header:
+            yield number, [*row, *[""] * len(header)][: len(header)]
+
+
+def _readings(path: Path) -> Iterator[tuple[str, Rows]]:
+    if zipfile.is_zipfile(path):
+        yield from ((",", rows) for rows in _sheets(path))
+        return
+    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise EtudeError(f"{path} is not a text file. Save it as CSV in UTF-8, or as .xlsx.")
+    text = str(match)
+    # The commonest first, since a whole line could pass for a header of one column.
+    for separator in sorted(",;\t|", key=lambda each: -text.count(each, 0, 5000)):
+        yield separator, _lines(path, text, separator)
+
+
+def _lines(path: Path, text: str, separator: str) -> Rows:
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in rows:
+            yield rows.line_num, row
+    except csv.Error as error:
+        raise EtudeError(f"{path}, row {rows.line_num}: {error}. Check its quotes.") from error
+
+
+def _sheets(path: Path) -> Iterator[Rows]:
+    import openpyxl  # slow to import
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(info.file_size for info in archive.infolist()) > 10 * LARGEST_TABLE:
+                raise ValueError("it unpacks to too much")
+        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    except (ValueError, KeyError, OSError, SyntaxError, zipfile.BadZipFile) as error:
+        raise EtudeError(f"{path} is not an .xlsx workbook ({error}). Save it as CSV.") from error
+    for sheet in book.worksheets:
+        rows = enumerate(sheet.iter_rows(max_col=500), 1)
+        yield ((number, _trimmed([_shown(cell) for cell in row])) for number, row in rows)
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "" if value is None else str(value)
+    # A format such as 0000000 is how a spreadsheet keeps the leading zeros of an id.
+    width = len(cell.number_format) if set(cell.number_format) == {"0"} else 0
+    return str(int(value)).zfill(width) if value == int(value) else f"{value:.12g}"
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from reading a name as a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def csv_bytes(rows: Sequence[Sequence[object]], separator: str = ",") -> bytes:
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows(rows)
+    return file.getvalue().encode()

@@ -1,0 +1,42 @@
+"""Times as instructors type them."""
+
+import re
+from datetime import datetime, time, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from etude.errors import EtudeError, suggestion
+
+
+def zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        hint = suggestion(name, available_timezones())
+        raise EtudeError(f"There is no time zone `{name}`. {hint}") from error
+
+
+def read_time(text: str, local: tzinfo | None, deadline: bool = False) -> datetime:
+    """Read an ISO date and time. A deadline lasts to the end of the day or minute that it names."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError as error:
+        raise EtudeError(f"`{text}` is not a time. Write it as in 2027-02-05 23:59.") from error
+    if deadline and ":" not in text:
+        moment = datetime.combine(moment, time.max)
+    elif deadline and not re.search(r"\d:\d\d:\d\d", text):
+        moment = moment.replace(second=59, microsecond=999_999)
+    if moment.tzinfo:
+        return moment
+    if local is None:
+        raise EtudeError(
+            f"`{text}` has no time zone. Set `timezone` in course.toml, as in "
+            '"America/New_York", or add an offset, as in 2027-02-05 23:59-05:00.'
+        )
+    moment = moment.replace(tzinfo=local)
+    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+        raise EtudeError(f"The clocks change at `{text}`. Add an offset, as in -05:00.")
+    return moment
+
+
+def show_time(moment: datetime, local: tzinfo | None) -> str:
+    return f"{moment.astimezone(local or moment.tzinfo):%Y-%m-%d %H:%M %Z}"

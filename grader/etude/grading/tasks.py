@@ -1,0 +1,80 @@
+"""One student's, or one team's, share of a grading run. It can be done in any process."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from etude.course.gradebook import Decisions
+from etude.course.papers import Hand, Paper, Setting
+from etude.course.policy import Policy
+from etude.course.results import Flag, Result
+from etude.course.roster import Student
+from etude.course.standings import Attempt, standing
+from etude.files import write_whole
+from etude.grading.grader import Grader, open_grader
+from etude.render.feedback import feedback_page
+from etude.submissions.intake import Submission
+
+
+@dataclass(frozen=True)
+class Script:
+    """An attempt, with the variant that it answers, or else with why that is not known."""
+
+    attempt: Attempt
+    submission: Submission
+    holder: str = ""
+    hand: Hand | None = None
+    doubt: str = ""
+    result: Result | None = None  # where the stored marks stand, and only the page is wanted
+
+
+@dataclass(frozen=True)
+class Task:
+    team: tuple[Student, ...]
+    scripts: tuple[Script, ...]
+    decisions: Decisions
+    policy: Policy
+    with_pages: bool = True
+
+
+@dataclass(frozen=True)
+class Done:
+    results: dict[int, Result]  # by attempt
+    pages: dict[str, bytes]  # by student
+
+
+def do(task: Task, grader: Grader) -> Done:
+    setting = grader.setting
+    results: dict[int, Result] = {}
+    papers: dict[int, Paper] = {}
+    for script in task.scripts:
+        id = script.attempt.id
+        if script.hand is None:
+            results[id] = Result(
+                script.attempt.student, flag=Flag(script.doubt, script.attempt.digest)
+            )
+            continue
+        papers[id] = setting.paper(task.team[0], script.hand, script.holder)
+        results[id] = script.result or grader.grade(papers[id], script.submission, task.decisions)
+    pages = {}
+    attempts = [script.attempt for script in task.scripts]
+    for student in task.team if task.with_pages else ():
+        own = standing(student.id, attempts, results, task.policy)
+        if own.attempt and (paper := papers.get(own.attempt.id)):
+            page = feedback_page(setting.library, replace(paper, student=student), own)
+            pages[student.id] = page.encode(errors="replace")
+    return Done(results, pages)
+
+
+def save_pages(done: Done, folder: Path) -> Done:
+    for student, page in done.pages.items():
+        write_whole(folder / f"{student}.html", page)
+    return Done(done.results, {})
+
+
+@contextmanager
+def open_worker(setting: Setting, confined: bool, pages: Path) -> Iterator[Callable[[Task], Done]]:
+    """Yield a function that does tasks, and writes their pages itself to save sending them back."""
+    with open_grader(setting, confined) as grader:
+        yield lambda task: save_pages(do(task, grader), pages)

@@ -1,0 +1,1 @@
+"""The files that learning management systems give, and those that they take back."""

@@ -1,0 +1,93 @@
+"""Grades as files. Whoever is missing or awaits a person never gets a 0, or a blanked grade."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+from etude.course.sheet import Sheet
+from etude.course.tables import as_text, csv_bytes
+from etude.errors import EtudeError
+
+Cell = str | float | None
+
+
+def _grid(sheet: Sheet) -> list[list[Cell]]:
+    variables = sheet.variables
+    rows: list[list[Cell]] = [
+        ["id", "name", "email", "status", "points", "max_points", *variables, "notes"]
+    ]
+    for student, own in sheet.rows:
+        parts = {part.variable: part.points for part in own.parts if own.points is not None}
+        notes = " ".join([*own.notes, *([] if student.active else ["Inactive."])])
+        about: list[Cell] = [student.id, student.name, student.email, own.status]
+        rows.append([*about, own.final, sheet.max_points, *map(parts.get, variables), notes])
+    return rows
+
+
+def plain_csv(sheet: Sheet) -> bytes:
+    def written(cell: Cell) -> str:
+        return as_text(cell) if isinstance(cell, str) else "" if cell is None else f"{cell:.10g}"
+
+    return csv_bytes([list(map(written, row)) for row in _grid(sheet)])
+
+
+def workbook(sheet: Sheet) -> bytes:
+    import openpyxl  # slow to import
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book = openpyxl.Workbook()
+    page = book.worksheets[0]
+    page.title, page.freeze_panes = "Grades", "C2"
+    for number, row in enumerate(_grid(sheet), 1):
+        for place, value in enumerate(row, 1):
+            cell = page.cell(number, place)
+            if isinstance(value, str):
+                cell.value = ILLEGAL_CHARACTERS_RE.sub("", value)
+                cell.data_type = "s"  # never a formula
+            else:
+                cell.value = value
+    for column in page.columns:
+        width = max(len(str(each.value or "")) for each in column)
+        page.column_dimensions[column[0].coordinate[:-1]].width = min(40, width + 2)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def canvas_import(sheet: Sheet, column: str | None) -> tuple[bytes, set[str]]:
+    """Return the file, and who is in it. A blank would erase a grade, so others are left out."""
+    column = column or sheet.title
+    if re.search(r"(Current|Final).*(Score|Points|Grade)", column):
+        raise EtudeError(f"Canvas ignores a column named `{column}`. Give another with --column.")
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(column)]
+    rows = {}
+    for student, own in sheet.rows:
+        if student.active and own.status in ("graded", "excused"):
+            known = (
+                student.aliases
+                if "canvas" in student.aliases
+                else {"sid": student.id, "login": student.email}
+            )
+            name = known.get("canvas_name", student.name)
+            identity = [
+                name,
+                *(known.get(key, "") for key in ("canvas", "sid", "login", "section")),
+            ]
+            rows[student.id] = [
+                *map(as_text, identity),
+                "EX" if own.final is None else f"{own.final:.2f}",
+            ]
+    possible = ["    Points Possible", "", "", "", "", f"{sheet.max_points:.2f}"]
+    return csv_bytes([header, possible, *rows.values()]), set(rows)
+
+
+def feedback_zip(sheet: Sheet, pages: Path) -> tuple[bytes, set[str]]:
+    """Return the pages as one zip, and whose they are."""
+    found = {own.student: pages / f"{own.student}.html" for own in sheet.standings if own.parts}
+    found = {student: page for student, page in found.items() if page.is_file()}
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for page in found.values():
+            archive.write(page, page.name)
+    return file.getvalue(), set(found)
