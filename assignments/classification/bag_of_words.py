@@ -1,0 +1,70 @@
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from etude.problem import (
+    Array,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    draw_until,
+    problem,
+    require,
+)
+
+from ...solutions.classification import bag_of_words as ref
+from ._shared import Cases, forgiving
+
+
+def draw(rng: Generator) -> Params:
+    totals = rng.integers(1, 13, (2, 4))
+    totals[rng.integers(2), rng.integers(4)] = 0
+    emails = rng.choice(np.arange(2, 7), 2, replace=False)
+    return {"totals": totals, "emails": emails, "message": rng.permutation([0, 1, 2, 3])}
+
+
+def classify_documents(Model: Any, alpha: float, X: Array, y: Array, new: Array) -> dict[str, Any]:
+    model = Model(alpha)
+    model.fit(X, y)
+    return {"log_joint": model.log_joint(new), "predict": model.predict(new)}
+
+
+def cases(rng: Generator) -> Cases:
+    def case(classes: int, words: int, length: int) -> tuple[Any, ...]:
+        topics = rng.dirichlet(np.full(words, 2.0), classes)
+        y = rng.permutation(np.r_[np.arange(classes), rng.integers(classes, size=2 * classes - 1)])
+        X = rng.multinomial(rng.integers(words, 3 * words, len(y)), topics[y])
+        new = rng.multinomial(length, topics[rng.permutation(classes + 2) % classes])
+        return rng.choice([0.1, 0.5, 2.0]), X, y, new
+
+    def has_no_tie(arguments: tuple[Any, ...]) -> bool:
+        scores = classify_documents(ref.BagOfWordsBayes, *arguments)["log_joint"]
+        return np.diff(np.sort(scores)).min() > 1e-3
+
+    short = [(2, 3, 4), (2, 5, 8), (3, 6, 12)]
+    long = [(2, 8, 3000), (2, 30, 1500), (3, 20, 2000), (4, 40, 5000), (3, 10, 9000), (5, 25, 2500)]
+    for size in [*short, *long, (2, 6, 20000)]:
+        yield draw_until(has_no_tie, partial(case, *size))
+
+
+@problem(draw, skills=["naive-bayes", "smoothing", "numerical-stability"])
+def bag_of_words(totals: Array, emails: Array, message: Array) -> Parts:
+    """A bag of words, in log space"""
+    chances = Number(ref.smoothed(totals), places=3, within=(0, 1), points=2)
+    chances.mistake("not-smoothed", ref.smoothed(totals, 0))
+    chances.mistake("added-once", (totals + 1) / (totals.sum(axis=1, keepdims=True) + 1))
+
+    odds_of = partial(ref.log_odds, message=message, emails=emails)
+    odds = Number(odds_of, follows=chances, places=2, points=3)
+    odds.mistake("prior-ignored", odds_of(chances.key, emails=np.ones(2)))
+    odds.mistake("repeats-ignored", odds_of(chances.key, message=np.sign(message)))
+    odds.mistake("base-ten", odds.key / np.log(10))
+    require(min(abs(odds.key), abs(odds.key - 1)) > 0.05, "the log-odds are trivial")
+
+    code = Function(ref.BagOfWordsBayes, inputs=cases, use=classify_documents, points=6)
+    code.mistake("underflow", ref.MultipliedOut).mistake("prior-ignored", ref.WithoutPrior)
+    code.mistake("added-once", ref.AlphaAddedOnce)
+    return {"chances": chances, "odds": forgiving(odds), "code": code}
