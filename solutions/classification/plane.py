@@ -1,0 +1,27 @@
+"""Linear scores in the plane, and squared paper to draw them on."""
+
+from typing import Any
+
+import numpy as np
+
+from etude.problem import Array
+
+BLUE, ORANGE = "#0b62a4", "#c8500a"
+
+
+def score(weights: Array, points: Array) -> Any:
+    """Return w_1 x_1 + w_2 x_2 + b, for the weights [w_1, w_2, b]."""
+    return points @ weights[:2] + weights[2]
+
+
+def squared_paper(figure: Any, low: int, high: int) -> Any:
+    axes = figure.subplots()
+    ticks, limits = np.arange(low, high + 1), (low - 0.6, high + 0.6)
+    axes.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits, xlabel="$x_1$", ylabel="$x_2$")
+    axes.set(aspect="equal", axisbelow=True)
+    axes.grid(color="0.85")
+    return axes
+
+
+def label(axes: Any, text: str, point: Array) -> None:
+    axes.annotate(text, point, xytext=(6, 6), textcoords="offset points", fontsize=12)
