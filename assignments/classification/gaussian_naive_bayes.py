@@ -1,0 +1,92 @@
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from etude.problem import (
+    Array,
+    Choices,
+    Formula,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    problem,
+    require,
+)
+
+from ...solutions.classification import gaussian_naive_bayes as ref
+from ._shared import Cases, name_if_wrong, uneven_labels
+
+# Which of two variances each feature has, with a row for each class.
+PATTERNS = [[[0, 1], [0, 1]]] * 3 + [[[0, 0], [0, 0]]]
+PATTERNS += [[[0, 0], [1, 1]]] * 2 + [[[0, 1], [1, 0]], [[0, 1], [0, 0]]]
+
+
+def draw(rng: Generator) -> Params:
+    pairs = rng.permutation(np.arange(1, 10))[:8].reshape(4, 2)
+    return {
+        "means": np.array([rng.choice(np.arange(-3, 6), 2, replace=False) for _ in range(2)]).T,
+        "deviations": rng.choice([0.5, 1, 2], 2, replace=False),
+        "prior": rng.choice([0.1, 0.2, 0.25, 0.4, 0.6, 0.75, 0.8]),
+        "others": np.array([pair[rng.choice(PATTERNS)] for pair in pairs]),
+    }
+
+
+def fit_bayes_line(Model: Any, X: Array, y: Array, new: Array) -> dict[str, Any]:
+    model = Model()
+    model.fit(X, y)
+    return {"coef_": model.coef_, "intercept_": model.intercept_, "predict": model.predict(new)}
+
+
+def cases(rng: Generator) -> Cases:
+    for rows, columns in [(6, 2), (9, 2), (12, 3), (20, 2), (30, 4), (60, 5), (15, 1), (7, 8)]:
+        y = uneven_labels(rng, rows)
+        X = rng.normal(rng.normal(0, 1, (2, columns))[y], rng.uniform(0.6, 2, columns)).round(2)
+        new = rng.normal(0, 2, (2 * rows, columns)).round(2)
+        fitted = fit_bayes_line(ref.SharedVarianceBayes, X, y, new)
+        yield X, y, new[abs(new @ fitted["coef_"] + fitted["intercept_"]) > 1e-3]
+
+
+@problem(draw, skills=["naive-bayes", "logistic-regression", "gaussians"])
+def gaussian_naive_bayes(means: Array, deviations: Array, prior: float, others: Array) -> Parts:
+    """Gaussian naive Bayes as a logistic model"""
+    w, b = ref.line()
+    slope = Formula(w, symbols=[ref.p], points=2)
+    slope.mistake("classes-swapped", -w).mistake("cross-term-halved", w / 2)
+    intercept = Formula(b, points=2)
+    intercept.mistake("prior-ignored", b - ref.prior_odds)
+    intercept.mistake("squares-swapped", 2 * ref.prior_odds - b)
+
+    by_feature = partial(ref.by_feature, means=means, deviations=deviations, prior=prior)
+    weights = Number(
+        lambda w, b: [*by_feature(w), ref.whole_intercept(b, means, deviations, prior)],
+        follows=[slope, intercept],
+        places=2,
+        points=2,
+    )
+    require(not np.isclose(by_feature(b - ref.prior_odds), 0).any(), "a feature adds nothing to b")
+    weights.mistake("prior-twice", [*by_feature(w), sum(by_feature(b))])
+
+    tables = {f"model-{k}": table.tolist() for k, table in enumerate(others)}
+    options = {
+        name: "Class 0 has the variances {} and {}; class 1 has {} and {}.".format(*zero, *one)
+        for name, (zero, one) in tables.items()
+    }
+    linear = Choices(
+        options, [name for name, (zero, one) in tables.items() if zero == one], points=2
+    )
+    round_ones = [name for name, table in tables.items() if not np.ptp(table, axis=1).any()]
+    name_if_wrong(linear, "shared-across-features", round_ones)
+
+    code = Function(ref.SharedVarianceBayes, inputs=cases, use=fit_bayes_line, points=4)
+    code.mistake("overall-variance", ref.OverallVariance)
+    code.mistake("unbiased-variance", ref.UnbiasedVariance)
+    return {
+        "slope": slope,
+        "intercept": intercept,
+        "weights": weights,
+        "linear": linear,
+        "code": code,
+    }

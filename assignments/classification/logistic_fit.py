@@ -1,0 +1,53 @@
+from typing import Any
+
+import numpy as np
+
+from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+
+from ...solutions.classification import logistic_fit as ref
+from ._shared import Cases, uneven_labels
+
+
+def draw(rng: Generator) -> Params:
+    size = rng.choice([40, 50, 80, 100, 200])
+    positives = size * rng.choice([1, 2, 3, 4, 6, 7, 8, 9]) // 10
+    return {"size": size, "positives": positives, "lam": rng.choice([0.02, 0.04, 0.05, 0.1, 0.2])}
+
+
+def fit_logistic(Model: Any, lam: float, X: Array, y: Array, new: Array) -> dict[str, Any]:
+    model = Model(lam)
+    model.fit(X, y)
+    return {"coef_": model.coef_, "intercept_": model.intercept_, "predict": model.predict(new)}
+
+
+def cases(rng: Generator) -> Cases:
+    # Rows, columns, and the gap between the classes: the last two are far enough apart to separate.
+    sizes = [(8, 2, 1), (12, 2, 1), (16, 3, 1), (30, 2, 2), (40, 4, 1), (60, 3, 1), (100, 4, 1)]
+    for rows, columns, gap in [*sizes, (25, 1, 2), (12, 1, 9), (20, 2, 7)]:
+        y, lam = uneven_labels(rng, rows), rng.choice([0.02, 0.05, 0.1, 0.3])
+        X = rng.normal(gap * np.outer(y, rng.choice([-1, 1], columns)))
+        X = ((X - X.mean(axis=0)) / X.std(axis=0)).round(2)
+        new = rng.uniform(-3, 3, (rows, columns)).round(2)
+        fitted = fit_logistic(ref.PenalisedLogistic, lam, X, y, new)
+        # No error within the tolerance may change a label.
+        slack = 1.1 * ref.TOLERANCE * (1 + abs(new).sum(axis=1))
+        yield lam, X, y, new[abs(new @ fitted["coef_"] + fitted["intercept_"]) > slack]
+
+
+@problem(draw, skills=["logistic-regression", "regularisation", "gradient-descent"])
+def logistic_fit(size: int, positives: int, lam: float) -> Parts:
+    """Fitting a logistic regression"""
+    limit = Number(ref.lone_intercept(positives, size - positives), places=2, points=2)
+    limit.mistake("penalised-intercept", 0).mistake("probability-not-odds", positives / size)
+
+    strength = Number(ref.inverse_strength(size, lam), places=3, points=2)
+    strength.mistake("summed-loss", ref.inverse_strength(1, lam))
+    strength.mistake("not-inverted", size * lam)
+    require(strength.key != 1, "C is trivial")
+
+    code = Function(
+        ref.PenalisedLogistic, inputs=cases, use=fit_logistic, atol=ref.TOLERANCE, points=6
+    )
+    code.mistake("penalised-intercept", ref.PenalisedIntercept)
+    code.mistake("summed-loss", ref.SummedLoss).mistake("doubled-penalty", ref.DoubledPenalty)
+    return {"limit": limit, "strength": strength, "code": code}
