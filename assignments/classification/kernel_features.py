@@ -1,0 +1,48 @@
+from functools import partial
+from typing import Any
+
+from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+
+from ...solutions.classification import kernel_features as ref
+from ._shared import Cases
+
+
+def draw(rng: Generator) -> Params:
+    u, v = rng.integers(-2, 4, (2, 2))
+    sizes = {"features": rng.integers(5, 21), "degree": rng.integers(3, 6)}
+    return {"gain": rng.integers(1, 4), "offset": rng.integers(2, 7), "u": u, "v": v} | sizes
+
+
+def inner_products(phi: Any, X: Array, Z: Array, c: float) -> Array:
+    return phi(X, c) @ phi(Z, c).T
+
+
+def cases(rng: Generator) -> Cases:
+    for rows, columns in [(2, 2), (3, 2), (3, 3), (6, 4), (10, 5), (4, 8), (1, 3), (5, 1), (4, 2)]:
+        X, Z = (rng.normal(size=(size, columns)).round(1) for size in (rows, rows + 1))
+        yield X, Z, 0.0 if (rows, columns) == (4, 2) else rng.choice([0.25, 1.5, 3.0, 5.0])
+
+
+@problem(draw, skills=["kernels", "feature-maps"])
+def kernel_features(
+    gain: int, offset: int, u: Array, v: Array, features: int, degree: int
+) -> Parts:
+    """Kernels as feature maps"""
+    scales = Number(ref.scales(gain, offset), places=2, points=3)
+    scales.mistake("no-square-root", scales.key**2)
+    scales.mistake("cross-terms-once", scales.key / [1, 2**0.5, 1, 2**0.5, 2**0.5, 1])
+
+    k = partial(ref.kernel, gain=gain, offset=offset)
+    distance = Number(k(u, u) - 2 * k(u, v) + k(v, v), points=2)
+    require(distance.key > 1, "the points are too close")
+    distance.mistake("input-space", (u - v) @ (u - v))
+    distance.mistake("map-not-linear", k(u - v, u - v))
+
+    size = Number(ref.monomials(features, degree), points=2)
+    size.mistake("top-degree-only", ref.monomials(features - 1, degree))
+    size.mistake("orders-counted", (features + 1) ** degree)
+
+    code = Function(ref.quadratic_feature_map, inputs=cases, use=inner_products, points=3)
+    code.mistake("unscaled", ref.unscaled_map).mistake("cross-terms-once", ref.single_pairs_map)
+    code.mistake("no-square-root", ref.unrooted_map)
+    return {"scales": scales, "distance": distance, "size": size, "code": code}
