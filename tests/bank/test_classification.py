@@ -1,0 +1,333 @@
+"""The keys of the classification problems, each by another road."""
+
+from itertools import combinations_with_replacement, product
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import optimize, special, stats
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import hinge_loss
+from sklearn.metrics.pairwise import polynomial_kernel
+from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, MultinomialNB
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.svm import SVC
+
+from bank_support import LIBRARY, key, mark_code, marks, variant, variants
+from etude.derive import value_at
+
+
+def reference(name):
+    return LIBRARY.solutions(LIBRARY.problem(name).path)
+
+
+def drawn(name, names, count=6):
+    """Yield each variant, followed by the named params."""
+    for each in variants(name, count):
+        yield each, *(each.params[param] for param in names.split())
+
+
+def test_the_bayes_rule_is_the_best_of_all_rules():
+    for each, table, prior, alarm, miss in drawn(
+        "bayes-optimal", "conditionals prior false_alarm miss"
+    ):
+        errors = {
+            rule: (1 - prior) * table[0] @ rule + prior * (1 - table[1] @ rule)
+            for rule in product((0, 1), repeat=4)
+        }
+        assert tuple(key(each, "rule")) == min(errors, key=errors.get)
+        assert key(each, "error") == approx(min(errors.values()))
+        log_odds = special.logit(prior) + np.log(table[1] / table[0])
+        assert key(each, "posterior") == approx(special.expit(log_odds))
+        t = key(each, "threshold")
+        assert (1 - t) * alarm == approx(t * miss)
+
+
+def test_smoothing_agrees_with_scikit_learn():
+    seen = set()
+    for each, X, y, query, alpha in drawn("naive-bayes-smoothing", "X y query alpha", 16):
+        model = CategoricalNB(alpha=alpha, min_categories=[3, 2, 2]).fit(X, y)
+        logs = [table[:, v] for table, v in zip(model.feature_log_prob_, query, strict=True)]
+        assert key(each, "estimates") == approx(np.exp(logs).T)
+        assert key(each, "posterior") == approx(model.predict_proba([query])[0, 1])
+        with np.errstate(all="ignore"):
+            plain = model.set_params(alpha=0).fit(X, y).predict_proba([query])[0, 1]
+        name = "undefined" if np.isnan(plain) else {0: "zero", 1: "one"}.get(plain, "between")
+        assert key(each, "plain") == {name}
+        seen.add(name)
+    assert len(seen) == 4
+
+
+def test_bag_of_words_agrees_with_scikit_learn():
+    for each, totals, emails, message in drawn("bag-of-words", "totals emails message"):
+        model = MultinomialNB(class_prior=emails / emails.sum()).fit(totals, [0, 1])
+        assert key(each, "chances") == approx(np.exp(model.feature_log_prob_))
+        assert key(each, "odds") == approx(np.diff(model.predict_log_proba([message])).item())
+
+
+def test_duplicated_features_agree_with_a_fit_on_copied_columns():
+    m, rows = reference("duplicated-features").m, np.array(list(product((0, 1), repeat=3)))
+    for each, prior, chances, seen, copies in drawn(
+        "duplicated-features", "prior chances seen copies", 3
+    ):
+        y, X = rows[:, 0], rows[:, 1:]
+        mass = stats.bernoulli.pmf(y, prior) * stats.bernoulli.pmf(X, chances.T[y]).prod(axis=1)
+        believed = {}
+        for k in range(1, 8):
+            model = BernoulliNB(alpha=1e-12).fit(X.repeat([k, 1], axis=1), y, sample_weight=mass)
+            believed[k] = p = model.predict_proba([seen.repeat([k, 1])])[0, 1]
+            assert value_at({m: k})(key(each, "odds")) == approx(p / (1 - p))
+        same = (seen == X).all(axis=1)
+        truth = np.average(y[same], weights=mass[same])
+        assert (key(each, "believed"), key(each, "truth")) == approx((believed[copies], truth))
+        assert key(each, "flip") == min(k for k, p in believed.items() if round(p) != round(truth))
+
+
+def gaussian_log_odds(x, means, deviations, prior):
+    zero, one = stats.norm.logpdf(x, means, deviations).sum(axis=1)
+    return one - zero + special.logit(prior)
+
+
+def test_the_gaussian_line_agrees_with_the_densities():
+    ref = reference("gaussian-naive-bayes")
+    at = value_at({ref.mu_0: -0.7, ref.mu_1: 2.1, ref.sigma: 1.3, ref.p: 0.3})
+    for each, means, deviations, prior, others in drawn(
+        "gaussian-naive-bayes", "means deviations prior others"
+    ):
+        for x in np.array([[0, 0], [1.5, -2], [-1, 0.3]]):
+            line = at(key(each, "slope")) * x[0] + at(key(each, "intercept"))
+            assert line == approx(gaussian_log_odds(x[0], [[-0.7], [2.1]], 1.3, 0.3))
+            odds = gaussian_log_odds(x, means, deviations, prior)
+            assert key(each, "weights") @ [*x, 1] == approx(odds)
+        for k, variances in enumerate(others):
+            along = np.outer([-1, 0, 1], [1, np.pi])
+            odds = [gaussian_log_odds(x, means, np.sqrt(variances), prior) for x in along]
+            assert (f"model-{k}" in key(each, "linear")) == (abs(np.diff(odds, 2)[0]) < 1e-9)
+
+
+def test_the_logistic_boundary_fits_its_plot():
+    for each, ends, known, asked, log_odds, threshold, changes in drawn(
+        "logistic-boundary", "ends known asked log_odds threshold changes"
+    ):
+        model, weights = LogisticRegression(), key(each, "weights")
+        model.coef_, model.intercept_, model.classes_ = weights[None, :2], weights[2:], np.arange(2)
+        points = [*ends, known, asked, [0, key(each, "crossing")]]
+        assert model.predict_proba(np.array(points))[:, 1] == approx(
+            [0.5, 0.5, special.expit(log_odds), float(key(each, "chance")), threshold]
+        )
+        for factors, effect in zip(changes, key(each, "change"), strict=True):
+            first, second, off = np.c_[[*ends, known], np.ones(3)] @ (weights * factors)
+            kept = "same" if off * log_odds > 0 else "swaps"
+            assert effect == {"turns" if first != second else "shifts" if first else kept}
+
+
+def penalised(w, X, y, lam):
+    signs = 2 * y - 1
+    margins = signs * (X @ w)
+    value = special.log_expit(margins).sum() - lam / 2 * np.sum(w**2)
+    return value, (signs * special.expit(-margins)) @ X - lam * w
+
+
+def test_the_logistic_likelihood_agrees_with_finite_differences_and_a_grid():
+    ref, grid, kinds = reference("logistic-likelihood"), np.linspace(-20, 20, 801), set()
+    for each, xs, ys, lam, at in drawn("logistic-likelihood", "xs ys lam at", 8):
+        near = at + np.array([-1e-4, 0, 1e-4])
+        J = stats.bernoulli.logpmf(ys, special.expit(np.outer(near, xs))).sum(axis=1)
+        J -= lam * near**2 / 2
+        on_data = value_at({ref.x: xs, ref.y: ys, ref.lam: lam, ref.w: at})
+        assert on_data(key(each, "gradient")) == approx((J[2] - J[0]) / 2e-4, abs=1e-5)
+        assert key(each, "value") == approx((J[2] - J[0]) / 2e-4, abs=1e-5)
+        assert on_data(key(each, "curvature")) == approx(np.diff(J, 2)[0] / 1e-8, abs=1e-4)
+
+        logs = special.log_expit(np.outer(grid, xs * (2 * ys - 1))).sum(axis=1)
+        assert np.diff(logs, 2).max() < 1e-9
+        truths = {
+            "slide": np.diff(np.exp(logs), 2).max() < 1e-9,
+            "finite": 0 < logs.argmax() < len(grid) - 1,
+            "certain": logs.max() > -1e-6,
+            "positive": grid[(logs - lam * grid**2 / 2).argmax()] > 0,
+        }
+        assert key(each, "claims") == {name for name, holds in truths.items() if holds}
+        kinds.add(truths["finite"])
+    assert len(kinds) == 2
+
+
+def test_a_concave_likelihood_is_marked_wrong():
+    each = variant("logistic-likelihood")
+    claims, proof = [*key(each, "claims"), "slide"], ["product", *key(each, "proof")]
+    marked = marks(each, claims=claims, proof=proof)
+    for part in ("claims", "proof"):
+        assert marked[part].credit < 1 and marked[part].mistake == "likelihood-concave"
+
+
+def test_the_usual_forms_of_the_logistic_derivatives_are_accepted():
+    answers = {
+        "gradient": "sum((y_i - sigmoid(w x_i)) x_i) - lambda w",
+        "curvature": "-sum(sigmoid(w x_i) (1 - sigmoid(w x_i)) x_i^2) - lambda",
+    }
+    marked = marks(variant("logistic-likelihood"), **answers)
+    assert [marked[name].verdict for name in answers] == ["correct"] * 2
+
+
+def test_the_limit_and_the_strength_agree_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    for each, size, positives, lam in drawn("logistic-fit", "size positives lam", 3):
+        y = (np.arange(size) < positives).astype(int)
+        X = rng.normal(y[:, None], size=(size, 2))
+        crushed = LogisticRegression(C=1e-9, solver="newton-cholesky", tol=1e-10).fit(X, y)
+        assert key(each, "limit") == approx(crushed.intercept_[0], abs=1e-4)
+        theirs = LogisticRegression(C=float(key(each, "strength")), tol=1e-10).fit(X, y)
+        ours = key(each, "code")(lam)
+        ours.fit(X, y)
+        assert ours.coef_ == approx(theirs.coef_[0], abs=1e-5)
+
+
+def test_generative_and_discriminative_keys():
+    ref = reference("generative-discriminative")
+    for each, methods, d, v, examples, before, after, floors, bayes in drawn(
+        "generative-discriminative", "methods features values examples before after floors bayes"
+    ):
+        assert key(each, "kinds") == {"bayes", "lda", "mixture", "words"} & set(methods)
+        X = np.tile(np.arange(v)[:, None], d)
+        tables = CategoricalNB().fit(X, np.arange(v) % 2).feature_log_prob_
+        design = np.c_[np.ones(v), np.hstack([np.eye(v)[column, 1:] for column in X.T])]
+        cells = np.empty((2, *[v] * d)).size
+        counts = [cells - 1, 1 + sum(table[:, 1:].size for table in tables), design.shape[1]]
+        assert list(key(each, "counts")) == counts
+        slow, fast = key(each, "needs") / examples
+        assert (before**slow, before * fast) == approx((after, after))
+        errors = np.array(ref.curves(ref.SIZES, floors, bayes))
+        finding = "hold" if np.ptp(errors[:, -1]) < 0.005 else "fail"
+        assert key(each, "reading") == {f"{'AB'[errors[:, 0].argmin()]}-{finding}"}
+
+
+def counted_cost(task, model, n=10**6, d=10**4, s=10**3, T=100):
+    terms = {"bayes": 4 * d + 1, "logistic": d + 1, "quadratic": 1 + 2 * d + d * (d - 1) / 2}
+    kept = (terms | {"neighbour": n * (d + 1), "svm": s * (d + 1) + 1})[model]
+    return kept * n * (1 if model == "bayes" else T) if task == "train" else kept
+
+
+def test_costs_agree_with_counts():
+    sizes = {"n": 10**6, "d": 10**4, "s": 10**3, "T": 100}
+    for each, matched, scaled, n, d, more in drawn(
+        "classifier-costs", "matched scaled rows columns more"
+    ):
+        for task, (order,) in zip(matched, key(each, "orders"), strict=True):
+            factors = order.replace("d**2", "d*d").split("*")
+            for name, size in sizes.items():
+                ratio = counted_cost(*task, **{name: 2 * size}) / counted_cost(*task)
+                assert ratio == approx(2 ** factors.count(name), rel=0.01)
+        larger = {"n": more[0] * sizes["n"], "d": more[1] * sizes["d"]}
+        ratios = [counted_cost(*task, **larger) / counted_cost(*task) for task in scaled]
+        assert key(each, "growth") == approx(ratios, rel=0.01)
+        X, y = np.random.default_rng(0).normal(size=(n, d)), np.arange(n) % 2
+        bayes, terms = GaussianNB().fit(X, y), PolynomialFeatures().fit(X).n_output_features_
+        kept = [X.size + y.size, bayes.theta_.size + bayes.var_.size + 1, terms]
+        assert list(key(each, "memory")) == kept
+
+
+def test_the_margin_agrees_with_scikit_learn():
+    for each, X, y, new, sign in drawn("svm-margin", "X y new sign", 12):
+        model = SVC(kernel="linear", C=1e6, tol=1e-9).fit(X, y)
+        assert key(each, "support") == {f"point-{k + 1}" for k in model.support_}
+        assert key(each, "weights") == approx([*model.coef_[0], *model.intercept_], abs=1e-3)
+        nearest = abs(model.decision_function(X)).min() / np.linalg.norm(model.coef_)
+        assert key(each, "margin") == approx(nearest, abs=1e-3)
+        scores = [model.decision_function([new])[0], -sign]
+        assert key(each, "hinge") == approx(2 * hinge_loss([sign, -sign], scores), abs=1e-3)
+
+
+def test_the_feature_map_gives_the_kernel():
+    for each, gain, offset, u, v, features, degree in drawn(
+        "kernel-features", "gain offset u v features degree"
+    ):
+        X = np.vstack([u, v, np.random.default_rng(0).normal(size=(6, 2))])
+        phi = PolynomialFeatures().fit_transform(X)[:, [3, 4, 5, 1, 2, 0]] * key(each, "scales")
+        assert phi @ phi.T == approx(polynomial_kernel(X, degree=2, gamma=gain, coef0=offset))
+        assert key(each, "distance") == approx(np.sum((phi[0] - phi[1]) ** 2))
+        terms = combinations_with_replacement(range(features + 1), degree)
+        assert key(each, "size") == sum(1 for _ in terms)
+
+
+class LibraryWords:
+    def __init__(self, alpha):
+        model = MultinomialNB(alpha=alpha)
+        self.fit, self.predict = model.fit, model.predict
+        self.log_joint = model.predict_joint_log_proba
+
+
+class PooledBayes:
+    def fit(self, X, y):
+        self.model = model = GaussianNB(var_smoothing=0).fit(X, y)
+        model.var_[:] = model.class_prior_ @ model.var_
+        probes = np.vstack([np.zeros(X.shape[1]), np.eye(X.shape[1])])
+        odds = np.diff(model.predict_joint_log_proba(probes)).ravel()
+        self.intercept_, self.coef_ = odds[0], odds[1:] - odds[0]
+
+    def predict(self, X):
+        return self.model.predict(X)
+
+
+class Descent:
+    """The recipe that the statement promises is enough."""
+
+    def __init__(self, lam):
+        self.lam = lam
+
+    def fit(self, X, y):
+        self.coef_, self.intercept_ = np.zeros(X.shape[1]), 0.0
+        for _ in range(1000):
+            errors = (special.expit(X @ self.coef_ + self.intercept_) - y) / len(y)
+            self.coef_ -= 0.5 * (errors @ X + self.lam * self.coef_)
+            self.intercept_ -= 0.5 * errors.sum()
+
+    def predict(self, X):
+        return X @ self.coef_ > -self.intercept_
+
+
+class QuasiNewton(Descent):
+    def fit(self, X, y):
+        def loss(v):
+            margins = (2 * y - 1) * (X @ v[1:] + v[0])
+            return -special.log_expit(margins).mean() + self.lam / 2 * v[1:] @ v[1:]
+
+        best = optimize.minimize(loss, np.zeros(X.shape[1] + 1)).x
+        self.intercept_, self.coef_ = best[0], best[1:]
+
+
+def compact_map(X, c):
+    rows, columns = np.triu_indices(X.shape[1], 1)
+    pairs = np.sqrt(2) * X[:, rows] * X[:, columns]
+    return np.c_[np.full(len(X), c), np.sqrt(2 * c) * X, X**2, pairs]
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"),
+    [
+        ("bag-of-words", LibraryWords),
+        ("gaussian-naive-bayes", PooledBayes),
+        ("logistic-likelihood", penalised),
+        ("logistic-fit", Descent),
+        ("logistic-fit", QuasiNewton),
+        ("kernel-features", compact_map),
+    ],
+)
+def test_other_implementations_earn_full_marks(name, peer):
+    for seed in range(2):
+        assert mark_code(variant(name), "code", peer, seed).verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "bag-of-words",
+        "gaussian-naive-bayes",
+        "logistic-likelihood",
+        "logistic-fit",
+        "kernel-features",
+    ],
+)
+def test_the_usual_bugs_fail_at_least_half_of_the_inputs(name):
+    for mistake, code in variant(name).parts["code"].mistakes.items():
+        mark = mark_code(variant(name), "code", code)
+        assert mark.credit <= 0.5 and mark.mistake == mistake
