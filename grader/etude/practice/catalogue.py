@@ -1,0 +1,80 @@
+"""The problems on offer. They are imported on first need, and a broken one is left out."""
+
+import inspect
+import logging
+from dataclasses import dataclass
+
+from etude.course.assignment import Assignment
+from etude.errors import EtudeError
+from etude.practice.workshop import Workshop
+from etude.problem import Part, Problem
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    title: str
+    topic: str
+    skills: tuple[str, ...]
+    kinds: frozenset[str]  # of the parts that its file imports: only a draw would tell for sure
+
+
+def topic_of(problem: Problem) -> str:
+    return problem.path.partition("/")[0]
+
+
+def skills_of(problem: Problem) -> tuple[str, ...]:
+    return problem.skills or (problem.id,)
+
+
+def report_broken(name: str, error: Exception) -> None:
+    _log.warning("`%s` is left out. %s", name, error)
+
+
+class Catalogue:
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._library = workshop.library
+        self._entries: dict[str, Entry] | None = None
+
+    @property
+    def topics(self) -> dict[str, list[str]]:
+        """The problems of each folder under assignments/, found without importing any."""
+        topics: dict[str, list[str]] = {}
+        for name, file in self._library.problem_files.items():
+            topics.setdefault(file.with_suffix("").parts[1], []).append(name)
+        return dict(sorted(topics.items()))
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        if self._entries is None:
+            loaded = (self._workshop.run(self._load, name) for name in self._library.problem_files)
+            self._entries = {entry.id: entry for entry in loaded if entry}
+        return self._entries
+
+    def on(self, *topics: str) -> list[Entry]:
+        if unknown := set(topics) - self.topics.keys():
+            raise EtudeError(f"There is no topic `{min(unknown)}`. Choose one from the list.")
+        return [entry for entry in self.entries.values() if entry.topic in topics]
+
+    @property
+    def assignments(self) -> list[Assignment]:
+        found = []
+        for name in self._library.assignment_files:
+            try:
+                found.append(self._library.assignment(name))
+            except EtudeError as error:
+                report_broken(name, error)
+        return found
+
+    def _load(self, name: str) -> Entry | None:
+        try:
+            problem = self._library.problem(name)
+        except EtudeError as error:
+            report_broken(name, error)
+            return None
+        imported = filter(inspect.isclass, problem.parts.__globals__.values())
+        kinds = frozenset(getattr(each, "kind", "") for each in imported if Part in each.__mro__)
+        return Entry(name, problem.title, topic_of(problem), skills_of(problem), kinds)

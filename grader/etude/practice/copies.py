@@ -1,0 +1,73 @@
+"""A student's own copy of a problem: drawn once, packed, and posed again from the same bytes."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+
+import numpy as np
+from msgspec import Struct, msgpack
+
+from etude.course.assignment import Assignment, Slot
+from etude.course.library import Library
+from etude.course.papers import Paper, Posed, Setting
+from etude.course.roster import Student
+from etude.course.store import Dealt, Materials
+from etude.problem import Drawn, Function, Problem
+from etude.problem.parts.function import Cases
+from etude.sandbox import Limits
+
+NOBODY = Student("practice", "", "")
+_FOR_DATA = {"pandas": "pandas", "scipy": "scipy", "sklearn": "scikit-learn"}
+
+
+class _Copy(Struct, frozen=True):
+    problem: str
+    drawn: Drawn
+    cases: dict[str, Cases]
+    files: dict[str, bytes]
+    points: float | None
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A paper of one problem, and the setting that its grader needs."""
+
+    setting: Setting
+    paper: Paper
+
+    @property
+    def posed(self) -> Posed:
+        return self.paper.problems[0]
+
+
+def draw_copy(
+    library: Library,
+    name: str,
+    rng: np.random.Generator,
+    points: float | None = None,
+    limits: Limits | None = None,
+) -> bytes:
+    problem = library.problem(name)
+    files = library.files(problem)
+    with library.blaming(name):
+        drawn = problem.draw_variant(rng, files)
+        parts = problem.pose(drawn, files).parts
+        cases = {k: part.draw_cases(rng) for k, part in parts.items() if isinstance(part, Function)}
+    copy = _Copy(name, drawn, cases, dict(files.contents), points, limits or _limits(problem))
+    return msgpack.encode(copy)
+
+
+@lru_cache(maxsize=32)
+def pose(library: Library, packed: bytes) -> Sheet:
+    copy = msgpack.decode(packed, type=_Copy)
+    name = copy.problem
+    assignment = Assignment("practice", name, (Slot((name,), 1, copy.points),), copy.limits)
+    setting = Setting(library, assignment, {1: (name, Materials(copy.files, {}))})
+    return Sheet(setting, setting.paper(NOBODY, {name: Dealt(name, 1, 1, copy.drawn, copy.cases)}))
+
+
+def _limits(problem: Problem) -> Limits:
+    """With data files to read, allow the usual packages too, if the student has them."""
+    extra = [package for module, package in _FOR_DATA.items() if find_spec(module)]
+    return Limits(packages=("numpy", *(extra if problem.public else ())))

@@ -1,0 +1,158 @@
+"""Mock exams: the clock is ours, and nothing is marked until the end."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from etude.course.assignment import Slot
+from etude.errors import EtudeError
+from etude.practice.catalogue import Entry, report_broken
+from etude.practice.desk import Desk, in_workshop
+from etude.practice.marking import mark_drafts
+from etude.practice.questions import rubric_of, solution_of
+from etude.practice.records import Closed, Item, Missing, Question, Response, Sitting
+from etude.problem import undecided
+
+MOST_MINUTES = 600
+MOST_PROBLEMS = 20
+# What a written exam mixes. Code is welcome, but not sought.
+_MIX = frozenset({"choice", "choices", "matching", "formula", "number", "derivation", "proof"})
+
+
+@dataclass(frozen=True)
+class Score:
+    points: float
+    out_of: float
+    undecided: float  # the points that await the student's own mark
+
+
+@in_workshop
+def start_assignment(desk: Desk, name: str, minutes: int | None) -> str:
+    """Begin an exam, with no clock if `minutes` is None. Return its id."""
+    _require_minutes(minutes)
+    assignment = desk.library.assignment(name)
+    items = [
+        desk.draw(slot.pool[index], slot.points, assignment.limits)
+        for slot in assignment.slots
+        for index in sorted(desk.rng.permutation(len(slot.pool))[: slot.pick])
+    ]
+    return desk.begin(assignment.title, items, is_exam=True, minutes=minutes)
+
+
+@in_workshop
+def start_topics(desk: Desk, topics: Sequence[str], size: int, minutes: int | None) -> str:
+    """Begin an exam that is spread over topics, and over kinds of question."""
+    _require_minutes(minutes)
+    if not topics:
+        raise EtudeError("Tick at least one topic.")
+    if not 1 <= size <= MOST_PROBLEMS:
+        raise EtudeError(f"An exam has from 1 to {MOST_PROBLEMS} problems.")
+    entries = desk.catalogue.on(*topics)
+    waiting = [entries[index] for index in desk.rng.permutation(len(entries))]
+    items: list[Item] = []
+    while waiting and len(items) < size:
+        entry = _most_different(waiting, [item.question for item in items])
+        waiting.remove(entry)
+        try:
+            items.append(desk.draw(entry.id))
+        except EtudeError as error:
+            report_broken(entry.id, error)
+    if not items:
+        raise EtudeError("No problem could be drawn for these topics. Choose others.")
+    names = ", ".join(topics) if len(topics) <= 3 else f"{len(topics)} topics"
+    return desk.begin(f"Mock exam on {names}", items, is_exam=True, minutes=minutes)
+
+
+def _most_different(entries: Sequence[Entry], chosen: Sequence[Question]) -> Entry:
+    topics = Counter(question.topic for question in chosen)
+    missing = _MIX - {field.kind for question in chosen for field in question.fields}
+    supply = Counter(kind for entry in entries for kind in entry.kinds)
+    # The rarest kind goes first, since the common ones come along with anything.
+    wanted = min(sorted(missing & supply.keys()), key=supply.__getitem__, default=None)
+    return min(entries, key=lambda entry: (wanted not in entry.kinds, topics[entry.topic]))
+
+
+def _require_minutes(minutes: int | None) -> None:
+    if minutes is not None and not 1 <= minutes <= MOST_MINUTES:
+        raise EtudeError(f"An exam lasts from 1 to {MOST_MINUTES} minutes.")
+
+
+def exam(desk: Desk, id: str) -> Sitting:
+    """Return an exam, marked if its time has run out."""
+    sitting = desk.history.sitting(id)
+    if not sitting.heading.is_exam:
+        raise Missing("This is an exercise, and not an exam.")
+    if desk.is_over(sitting.heading) and not sitting.heading.marked:
+        return _mark(desk, id)
+    return sitting
+
+
+def hand_in(desk: Desk, id: str) -> Sitting:
+    desk.history.finish(exam(desk, id), desk.clock())
+    return exam(desk, id)
+
+
+def settle(desk: Desk) -> None:
+    """Mark the exams whose time ran out while nobody was looking."""
+    for heading in desk.history.headings(is_exam=True):
+        if desk.is_over(heading) and not heading.marked:
+            _mark(desk, heading.id)
+
+
+@in_workshop
+def _mark(desk: Desk, id: str) -> Sitting:
+    sitting = desk.history.sitting(id)
+    desk.history.finish(sitting, sitting.heading.deadline or desk.clock())
+    sitting = desk.history.sitting(id)  # no draft can change from here on
+    if not sitting.heading.marked:
+        marked = [_mark_item(desk, sitting, item) for item in sitting.items]
+        desk.record(sitting, {field: r for each in marked for field, r in each.items()})
+    return desk.history.sitting(id)
+
+
+def _mark_item(desk: Desk, sitting: Sitting, item: Item) -> dict[str, Response]:
+    fields = item.question.fields
+    drafts = {field.name: sitting.drafts[field.id] for field in fields}
+    try:
+        sheet = desk.sheet(item)
+        responses = mark_drafts(desk.workshop, sheet, drafts, drafts.keys())
+        return {
+            field.id: structs.replace(
+                response := responses[field.name],
+                tries=tuple(c for c in [response.mark and response.mark.credit] if c is not None),
+                solution=solution_of(desk.library, sheet.posed, field.name),
+                rubric=rubric_of(sheet.posed.variant.parts[field.name]),
+            )
+            for field in fields
+        }
+    except EtudeError as error:  # one broken problem must not cost the rest of the exam
+        return {field.id: Response(drafts[field.name], undecided(str(error))) for field in fields}
+
+
+def score(sitting: Sitting, *questions: Question) -> Score:
+    """Add up a marked exam, or only some of its questions."""
+    fields = [field for each in questions for field in each.fields] or list(sitting.fields())
+    marks = [(field.points, sitting.responses[field.id].mark) for field in fields]
+    credits = [(points, mark.credit if mark else None) for points, mark in marks]
+    return Score(
+        sum(points * (credit or 0) for points, credit in credits),
+        sum(points for points, _ in credits),
+        sum(points for points, credit in credits if credit is None),
+    )
+
+
+@in_workshop
+def as_pdf(desk: Desk, id: str, solved: bool) -> bytes:
+    from etude.printing import exam_pdf  # slow to import
+
+    sitting = exam(desk, id)
+    if solved and not sitting.heading.marked:
+        raise Closed("The solutions come once the exam is handed in.")
+    sheets = [desk.sheet(item) for item in sitting.items]
+    slots: tuple[Slot, ...] = tuple(s for each in sheets for s in each.paper.assignment.slots)
+    first = sheets[0].paper
+    assignment = replace(first.assignment, title=sitting.heading.title, slots=slots)
+    paper = replace(first, assignment=assignment, problems=tuple(each.posed for each in sheets))
+    return exam_pdf(desk.library, paper, solved=solved)

@@ -1,0 +1,46 @@
+"""What a page may show of a mark."""
+
+import re
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from etude.practice.drafts import YOUR_CODE
+from etude.practice.records import Field, Response
+from etude.problem import Mark
+from etude.problem.marks import Trial
+
+
+@dataclass(frozen=True)
+class Feedback:
+    verdict: str  # a mark's, or "follows" for sound work on an earlier wrong answer
+    lesson: str = ""
+    message: str = ""
+    trial: Trial | None = None
+
+
+def feedback(field: Field, response: Response) -> Feedback | None:
+    """A mark's detail may hold the key, so it waits for the solution unless it is known not to."""
+    mark = response.mark
+    if mark is None:
+        return None
+    told = as_told(mark, whole=field.explains or bool(response.solution))
+    verdict = "follows" if mark.slip == "follow-through" and mark.credit else mark.verdict
+    return Feedback(verdict, response.lesson, told.message, told.trial)
+
+
+def as_told(mark: Mark, whole: bool = False) -> Feedback:
+    # The detail of an undecided mark is a note for staff.
+    message = mark.detail if whole and mark.detail and mark.credit is not None else mark.hint
+    # The page already shows the verdict, and how the answer was read.
+    message = re.sub(r"^Incorrect\.\s*|\s*Read as .*", "", message, flags=re.DOTALL)
+    if mark.verdict == "review":
+        message = re.sub(r"[^.]*\b[Aa] person\b[^.]*\.?", "", message).strip()
+    trial = mark.trials[0] if mark.trials else None
+    if trial:
+        trial = structs.replace(trial, traceback=_without_cells(trial.traceback))
+    return Feedback(mark.verdict, "", _without_cells(message), trial)
+
+
+def _without_cells(text: str) -> str:
+    return re.sub(r"\bcell \d+", YOUR_CODE, text)

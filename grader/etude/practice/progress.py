@@ -1,0 +1,72 @@
+"""Strength by topic over time, and the mistakes that keep coming back."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from fsrs import Rating
+
+from etude.practice.catalogue import Entry
+from etude.practice.records import Mistake, Outcome
+from etude.practice.schedule import Memory, remember
+
+SAMPLES = 60
+SHORTEST_SPAN = 1800  # seconds
+CURED_AFTER = 2  # clean solutions of the problem
+
+
+@dataclass(frozen=True)
+class Trend:
+    topic: str
+    strengths: list[float]  # at each of the times asked for
+    skills: int
+    seen: int
+    problems: int  # worked on so far
+
+
+@dataclass(frozen=True)
+class Habit:
+    latest: Mistake
+    times: int
+
+
+def timeline(outcomes: Sequence[Outcome], now: float) -> list[float]:
+    """Return evenly spaced times, from a little before the first outcome until now."""
+    span = max(1.05 * (now - outcomes[0].time) if outcomes else 0, SHORTEST_SPAN)
+    return np.linspace(now - span, now, SAMPLES).tolist()
+
+
+def trend(
+    topic: str, entries: Iterable[Entry], outcomes: Iterable[Outcome], times: Sequence[float]
+) -> Trend:
+    """Average a topic's skills, an unseen one as 0. Work on another topic does not count."""
+    skills = {skill for entry in entries for skill in entry.skills}
+    waiting = deque(outcome for outcome in outcomes if outcome.topic == topic)
+    worked, strengths = len(waiting), []
+    memories: dict[str, Memory] = {}
+    for when in times:
+        while waiting and waiting[0].time <= when:
+            remember(memories, waiting.popleft())
+        total = sum(memories[skill].strength(when) for skill in skills & memories.keys())
+        strengths.append(total / max(1, len(skills)))
+    return Trend(topic, strengths, len(skills), len(skills & memories.keys()), worked)
+
+
+def habits(mistakes: Iterable[Mistake], outcomes: Sequence[Outcome]) -> list[Habit]:
+    """Return the mistakes that are not yet cured, the commonest first."""
+    groups: dict[tuple[str, str], list[Mistake]] = {}
+    for mistake in mistakes:
+        # A slip, such as a wrong sign, is the same habit in every problem.
+        groups.setdefault((mistake.problem if mistake.lesson else "", mistake.name), []).append(
+            mistake
+        )
+    found = [Habit(made[-1], len(made)) for made in groups.values()]
+    live = [habit for habit in found if not _is_cured(habit.latest, outcomes)]
+    return sorted(live, key=lambda habit: (-habit.times, -habit.latest.time))
+
+
+def _is_cured(mistake: Mistake, outcomes: Iterable[Outcome]) -> bool:
+    later = (each for each in outcomes if each.time > mistake.time)
+    same = (e for e in later if e.problem == mistake.problem and e.sitting != mistake.sitting)
+    return sum(each.rating == Rating.Good for each in same) >= CURED_AFTER

@@ -1,0 +1,150 @@
+"""What the history keeps of an exercise or an exam."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from etude.errors import EtudeError
+from etude.problem import Mark
+
+
+class Missing(EtudeError):
+    """There is no such sitting or part, or it is somebody else's."""
+
+
+class Closed(EtudeError):
+    """The sitting or the part no longer allows this, or does not yet."""
+
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """One part as a page shows it, with nothing of its key. Texts are HTML."""
+
+    id: str
+    name: str
+    kind: str
+    points: float
+    prompt: str
+    instruction: str
+    hints: int  # how many there are
+    guessable: bool
+    # Whether a wrong answer's whole story can be told without giving the key away.
+    explains: bool
+    options: dict[str, str] = {}
+    rows: tuple[str, ...] = ()
+    starter: str = ""  # plain text, as are the examples
+    examples: str = ""
+
+
+class Question(Struct, frozen=True, omit_defaults=True):
+    """One problem as a page shows it."""
+
+    problem: str
+    title: str
+    topic: str
+    skills: tuple[str, ...]
+    statement: str
+    symbols: tuple[str, ...]
+    data: str  # the student's own data, as Python
+    files: tuple[str, ...]
+    fields: tuple[Field, ...]
+
+    @property
+    def points(self) -> float:
+        return sum(field.points for field in self.fields)
+
+
+class Item(Struct, frozen=True):
+    """A question in a sitting, beside the packed draw from which it is posed for marking."""
+
+    question: Question
+    copy: bytes
+
+
+class Response(Struct, frozen=True, omit_defaults=True):
+    """All that has happened in one part. Only `feedback` says what a page may show of the mark."""
+
+    checked: str = ""  # the text that `mark` is of
+    mark: Mark | None = None
+    lesson: str = ""
+    tries: tuple[float, ...] = ()  # the credit of each attempt that counted
+    hints: tuple[str, ...] = ()
+    solution: str = ""
+    rubric: tuple[tuple[str, float], ...] = ()  # comes with the solution; shares of the points
+    gave_up: bool = False
+    glimpsed: bool = False  # a later part's solution, which may hold this key, was read
+
+    @property
+    def solved(self) -> bool:
+        mark = self.mark
+        return bool(mark and mark.verdict == "correct" and mark.slip != "follow-through")
+
+    @property
+    def closed(self) -> bool:
+        return self.solved or bool(self.solution)
+
+    @property
+    def awaits_own_mark(self) -> bool:
+        """Whether the student must judge the answer, as the only person at hand."""
+        undecided = self.mark is not None and self.mark.credit is None
+        return undecided and bool(self.solution) and not self.gave_up
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A sitting without its questions. An exercise is a sitting of one problem."""
+
+    id: str
+    is_exam: bool
+    title: str
+    topic: str  # that the student chose, if any
+    started: float
+    deadline: float | None = None
+    finished: float | None = None
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Sitting:
+    heading: Heading
+    items: tuple[Item, ...]
+    drafts: dict[str, str]
+    responses: dict[str, Response]
+
+    @property
+    def id(self) -> str:
+        return self.heading.id
+
+    def fields(self) -> Iterator[Field]:
+        return (field for item in self.items for field in item.question.fields)
+
+    def find(self, id: str) -> tuple[Item, Field]:
+        for item in self.items:
+            for field in item.question.fields:
+                if field.id == id:
+                    return item, field
+        raise Missing("There is no such part.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one problem went, for the schedule. `rating` is one of FSRS's."""
+
+    sitting: str
+    problem: str
+    topic: str
+    skills: list[str]
+    time: float
+    score: float
+    rating: int
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A named mistake with its lesson, or a general slip, which has none."""
+
+    sitting: str
+    problem: str
+    name: str
+    lesson: str
+    time: float

@@ -1,0 +1,99 @@
+"""Which skill to practise next. Memories are replayed from the outcomes, and never stored."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+import numpy as np
+from fsrs import Card, Rating, Scheduler
+
+from etude.practice.catalogue import Entry
+from etude.practice.records import Outcome
+
+REST = timedelta(minutes=10)
+# Without fuzz, the same history always gives the same schedule.
+_FSRS = Scheduler(learning_steps=[REST], relearning_steps=[REST], enable_fuzzing=False)
+READY = 0.75  # a skill that would be weaker on the day of the exam is brought forward
+UNSEEN = 0.4  # where a new skill stands in the queue: behind failed ones, ahead of shaky ones
+
+
+@dataclass(frozen=True)
+class Memory:
+    card: Card
+    score: float  # a running mean, in which the newest problem counts half
+    last: float
+
+    def strength(self, when: float) -> float:
+        # FSRS alone puts recall at 100% on the day of a review, even of a failed one.
+        return self.score * _FSRS.get_card_retrievability(self.card, _moment(when))
+
+
+def remember(memories: dict[str, Memory], outcome: Outcome) -> None:
+    when = _moment(outcome.time)
+    for skill in outcome.skills:
+        before = memories.get(skill)
+        card = before.card if before else Card(card_id=0, due=when)
+        card, _ = _FSRS.review_card(card, Rating(outcome.rating), when)
+        score = (before.score + outcome.score) / 2 if before else outcome.score
+        memories[skill] = Memory(card, score, outcome.time)
+
+
+def replay(outcomes: Iterable[Outcome]) -> dict[str, Memory]:
+    memories: dict[str, Memory] = {}
+    for outcome in outcomes:
+        remember(memories, outcome)
+    return memories
+
+
+@dataclass(frozen=True)
+class Schedule:
+    memories: Mapping[str, Memory]
+    now: float
+    exam_date: date | None = None
+
+    @property
+    def days_left(self) -> int | None:
+        """The days until the exam, unless none lies ahead."""
+        days = (self.exam_date - date.fromtimestamp(self.now)).days if self.exam_date else -1
+        return days if days >= 0 else None
+
+    def is_due(self, skill: str) -> bool:
+        memory, has_exam = self.memories.get(skill), self.days_left is not None
+        if memory is None:
+            return has_exam
+        rested = self.now - memory.last >= REST.total_seconds()
+        weak = has_exam and rested and self._strength(skill) < READY
+        return weak or memory.card.due <= _moment(self.now)
+
+    def due(self, skills: Iterable[str]) -> list[str]:
+        return sorted(filter(self.is_due, sorted(set(skills))), key=self._place)
+
+    def order(
+        self, entries: Sequence[Entry], done: Sequence[str], rng: np.random.Generator
+    ) -> list[Entry]:
+        """Sort problems, the most useful first. `done` lists earlier problems, oldest first."""
+        last = {problem: place for place, problem in enumerate(done)}
+        shuffled = [entries[index] for index in rng.permutation(len(entries))]
+        return sorted(
+            shuffled,
+            key=lambda entry: (
+                entry.id in done[-1:],
+                min(map(self._place, entry.skills)),
+                last.get(entry.id, -1),
+            ),
+        )
+
+    def _place(self, skill: str) -> tuple[int, float]:
+        """What is due comes first, then what is new, then the rest; the weakest of each."""
+        group = 0 if self.is_due(skill) else 1 if skill not in self.memories else 2
+        return group, self._strength(skill)
+
+    def _strength(self, skill: str) -> float:
+        if skill not in self.memories:
+            return UNSEEN
+        exam = self.exam_date and datetime.combine(self.exam_date, time(12)).timestamp()
+        return self.memories[skill].strength(max(self.now, exam or 0))
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

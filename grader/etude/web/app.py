@@ -1,0 +1,83 @@
+"""The Flask application. It knows nothing of who is asking: a front adds that."""
+
+import secrets
+from collections.abc import Callable
+from importlib.metadata import distribution
+
+from flask import Flask, Response, render_template, request, send_file
+from flask_wtf import CSRFProtect  # type: ignore[import-untyped]
+from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
+from werkzeug.exceptions import HTTPException
+
+from etude.errors import EtudeError
+from etude.practice.desk import Desk
+from etude.practice.records import Closed, Missing
+from etude.web import answering, exams, studying, wording
+from etude.web.context import DESK
+
+LARGEST_REQUEST = 1_000_000
+_FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
+_HEADERS = {
+    # MathML and Markdown tables align their cells with style attributes.
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "style-src-attr 'unsafe-inline'; img-src 'self' data:; font-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(admit: Callable[[], Response | None], desk: Callable[[], Desk]) -> Flask:
+    """`admit` runs first on every request, and may refuse it. `desk` says whose history it is."""
+    app = Flask(__name__)
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=LARGEST_REQUEST,
+        MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
+        WTF_CSRF_TIME_LIMIT=None,  # an exam outlasts the default hour
+    )
+    app.extensions[DESK] = desk
+    app.before_request(admit)
+    CSRFProtect(app)
+    app.after_request(_add_headers)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters |= wording.FILTERS
+    app.jinja_env.globals |= wording.GLOBALS
+    for pages in (studying.pages, answering.pages, exams.pages):
+        app.register_blueprint(pages)
+    app.add_url_rule("/static/mathematics.ttf", "font", _font)
+    app.register_error_handler(EtudeError, _explain)
+    app.register_error_handler(HTTPException, _explain)
+    return app
+
+
+def _font() -> Response:
+    return send_file(str(distribution("ziamath").locate_file(_FONT)), "font/ttf", max_age=86400)
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    # The back button must not show a page from before the last answer.
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _explain(error: Exception) -> tuple[Response | str, int]:
+    if isinstance(error, CSRFError):
+        status, message = 403, "This page is out of date. Reload it; what you typed is kept."
+    elif isinstance(error, HTTPException):
+        status = error.code or 500
+        message = {
+            404: "There is no page at this address.",
+            413: "That is more than the app accepts. Shorten your answer.",
+            500: "Something went wrong inside etude. Your work is kept; the terminal has details.",
+        }.get(status, error.description or error.name)
+    else:
+        status = 404 if isinstance(error, Missing) else 409 if isinstance(error, Closed) else 400
+        message = str(error)
+    if request.accept_mimetypes.best == "application/json":
+        return Response(message, mimetype="text/plain"), status
+    return render_template("error.html", status=status, message=message), status

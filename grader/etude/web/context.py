@@ -1,0 +1,20 @@
+"""What every page needs of the request."""
+
+from flask import current_app, request
+
+from etude.errors import EtudeError
+from etude.practice.desk import Desk
+
+DESK = "etude.desk"
+
+
+def desk() -> Desk:
+    """Return the desk of the student who is asking."""
+    return current_app.extensions[DESK]()
+
+
+def whole_number(name: str) -> int | None:
+    text = request.form.get(name, "").strip()
+    if text and not (text.isdecimal() and len(text) < 10):
+        raise EtudeError(f"Give the {name} as a whole number.")
+    return int(text) if text else None

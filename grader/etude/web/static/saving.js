@@ -1,0 +1,69 @@
+// Saving a draft as it is typed. Until the server has it, the browser keeps a copy.
+import { ask, report } from "./server.js";
+
+const PAUSE = 250;
+const RETRY = 3000;
+const unsaved = new Set();
+
+// Storage may be full or switched off, and saving must work without it.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+function announce() {
+  const label = document.querySelector("#saved");
+  if (label) label.textContent = unsaved.size ? "Saving…" : "Saved";
+}
+
+export function keeper(url, current) {
+  let timer = null;
+  let queue = Promise.resolve();
+
+  async function send(options) {
+    if (!unsaved.has(url)) return;
+    const draft = current();
+    await ask(url, { draft }, options);
+    report(null);
+    if (draft !== current()) return;
+    unsaved.delete(url);
+    withStorage((storage) => storage.removeItem(url));
+    announce();
+  }
+
+  // One request at a time, so that an older draft never overtakes a newer one.
+  function flush(options) {
+    clearTimeout(timer);
+    timer = null;
+    queue = queue.catch(() => {}).then(() => send(options));
+    return queue;
+  }
+
+  function saveSoon(delay) {
+    timer ??= setTimeout(() => {
+      flush().catch((error) => {
+        report(error);
+        if (!error.status || error.status === 403) saveSoon(RETRY);
+      });
+    }, delay);
+  }
+
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) flush({ keepalive: true }).catch(report);
+  });
+
+  return {
+    flush,
+    rescued: withStorage((storage) => storage.getItem(url)),
+    forget: () => withStorage((storage) => storage.removeItem(url)),
+    changed() {
+      unsaved.add(url);
+      withStorage((storage) => storage.setItem(url, current()));
+      announce();
+      saveSoon(PAUSE);
+    },
+  };
+}

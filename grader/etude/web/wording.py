@@ -1,0 +1,76 @@
+"""Names, numbers and times as the pages write them."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from etude.practice.feedback import feedback
+from etude.render.markup import answer_mathml
+
+VERDICTS = {
+    "correct": "Correct",
+    "partial": "Partly right",
+    "incorrect": "Not right",
+    "follows": "Follows from your earlier answer",
+    "blank": "No answer",
+    "unreadable": "Could not be read",
+    "error": "Your code failed",
+    "review": "Yours to judge",
+}
+SLIPS = {
+    "sign": "A wrong sign.",
+    "rounded": "Rounding too early or too far.",
+    "reciprocal": "Dividing the wrong way round.",
+    "transpose": "Swapping rows and columns.",
+    "shape": "An answer of the wrong shape.",
+    "constant-factor": "Losing or gaining a constant factor.",
+    "constant-term": "Losing or gaining a constant term.",
+    "matrix-entry": "A wrong entry among right ones.",
+    "missing-symbol": "Leaving out something that the answer depends on.",
+    "unevaluated": "Stopping before the calculation is done.",
+}
+_NAMES = "AUC Bayes Bernoulli KL Lagrange Laplace MAP MLE NumPy Poisson RMSE ROC SGD SVM"
+_SPELLINGS = {name.lower(): name for name in _NAMES.split()} | {"knn": "k-NN"}
+
+
+def label(name: str) -> str:
+    """Write a topic or a skill for reading: "naive-bayes" is "Naive Bayes"."""
+    text = " ".join(_SPELLINGS.get(word, word) for word in re.split(r"[-_]", name))
+    return text if text.startswith("k-") else text[:1].upper() + text[1:]
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2):g}"
+
+
+def counted(value: float, noun: str) -> str:
+    return f"{number(value)} {noun}{'s' * (value != 1)}"
+
+
+def day(seconds: float) -> str:
+    moment = datetime.fromtimestamp(seconds)
+    return f"{moment.day} {moment:%b}"
+
+
+def hour(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds):%H:%M}"
+
+
+def with_code(message: str) -> Markup:
+    """Show what a message quotes in backticks as code. All of it stays text."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+FILTERS: dict[str, Any] = {
+    "label": label,
+    "number": number,
+    "counted": counted,
+    "percent": "{:.0%}".format,
+    "day": day,
+    "hour": hour,
+    "with_code": with_code,
+    "typeset": answer_mathml,
+}
+GLOBALS: dict[str, Any] = {"feedback": feedback, "VERDICTS": VERDICTS, "SLIPS": SLIPS}
