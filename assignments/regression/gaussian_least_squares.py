@@ -1,0 +1,46 @@
+import numpy as np
+import sympy
+
+from etude.derive import total, value_at
+from etude.formula import SolvedFor
+from etude.problem import Array, Derivation, Formula, Generator, Number, Params, Parts, problem
+
+from ...solutions.regression import gaussian_least_squares as ref
+from ..neighbours._drawing import nontrivial
+
+
+def draw(rng: Generator) -> Params:
+    x = np.sort(1 + rng.permutation(6)[:4])
+    y = rng.integers(2, 5) * x + rng.integers(-3, 4, 4)
+    return {"x": x, "y": y, "power": rng.integers(1, 3)}
+
+
+@problem(draw, skills=["mle", "least-squares"], given=["x", "y"])
+def gaussian_least_squares(x: Array, y: Array, power: int) -> Parts:
+    """Least squares from a Gaussian likelihood"""
+    on_data, estimator = value_at({ref.x: x, ref.y: y}), ref.slope(ref.log_likelihood())
+
+    log_likelihood = Formula(ref.log_likelihood(), points=2)
+    log_likelihood.mistake("variance-as-sd", ref.log_likelihood(ref.v**2))
+    log_likelihood.mistake("no-normaliser", -total((ref.y - ref.w * ref.x) ** 2) / (2 * ref.v))
+
+    cancelled = total(ref.y) / total(ref.x)
+    solve = Derivation(ref.condition(), goal=SolvedFor("w"), steps=ref.steps(), points=3)
+    solve.mistake("cancelled-in-sums", sympy.Eq(ref.w, cancelled))
+
+    slope = Number(on_data(estimator), places=3)
+    slope.mistake("cancelled-in-sums", on_data(cancelled))
+
+    def spread(w: Array) -> float:
+        at = value_at({ref.x: x, ref.y: y, ref.w: float(w)})
+        return at(ref.variance(ref.log_likelihood()))
+
+    noise = Number(spread, follows=slope, places=2, within=(0, np.inf), points=2)
+    noise.mistake("n-minus-one", noise.key * len(x) / (len(x) - 1))
+    noise.mistake("standard-deviation", np.sqrt(noise.key))
+
+    uneven = Formula(ref.slope(ref.log_likelihood(ref.v * ref.x**power)), points=2)
+    uneven.mistake("weights-ignored", estimator)
+    uneven.mistake("weights-inverted", ref.slope(ref.log_likelihood(ref.v / ref.x**power)))
+    derived: Parts = {"log_likelihood": log_likelihood, "solve": solve}
+    return nontrivial(derived | {"slope": slope, "noise": noise, "uneven": uneven})

@@ -1,0 +1,74 @@
+import numpy as np
+
+from etude.derive import NoAnswer
+from etude.problem import (
+    Array,
+    Choices,
+    Formula,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    problem,
+)
+
+from ...solutions.regression import linear
+from ...solutions.regression import normal_equations as ref
+from ..neighbours._drawing import Cases, nontrivial, normal
+
+EXAMPLE = (np.array([[0.0], [1.0], [2.0], [3.0]]), np.array([2.0, 2.5, 4.5, 5.0]))
+
+
+def draw(rng: Generator) -> Params:
+    names = list(ref.COLUMNS)
+    return {
+        "x": np.sort(rng.permutation(8)[:4]) - 2,
+        "y": rng.integers(0, 10, 4),
+        "columns": [names[each] for each in rng.permutation(len(names))[:4]],
+        "factor": rng.choice([-3, -2, 2, 3]),
+    }
+
+
+def cases(rng: Generator) -> Cases:
+    for rows, columns in ((5, 1), (8, 2), (20, 4), (50, 3), (12, 6)):
+        yield normal(rng, rows, columns) + 1, normal(rng, rows) + 3
+    X = rng.integers(-3, 4, (12, 2)).astype(float)
+    # A repeated column, a column of zeros, and more features than rows.
+    for design in (X[:, [0, 1, 0]], np.column_stack([X, np.zeros(12)]), normal(rng, 3, 6)):
+        yield design, normal(rng, len(design)) + 3
+
+
+def solve(gram: Array, moments: Array) -> Array:
+    if np.linalg.matrix_rank(gram) < len(gram):
+        raise NoAnswer("the matrix is singular")
+    return np.linalg.solve(gram, moments)
+
+
+@problem(draw, skills=["least-squares", "linear-algebra"], given=["x", "y"])
+def normal_equations(x: Array, y: Array, columns: list[str], factor: int) -> Parts:
+    """The normal equations"""
+    gradient = Formula(linear.gradient(), points=2)
+    gradient.mistake("no-two", linear.gradient() / 2).mistake("chain-sign", -linear.gradient())
+
+    design = linear.with_ones(x)
+    gram, moments = Number(design.T @ design), Number(design.T @ y)
+    line = Number(solve, follows=[gram, moments], places=2, points=2)
+    line.mistake("no-intercept", ref.through_origin(x[:, None], y))
+    line.mistake("intercept-last", line.key[::-1])
+
+    dependent = {name for name in columns if ref.is_dependent(design, x, name)}
+    options = {name: f"${ref.COLUMNS[name][0]}$" for name in columns}
+    singular = Choices(options, dependent, points=2)
+    if (multiples := {name for name in columns if ref.is_dependent(x, x, name)}) != dependent:
+        singular.mistake("ones-forgotten", multiples)
+
+    shared = Number(lambda w: ref.shortest(w[1], factor), follows=line, places=2)
+    shared.mistake("column-dropped", [line.key[1], 0])
+
+    code = Function(
+        ref.ordinary_fit, inputs=cases, examples=[EXAMPLE], accept=ref.fits_as_well, points=3
+    )
+    code.mistake("no-intercept", ref.through_origin).mistake("intercept-last", ref.intercept_last)
+    by_hand: Parts = {"gradient": gradient, "gram": gram, "moments": moments, "line": line}
+    return nontrivial(by_hand | {"singular": singular, "shared": shared, "code": code})
