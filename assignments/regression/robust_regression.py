@@ -1,0 +1,41 @@
+import numpy as np
+
+from etude.problem import Array, Formula, Generator, Number, Params, Parts, problem, require
+
+from ...solutions.regression import robust_regression as ref
+from ..neighbours._drawing import nontrivial
+
+
+def draw(rng: Generator) -> Params:
+    x, odd = np.sort(2 + 2 * rng.permutation(7)[:5]), rng.integers(4)
+    y = x // 2 * (rng.integers(3, 9) + rng.permutation(5))
+    y[odd] += 10 * x[odd]
+    return {"x": x, "y": y, "odd": odd, "reading": y[odd] * rng.choice([0, 5, 10])}
+
+
+@problem(draw, skills=["robust-regression", "mle"], given=["x", "y"])
+def robust_regression(x: Array, y: Array, odd: int, reading: int) -> Parts:
+    """Robust regression from a Laplace likelihood"""
+    moved = ref.changed(y, odd, reading)
+    for targets in (y, moved):
+        require(np.diff(np.sort(ref.corners(x, targets)[1]))[0] > 0, "the best slope is not unique")
+
+    log_likelihood = Formula(ref.log_likelihood(), points=2)
+    log_likelihood.mistake("two-in-exponent", ref.log_likelihood(2 * ref.b, factor=2))
+    log_likelihood.mistake("one-sided", ref.log_likelihood(factor=2))
+
+    slope = Number(ref.laplace_slope(x, y), places=2, points=3)
+    slope.mistake("least-squares", ref.gaussian_slope(x, y))
+    if np.median(y / x) != slope.key:
+        slope.mistake("plain-median", np.median(y / x))
+
+    scale = Number(lambda w: ref.absolute_loss(w, x, y) / len(x), follows=slope, places=2, points=2)
+    scale.mistake("root-mean-square", np.sqrt(np.mean((y - slope.key * x) ** 2)))
+
+    both = [ref.laplace_slope(x, moved), ref.gaussian_slope(x, moved)]
+    outlier = Number(both, places=2, points=2).mistake("fits-swapped", both[::-1])
+    if both[0] != slope.key:
+        outlier.mistake("never-moves", [slope.key, both[1]])
+    return nontrivial(
+        {"log_likelihood": log_likelihood, "slope": slope, "scale": scale, "outlier": outlier}
+    )
