@@ -1,0 +1,79 @@
+from functools import partial
+
+import numpy as np
+
+from etude.problem import (
+    Array,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    draw_until,
+    problem,
+    require,
+)
+
+from ...solutions.regression import tree_split as ref
+from ..neighbours._drawing import Cases, nontrivial, normal
+
+EXAMPLE = (
+    np.array([[1.0, 8.0], [2.0, 3.0], [3.0, 6.0], [4.0, 2.0]]),
+    np.array([9.0, 1.0, 7.0, 2.0]),
+)
+
+
+def draw(rng: Generator) -> Params:
+    x, trend = np.sort(1 + rng.permutation(14)[:6]), np.sort(rng.integers(0, 10, 6))
+    return {"x": x, "y": trend[:: rng.choice([-1, 1])] + rng.integers(1, 7, 6)}
+
+
+def cases(rng: Generator) -> Cases:
+    def case(rows: int, columns: int, levels: int) -> tuple[Array, Array]:
+        return rng.integers(0, levels, (rows, columns)) / 2, normal(rng, rows)
+
+    def is_telling(data: tuple[Array, Array]) -> bool:
+        """Every column varies, and neither named mistake finds the best split."""
+        slips = [ref.variances_added, ref.first_column_only][: data[0].shape[1]]
+        varied = np.ptp(data[0], axis=0).all()
+        return varied and not any(ref.is_best(slip(*data), *data) for slip in slips)
+
+    # Few levels make many values equal, and those cannot be split apart.
+    for size in ((8, 2, 40), (12, 3, 40), (25, 4, 40), (10, 1, 40), (14, 3, 5), (16, 2, 6)):
+        yield draw_until(is_telling, partial(case, *size))
+    X, y = draw_until(is_telling, partial(case, 12, 3, 5))
+    yield np.column_stack([X, np.ones(12)]), y
+    # The best split cuts off a single row, at one end and then at the other.
+    for end in (0, -1):
+        x, y = np.cumsum(rng.integers(1, 5, 7)), normal(rng, 7)
+        y[end] += 20
+        yield np.column_stack([rng.integers(0, 2) + np.arange(7) % 2, x / 2]), y
+
+
+@problem(draw, skills=["regression-trees", "squared-loss"], given=["x", "y"])
+def tree_split(x: Array, y: Array) -> Parts:
+    """The best split of a regression tree"""
+    costs = sorted(ref.split_cost(x, y, each, ref.squared_error) for each in ref.midpoints(x))
+    require(costs[1] - costs[0] > 0.5, "the best split is not clear")
+    threshold = Number(ref.best_stump_split(x[:, None], y)[1], points=3)
+    if (unweighted := ref.variances_added(x[:, None], y)[1]) != threshold.key:
+        threshold.mistake("variances-added", unweighted)
+
+    def of_leaves(summary: ref.Cost, at: float) -> list[float]:
+        return [summary(leaf) for leaf in ref.leaves(x, y, at)]
+
+    means = Number(partial(of_leaves, np.mean), follows=threshold, places=2)
+    means.mistake("medians", of_leaves(np.median, float(threshold.key)))
+
+    def drop(at: float) -> float:
+        return ref.squared_error(y) - sum(of_leaves(ref.squared_error, at))
+
+    gain = Number(drop, follows=threshold, places=2, points=2)
+    gain.mistake("error-left", costs[0]).mistake("averaged", gain.key / len(y))
+
+    code = Function(
+        ref.best_stump_split, inputs=cases, examples=[EXAMPLE], accept=ref.is_best, points=4
+    )
+    code.mistake("variances-added", ref.variances_added)
+    code.mistake("first-column-only", ref.first_column_only)
+    return nontrivial({"threshold": threshold, "means": means, "gain": gain, "code": code})

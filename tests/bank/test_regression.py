@@ -1,0 +1,247 @@
+"""The keys of the problems on regression, each by another road."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy
+from scipy import integrate, optimize, stats
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.preprocessing import PolynomialFeatures
+from sklearn.tree import DecisionTreeRegressor
+
+from bank_support import LIBRARY, key, mark_code, marks, variant, variants
+from etude.derive import value_at
+
+
+def reference(name):
+    return LIBRARY.solutions(LIBRARY.problem(name).path)
+
+
+def drawn(each, names):
+    return (each.params[name] for name in names.split())
+
+
+def lowest(loss, low=-100, high=100):
+    return optimize.minimize_scalar(loss, bounds=(low, high), options={"xatol": 1e-9})
+
+
+def test_the_best_predictor_agrees_with_an_optimiser():
+    for each in variants("best-predictor"):
+        joint, values = drawn(each, "joint values")
+        assert joint.sum() == pytest.approx(1)
+        rows = [*joint, joint.sum(axis=0)]
+        *given, blind = (lowest(lambda c, p=p, y=values: p @ (y - c) ** 2) for p in rows)
+        assert key(each, "best") == pytest.approx([row.x for row in given], abs=1e-5)
+        assert key(each, "risk") == pytest.approx(sum(row.fun for row in given))
+        assert key(each, "blind") == pytest.approx(blind.fun)
+
+
+def test_table_features_agree_with_pandas():
+    for each in variants("table-features", 3):
+        record, baseline, vehicle, ids = drawn(each, "record baseline vehicle ids")
+        known, new = (
+            pd.read_csv(each.files[name], index_col="id")
+            for name in ("deliveries.csv", "new_deliveries.csv")
+        )
+        both = pd.concat([known, new]).fillna({"weight_kg": known.weight_kg.mean()})
+        rush = both.departure.between("07:00", "09:59") | both.departure.between("16:00", "18:59")
+        flags = pd.get_dummies(both.vehicle).drop(columns=baseline)
+        X = pd.concat([both.distance_km, both.weight_kg, flags, rush], axis=1).astype(float)
+        assert key(each, "row") == pytest.approx([1, *X.loc[int(record["id"])]])
+
+        model = LinearRegression().fit(X.loc[known.index], known.minutes)
+        assert key(each, "effect") == pytest.approx(model.coef_[X.columns.get_loc(vehicle)])
+        assert marks(each, minutes=model.predict(X.loc[ids]))["minutes"].verdict == "correct"
+        for unused in (["departure"], list(flags)):
+            fewer = X.drop(columns=unused)
+            model = LinearRegression().fit(fewer.loc[known.index], known.minutes)
+            assert marks(each, minutes=model.predict(fewer.loc[ids]))["minutes"].credit == 0
+
+
+def test_the_normal_equations_agree_with_scikit_learn():
+    columns = reference("normal-equations").COLUMNS
+    for each in variants("normal-equations"):
+        x, y, factor = drawn(each, "x y factor")
+        assert key(each, "gram").tolist() == [[4, sum(x)], [sum(x), sum(x * x)]]
+        assert key(each, "moments").tolist() == [sum(y), sum(x * y)]
+        model = LinearRegression().fit(x[:, None], y)
+        assert key(each, "line") == pytest.approx([model.intercept_, *model.coef_])
+        twice = LinearRegression().fit(np.outer(x, [1, factor]), y)
+        assert key(each, "shared") == pytest.approx(twice.coef_)
+        for name in each.params["columns"]:
+            slopes = np.diff(columns[name][1](x)) / np.diff(x)
+            assert (name in key(each, "singular")) == (np.ptp(slopes) < 1e-9)
+
+
+def test_matrix_formulas_agree_with_finite_differences_and_scikit_learn():
+    rng = np.random.default_rng(0)
+    X, y, w = (rng.normal(size=shape).round(1) for shape in ((5, 2), 5, 2))
+
+    def at(formula):
+        data = {"X": X, "y": y, "w": w, "sigma": 3, "tau": 2}
+        used = [each for each in formula.free_symbols if each.name in data]
+        return value_at({each: data[each.name] for each in used})(formula)
+
+    slopes = optimize.approx_fprime(w, lambda w: np.sum((y - X @ w) ** 2))
+    assert at(key(variant("normal-equations"), "gradient")) == pytest.approx(slopes, abs=1e-4)
+    ridge = Ridge(9 / 4, fit_intercept=False).fit(X, y)
+    assert at(key(variant("ridge-as-map"), "weights")) == pytest.approx(ridge.coef_)
+
+
+def test_gaussian_keys_agree_with_scipy():
+    ref = reference("gaussian-least-squares")
+    for each in variants("gaussian-least-squares", 4):
+        x, y, power = drawn(each, "x y power")
+
+        def cost(w, v, x=x, y=y):
+            return -stats.norm.logpdf(y, w * x, np.sqrt(v)).sum()
+
+        at = value_at({ref.x: x, ref.y: y, ref.w: 1.5, ref.v: 3})
+        assert at(key(each, "log_likelihood")) == pytest.approx(-cost(1.5, 3))
+        slope = lowest(lambda w: cost(w, 1)).x
+        assert key(each, "slope") == pytest.approx(slope)
+        assert at(key(each, "solve")[-1].rhs) == pytest.approx(slope)
+        assert key(each, "noise") == pytest.approx(lowest(lambda v, w=slope: cost(w, v), 1e-3).x)
+        assert at(key(each, "uneven")) == pytest.approx(lowest(lambda w, v=x**power: cost(w, v)).x)
+
+
+def test_ridge_is_the_peak_of_the_posterior():
+    for each in variants("ridge-as-map", 4):
+        x, y, sigma, tau = drawn(each, "x y sigma tau")
+
+        def cost(line, x=x, y=y, sigma=sigma, tau=tau):
+            b, w = line
+            return -stats.norm.logpdf(y, b + w * x, sigma).sum() - stats.norm.logpdf(w, 0, tau)
+
+        assert key(each, "line") == pytest.approx(optimize.minimize(cost, [10, 0]).x, abs=1e-3)
+
+
+def test_a_wrong_penalty_is_followed_through():
+    typed = {"strength": "tau^2/sigma^2", "weights": "inv(X^T X + tau^2/sigma^2 I) X^T y"}
+    found = marks(variant("ridge-as-map"), **typed)
+    assert (found["strength"].mistake, found["weights"].credit) == ("ratio-inverted", 1)
+
+
+def least_absolute_slope(x, y):
+    """Solve the linear programme in w and the positive and negative parts of the errors."""
+    eye, bounds = np.eye(len(x)), [(None, None)] + [(0, None)] * 2 * len(x)
+    costs = np.append(0, np.ones(2 * len(x)))
+    return optimize.linprog(costs, A_eq=np.column_stack([x, eye, -eye]), b_eq=y, bounds=bounds).x[0]
+
+
+def test_robust_keys_agree_with_scipy():
+    ref = reference("robust-regression")
+    for each in variants("robust-regression", 6):
+        x, y, odd, reading = drawn(each, "x y odd reading")
+        at = value_at({ref.x: x, ref.y: y, ref.w: 1.5, ref.b: 3})
+        expected = stats.laplace.logpdf(y, 1.5 * x, 3).sum()
+        assert at(key(each, "log_likelihood")) == pytest.approx(expected)
+        slope = least_absolute_slope(x, y)
+        assert key(each, "slope") == pytest.approx(slope)
+        assert key(each, "scale") == pytest.approx(stats.laplace.fit(y - slope * x, floc=0)[1])
+        moved = [*y[:odd], reading, *y[odd + 1 :]]
+        squares = LinearRegression(fit_intercept=False).fit(x[:, None], moved).coef_[0]
+        assert key(each, "outlier") == pytest.approx([least_absolute_slope(x, moved), squares])
+
+
+def test_the_laplace_density_of_some_lecture_notes_is_marked_wrong():
+    assert 2 * integrate.quad(lambda e: np.exp(-e / 6) / 6, 0, np.inf)[0] == pytest.approx(2)
+    typed = "-n log(2b) - sum(abs(y_i - w x_i))/(2b)"
+    mark = marks(variant("robust-regression"), log_likelihood=typed)["log_likelihood"]
+    assert (mark.credit, mark.mistake) == (0, "two-in-exponent")
+
+
+def test_polynomial_models_agree_with_fitting_them():
+    ref, points = reference("polynomial-features"), np.random.default_rng(0).normal(size=(60, 2))
+    for each in variants("polynomial-features"):
+        d, p, a, b, chosen = drawn(each, "d p a b chosen")
+        powers = PolynomialFeatures(p).fit(np.ones((1, d))).powers_
+        assert key(each, "full") == len(powers)
+        assert key(each, "additive") == np.sum(np.count_nonzero(powers, axis=1) <= 1)
+        designs = {
+            "linear": PolynomialFeatures(1).fit_transform(points),
+            "additive": additive_by_loops(points, p),
+            "full": PolynomialFeatures(p).fit_transform(points),
+        }
+        for name, smallest in zip(chosen, key(each, "models"), strict=True):
+            y = sympy.lambdify([ref.u, ref.v], ref.targets(a, b, p)[name])(*points.T)
+            exact = (model for model, X in designs.items() if np.linalg.lstsq(X, y)[1] < 1e-9)
+            assert smallest == {next(exact, "none")}
+
+
+def test_the_split_agrees_with_scikit_learn():
+    for each in variants("tree-split"):
+        x, y = drawn(each, "x y")
+        tree = DecisionTreeRegressor(max_depth=1).fit(x[:, None], y).tree_
+        assert key(each, "threshold") == tree.threshold[0]
+        assert key(each, "means") == pytest.approx(tree.value.ravel()[1:])
+        assert key(each, "gain") == pytest.approx(tree.impurity * tree.n_node_samples @ [1, -1, -1])
+
+
+def additive_by_loops(X, degree):
+    return np.array([[1, *(x**k for x in row for k in range(1, degree + 1))] for row in X])
+
+
+def fit_by_scikit_learn(X, y):
+    model = LinearRegression().fit(X, y)
+    return [model.intercept_, *model.coef_]
+
+
+def fit_by_pseudoinverse(X, y):
+    design = np.insert(X, 0, 1, axis=1)
+    return np.linalg.pinv(design.T @ design) @ design.T @ y
+
+
+def split_by_scikit_learn(X, y):
+    tree = DecisionTreeRegressor(max_depth=1, random_state=0).fit(X, y).tree_
+    return tree.feature[0], tree.threshold[0]
+
+
+def split_at_a_value(X, y):
+    def explained(split):
+        left = X[:, split[0]] <= split[1]
+        return y[left].sum() ** 2 / left.sum() + y[~left].sum() ** 2 / (~left).sum()
+
+    return max(((j, t) for j, x in enumerate(X.T) for t in x if t < x.max()), key=explained)
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"),
+    [
+        ("normal-equations", fit_by_scikit_learn),
+        ("normal-equations", fit_by_pseudoinverse),
+        ("ridge-as-map", Ridge),
+        ("ridge-as-map", lambda lam: Ridge(lam, solver="lsqr", tol=1e-9)),
+        ("polynomial-features", additive_by_loops),
+        ("tree-split", split_by_scikit_learn),
+        ("tree-split", split_at_a_value),
+    ],
+)
+def test_other_implementations_earn_full_marks(name, peer):
+    for seed in range(2):
+        assert mark_code(variant(name), "code", peer, seed).verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    "name", ["normal-equations", "ridge-as-map", "polynomial-features", "tree-split"]
+)
+def test_each_usual_bug_fails_many_inputs(name):
+    for mistake, code in variant(name).parts["code"].mistakes.items():
+        mark = mark_code(variant(name), "code", code)
+        assert (mark.mistake, mark.credit < 0.4) == (mistake, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "typed"),
+    [
+        ("normal-equations", "gradient", "-2 X^T (y - X w)"),
+        ("ridge-as-map", "strength", "lambda = (sigma/tau)^2"),
+        ("ridge-as-map", "weights", "w = inv(X^T X + sigma^2/tau^2 I) X^T y"),
+        ("ridge-as-map", "weights", "tau^2 X^T inv(tau^2 X X^T + sigma^2 I) y"),
+        ("gaussian-least-squares", "log_likelihood", "-n/2 log(2 pi v) - sum((y - w x)^2)/(2v)"),
+        ("gaussian-least-squares", "solve", ["sum(x y) = w sum(x^2)", "w = sum(x y)/sum(x^2)"]),
+        ("robust-regression", "log_likelihood", "-n log(2b) - sum(|y_i - w x_i|)/b"),
+    ],
+)
+def test_answers_typed_by_hand_are_right(name, part, typed):
+    assert marks(variant(name), **{part: typed})[part].verdict == "correct"
