@@ -1,9 +1,11 @@
 """Driving etude as its users do: through the command line, on real files."""
 
 import contextlib
+import html
 import io
 import json
 import re
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,8 +89,6 @@ def notebook(*cells):
 
 
 def feedback_text(course, assignment, student):
-    import html
-
     page = (course / "grades" / assignment / "feedback" / f"{student}.html").read_text()
     return html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>", "", page, flags=re.DOTALL))
 
@@ -97,3 +97,15 @@ def documented_files(page):
     """Return the files that a page of the docs gives, each under its path."""
     text = (ROOT / "docs" / page).read_text()
     return dict(re.findall(r"^`([\w/.-]+)`:\n\n```\w+\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+
+
+def zipped(files, link=None):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+        if link:
+            info = zipfile.ZipInfo(link)
+            info.external_attr = 0o120777 << 16
+            archive.writestr(info, "../right/hw.py")
+    return buffer.getvalue()

@@ -1,26 +1,11 @@
 """Files and answers as a real class hands them in."""
 
-import io
 import json
-import zipfile
 
 import pytest
 
-from support import etude, grade, make_course, notebook, verdicts, write
+from support import etude, grade, make_course, notebook, verdicts, write, zipped
 from warmup_work import RIGHT, cells, mle, script
-
-
-def zipped(files, link=None):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-        if link:
-            info = zipfile.ZipInfo(link)
-            info.external_attr = 0o120777 << 16
-            archive.writestr(info, "../right/hw.py")
-    return buffer.getvalue()
-
 
 WRONG = mle("return x.max()")
 STUB = 'def poisson_mle(x):\n    """Return it."""\n    raise NotImplementedError'

@@ -22,8 +22,11 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
     """Make a course with a simulated class, then build and grade it."""
     from etude import building
     from etude import demo as simulated
+    from etude.analysis import class_report
     from etude.cli.summary import grade_and_report
     from etude.cli.terminal import progress_bar, say
+    from etude.course.sheet import read_sheet
+    from etude.files import write_whole
     from etude.grading.classes import Machines, open_class
     from etude.grading.receiving import receive
 
@@ -38,6 +41,9 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
     group = open_class(course, name, "full")
     simulated.hand_in(group, course.root / "submissions")
     grade_and_report(*receive(group, course.root / "submissions"), Machines())
+    report = group.folder / "report.html"
+    write_whole(report, class_report(course, read_sheet(course, name)).encode())
+    say(f"Report:   {report}")
     say(f"Handouts: {course.root / 'handouts' / name}")
 
 

@@ -1,0 +1,266 @@
+"""Deadlines, rulings, versions and partners; and that nothing is ever lost."""
+
+import os
+import re
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from etude.course import schema
+from etude.course.store import REVISION, Store
+from support import ROOT, etude, feedback_text, grade, make_course, write
+
+PROBLEM = """
+from etude.derive import real
+from etude.problem import Formula, Number, problem
+
+@problem(lambda rng: {"a": rng.integers(2, 10**6)}, given=["a"])
+def own(a):
+    square = Formula(real("x") ** 2, points=4).mistake("doubled", 2 * real("x"))
+    return {"twice": Number(2 * a, points=6), "square": square}
+"""
+FILES = {
+    "assignments/own/own.py": PROBLEM,
+    "templates/own/own.md": "{% block twice %}{{ a }}{% endblock %}{% block square %}?{% endblock %}",
+    "assignments/hw.toml": 'problems = ["own"]',
+    "course.toml": 'timezone = "America/New_York"',
+}
+SIX, TEN = "own_twice = 2 * own_a\n", 'own_twice = 2 * own_a\nown_square = "x^2"\n'
+
+
+@pytest.fixture
+def course(tmp_path):
+    course = make_course(tmp_path / "course", ["ann", "bob", "cat"], FILES)
+    etude(course, "build", "hw", "--format", "py")
+    return course
+
+
+def hand_in(course, student, source, *options):
+    write(course, {f"in/{student}/hw.py": source})
+    return grade(course, "hw", f"in/{student}", *options)[student]
+
+
+def points(course):
+    return [each["points"] for each in grade(course, "hw", None).values()]
+
+
+@pytest.mark.parametrize(
+    ("moment", "expected"),
+    [
+        ("2027-03-13 23:59:59", 10),
+        ("2027-03-14T04:59:30Z", 10),
+        ("2027-03-14 00:00", 9),
+        ("2027-03-15 01:00", 8),
+        ("2027-06-01 00:00", 0),
+    ],
+)
+def test_a_late_penalty_counts_days_begun_in_the_courses_zone(course, moment, expected):
+    etude(course, "policy", "hw", "--due", "2027-03-13 23:59", "--late-penalty", 10)
+    assert hand_in(course, "ann", TEN, "--submitted-at", moment)["points"] == expected
+
+
+def test_an_extension_and_which_attempt_counts(course):
+    etude(course, "policy", "hw", "--due", "2027-03-13", "--late-penalty", 25)
+    hand_in(course, "ann", SIX, "--submitted-at", "2027-03-13 12:00")
+    assert hand_in(course, "ann", TEN, "--submitted-at", "2027-03-15 23:30")["points"] == 5
+    assert "2 days late: 50% off" in feedback_text(course, "hw", "ann")
+    etude(course, "policy", "hw", "--counts", "best")
+    assert points(course)[0] == 6
+    assert "graded, 10 points" in etude(course, "extend", "hw", "ann", "--days", 2).out
+    etude(course, "policy", "hw", "--counts", "first")
+    assert "6 of 10 points" in feedback_text(course, "hw", "ann")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["policy", "hw", "--due", "02/03/2027"], "Write it as in"),
+        (["policy", "hw", "--due", "2027-11-07 01:30"], "clocks change"),
+        (["policy", "hw", "--timezone", "Europe/Londn"], "Europe/London"),
+        (["extend", "hw", "ann", "--days", 1], "no due date"),
+        (["void", "hw", "own_twise"], "Did you mean `own_twice`?"),
+        (["override", "hw", "ann", "--points", 11, "--comment", "x"], "at most 10"),
+        (["override", "hw", "ann", "--points", 1], "Say why"),
+        (["excuse", "hw", "anne"], "Did you mean `ann`?"),
+    ],
+)
+def test_a_bad_ruling_is_refused(course, arguments, words):
+    assert words in etude(course, *arguments, ok=False).err
+
+
+def test_regrading_shows_what_changed_and_keeps_rulings(course):
+    for student in ("ann", "bob"):
+        hand_in(course, student, SIX)
+    etude(
+        course, "override", "hw", "bob", "own_twice", "--points", 5, "--comment", "Talked it over."
+    )
+    etude(course, "void", "hw", "own_square")
+    assert points(course) == [10, 9, None] and "Talked it over." in feedback_text(
+        course, "hw", "bob"
+    )
+    write(course, {"assignments/own/own.py": PROBLEM.replace("2 * a", "3 * a")})
+    assert hand_in(course, "cat", SIX)["points"] == 4
+    etude(course, "export", "hw", "--to", "canvas", "--out", "c.csv")
+    assert re.findall(r"\d+\.00", (course / "c.csv").read_text()) == [
+        "10.00",
+        "10.00",
+        "9.00",
+        "4.00",
+    ]
+    report = etude(course, "grade", "hw", "--json").json
+    assert [each["points"] for each in report["students"]] == [4, 9, 4]
+    assert [report["changes"][0][key] for key in ("id", "before", "after")] == ["ann", 6, 0]
+    assert "It should be" in report["changes"][0]["why"]
+    etude(course, "override", "hw", "bob", "own_twice", "--undo")
+    history = etude(course, "history", "hw", "bob").out
+    for event in ("attempt 1: graded, 6 points", "override own_twice: 5", "0 points", "taken back"):
+        assert event in history
+
+
+def test_a_student_who_drops_keeps_their_records(course):
+    hand_in(course, "cat", TEN)
+    write(course, {"now.csv": "id\nann\nbob"})
+    listed = etude(course, "roster", "now.csv", "--json").json
+    assert [each["id"] for each in listed["inactive"]] == ["cat"] and points(course)[2] == 10
+    etude(course, "build", "hw", "--out", "again")
+    etude(course, "export", "hw", "--to", "canvas", "--out", "c.csv")
+    assert not (course / "again/cat").exists() and "Cat" not in (course / "c.csv").read_text()
+    etude(course, "drop", "cat", "--undo")
+    assert len(etude(course, "roster", "--json").json["students"]) == 3
+
+
+def test_partners_share_a_variant_a_submission_and_a_mark(course):
+    etude(course, "build", "hw", "--solved", "--format", "py", "--out", "before")
+    etude(course, "partners", "hw", "ann", "bob")
+    etude(course, "build", "hw", "--solved", "--format", "py", "--out", "after")
+    ann, bob = ((course / f"after/{id}/hw.py").read_text() for id in ("ann", "bob"))
+    assert ann.partition("import numpy")[2] == bob.partition("import numpy")[2]
+    for folder in ("after", "before/bob"):
+        students = grade(course, "hw", folder)
+        assert [(students[id]["status"], students[id]["points"]) for id in ("ann", "bob")] == [
+            ("graded", 10)
+        ] * 2
+    etude(course, "override", "hw", "bob", "--points", 7, "--comment", "Agreed.")
+    assert points(course)[:2] == [7, 7] and "Feedback for Bob" in feedback_text(course, "hw", "bob")
+
+
+@pytest.mark.parametrize("versions", [1, 3])
+def test_a_file_identifies_its_version(course, versions):
+    write(course, {"assignments/hw.toml": f'problems = ["own"]\nversions = {versions}'})
+    etude(course, "build", "hw", "--solved", "--format", "py", "--out", "out")
+    assert len(list((course / "out").iterdir())) == versions
+    first, last = ((course / f"out/version-{k}/hw.py").read_text() for k in (1, versions))
+    assert hand_in(course, "ann", first)["points"] == hand_in(course, "bob", last)["points"] == 10
+    unsigned = hand_in(course, "cat", last.replace("etude-handout", ""))
+    assert unsigned["points"] == (10 if versions == 1 else None)
+    assert "graded, 10" in etude(course, "decide", "hw", "cat", "--version", versions).out
+
+
+def test_the_class_report(tmp_path):
+    squares = ["2x", "x + x", r"\frac{4x}{2}", "x^3", "x^2", "x^2", "x x"]
+    course = make_course(tmp_path / "course", [f"s{k}" for k in range(7)], FILES)
+    etude(course, "build", "hw")
+    twice = [0, 0, 1, 0, 1, 1, 0]
+    write(
+        course,
+        {
+            f"in/s{k}.py": SIX * twice[k] + f"own_square = r'{each}'"
+            for k, each in enumerate(squares)
+        },
+    )
+    grade(course, "hw", "in")
+    etude(course, "export", "hw", "--to", "report", "--out", "report.html")
+    text = " ".join(
+        re.sub(
+            r"<style>.*?</style>|<math.*?</math>|<[^>]+>",
+            " ",
+            (course / "report.html").read_text(),
+            flags=re.S,
+        ).split()
+    )
+    assert f"own_square 7 43% {np.corrcoef(twice, [0, 0, 0, 0, 1, 1, 1])[0, 1]:.2f}" in text
+    assert "3 doubled in own_square" in text
+    assert r"3 doubled; typed as 2x or x + x or \frac{4x}{2} 1" in text
+
+
+def test_the_migrations_make_the_schema(tmp_path):
+    store = Store(tmp_path / "course.db")
+    with store.transaction() as db:
+        assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
+    assert ScriptDirectory(ROOT / "grader/etude/course/migrations").get_current_head() == REVISION
+
+
+CLASS = [f"s{number:03d}" for number in range(230)]
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    course = make_course(tmp_path_factory.mktemp("large") / "course", CLASS, FILES)
+    etude(course, "build", "hw", "--solved", "--format", "py", "--out", "in")
+    for page in course.glob("in/*/hw.html"):
+        page.unlink()
+    shutil.rmtree(course / "in/s229")
+    return course
+
+
+def start(course, **options):
+    command = [sys.executable, "-m", "etude", "grade", "hw", "in"]
+    return subprocess.Popen(
+        command, cwd=course, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def count(course, table):
+    with closing(sqlite3.connect(course / ".etude/course.db", timeout=60)) as db:
+        return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def assert_complete(course):
+    assert points(course) == [10] * 229 + [None]
+    assert count(course, "submissions") == count(course, "results") == 229
+    assert len(list(course.glob("grades/hw/feedback/*.html"))) == 229
+
+
+@pytest.mark.parametrize("table", ["submissions", "results"])
+def test_kill_9_loses_nothing(large, tmp_path, table):
+    course = shutil.copytree(large, tmp_path / "course")
+    with start(course, start_new_session=True) as grader:
+        while not count(course, table) and grader.poll() is None:
+            time.sleep(0.005)
+        os.killpg(grader.pid, signal.SIGKILL)
+    etude(course, "export", "hw", "--to", "moodle", "--out", "m.csv")
+    assert {row.rpartition(",")[2] for row in (course / "m.csv").read_text().splitlines()[1:]} <= {
+        "10.00"
+    }
+    etude(course, "grade", "hw", "in")
+    assert_complete(course)
+
+
+def test_a_full_disk_loses_nothing(large, tmp_path):
+    course = shutil.copytree(large, tmp_path / "course")
+    room = (course / ".etude/course.db").stat().st_size + 400_000
+    grader = start(
+        course, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
+    message = grader.communicate()[1]
+    assert grader.returncode == 1 and "Check the disk" in message and "Traceback" not in message
+    etude(course, "grade", "hw", "in")
+    assert_complete(course)
+
+
+def test_two_graders_at_once_store_each_thing_once(large, tmp_path):
+    course = shutil.copytree(large, tmp_path / "course")
+    graders = [start(course), start(course)]
+    assert [(each.communicate() and each.returncode) for each in graders] == [0, 0]
+    assert_complete(course)
