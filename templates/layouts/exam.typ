@@ -6,6 +6,7 @@
 #let area = (width: sheet.width - 2 * margin.x, height: sheet.height - 2 * margin.y)
 #let indent = 11mm // of a part's text, beside its number
 #let gaps = (problem: 9mm, part: 5mm, box: 2.5mm)
+#let typeface = "New Computer Modern"
 #let figure-scale = 0.72
 #let handwriting = 8mm // the height of one line
 
@@ -24,6 +25,12 @@
   scale(room.width / width * 100%, reflow: true, box(width: width, body))
 })
 
+// Keeps a short passage on one page.
+#let unbroken(body) = context {
+  let height = measure(body, width: area.width - indent).height
+  block(width: 100%, breakable: height > area.height / 3, body)
+}
+
 #let owner(exam) = {
   let version = if exam.version != none { "Version " + str(exam.version) }
   let words = (exam.name, exam.id, version).filter(word => word not in ("", none))
@@ -32,7 +39,7 @@
 
 #let style(exam, body) = {
   set document(title: exam.title, date: none)
-  set text(font: "New Computer Modern", size: 10.5pt, lang: "en", region: "gb")
+  set text(font: typeface, size: 10.5pt, lang: "en", region: "gb")
   set par(leading: 0.62em, spacing: 0.95em)
   set page(
     ..sheet,
@@ -54,11 +61,18 @@
     inset: (x: 6pt, y: 4.5pt),
     stroke: (_, y) => (bottom: if y == 0 { rule } else { faint }),
   )
+  set math.mat(row-gap: 0.35em)
   // A tall formula pushes lines apart, and stays inside its table cell.
   show math.equation.where(block: false): set text(top-edge: "bounds", bottom-edge: "bounds")
-  show raw: set text(size: 8.6pt)
-  show raw.where(block: true): set par(leading: 0.55em)
-  show raw.where(block: true): set block(width: 100%, inset: (left: 3mm, y: 1mm), stroke: (left: faint))
+  show raw.where(block: true): code => block(width: 100%, inset: (left: 3mm, y: 1mm), {
+    set text(size: 8pt)
+    set par(leading: 0.55em, spacing: 0.55em)
+    // The rest of a long line hangs further in than the line itself, so that it reads as one.
+    for line in code.lines {
+      let depth = line.text.len() - line.text.trim(" ", at: start).len()
+      par(hanging-indent: calc.min(depth + 6, 30) * 0.6em, line.text + sym.zws)
+    }
+  })
   show heading: set text(size: 12.5pt)
   body
 }
@@ -72,7 +86,7 @@
     worth(exam.points)
   })
   v(8mm)
-  if exam.id != "" or not exam.solved {
+  if exam.id + exam.name != "" or not exam.solved {
     let field(value) = block(
       width: 100%, height: 12mm, inset: (bottom: 2mm), stroke: (bottom: rule),
       align(bottom, squeezed(text(size: 14pt, value))),
@@ -118,7 +132,7 @@
     text(size: 12.5pt, strong[#problem.number]), heading(problem.title), worth(problem.points),
   ))
   problem.statement
-  if problem.symbols != none { block(text(size: 9.5pt, fill: grey)[Symbols: #problem.symbols.]) }
+  if problem.symbols != none { block(text(size: 9.5pt, fill: grey)[Symbols: #problem.symbols]) }
 }
 
 #let question(part) = pad(left: indent, bottom: 0.5mm, enum(
@@ -141,15 +155,17 @@
   let (style, working, answer, labels) = part.room
   let cells(side, gap) = block(inset: (x: 3mm, y: 2.5mm), par(leading: 2.5mm, {
     let square = box(width: side, height: side, stroke: rule)
-    let cell(label) = box(grid(columns: 2, column-gutter: 1.5mm, align: horizon, label, square))
-    labels.map(label => cell(if style == "ticks" [(#label)] else [#label.])).join(h(gap, weak: true))
+    let cell(name) = box(grid(columns: 2, column-gutter: 1.5mm, align: horizon, name, square))
+    let marked = labels.map(label => if style == "ticks" [(#label)] else [#label.])
+    marked.map(cell).join(h(gap, weak: true))
   }))
   let foot = if style == "ticks" {
     cells(4.5mm, 7mm)
   } else if style == "slots" {
     cells(8mm, 4mm)
   } else if style == "answer" {
-    block(width: 100%, height: answer * handwriting, inset: 1.5mm, stroke: (top: faint), small[Answer])
+    let strip = (height: answer * handwriting, inset: 1.5mm, stroke: (top: faint))
+    block(width: 100%, ..strip, small[Answer])
   }
   if height == auto { return frame(auto, stack(block(height: working * handwriting), foot)) }
   frame(height, {
@@ -159,24 +175,29 @@
       }
     }
     place(bottom, foot)
+    // The box may be on another page than its question, and is cut out when it is scanned.
+    place(top + left, dx: -indent, dy: 1mm, small(part.number))
   })
 }
 
-#let spare-box(height) = frame(height, pad(1.5mm, small[Spare room. Your paper has no question here.]))
+#let spare-box(height) = frame(height, pad(1.5mm, small[Spare room: no question goes here.]))
 
-#let ending(exam) = align(center, small[End of the exam])
+// It takes no room, so it never starts a page.
+#let ending(exam) = block(width: 100%, height: 0pt, spacing: 0pt, {
+  place(center, dy: 2mm, small[End of the exam])
+})
 
 #let key(part) = pad(left: indent, {
   let key = part.key
   let title(words) = block(sticky: true, below: 0.7em, small(strong(words)))
-  block(width: 100%, fill: luma(243), inset: 3mm, {
+  unbroken(block(width: 100%, fill: luma(243), inset: 3mm, {
     title[Answer]
     key.answer
     let follows = if key.follows != () [Follows from #key.follows.join(", ", last: " and ").]
     for note in (key.latitude, follows).filter(note => note != none) {
       block(text(size: 9.5pt, fill: grey, note))
     }
-  })
+  }))
   set text(size: 10pt)
   if key.solution != none {
     title[Worked solution]
@@ -192,11 +213,11 @@
   }
   if key.mistakes != () { title[Named mistakes] }
   for mistake in key.mistakes {
-    block(width: 100%, inset: (left: 3mm, y: 0.5mm), stroke: (left: 1.5pt + luma(200)), {
+    unbroken(block(width: 100%, inset: (left: 3mm, y: 0.5mm), stroke: (left: 1.5pt + luma(200)), {
       set par(spacing: 0.75em)
       emph(mistake.name + ": ")
       mistake.answer
       text(size: 9.5pt, fill: grey, mistake.lesson)
-    })
+    }))
   }
 })

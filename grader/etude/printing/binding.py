@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable
 
-from etude.printing.typesetter import extra
+from etude.printing.extras import extra
 
 
 def merged(pdfs: Iterable[bytes]) -> bytes:

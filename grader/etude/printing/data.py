@@ -58,14 +58,11 @@ def _entries(value: Any) -> Iterator[Any]:
 
 
 def _is_plotted(value: Any, arguments: list[Any]) -> bool:
+    if isinstance(value, np.ndarray):  # a slice of it counts too
+        arrays = [each for each in arguments if isinstance(each, np.ndarray)]
+        return any(np.may_share_memory(value, each) for each in arrays)
     # Equal numbers may be one object by chance, so only a collection counts.
-    return hasattr(value, "__len__") and any(
-        value is argument
-        or (isinstance(argument, np.ndarray) and np.may_share_memory(value, argument))
-        if isinstance(value, np.ndarray)
-        else value is argument
-        for argument in arguments
-    )
+    return isinstance(value, list | tuple | dict) and any(value is each for each in arguments)
 
 
 def _is_written(value: Any, text: str) -> bool:

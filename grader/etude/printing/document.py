@@ -9,6 +9,7 @@ from typing import Any
 from etude.course.library import Library
 from etude.course.papers import Paper, Posed
 from etude.printing import data, guide, prose, questions
+from etude.printing.fonts import require_glyphs
 from etude.printing.literals import Code, literal, string
 from etude.problem import Function, Manual, Matching, Part, code_text
 from etude.problem.parts import Lettered
@@ -21,7 +22,7 @@ BLANK = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 @dataclass(frozen=True)
 class Document:
-    """It holds no keys' code and no problems, so it can be sent to another process."""
+    """Unlike a paper, it can be sent to another process."""
 
     source: str
     figures: dict[str, bytes]
@@ -30,18 +31,21 @@ class Document:
 
 def document(library: Library, paper: Paper, solved: bool, drawn: bool = True) -> Document:
     """Write an exam or its key. Unless `drawn`, the figures are blanks of the right size."""
-    problems, figures, attachments = [], {}, {}
+    problems = []
+    figures: dict[str, bytes] = {}
+    attachments: dict[str, bytes] = {}
     for number, posed in enumerate(paper.problems, 1):
         with library.blaming(posed.variant.problem.id):
             writer = _Writer(number, posed, Texts(library, posed.variant))
-            problems.append(writer.problem(solved))
+            problems.append(Code(literal(writer.problem(solved))))
+            require_glyphs(problems[-1])
             figures |= {name: _svg(plot) if drawn else BLANK for name, plot in writer.plots.items()}
             attachments |= writer.attachments
     exam = {
         "title": _one_line(paper.assignment.title),
         "name": _one_line(paper.student.name),
         "id": paper.student.id,
-        "version": getattr(paper, "version", None),
+        "version": paper.version,
         "points": paper.total,
         "solved": solved,
         "problems": problems,
@@ -62,14 +66,13 @@ class _Writer:
 
     def problem(self, solved: bool) -> dict[str, Any]:
         variant = self.posed.variant
-        statement = self.texts.block("statement_paper") or self.texts.statement
         prompts = {name: self._prompt(name) for name in variant.parts}
-        asked = [
-            statement,
-            *prompts.values(),
-            *(o for p in variant.parts.values() for o in _lists(p)),
-        ]
-        missing = data.missing_data(variant, "\n".join(asked), self.texts.plots)
+        # An author who words the statement for paper also decides which data it shows.
+        statement, missing = self.texts.block("statement_paper"), {}
+        if not statement:
+            statement = self.texts.statement
+            asked = [statement, *prompts.values(), *map(_listed, variant.parts.values())]
+            missing = data.missing_data(variant, "\n".join(asked), self.texts.plots)
         section, self.attachments = data.data_section(variant, missing)
         symbols = "; ".join(line.partition(": ")[2] for line in legend(variant))
         if variant.problem.code:
@@ -86,8 +89,9 @@ class _Writer:
         }
 
     def _prompt(self, name: str) -> str:
-        whole = self.texts.prompt(name)  # which also refuses a part that has no block
-        return self.texts.block(f"{name}_paper") or self.texts.block(name) or whole
+        if name not in self.texts.blocks:
+            return self.texts.prompt(name)  # a test's label, or else an error
+        return self.texts.block(f"{name}_paper") or self.texts.block(name)
 
     def _part(self, name: str, prompt: str, solved: bool) -> dict[str, Any]:
         part = self.posed.variant.parts[name]
@@ -185,9 +189,9 @@ class _Writer:
         return f"picture({string('/' + file)}, {width}in, {height}in, {string(description)})"
 
 
-def _lists(part: Part) -> list[str]:
+def _listed(part: Part) -> str:
     rows = part.rows if isinstance(part, Matching) else []
-    return [*rows, *(part.options.values() if isinstance(part, Lettered) else ())]
+    return "\n".join([*rows, *(part.options.values() if isinstance(part, Lettered) else ())])
 
 
 def _signatures(code: code_text.Code) -> str:

@@ -9,6 +9,8 @@ from etude.course.papers import Paper
 from etude.pool import spread
 from etude.printing import typesetter
 from etude.printing.document import Document, document
+from etude.printing.extras import extra
+from etude.printing.fonts import typst_has_run
 from etude.printing.layout import Layout, common
 
 Task = TypeVar("Task")
@@ -18,7 +20,7 @@ def exam_pdf(
     library: Library, paper: Paper, solved: bool = False, layout: Layout | None = None
 ) -> bytes:
     """Return an exam, or its key. A `layout` shared with other papers aligns their boxes."""
-    typesetter.extra("typst")
+    extra("typst")
     written = document(library, paper, solved)
     if solved:
         return typesetter.typeset(library, written, None)
@@ -43,8 +45,9 @@ def print_class(
 
     `make_paper` and the tasks go to other processes, and so must be picklable.
     """
-    typesetter.extra("typst")
-    jobs = 1 if typesetter.has_run() else jobs
+    extra("typst")
+    if typst_has_run():  # a fork would wait for ever for threads that it has not inherited
+        jobs = 1
     if solved:
         pdfs = spread(partial(_key, library, make_paper), tasks, jobs)
     else:

@@ -1,10 +1,11 @@
 // Formulas, tables and figures, kept within the page however large they are.
 
-#import "exam.typ": area, figure-scale, indent
+#import "exam.typ": area, figure-scale, indent, typeface
 
 // What is left of a line inside a list inside a part.
 #let line-width = area.width - indent - 14mm
 
+#let words(body) = box(text(font: typeface, body))
 #let mono(body) = text(font: "DejaVu Sans Mono", size: 0.8em, body)
 #let boxed(body) = box(stroke: 0.5pt, inset: (x: 0.3em), outset: (y: 0.35em), body)
 
@@ -17,10 +18,10 @@
 }
 #let broken(pieces, width) = pieces.map(piece => shrunk(piece, width)).join(" ")
 
-#let formula(display, ..pieces) = {
+#let formula(apart, ..pieces) = {
   let pieces = pieces.pos()
-  let whole = math.equation(block: display, pieces.map(piece => piece.body).sum(default: []))
-  if not display {
+  let whole = math.equation(block: apart, pieces.map(piece => piece.body).sum(default: []))
+  if not apart {
     return context if measure(whole).width <= line-width { whole } else { broken(pieces, line-width) }
   }
   block(width: 100%, layout(room => align(center, {
@@ -30,23 +31,31 @@
   })))
 }
 
-#let tabular(columns, rows) = block(width: 100%, layout(room => {
+// Prose wraps. A table that is still much too wide is cut in two, each with the rows' labels.
+#let fitted-table(columns, rows, width) = {
   let build(prose) = table(
     columns: columns.map(column => if column.wraps { prose } else { auto }),
     align: columns.map(column => column.side + horizon),
     table.header(..rows.first()),
     ..rows.slice(1).flatten(),
   )
-  let size = measure(build(auto))
-  let fitted = if size.width <= room.width {
-    build(auto)
-  } else if measure(build(9em)).width <= room.width {
-    build(1fr)
-  } else {
-    shrunk(build(9em), room.width)
+  if measure(build(auto)).width <= width { return build(auto) }
+  let least = measure(build(9em)).width
+  if least <= width { return build(1fr) }
+  if least <= 1.2 * width or columns.len() < 3 { return shrunk(build(9em), width) }
+  let middle = calc.quo(columns.len(), 2) + 1
+  let labels = if columns.first().named { 1 } else { 0 }
+  for (start, end) in ((labels, middle), (middle, columns.len())) {
+    let half(cells) = cells.slice(0, labels) + cells.slice(start, end)
+    block(fitted-table(half(columns), rows.map(half), width))
   }
-  block(width: 100%, breakable: size.height > area.height / 3, align(center, fitted))
-}))
+}
+
+#let tabular(columns, rows) = block(
+  width: 100%,
+  breakable: rows.len() > 10 or columns.len() > 10 or columns.any(column => column.wraps),
+  layout(room => align(center, fitted-table(columns, rows, room.width))),
+)
 
 #let picture(file, width, height, description) = block(width: 100%, layout(room => {
   let factor = calc.min(figure-scale, room.width / width, 0.8 * area.height / height)

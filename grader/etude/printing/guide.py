@@ -57,21 +57,20 @@ def wrong_answer(part: Part, mistake: Any) -> str:
 def latitude(part: Part) -> str:
     """Say what else earns the marks."""
     match part:
+        case Formula(is_equation=True):
+            return "Accept any equation with the same solutions."
         case Formula() if part.mode != "equal":
             way, _, name = part.mode.rpartition(" in ")
-            change = "an added term" if way == "up to constant" else "a factor"
-            kind = {"proportional": "positive ", "up to a factor": "non-zero "}.get(way, "")
-            change = change.replace("a f", f"a {kind}f")
-            if part.is_equation:
-                return "Accept any equation with the same solutions."
+            change = "a positive factor" if way == "proportional" else "an added term"
             return f"Allow {change} that is free of ${formula.read(name, part.symbols).tex}$."
         case Proof():
-            needs = (
+            needs = [
                 f"({part.letter(step)}) after {show_letters(sorted(map(part.letter, direct)))}"
                 for step in part.key
                 if (direct := _direct_needs(part, step))
-            )
-            return f"Accept any order of these steps with {'; '.join(needs)}."
+            ]
+            rule = f" with {'; '.join(needs)}" if needs else ""
+            return f"Accept any order of these steps{rule}."
         case Derivation():
             return "Accept any valid route."
         case Witness():

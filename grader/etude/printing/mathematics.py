@@ -68,19 +68,22 @@ _DOTS = re.compile(r"(<mo[^>]*>\.</mo>){3}")
 @lru_cache(maxsize=8192)
 def pieces(tex: str, display: bool = False) -> tuple[str, ...]:
     """Return a formula in the pieces between which a line may break."""
-    markup = _DOTS.sub("<mo>…</mo>", str(mathml(tex, display))).replace("&ApplyFunction;", "\u2061")
-    root = fromstring(markup)
+    markup = _DOTS.sub('<mo rspace="0.1667em">…</mo>', str(mathml(tex, display)))
+    root = fromstring(markup.replace("&ApplyFunction;", "\u2061"))
     lines: list[list[str]] = [[]]
     try:
         for node in root.iter():
             _require_known(node)
-        for node in root:
+        # \displaystyle at the start wraps all that follows, which must still be able to break.
+        large = len(root) == 1 and root[0].tag == "mrow" and root[0].get("displaystyle") == "true"
+        for node in root[0] if large else root:
             lines[-1].append(_convert(node))
             if node.tag == "mo" and node.text in _BREAKS and node.get("rspace") != "0":
                 lines.append([])
     except ValueError as error:
         raise ValueError(f"cannot print ${tex}$: {error}. Write it another way") from error
-    return tuple(_APART.join(line) for line in lines if line)
+    joined = [_APART.join(line) for line in lines if line]
+    return tuple(f"display({piece})" if large else piece for piece in joined)
 
 
 def _require_known(node: Element) -> None:
@@ -179,6 +182,8 @@ def _operator(node: Element) -> str:
         side = "opening" if sign in _OPENING or node.get("form") == "prefix" else "normal"
         side = "closing" if sign in _CLOSING or node.get("form") == "postfix" else side
         return _spaced(node, "" if sign in _INVISIBLE else f'class("{side}", {glyph})')
+    if sign in ("…", "⋯"):
+        return _spaced(node, f'class("normal", {glyph})')
     tight = node.get("rspace") == "0" and (node.get("lspace") == "0" or sign in ",;")
     return f'class("normal", {glyph})' if tight else glyph
 
@@ -213,7 +218,7 @@ def _text(node: Element) -> str:
             inner.append(f"#{_FACES[child.tag]}[{content(child)}];{words(child.tail)}")
         return words(parent.text) + "".join(inner)
 
-    return f"#box[{content(node)}]" if len(node) else string(node.text or "")
+    return f"#words[{content(node)}]" if len(node) else string(node.text or "")
 
 
 def _is_fenced(row: Element) -> bool:
@@ -269,6 +274,9 @@ def _table(node: Element) -> str:
     width = max(map(len, rows), default=0)
     if not width:
         return '""'
+    across = _rules([_style(row[0]) if row else {} for row in rows], "top", "bottom")
+    if len(rows) > 1 and not any(map(len, rows[-1])):  # it only carries the last rule
+        rows.pop()
     size = "display" if node.get("displaystyle") == "true" else ""
     cells = [
         [f"{size}({_row(cell)})" if size else _row(cell) for cell in row]
@@ -282,7 +290,6 @@ def _table(node: Element) -> str:
     # In a matrix, an alignment point at one end of every cell pushes its column that way.
     marked = {"left": "&{}", "right": "{}&", "center": "{}"}
     lines = [", ".join(map(str.format, map(marked.__getitem__, sides), row)) for row in cells]
-    across = _rules([_style(row[0]) if row else {} for row in rows], "top", "bottom")
     rules = f"#(hline: {across}, vline: {_rules(styles, 'left', 'right')}, stroke: 0.5pt)"
     gap = "1em" if "left" in sides else "0.8em"
     return f"mat(delim: #none, column-gap: #{gap}, augment: {rules}, {'; '.join(lines)})"

@@ -96,6 +96,7 @@ def _table(node: Node, figures: Figures) -> str:
         {
             "side": Code(str(cells[0].attrs.get("style", "left")).removeprefix("text-align:")),
             "wraps": any(_letters(cell) > WRAPPING_CELL for cell in cells),
+            "named": any(each.isalpha() for each in cells[0].children[0].content),
         }
         for cells in zip(*rows, strict=True)
     ]

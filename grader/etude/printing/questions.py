@@ -1,5 +1,6 @@
 """How each kind of part is asked on paper: its instruction, and the room for its answer."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -48,7 +49,7 @@ def instruction(part: Part) -> str:
                 "false or do not belong."
             )
         case Number(places=None):
-            return "Do not round."
+            return "Give an exact answer."
         case Number():
             unit = "place" if part.places == 1 else "places"
             return f"Give an exact answer, or round to {part.places} decimal {unit}."
@@ -75,10 +76,12 @@ def room(part: Part) -> Room:
         case Proof():  # a slot for every option, or their number would give the length away
             return Room("slots", labels=_numbers(len(part.options)))
         case Number():
-            return Room("answer", working, _height(len(part.key) if part.key.ndim > 1 else 1))
+            return Room(
+                "answer", working, _height(len(part.key) + 1 if part.key.ndim > 1 else 1.25)
+            )
         case Formula():
             rows = part.key.rows if isinstance(part.key, sympy.MatrixBase) else 1
-            return Room("answer", working + 1, _height(1.5 * rows))
+            return Room("answer", working + 1, _height(0.5 + 1.25 * rows))
         case Derivation():
             return Room("ruled", _height(4 + 2 * len(part.key)))
         case Function():
@@ -91,11 +94,12 @@ def room(part: Part) -> Room:
 
 
 def code_room(reference: str) -> Room:
-    return Room("ruled", _height(4 + sum(bool(line.strip()) for line in reference.splitlines())))
+    undocumented = re.sub(r'(?s)""".*?"""', "", reference)
+    return Room("ruled", _height(5 + sum(bool(line.strip()) for line in undocumented.splitlines())))
 
 
 def _height(lines: float) -> float:
-    return min(lines + 0.25 * (lines == 1), MOST_LINES)
+    return min(lines, MOST_LINES)
 
 
 def _numbers(count: int) -> tuple[str, ...]:

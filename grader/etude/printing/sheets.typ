@@ -88,14 +88,8 @@
   for problem in exam.problems {
     block(width: 100%, above: look.gaps.problem, look.statement(problem))
     for part in problem.parts {
-      context block(
-        width: 100%,
-        above: look.gaps.part,
-        below: 0pt,
-        sticky: true,
-        breakable: measure(whole(look.question(part))).height > area.height / 3,
-        look.question(part),
-      )
+      let question = look.unbroken(look.question(part))
+      block(width: 100%, above: look.gaps.part, below: 0pt, sticky: true, question)
       block(width: 100%, above: look.gaps.box, look.key(part))
     }
   }

@@ -3,34 +3,24 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from etude.course.library import Library
 from etude.errors import EtudeError
 from etude.printing.document import BLANK, Document
+from etude.printing.extras import extra
+from etude.printing.fonts import fonts
 from etude.printing.layout import Layout
 from etude.printing.literals import literal
 
 _HERE = Path(__file__).parent
-
-
-def extra(name: str) -> Any:
-    try:
-        return import_module(name)
-    except ImportError as error:
-        raise EtudeError(
-            f"Printing needs the package {name}, which comes with the extra `pdf`. In your "
-            'checkout of etude, run `pip install ".[pdf]"`.'
-        ) from error
+_READ = {".typ", ".svg", ".png", ".jpg"}  # a layout may show a logo
 
 
 def measured(library: Library, document: Document) -> Layout:
     files = _files(library, document, "heights(exam)") | dict.fromkeys(document.figures, BLANK)
     with _explained(library):
-        compiler = extra("typst").Compiler(files, font_paths=_fonts())
+        compiler = extra("typst").Compiler(files, font_paths=fonts())
         sections = json.loads(compiler.query("<heights>", field="value", one=True))
     return Layout(tuple(map(tuple, sections)))
 
@@ -41,18 +31,7 @@ def typeset(library: Library, document: Document, layout: Layout | None) -> byte
     attached = {f"attached-{k}": file for k, file in enumerate(document.attachments.values())}
     files = _files(library, document, call) | document.figures | attached
     with _explained(library):
-        return extra("typst").compile(files, format="pdf", font_paths=_fonts())
-
-
-def has_run() -> bool:
-    """Say whether Typst has started its threads here. A fork would wait for them for ever."""
-    return bool(_fonts.cache_info().currsize)
-
-
-@cache
-def _fonts() -> Any:
-    # The layout names only Typst's own fonts. The system's stand in for scripts that they lack.
-    return extra("typst").Fonts()
+        return extra("typst").compile(files, format="pdf", font_paths=fonts())
 
 
 def _files(library: Library, document: Document, call: str) -> dict[str, bytes]:
@@ -61,7 +40,8 @@ def _files(library: Library, document: Document, call: str) -> dict[str, bytes]:
         f"#let exam = {document.source}\n#{call}"
     )
     folders = [*(root / "templates/layouts" for root in reversed(library.roots)), _HERE]
-    files = {path.name: path.read_bytes() for folder in folders for path in folder.glob("*.typ")}
+    paths = [path for folder in folders for path in folder.glob("*") if path.suffix in _READ]
+    files = {path.name: path.read_bytes() for path in paths}
     return files | {"main.typ": main.encode()}
 
 
