@@ -167,3 +167,15 @@ def test_the_worked_values_of_the_poisson_model():
 )
 def test_restating_the_question_earns_nothing(restated):
     assert not any(credits(MLE, condition=restated, estimator=restated))
+
+
+def test_carrying_on_with_a_rightly_rounded_answer_is_right():
+    @problem()
+    def scaled():
+        third = Number(1 / 3, places=2).mistake("nothing", 0)
+        return {"a": third, "b": Number(lambda value: 100 * value + 5, follows=third, places=2)}
+
+    variant = scaled.pose(Drawn(pack({}), {}), Files())
+    assert credits(variant, a=0.33, b=38) == credits(variant, a=0.33, b=38.33) == [1, 1]
+    assert credits(variant, a="1/3", b=38) == [1, 0]
+    assert credits(variant, a=0, b=5) == [0, 0]

@@ -1,42 +1,37 @@
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from etude.problem import Array, Function, Generator, Parts, draw_until, problem
+from etude.problem import Arguments, Function, Generator, Parts, draw_until, problem
 
 from ...solutions.basics import five_functions as ref
+from .._inputs import normal
 
-Cases = Iterator[tuple[Any, ...]]
 # Rows and columns, with a single row, a single column, and more columns than rows among them.
 SHAPES = [(3, 2), (8, 3), (8, 3), (12, 4), (20, 5), (6, 6), (30, 2), (7, 1), (3, 5), (1, 2)]
 
 
-def _normal(rng: Generator, *shape: int) -> Array:
-    return rng.normal(size=shape).round(2)
-
-
-def count_cases(rng: Generator) -> Cases:
+def count_cases(rng: Generator) -> Arguments:
     for size in (5, 7, 9, 12, 13, 23, 50, 101, 1):
         yield (rng.poisson(rng.uniform(2, 20), size),)
     yield (np.zeros(6, dtype=int),)
 
 
-def map_cases(rng: Generator) -> Cases:
+def map_cases(rng: Generator) -> Arguments:
     for (counts,) in count_cases(rng):
         yield counts, round(rng.uniform(1.5, 6), 1), round(rng.uniform(1.5, 4), 1)
 
 
-def ridge_cases(rng: Generator) -> Cases:
+def ridge_cases(rng: Generator) -> Arguments:
     for rows, columns in SHAPES:
-        yield _normal(rng, rows, columns), _normal(rng, rows), rng.choice([0.1, 0.5, 2.0, 5.0])
+        yield normal(rng, rows, columns), normal(rng, rows), rng.choice([0.1, 0.5, 2.0, 5.0])
 
 
-def knn_cases(rng: Generator) -> Cases:
+def knn_cases(rng: Generator) -> Arguments:
     def case(rows: int, columns: int, queries: int, k: int) -> tuple[Any, ...]:
         labels = rng.permutation(rows) % 2
-        return _normal(rng, rows, columns), labels, _normal(rng, queries, columns), k
+        return normal(rng, rows, columns), labels, normal(rng, queries, columns), k
 
     def is_telling(arguments: tuple[Any, ...]) -> bool:
         """No tie between distances, and a label that the nearest point alone would get wrong."""
@@ -50,9 +45,9 @@ def knn_cases(rng: Generator) -> Cases:
         yield draw_until(is_telling, partial(case, *size))
 
 
-def gradient_cases(rng: Generator) -> Cases:
+def gradient_cases(rng: Generator) -> Arguments:
     for rows, columns in SHAPES:
-        yield _normal(rng, columns), _normal(rng, rows, columns), rng.integers(0, 2, rows)
+        yield normal(rng, columns), normal(rng, rows, columns), rng.integers(0, 2, rows)
 
 
 @problem(skills=["numpy", "mle", "map", "ridge", "knn", "logistic-regression"])

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 
 from etude.problem import (
+    Arguments,
     Array,
     Function,
     Generator,
@@ -16,7 +17,6 @@ from etude.problem import (
 )
 
 from ...solutions.classification import bag_of_words as ref
-from ._shared import Cases, forgiving
 
 
 def draw(rng: Generator) -> Params:
@@ -32,7 +32,7 @@ def classify_documents(Model: Any, alpha: float, X: Array, y: Array, new: Array)
     return {"log_joint": model.log_joint(new), "predict": model.predict(new)}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     def case(classes: int, words: int, length: int) -> tuple[Any, ...]:
         topics = rng.dirichlet(np.full(words, 2.0), classes)
         y = rng.permutation(np.r_[np.arange(classes), rng.integers(classes, size=2 * classes - 1)])
@@ -67,4 +67,4 @@ def bag_of_words(totals: Array, emails: Array, message: Array) -> Parts:
     code = Function(ref.BagOfWordsBayes, inputs=cases, use=classify_documents, points=6)
     code.mistake("underflow", ref.MultipliedOut).mistake("prior-ignored", ref.WithoutPrior)
     code.mistake("added-once", ref.AlphaAddedOnce)
-    return {"chances": chances, "odds": forgiving(odds), "code": code}
+    return {"chances": chances, "odds": odds, "code": code}

@@ -4,7 +4,6 @@ from etude.formula import typeset
 from etude.problem import Generator, Matching, Number, Params, Parts, problem, require
 
 from ...solutions.classification import classifier_costs as ref
-from ._shared import name_if_wrong
 
 
 def draw(rng: Generator) -> Params:
@@ -35,7 +34,7 @@ def classifier_costs(
     names = [ref.describe(*task) for task in matched]
     orders = Matching(names, options, list(map(str, keys)), points=4)
     kept = [str(ref.n * ref.d if cost == ref.d else cost) for cost in keys]
-    name_if_wrong(orders, "data-kept", kept)
+    orders.mistakes_that_differ({"data-kept": kept})
 
     factors = [ref.growth(ref.cost(*task), *more) for task in scaled]
     require(len(set(factors)) > 1, "the factors are all the same")

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 
 from etude.problem import (
+    Arguments,
     Array,
     Choices,
     Formula,
@@ -17,7 +18,7 @@ from etude.problem import (
 )
 
 from ...solutions.classification import gaussian_naive_bayes as ref
-from ._shared import Cases, name_if_wrong, uneven_labels
+from .._inputs import uneven_labels
 
 # Which of two variances each feature has, with a row for each class.
 PATTERNS = [[[0, 1], [0, 1]]] * 3 + [[[0, 0], [0, 0]]]
@@ -40,7 +41,7 @@ def fit_bayes_line(Model: Any, X: Array, y: Array, new: Array) -> dict[str, Any]
     return {"coef_": model.coef_, "intercept_": model.intercept_, "predict": model.predict(new)}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns in [(6, 2), (9, 2), (12, 3), (20, 2), (30, 4), (60, 5), (15, 1), (7, 8)]:
         y = uneven_labels(rng, rows)
         X = rng.normal(rng.normal(0, 1, (2, columns))[y], rng.uniform(0.6, 2, columns)).round(2)
@@ -78,7 +79,7 @@ def gaussian_naive_bayes(means: Array, deviations: Array, prior: float, others: 
         options, [name for name, (zero, one) in tables.items() if zero == one], points=2
     )
     round_ones = [name for name, table in tables.items() if not np.ptp(table, axis=1).any()]
-    name_if_wrong(linear, "shared-across-features", round_ones)
+    linear.mistakes_that_differ({"shared-across-features": round_ones})
 
     code = Function(ref.SharedVarianceBayes, inputs=cases, use=fit_bayes_line, points=4)
     code.mistake("overall-variance", ref.OverallVariance)

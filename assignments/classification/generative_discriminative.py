@@ -3,7 +3,6 @@ import numpy as np
 from etude.problem import Array, Choice, Choices, Generator, Number, Params, Parts, problem
 
 from ...solutions.classification import generative_discriminative as ref
-from ._shared import name_if_wrong
 
 FINDINGS = {
     "hold": "the curves are consistent with its assumptions",
@@ -44,7 +43,7 @@ def generative_discriminative(
     """Generative against discriminative"""
     options = {name: ref.METHODS[name][0] for name in methods}
     kinds = Choices(options, ref.fitting(methods, "joint"), points=2)
-    name_if_wrong(kinds, "any-probability", ref.fitting(methods, "joint", "conditional"))
+    kinds.mistakes_that_differ({"any-probability": ref.fitting(methods, "joint", "conditional")})
 
     counts = Number(ref.parameters(features, values), points=3)
     counts.mistake("sums-to-one-ignored", ref.parameters(features, values, lost=0))

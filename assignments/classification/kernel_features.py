@@ -1,10 +1,19 @@
 from functools import partial
 from typing import Any
 
-from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+from etude.problem import (
+    Arguments,
+    Array,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    problem,
+    require,
+)
 
 from ...solutions.classification import kernel_features as ref
-from ._shared import Cases
 
 
 def draw(rng: Generator) -> Params:
@@ -17,7 +26,7 @@ def inner_products(phi: Any, X: Array, Z: Array, c: float) -> Array:
     return phi(X, c) @ phi(Z, c).T
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns in [(2, 2), (3, 2), (3, 3), (6, 4), (10, 5), (4, 8), (1, 3), (5, 1), (4, 2)]:
         X, Z = (rng.normal(size=(size, columns)).round(1) for size in (rows, rows + 1))
         yield X, Z, 0.0 if (rows, columns) == (4, 2) else rng.choice([0.25, 1.5, 3.0, 5.0])

@@ -8,7 +8,6 @@ from etude.problem import Array, Generator, Matching, Number, Params, Parts, pro
 
 from ...solutions.classification import logistic_boundary as ref
 from ...solutions.classification.plane import score
-from ._shared import name_if_wrong
 
 EFFECTS = {
     "same": "The line stays, and every point keeps its label.",
@@ -67,5 +66,7 @@ def logistic_boundary(
     effects = [ref.effect(row) for row in changes]
     require(len(set(effects)) > 2, "the changes are too alike")
     change = Matching(rows, EFFECTS, effects, points=3)
-    name_if_wrong(change, "scaling-moves-it", ["shifts" if e == "same" else e for e in effects])
+    change.mistakes_that_differ(
+        {"scaling-moves-it": ["shifts" if e == "same" else e for e in effects]}
+    )
     return {"weights": weights, "chance": chance, "crossing": crossing, "change": change}

@@ -2,10 +2,20 @@ from typing import Any
 
 import numpy as np
 
-from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+from etude.problem import (
+    Arguments,
+    Array,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    problem,
+    require,
+)
 
 from ...solutions.classification import logistic_fit as ref
-from ._shared import Cases, uneven_labels
+from .._inputs import uneven_labels
 
 
 def draw(rng: Generator) -> Params:
@@ -20,7 +30,7 @@ def fit_logistic(Model: Any, lam: float, X: Array, y: Array, new: Array) -> dict
     return {"coef_": model.coef_, "intercept_": model.intercept_, "predict": model.predict(new)}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     # Rows, columns, and the gap between the classes: the last two are far enough apart to separate.
     sizes = [(8, 2, 1), (12, 2, 1), (16, 3, 1), (30, 2, 2), (40, 4, 1), (60, 3, 1), (100, 4, 1)]
     for rows, columns, gap in [*sizes, (25, 1, 2), (12, 1, 9), (20, 2, 7)]:

@@ -2,6 +2,7 @@ import numpy as np
 
 from etude.derive import value_at
 from etude.problem import (
+    Arguments,
     Array,
     Choices,
     Formula,
@@ -17,7 +18,6 @@ from etude.problem import (
 )
 
 from ...solutions.classification import logistic_likelihood as ref
-from ._shared import Cases
 
 STEPS = {
     "rewrite": Step(r"The terms of $\ell$ can be written as $y_i w x_i - \log(1 + e^{w x_i})$."),
@@ -56,7 +56,7 @@ def draw(rng: Generator) -> Params:
     return {"xs": xs, "ys": ys, "lam": rng.integers(2, 6), "at": rng.choice([-1, -0.5, 0.5, 1])}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     mild = [(3, 2, 0.5), (6, 3, 1), (10, 1, 1), (2, 4, 1)]
     for rows, columns, size in [*mild, *((8 + 4 * k, 2 + k % 3, 900) for k in range(6))]:
         X, y = rng.normal(size=(rows, columns)).round(2), rng.permutation(rows) % 2

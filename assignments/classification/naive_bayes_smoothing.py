@@ -3,7 +3,6 @@ import numpy as np
 from etude.problem import Array, Choice, Generator, Number, Params, Parts, draw_until, problem
 
 from ...solutions.classification import naive_bayes_smoothing as ref
-from ._shared import forgiving
 
 OUTCOMES = {
     "zero": "It is exactly 0.",
@@ -42,4 +41,4 @@ def naive_bayes_smoothing(X: Array, y: Array, query: Array, alpha: int) -> Parts
     )
     posterior.mistake("prior-ignored", ref.posterior(estimates.key, np.ones(2)))
     posterior.mistake("not-normalised", y.mean() * estimates.key[1].prod())
-    return {"plain": plain, "estimates": estimates, "posterior": forgiving(posterior)}
+    return {"plain": plain, "estimates": estimates, "posterior": posterior}

@@ -7,7 +7,6 @@ from etude.problem import Array, Choices, Generator, Number, Params, Parts, prob
 
 from ...solutions.classification import svm_margin as ref
 from ...solutions.classification.plane import score
-from ._shared import name_if_wrong
 
 GRID = np.array(list(product(range(9), repeat=2)))
 
@@ -41,7 +40,7 @@ def svm_margin(X: Array, y: Array, new: Array, sign: int) -> Parts:
     support = Choices(options, names[ref.support(found, X, y)].tolist(), shuffle=False, points=2)
     apart = np.where(y[:, None] > y, np.linalg.norm(X[:, None] - X, axis=2), np.inf)
     closest = np.array(np.unravel_index(apart.argmin(), apart.shape))
-    name_if_wrong(support, "closest-pair", names[closest].tolist())
+    support.mistakes_that_differ({"closest-pair": names[closest].tolist()})
 
     weights = Number(found, places=2, points=3)
     weights.mistake("sides-swapped", -found).mistake("edges-one-apart", found / 2)

@@ -36,9 +36,7 @@ def which_classifier(accuracy: dict[str, float], without_noise: dict[str, float]
         "bayes-misjudged": winners ^ {"bayes"},
         "line-misjudged": winners ^ {"logistic"},
     }
-    for name, ticked in tempting.items():
-        if ticked != winners:
-            good.mistake(name, ticked)
+    good.mistakes_that_differ(tempting)
 
     accounts = [ref.reasons(name, accuracy, without_noise) for name in NAMES]
     return {"good": good, "why": Matching(list(NAMES.values()), ACCOUNTS, accounts, points=4)}

@@ -3,7 +3,6 @@ import numpy as np
 from etude.problem import Array, Generator, Matching, Number, Params, Parts, problem, require
 
 from ...solutions.evaluation import error_sources as ref
-from ._mistakes import name_those_that_differ
 
 ERRORS = {name: f"The {name.replace('bayes', 'Bayes')} error" for name in ref.DEPENDS_ON}
 CHANGES = [
@@ -60,5 +59,5 @@ def error_sources(
         "bayes-as-fixed": accounts(distribution="class"),
         "search-as-estimation": accounts(optimiser="sample"),
     }
-    name_those_that_differ(causes, tempting)
+    causes.mistakes_that_differ(tempting)
     return {"split": split, "enlarged": enlarged, "causes": causes}

@@ -3,7 +3,6 @@ import numpy as np
 from etude.problem import Array, Choices, Generator, Number, Params, Parts, problem, require
 
 from ...solutions.evaluation import holdout_leakage as ref
-from ._mistakes import name_those_that_differ
 
 
 def draw(rng: Generator) -> Params:
@@ -38,7 +37,7 @@ def holdout_leakage(
         "future-feature": leaky - {"feature"},
         "applying-is-leaking": leaky | {"impute", "scale"},
     }
-    name_those_that_differ(leaks, tempting)
+    leaks.mistakes_that_differ(tempting)
 
     training, validation, test = errors
     report = Number(ref.reported(validation, test), points=2)

@@ -14,7 +14,6 @@ from etude.problem import (
 )
 
 from ...solutions.evaluation import learning_curves as ref
-from ._mistakes import name_those_that_differ
 
 MODELS = {name: f"Model {name}" for name in ref.MODELS}
 DIAGNOSES = {
@@ -46,7 +45,7 @@ def learning_curves(training: Array, validation: Array, target: int, budget: int
 
     require((validation[:, budget] == validation[:, budget].min()).sum() == 1)
     best = Choice(MODELS, ref.MODELS[validation[:, budget].argmin()], shuffle=False)
-    name_those_that_differ(best, {"training-error": ref.MODELS[training[:, budget].argmin()]})
+    best.mistakes_that_differ({"training-error": ref.MODELS[training[:, budget].argmin()]})
 
     def diagnoses(levels: Array) -> list[str]:
         pairs = zip(levels[:, -1], gap[:, -1], strict=True)
@@ -57,7 +56,7 @@ def learning_curves(training: Array, validation: Array, target: int, budget: int
 
     rows = list(MODELS.values())
     diagnosis = Matching(rows, DIAGNOSES, diagnoses(training), points=3, shuffle=False)
-    name_those_that_differ(diagnosis, {"bias-from-validation": diagnoses(validation)})
+    diagnosis.mistakes_that_differ({"bias-from-validation": diagnoses(validation)})
     hopeless = Choices(MODELS, above_target(training), points=2, shuffle=False)
-    name_those_that_differ(hopeless, {"not-there-yet": above_target(validation)})
+    hopeless.mistakes_that_differ({"not-there-yet": above_target(validation)})
     return {"gaps": gaps, "best": best, "diagnosis": diagnosis, "hopeless": hopeless}

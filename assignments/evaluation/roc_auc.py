@@ -15,7 +15,6 @@ from etude.problem import (
 )
 
 from ...solutions.evaluation import roc_auc as ref
-from ._mistakes import name_those_that_differ
 
 
 def draw(rng: Generator) -> Params:
@@ -85,5 +84,5 @@ def roc_auc(
     options = {name: f"Point {name}" for name in ref.POINTS}
     cheapest = Choice(options, best(prevalence, miss), points=2, shuffle=False)
     tempting = {"prevalence-ignored": best(0.5, miss), "costs-ignored": best(prevalence, 1)}
-    name_those_that_differ(cheapest, tempting)
+    cheapest.mistakes_that_differ(tempting)
     return {"point": point, "auc": auc, "area": area, "cheapest": cheapest, "code": code}

@@ -14,7 +14,6 @@ from etude.problem import (
 )
 
 from ...solutions.evaluation import training_curves as ref
-from ._mistakes import name_those_that_differ
 
 DIAGNOSES = {
     "overfits": "It overfits.",
@@ -68,7 +67,7 @@ def training_curves(
         "small-gap-is-good": {"underfits": "healthy"},
     }
     tempting = {name: [swap.get(kind, kind) for kind in found] for name, swap in misread.items()}
-    name_those_that_differ(diagnosis, tempting)
+    diagnosis.mistakes_that_differ(tempting)
 
     offered = {f"change-{k}": list(CHANGES)[k] for k in changes}
     helpful = {name for name, text in offered.items() if CHANGES[text] == found[run]}

@@ -1,10 +1,9 @@
 import sympy
 
 from etude.derive import value_at
-from etude.problem import Formula, Generator, Number, Params, Parts, problem, require
+from etude.problem import Formula, Generator, Number, Params, Parts, nontrivial, problem, require
 
 from ...solutions.neighbours import curse_of_dimensionality as ref
-from ._drawing import nontrivial
 
 
 def draw(rng: Generator) -> Params:

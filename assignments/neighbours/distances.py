@@ -1,6 +1,7 @@
 import numpy as np
 
 from etude.problem import (
+    Arguments,
     Array,
     Function,
     Generator,
@@ -8,12 +9,13 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    nontrivial,
     problem,
     require,
 )
 
 from ...solutions.neighbours import distances as ref
-from ._drawing import Cases, nontrivial, normal
+from .._inputs import normal
 
 ROWS = [
     "In Euclidean distance, before the change",
@@ -30,7 +32,7 @@ def draw(rng: Generator) -> Params:
     return {"X": query + gaps, "query": query, "cov": cov, "factor": rng.choice([3, 5, 10])}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns in ((3, 2), (5, 2), (4, 3), (20, 5), (3, 3), (2, 6), (1, 2), (4, 1)):
         root = rng.integers(-2, 3, (columns, columns))
         yield normal(rng, rows, columns), normal(rng, columns), root @ root.T + 2 * np.eye(columns)

@@ -1,9 +1,20 @@
 import numpy as np
 
-from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+from etude.problem import (
+    Arguments,
+    Array,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.neighbours import kernel_regression as ref
-from ._drawing import Cases, nontrivial, normal
+from .._inputs import normal
 
 
 def draw(rng: Generator) -> Params:
@@ -13,7 +24,7 @@ def draw(rng: Generator) -> Params:
     return {"x": x, "y": 2 + rng.permutation(18)[:5], "query": query, "h": rng.integers(2, 5)}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns, queries in ((3, 1, 2), (8, 2, 4), (30, 3, 6), (5, 5, 5), (6, 2, 1)):
         h = rng.choice([0.6, 0.8, 1.5, 2.5])
         yield normal(rng, rows, columns), normal(rng, rows), normal(rng, queries, columns), h

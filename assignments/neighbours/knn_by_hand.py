@@ -2,11 +2,20 @@ from functools import partial
 
 import numpy as np
 
-from etude.problem import Array, Generator, Matching, Number, Params, Parts, problem, require
+from etude.problem import (
+    Array,
+    Generator,
+    Matching,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.neighbours import knn_by_hand as ref
 from ...solutions.neighbours.metrics import nearest
-from ._drawing import nontrivial
 
 
 def draw(rng: Generator) -> Params:

@@ -2,10 +2,20 @@ from typing import Any
 
 import numpy as np
 
-from etude.problem import Array, Choices, Function, Generator, Params, Parts, problem, require
+from etude.problem import (
+    Arguments,
+    Array,
+    Choices,
+    Function,
+    Generator,
+    Params,
+    Parts,
+    problem,
+    require,
+)
 
 from ...solutions.neighbours import knn_classifier as ref
-from ._drawing import Cases, normal
+from .._inputs import normal
 
 EXAMPLE = (
     3,
@@ -23,7 +33,7 @@ def draw(rng: Generator) -> Params:
     }
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     # Each has k, then the numbers of training points, features and classes.
     sizes = [(3, 20, 2, 2), (5, 40, 3, 3), (7, 60, 5, 4), (4, 30, 4, 3), (1, 30, 6, 5)]
     for k, rows, columns, classes in [*sizes, (9, 50, 8, 3), (3, 15, 1, 3), (7, 7, 2, 2)]:

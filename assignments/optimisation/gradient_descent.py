@@ -10,12 +10,12 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    nontrivial,
     problem,
     require,
 )
 
 from ...solutions.optimisation import gradient_descent as ref
-from ..probability._telling import telling
 
 
 def draw(rng: Generator) -> Params:
@@ -66,4 +66,6 @@ def gradient_descent(
     code = Function(ref.follow_gradient, inputs=cases, use=ref.on_a_curved_surface, points=3)
     code.mistake("always-down", ref.always_down).mistake("wrong-way", ref.wrong_way)
     code.mistake("stale-gradient", ref.stale)
-    return telling(gradient=gradient, first=first, second=second, ascent=ascent, code=code)
+    return nontrivial(
+        {"gradient": gradient, "first": first, "second": second, "ascent": ascent, "code": code}
+    )

@@ -9,12 +9,12 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    nontrivial,
     problem,
     require,
 )
 
 from ...solutions.optimisation import matrix_gradients as ref
-from ..probability._telling import telling
 
 SHAPES = {
     "11": r"A scalar ($1 \times 1$)",
@@ -55,4 +55,4 @@ def matrix_gradients(
     value = Number(on_data, follows=gradient, points=2)
     for slip in ("assumed-symmetric", "two-lost"):
         gradient.mistake(slip, ref.gradient(penalty, weight, form, slip))
-    return telling(shapes=shapes, expand=expand, gradient=gradient, value=value)
+    return nontrivial({"shapes": shapes, "expand": expand, "gradient": gradient, "value": value})

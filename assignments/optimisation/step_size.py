@@ -1,9 +1,8 @@
 import numpy as np
 
-from etude.problem import Formula, Generator, Matching, Number, Params, Parts, problem
+from etude.problem import Formula, Generator, Matching, Number, Params, Parts, nontrivial, problem
 
 from ...solutions.optimisation import step_size as ref
-from ..probability._telling import telling
 
 # What a step multiplies the error by. No two of these look alike in a plot.
 FACTORS = np.array([0.8, 0.4, 0, -0.4, -0.8, -1, -1.2])
@@ -40,4 +39,4 @@ def step_size(a: int, best: int, rates: list[float], runs: list[int], valley: li
     plane = Number(2 / steepest, places=3, points=2)
     plane.mistake("flattest-direction", 2 / flattest).mistake("diagonal-only", 1 / valley[0])
     plane.mistake("overshoot-as-divergence", 1 / steepest)
-    return telling(factor=factor, limit=limit, plots=plots, plane=plane)
+    return nontrivial({"factor": factor, "limit": limit, "plots": plots, "plane": plane})

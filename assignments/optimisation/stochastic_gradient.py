@@ -2,10 +2,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from etude.problem import Array, Function, Generator, Number, Params, Parts, problem, require
+from etude.problem import (
+    Array,
+    Function,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.optimisation import stochastic_gradient as ref
-from ..probability._telling import telling
 
 
 def draw(rng: Generator) -> Params:
@@ -55,4 +64,6 @@ def stochastic_gradient(
     code = Function(ref.minibatch_sgd, inputs=cases, points=4)
     code.mistake("summed", ref.summed).mistake("short-batch-dropped", ref.full_only)
     code.mistake("short-batch-diluted", ref.over_size).mistake("order-ignored", ref.unshuffled)
-    return telling(first=first, second=second, expected=expected, updates=updates, code=code)
+    return nontrivial(
+        {"first": first, "second": second, "expected": expected, "updates": updates, "code": code}
+    )

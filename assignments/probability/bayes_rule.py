@@ -1,7 +1,6 @@
-from etude.problem import Generator, Number, Params, Parts, problem
+from etude.problem import Generator, Number, Params, Parts, nontrivial, problem
 
 from ...solutions.probability import bayes_rule as ref
-from ._telling import telling
 
 
 def draw(rng: Generator) -> Params:
@@ -39,4 +38,4 @@ def bayes_rule(prior: float, camera: ref.Pair, scan: ref.Pair, flagged: bool) ->
     )
     second.mistake("camera-forgotten", ref.update(prior, chances))
     second.mistake("tests-independent", faulty.key * chances[0] / ref.evidence(prior, chances))
-    return telling(flag=flag, faulty=faulty, missed=missed, second=second)
+    return nontrivial({"flag": flag, "faulty": faulty, "missed": missed, "second": second})

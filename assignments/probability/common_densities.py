@@ -2,10 +2,9 @@ import numpy as np
 from sympy import multinomial_coefficients
 
 from etude.derive import bernoulli, exact, gaussian, laplace
-from etude.problem import Array, Formula, Generator, Number, Params, Parts, problem
+from etude.problem import Array, Formula, Generator, Number, Params, Parts, nontrivial, problem
 
 from ...solutions.probability import common_densities as ref
-from ._telling import telling
 
 
 def draw(rng: Generator) -> Params:
@@ -55,11 +54,13 @@ def common_densities(
     tent.mistake("two-in-exponent", 2 * laplace(ref.x, location, 2 * scale))
     tent.mistake("one-side", 2 * tent.key)
     tent.mistake("location-sign", laplace(ref.x, -location, scale))
-    return telling(
-        bernoulli=coin,
-        categorical=sequence,
-        beta=_on_simplex(shapes),
-        dirichlet=_on_simplex(alpha),
-        gaussian=bell,
-        laplace=tent,
+    return nontrivial(
+        {
+            "bernoulli": coin,
+            "categorical": sequence,
+            "beta": _on_simplex(shapes),
+            "dirichlet": _on_simplex(alpha),
+            "gaussian": bell,
+            "laplace": tent,
+        }
     )

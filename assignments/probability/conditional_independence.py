@@ -1,7 +1,16 @@
-from etude.problem import Array, Choices, Generator, Number, Params, Parts, draw_until, problem
+from etude.problem import (
+    Array,
+    Choices,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    draw_until,
+    nontrivial,
+    problem,
+)
 
 from ...solutions.probability import conditional_independence as ref
-from ._telling import telling
 
 OPTIONS = {name: f"{ref.wording(*claim)}." for name, claim in ref.CLAIMS.items()}
 
@@ -32,4 +41,4 @@ def conditional_independence(counts: Array, z: int) -> Parts:
     for name, ticked in tempting.items():
         if ticked not in (true, *claims.mistakes.values()):
             claims.mistake(name, ticked)
-    return telling(pair=pair, given=given, claims=claims)
+    return nontrivial({"pair": pair, "given": given, "claims": claims})

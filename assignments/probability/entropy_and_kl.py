@@ -11,11 +11,11 @@ from etude.problem import (
     Params,
     Parts,
     draw_until,
+    nontrivial,
     problem,
 )
 
 from ...solutions.probability import entropy_and_kl as ref
-from ._telling import telling
 
 POSITIVE = (0, np.inf)
 # In sixteenths, so that every logarithm is a whole number.
@@ -79,4 +79,13 @@ def entropy_and_kl(p: Array, q: Array) -> Parts:
     two = Function(ref.kl_in_bits, inputs=pairs, points=3)
     two.mistake("nats", ref.kl_in_nats).mistake("log-of-zero", ref.kl_with_log_zero)
     two.mistake("reversed", ref.kl_reversed).mistake("never-infinite", ref.kl_never_infinite)
-    return telling(entropy=entropy, kl=kl, cross=cross, reverse=reverse, h_code=one, kl_code=two)
+    return nontrivial(
+        {
+            "entropy": entropy,
+            "kl": kl,
+            "cross": cross,
+            "reverse": reverse,
+            "h_code": one,
+            "kl_code": two,
+        }
+    )

@@ -1,9 +1,8 @@
 import numpy as np
 
-from etude.problem import Array, Generator, Number, Params, Parts, problem
+from etude.problem import Array, Generator, Number, Params, Parts, nontrivial, problem
 
 from ...solutions.probability import expectation_variance as ref
-from ._telling import telling
 
 POSITIVE = (0, np.inf)
 
@@ -42,4 +41,12 @@ def expectation_variance(values: Array, chances: Array, a: int, b: int, c: int, 
     average = Number(lambda v: v / n, follows=variance, within=POSITIVE, points=2)
     average.mistake("sum-not-average", n * variance.key)
     average.mistake("one-term", variance.key / n**2)
-    return telling(mean=mean, variance=variance, shifted=shifted, spread=spread, average=average)
+    return nontrivial(
+        {
+            "mean": mean,
+            "variance": variance,
+            "shifted": shifted,
+            "spread": spread,
+            "average": average,
+        }
+    )

@@ -1,7 +1,16 @@
-from etude.problem import Array, Choices, Generator, Number, Params, Parts, problem, require
+from etude.problem import (
+    Array,
+    Choices,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.probability import joint_table as ref
-from ._telling import telling
 
 
 def draw(rng: Generator) -> Params:
@@ -40,4 +49,6 @@ def joint_table(joint: Array, returns: Array, x: int, y: int, products: list[str
     identities = Choices(options, true, points=3)
     if tempting := ref.assumes_independence(products):
         identities.mistake("condition-dropped", true | tempting)
-    return telling(marginal=marginal, conditional=conditional, chain=chain, identities=identities)
+    return nontrivial(
+        {"marginal": marginal, "conditional": conditional, "chain": chain, "identities": identities}
+    )

@@ -2,10 +2,9 @@ from functools import partial
 
 import numpy as np
 
-from etude.problem import Array, Generator, Number, Params, Parts, Proof, Step, problem
+from etude.problem import Array, Generator, Number, Params, Parts, Proof, Step, nontrivial, problem
 
 from ...solutions.regression import best_predictor as ref
-from ..neighbours._drawing import nontrivial
 
 STEPS = {
     "expand": Step("Expanding a square, $(Y - f)^2 = (Y - m)^2 + 2(Y - m)(m - f) + (m - f)^2$."),

@@ -3,10 +3,19 @@ import sympy
 
 from etude.derive import total, value_at
 from etude.formula import SolvedFor
-from etude.problem import Array, Derivation, Formula, Generator, Number, Params, Parts, problem
+from etude.problem import (
+    Array,
+    Derivation,
+    Formula,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+)
 
 from ...solutions.regression import gaussian_least_squares as ref
-from ..neighbours._drawing import nontrivial
 
 
 def draw(rng: Generator) -> Params:

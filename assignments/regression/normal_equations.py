@@ -2,6 +2,7 @@ import numpy as np
 
 from etude.derive import NoAnswer
 from etude.problem import (
+    Arguments,
     Array,
     Choices,
     Formula,
@@ -10,12 +11,13 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    nontrivial,
     problem,
 )
 
 from ...solutions.regression import linear
 from ...solutions.regression import normal_equations as ref
-from ..neighbours._drawing import Cases, nontrivial, normal
+from .._inputs import normal
 
 EXAMPLE = (np.array([[0.0], [1.0], [2.0], [3.0]]), np.array([2.0, 2.5, 4.5, 5.0]))
 
@@ -30,7 +32,7 @@ def draw(rng: Generator) -> Params:
     }
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns in ((5, 1), (8, 2), (20, 4), (50, 3), (12, 6)):
         yield normal(rng, rows, columns) + 1, normal(rng, rows) + 3
     X = rng.integers(-3, 4, (12, 2)).astype(float)

@@ -1,10 +1,20 @@
 import numpy as np
 
 from etude.formula import typeset
-from etude.problem import Function, Generator, Matching, Number, Params, Parts, problem, require
+from etude.problem import (
+    Arguments,
+    Function,
+    Generator,
+    Matching,
+    Number,
+    Params,
+    Parts,
+    problem,
+    require,
+)
 
 from ...solutions.regression import polynomial_features as ref
-from ..neighbours._drawing import Cases, normal
+from .._inputs import normal
 
 MODELS = {
     "linear": "The linear model",
@@ -21,7 +31,7 @@ def draw(rng: Generator) -> Params:
     return {"d": rng.integers(4, 13), "p": p, "a": a, "b": b, "chosen": chosen}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns, degree in ((2, 2, 2), (5, 2, 3), (6, 3, 2), (4, 4, 4), (9, 3, 5), (1, 2, 3)):
         yield normal(rng, rows, columns), degree
     yield normal(rng, 5, 1), 4

@@ -4,6 +4,7 @@ import numpy as np
 
 from etude.derive import Expr, NoAnswer, value_at
 from etude.problem import (
+    Arguments,
     Array,
     Formula,
     Function,
@@ -11,13 +12,14 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    nontrivial,
     problem,
     require,
 )
 
 from ...solutions.regression import linear
 from ...solutions.regression import ridge_as_map as ref
-from ..neighbours._drawing import Cases, nontrivial, normal
+from .._inputs import normal
 
 
 def draw(rng: Generator) -> Params:
@@ -27,7 +29,7 @@ def draw(rng: Generator) -> Params:
     return {"x": x, "y": y, "sigma": rng.integers(2, 5), "tau": rng.choice([0.5, 1, 2])}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     for rows, columns in ((4, 1), (8, 2), (20, 4), (40, 3), (6, 6), (3, 7), (10, 2), (1, 2)):
         X, Z = normal(rng, rows, columns) + 2, normal(rng, 3, columns)
         yield rng.choice([0.5, 2.0, 5.0, 30.0]), X, 3 * normal(rng, rows) + 10, Z

@@ -1,9 +1,18 @@
 import numpy as np
 
-from etude.problem import Array, Formula, Generator, Number, Params, Parts, problem, require
+from etude.problem import (
+    Array,
+    Formula,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.regression import robust_regression as ref
-from ..neighbours._drawing import nontrivial
 
 
 def draw(rng: Generator) -> Params:

@@ -8,12 +8,12 @@ from etude.problem import (
     Params,
     Parts,
     Predictions,
+    nontrivial,
     problem,
     rmse,
 )
 
 from ...solutions.regression import table_features as ref
-from ..neighbours._drawing import nontrivial
 
 KNOWN, NEW, HIDDEN = "deliveries.csv", "new_deliveries.csv", "new_delivery_minutes.csv"
 

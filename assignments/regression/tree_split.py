@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 
 from etude.problem import (
+    Arguments,
     Array,
     Function,
     Generator,
@@ -10,12 +11,13 @@ from etude.problem import (
     Params,
     Parts,
     draw_until,
+    nontrivial,
     problem,
     require,
 )
 
 from ...solutions.regression import tree_split as ref
-from ..neighbours._drawing import Cases, nontrivial, normal
+from .._inputs import normal
 
 EXAMPLE = (
     np.array([[1.0, 8.0], [2.0, 3.0], [3.0, 6.0], [4.0, 2.0]]),
@@ -28,7 +30,7 @@ def draw(rng: Generator) -> Params:
     return {"x": x, "y": trend[:: rng.choice([-1, 1])] + rng.integers(1, 7, 6)}
 
 
-def cases(rng: Generator) -> Cases:
+def cases(rng: Generator) -> Arguments:
     def case(rows: int, columns: int, levels: int) -> tuple[Array, Array]:
         return rng.integers(0, levels, (rows, columns)) / 2, normal(rng, rows)
 

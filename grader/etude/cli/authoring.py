@@ -19,11 +19,16 @@ def _library() -> "Library":
     return course.library if course else Library()
 
 
-def list_(json: AsJson = False) -> None:
+def list_(
+    json: AsJson = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="As a page, by topic.")] = False,
+) -> None:
     """List the problems and assignments."""
     from etude.cli.terminal import json_output, table
-    from etude.render.outline import catalogue
+    from etude.render.outline import catalogue, catalogue_page
 
+    if markdown:
+        return print(catalogue_page(_library()), end="")
     with json_output(json) as emit:
         listed = catalogue(_library())
         if json:

@@ -1,5 +1,6 @@
 """Problems, their parts and their marks: what an author imports."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from numpy.random import Generator
@@ -23,14 +24,16 @@ from etude.problem.parts import (
     Witness,
 )
 from etude.problem.parts.formula import as_text
-from etude.problem.parts.number import as_floats
+from etude.problem.parts.number import as_floats, nontrivial
 from etude.problem.parts.predictions import accuracy, rmse
 from etude.problem.parts.proof import Step
 from etude.problem.variant import Drawn, Files, Params, Problem, Variant, problem
 
 Array = NDArray[Any]
+Arguments = Iterator[tuple[Any, ...]]  # what the `inputs` of a code part yield
 
 __all__ = [
+    "Arguments",
     "Array",
     "Choice",
     "Choices",
@@ -61,6 +64,7 @@ __all__ = [
     "draw_until",
     "earned",
     "mark_variant",
+    "nontrivial",
     "problem",
     "require",
     "rmse",

@@ -1,6 +1,6 @@
 """Marking a variant's answers in order, with named mistakes and follow-through credit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -35,6 +35,8 @@ class _Marked(Struct, frozen=True):
     value: Any = None
     # The student's own wrong answer, where `value` is None.
     slip: Any = None
+    # A right answer as the student rounded it, with which they may have carried on.
+    rounded: Any = None
     factor: float = 1.0
     on_track: bool = False
     trusted: bool = True
@@ -79,16 +81,24 @@ def _mark_part(part: Part, given: Any, done: Mapping[Part, _Marked]) -> _Marked:
 def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
     mark = part.compare(answer, part.key)
     if mark.verdict == "correct":
-        return _Marked(mark, part.key, on_track=True)
+        return _Marked(mark, part.key, rounded=part.rounded(answer, part.key), on_track=True)
     own = _Marked(mark, slip=answer, factor=AFTER_A_SLIP)
     if mark.credit is None:
         return own
     for name, value in part.mistakes.items():
         if part.matches(answer, value):
-            own = _Marked(replace(mark, mistake=name), value)
+            own = _Marked(replace(mark, mistake=name))
+            if not part.is_trivial(value):
+                own = replace(own, value=value, rounded=part.rounded(answer, value))
             break
 
-    followed = [found for route in part.routes if (found := _follow(part, answer, route, done))]
+    roads = [(route, [done[each] for each in route.earlier]) for route in part.routes]
+    roads += [
+        (route, [_as_rounded(each) for each in earlier])
+        for route, earlier in roads
+        if any(each.rounded is not None for each in earlier)
+    ]
+    followed = [found for road in roads if (found := _follow(part, answer, *road))]
     best = max([own, *followed], key=lambda each: each.mark.credit or 0)
     waiting = next((each for each in followed if each.mark.credit is None), None)
     # An open question matters only if its outcome could raise the mark.
@@ -97,9 +107,14 @@ def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
     return best
 
 
-def _follow(part: Part, answer: Any, route: Route, done: Mapping[Part, _Marked]) -> _Marked | None:
+def _as_rounded(marked: _Marked) -> _Marked:
+    return (
+        marked if marked.rounded is None else replace(marked, value=marked.rounded, on_track=False)
+    )
+
+
+def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -> _Marked | None:
     """Mark an answer against what the student's own earlier answers lead to."""
-    earlier = [done[each] for each in route.earlier]
     if all(each.on_track for each in earlier):
         return None
     if any(each.mark.credit is None for each in earlier):
@@ -135,12 +150,12 @@ def _follow(part: Part, answer: Any, route: Route, done: Mapping[Part, _Marked])
     key, mark = found
     if mark.credit is None:
         return _Marked(mark, factor=factor)
-    share = "costs nothing here" if factor == 1 else "costs half of this part"
-    hint = f"This follows from your earlier answer, whose error {share}."
+    hint = "This follows from your earlier answer"
+    hint += "." if factor == 1 else ", whose error costs half of this part."
     result = earned(mark.credit * factor, hint, slip="follow-through")
     if mark.verdict != "correct":
         return _Marked(result, slip=answer, factor=AFTER_A_SLIP)
-    return _Marked(result, key, factor=factor, trusted=trusted)
+    return _Marked(result, key, rounded=part.rounded(answer, key), factor=factor, trusted=trusted)
 
 
 def _apply(decision: Decision, marked: _Marked, part: Part) -> _Marked:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -84,6 +84,19 @@ class Part(ABC):
         self.mistakes[name] = self.as_key(value)
         return self
 
+    def mistakes_that_differ(self, tempting: Mapping[str, Any]) -> Self:
+        """Name each wrong answer only in the draws where it is neither right nor already named.
+
+        `mistake` would draw again instead, and so make such draws vanish.
+        """
+        for name, value in tempting.items():
+            wrong = self.as_key(value)
+            answer = self.read(self.written(wrong), self.form).value
+            named = any(self.matches(answer, other) for other in self.mistakes.values())
+            if not named and not self.collides(wrong):
+                self.mistakes[name] = wrong
+        return self
+
     @property
     @abstractmethod
     def instruction(self) -> str:
@@ -124,6 +137,14 @@ class Part(ABC):
 
     def carry(self, answer: Any, into: Part) -> Any:
         """Return a wrong answer as a later part can build on it, or None if it cannot."""
+        return None
+
+    def is_trivial(self, value: Any) -> bool:
+        """Say whether a value takes no work, so that nothing which follows from it earns marks."""
+        return False
+
+    def rounded(self, answer: Any, key: Any) -> Any:
+        """Return a right answer as later parts may use it, if that is not quite the key."""
         return None
 
     def admits(self, recomputed: Any) -> bool:

@@ -9,7 +9,7 @@ from etude.course.papers import Posed
 from etude.problem import Function, code_text
 from etude.render.handout import legend
 from etude.render.manifest import public_examples
-from etude.render.texts import Texts, without_images
+from etude.render.texts import Texts, environment, without_images
 
 
 def catalogue(library: Library) -> dict[str, list[dict[str, Any]]]:
@@ -27,6 +27,13 @@ def catalogue(library: Library) -> dict[str, list[dict[str, Any]]]:
         for each in map(library.assignment, library.assignment_files)
     ]
     return {"problems": problems, "assignments": assignments}
+
+
+def catalogue_page(library: Library) -> str:
+    """Return the catalogue as Markdown, by topic."""
+    topics = {name: path.parent.name for name, path in library.problem_files.items()}
+    template = environment(library).get_template("layouts/catalogue.md")
+    return template.render(catalogue(library), topics=topics)
 
 
 def outline(library: Library, posed: Posed, solution: bool) -> dict[str, Any]:

@@ -75,10 +75,10 @@ class Formula(Part):
         if judgement.verdict == "unreadable":
             return Mark("unreadable", None, judgement.hint)
         if judgement.verdict == "review":
-            return undecided("This formula could not be checked.", judgement.message)
+            return undecided("This formula could not be checked.", judgement.detail)
         if judgement.verdict == "correct":
             return earned(1)
-        return earned(0, judgement.hint, judgement.message, judgement.slip)
+        return earned(0, judgement.hint, judgement.detail, judgement.slip)
 
     def written(self, key: Any) -> str:
         return formula.write(key) + (" = 0" if self.is_equation else "")
@@ -105,7 +105,7 @@ class Formula(Part):
             return None
         if isinstance(self.key, sympy.MatrixBase) and not isinstance(value, sympy.MatrixExpr):
             value = self.as_key([value])
-        if _shape(value) != _shape(self.key) or self._is_trivial(value):
+        if _shape(value) != _shape(self.key) or self.is_trivial(value):
             return None
         # A number or a choice shows no symbols, so what it depends on is checked here.
         return value if isinstance(into, Formula) or self.admits(value) else None
@@ -118,7 +118,7 @@ class Formula(Part):
     def _depends_on(self, value: Any) -> frozenset[str]:
         return formula.depends_on(value, self.symbols, self.mode)
 
-    def _is_trivial(self, value: Any) -> bool:
+    def is_trivial(self, value: Any) -> bool:
         """Say whether an answer is a constant, a bare symbol, or a zero or identity matrix."""
         names = self._depends_on(value)
         if not names and self._depends_on(self.key):

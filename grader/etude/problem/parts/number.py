@@ -12,7 +12,7 @@ from etude import formula
 from etude.formula import Unreadable
 from etude.problem.closeness import describe_shape
 from etude.problem.marks import Mark, earned
-from etude.problem.part import Answer, Earlier, Form, Part
+from etude.problem.part import Answer, Earlier, Form, Part, Parts, require
 
 Floats = NDArray[np.float64]
 MOST_SHOWN = 60
@@ -86,9 +86,15 @@ class Number(Part):
     def carry(self, answer: Floats, into: Part) -> Floats | None:
         if answer.size != self.key.size or (self.key.ndim > 1 and answer.shape != self.key.shape):
             return None
-        trivial = np.isin(answer, (0, 1)).all()
         answer = answer.reshape(self.key.shape)
-        return answer if self.admits(answer) and not trivial else None
+        return answer if self.admits(answer) and not self.is_trivial(answer) else None
+
+    def is_trivial(self, value: Floats) -> bool:
+        return any(self.near(np.full(value.shape, each), value) for each in (0.0, 1.0))
+
+    def rounded(self, answer: Floats, key: Floats) -> Floats | None:
+        answer = answer.reshape(key.shape)
+        return None if np.allclose(answer, key, rtol=1e-12, atol=0) else answer
 
     def admits(self, recomputed: Floats) -> bool:
         low, high = self.within
@@ -134,6 +140,14 @@ class Number(Part):
             return False
         coarser = any(np.allclose(answer, key.round(places), 0, 1e-12) for places in range(1, 9))
         return coarser or np.allclose(answer, key, rtol=0.005, atol=0)
+
+
+def nontrivial(parts: Parts) -> Parts:
+    """Return the parts, or draw again if a number's key or named mistake is all 0 or all 1."""
+    for name, part in parts.items():
+        for value in (part.key, *part.mistakes.values()) if isinstance(part, Number) else ():
+            require(not part.is_trivial(value), f"a value of `{name}` is 0 or 1")
+    return parts
 
 
 def as_floats(given: Any) -> Floats:
