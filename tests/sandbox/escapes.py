@@ -45,7 +45,12 @@ ATTEMPTS = [
     "subprocess.run([python, '-c', ''])",
     "os.execv(python, [python, '-c', ''])",
     "os.memfd_create('hoard')",
+    "open('/' + '../' * 20 + secret)",
+    "os.chroot('.')",
+    "os.setuid(0)",
+    "os.close(os.open(os.__file__, os.O_WRONLY))",
 ]
+DENIALS = ("PermissionError", "FileNotFoundError")  # a jail holds only what may be read
 
 
 def main():
@@ -57,6 +62,8 @@ def main():
     ):
         secret = Path(folder, "solution.py")
         secret.write_text("key = 42")
+        os.chmod(folder, 0o777)  # no mode may be what keeps a child out
+        secret.chmod(0o666)
         targets = {
             "folder": folder,
             "secret": str(secret),
@@ -71,7 +78,7 @@ def main():
         failures = {sources[index - 1]: f.exception for index, f in session.failures.items()}
         report = {
             "user": os.getuid(),
-            "not denied": [a for a in ATTEMPTS if failures.get(a) != "PermissionError"],
+            "not denied": [a for a in ATTEMPTS if failures.get(a) not in DENIALS],
             "files": [session.value("public").value, secret.read_text()],
         }
         print(json.dumps(report))

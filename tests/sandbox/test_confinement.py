@@ -84,20 +84,6 @@ def test_the_canary_notices_a_filter_that_allows_everything(monkeypatch):
         Sandbox(Limits()).start()
 
 
-def test_it_refuses_without_landlock():
-    script = """if True:
-        import errno, pyseccomp
-        from etude.sandbox import Limits, Sandbox
-        rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 444)  # landlock_create_ruleset
-        rules.load()
-        Sandbox(Limits()).start()
-    """
-    error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert "does not offer Landlock" in error.splitlines()[-1]
-    assert "--unconfined" in error.splitlines()[-1]
-
-
 def test_it_refuses_on_other_systems(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(SandboxError, match=r"not Linux.*--unconfined"):

@@ -8,16 +8,20 @@ from .session import Session
 from .warm import WarmInterpreter, cannot_confine
 
 _PROBE_LIMITS = Limits(seconds=30)
-# Each is aimed at the sandbox's own folder or interpreter.
+# Each is aimed at the sandbox's own files or interpreter, or at what anyone may see.
 _FORBIDDEN = {
     "read a private file": "open('../canary').close()",
+    "read etude's own files": f"open({__file__!r}).close()",
     "list a private folder": "os.listdir('..')",
+    "list a folder that is open to all": "os.listdir('/')",
     "write a file": "open('written', 'w').close()",
     "change a file's mode": "os.chmod('../canary', 0o600)",
     "open a socket": "import _socket; _socket.socket(_socket.AF_UNIX).close()",
     "signal another process": "os.kill(os.getppid(), 0)",
     "start a process": "os.fork() or os._exit(0)",
 }
+# In a jail, what is out of reach does not exist.
+_DENIALS = ("PermissionError", "FileNotFoundError")
 
 
 def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
@@ -45,14 +49,17 @@ def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
         failure = failures.get(index)
         if action in needed and failure:
             raise cannot_confine(f"a confined process could not {action}")
-        if action in _FORBIDDEN and not (failure and failure.exception == "PermissionError"):
+        if action in _FORBIDDEN and not (failure and failure.exception in _DENIALS):
             raise cannot_confine(f"a confined process was not denied when it tried to {action}")
 
 
 def _needed(limits: Limits) -> dict[str, str]:
     """What right work relies on. If one of these failed later, a student would be blamed."""
     locations = find_packages(tuple(limits.packages)).locations
-    needed = {"read the standard library": "open(os.__file__).close()"}
+    needed = {
+        "read the standard library": "open(os.__file__).close()",
+        "open the null device": "open(os.devnull, 'w').close()",
+    }
     for name, location in locations.items():
         needed[f"read the package {name}"] = f"os.close(os.open({location!r}, os.O_RDONLY))"
     if "threadpoolctl" in locations:

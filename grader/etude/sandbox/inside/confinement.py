@@ -5,10 +5,12 @@ import os
 import resource
 import signal
 import struct
+import sys
 from pathlib import Path
 
 from ..wire import OWN_PID, Settings
 from . import landlock
+from .jail import Jail
 from .libc import call
 
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS = 1, 22, 38
@@ -20,16 +22,21 @@ _NO_CORE_DUMP = 1  # unlike 0, this also stops a dump that is piped to a crash r
 
 
 class Confinement:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, jail: Jail | None) -> None:
         self._parent = os.getpid()
-        self._ruleset = landlock.prepare(settings)
+        self._jail = jail
+        self._ruleset = -1 if jail else landlock.prepare(settings)
         self._filter = bytes.fromhex(settings.seccomp)
         self._memory = address_space() + settings.memory_mb * 2**20
 
     def enter(self, keep: int) -> None:
         """Confine this process, and close its descriptors but `keep` and the standard three."""
-        die_with_parent(self._parent)
-        landlock.enter(self._ruleset)
+        if self._jail:
+            self._jail.enter()
+            drop_privileges()
+        else:
+            landlock.enter(self._ruleset)
+        die_with_parent(self._parent)  # only now: a change of user cancels it
         os.closerange(3, keep)
         os.closerange(keep + 1, max(_MAX_DESCRIPTORS, self._ruleset + 1))
         limit_memory(self._memory)
@@ -39,6 +46,22 @@ class Confinement:
         address = ctypes.cast(ctypes.c_char_p(code), ctypes.c_void_p).value
         program = struct.pack("@HP", len(code) // _BPF_INSTRUCTION_BYTES, address)
         call("prctl", _SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0)
+
+
+def jail_if_needed(settings: Settings, scratch: Path) -> Jail | None:
+    """Build a jail where there is no Landlock, or exit with the reason why neither can be had."""
+    try:
+        landlock.offered_version()
+    except OSError as error:
+        absent = f"this kernel does not offer Landlock ({os.strerror(error.errno or 0)})"
+    else:
+        return None
+    if os.geteuid():
+        sys.exit(f"{absent}, and only root can build a jail in its place")
+    try:
+        return Jail(settings, scratch / "jail")
+    except OSError as error:
+        sys.exit(f"{absent}, and a jail could not be built in its place ({error})")
 
 
 def drop_privileges() -> None:

@@ -20,8 +20,9 @@ _OWNER_CHECK_SECONDS = 0.5
 _BURIAL_SECONDS = 0.25
 
 
-def serve(settings: Settings, runner: "Runner", scratch: Path) -> NoReturn:
-    confinement = Confinement(settings)
+def serve(
+    settings: Settings, runner: "Runner", confinement: Confinement, scratch: Path
+) -> NoReturn:
     control = socket.socket(fileno=0)
     control.settimeout(_OWNER_CHECK_SECONDS)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # were it ignored, no exit status would be kept

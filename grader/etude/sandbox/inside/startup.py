@@ -31,8 +31,12 @@ def main(settings_path: Path) -> None:
     if settings.seccomp:
         from . import confinement, forkserver
 
-        confinement.drop_privileges()
-        forkserver.serve(settings, _preload(settings), scratch=settings_path.parent)
+        scratch = settings_path.parent
+        jail = confinement.jail_if_needed(settings, scratch)
+        if not jail:  # a child needs root's rights to enter one, and gives them up there
+            confinement.drop_privileges()
+        runner = _preload(settings)
+        forkserver.serve(settings, runner, confinement.Confinement(settings, jail), scratch)
     else:
         _serve_unconfined(settings)
 
