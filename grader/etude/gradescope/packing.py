@@ -1,0 +1,67 @@
+"""Writing the autograder's zip, from any install of etude and with no network."""
+
+import io
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from etude.course.bundle import (
+    Bundle,
+    bundle_class,
+    bundle_setting,
+    engine_files,
+    open_setting,
+    write_bundle,
+)
+from etude.course.papers import Hand
+from etude.course.roster import NOBODY
+from etude.errors import EtudeError
+from etude.gradescope.report import as_json, not_graded
+from etude.gradescope.requirements import requirement_files
+from etude.grading.classes import Class
+from etude.render.texts import Texts
+
+SCRIPTS = ("setup.sh", "run_autograder")
+UNFINISHED = "The autograder stopped before it had finished."
+
+
+def autograder_zip(group: Class) -> bytes:
+    bundle = bundle_setting(group.setting)
+    _require_complete(bundle, group)
+    files = requirement_files(group.setting, bundle)
+    bundle |= bundle_class(group.directory, group.hands, group.policy)
+    files |= {f"bundle/{name}": content for name, content in bundle.items()}
+    files |= {f"engine/etude/{name}": content for name, content in engine_files().items()}
+    files |= {name: files[f"engine/etude/gradescope/{name}"] for name in SCRIPTS}
+    files["python-version"] = b"%d.%d\n" % sys.version_info[:2]
+    files["unfinished.json"] = as_json(not_graded(UNFINISHED))
+
+    written = io.BytesIO()
+    with zipfile.ZipFile(written, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the modes count wherever this was written
+            entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return written.getvalue()
+
+
+def _require_complete(bundle: Bundle, group: Class) -> None:
+    """Pose each problem from the bundle alone, so that a missing file shows now."""
+    samples: dict[str, Hand] = {name: hand for hand in group.hands.values() for name in hand}
+    for hand in samples.values():  # a fault of the course itself is reported in its own words
+        group.setting.paper(NOBODY, hand)
+    with tempfile.TemporaryDirectory() as folder:
+        write_bundle(bundle, Path(folder))
+        setting = open_setting(Path(folder))
+        try:
+            for hand in samples.values():
+                for posed in setting.paper(NOBODY, hand).problems:
+                    Texts(setting.library, posed.variant).block("statement")
+        except EtudeError as error:
+            cause = str(error).replace(f"{Path(folder, 'course')}/", "")
+            raise EtudeError(
+                f"`{group.name}` does not work outside its course: {cause}. Import the course's "
+                "files relatively, and read data through the problem's `files`."
+            ) from error
