@@ -10,6 +10,7 @@ from etude.practice.workshop import Workshop
 from etude.problem import Part, Problem
 
 _log = logging.getLogger(__name__)
+FIGURE = "figure"  # counts as a kind: a question about a plotted data set
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Entry:
     title: str
     topic: str
     skills: tuple[str, ...]
-    kinds: frozenset[str]  # of the parts that its file imports: only a draw would tell for sure
+    kinds: frozenset[str]  # going by its files; only a draw would tell for sure
 
 
 def topic_of(problem: Problem) -> str:
@@ -75,6 +76,13 @@ class Catalogue:
         except EtudeError as error:
             report_broken(name, error)
             return None
+        return Entry(
+            name, problem.title, topic_of(problem), skills_of(problem), self._kinds(problem)
+        )
+
+    def _kinds(self, problem: Problem) -> frozenset[str]:
         imported = filter(inspect.isclass, problem.parts.__globals__.values())
-        kinds = frozenset(getattr(each, "kind", "") for each in imported if Part in each.__mro__)
-        return Entry(name, problem.title, topic_of(problem), skills_of(problem), kinds)
+        kinds = {getattr(each, "kind", "") for each in imported if Part in each.__mro__}
+        template = self._library.find(f"templates/{problem.path}.md")
+        plots = template is not None and b"figure(" in template.read_bytes()
+        return frozenset(kinds | {FIGURE} if plots else kinds)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from etude.course.assignment import Slot
+from etude.course.papers import Posed
 from etude.errors import EtudeError
-from etude.practice.catalogue import Entry, report_broken
+from etude.practice.catalogue import FIGURE, Entry, report_broken
 from etude.practice.desk import Desk, in_workshop
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
@@ -18,7 +18,9 @@ from etude.problem import undecided
 MOST_MINUTES = 600
 MOST_PROBLEMS = 20
 # What a written exam mixes. Code is welcome, but not sought.
-_MIX = frozenset({"choice", "choices", "matching", "formula", "number", "derivation", "proof"})
+_MIX = frozenset(
+    {"choice", "choices", "matching", "formula", "number", "derivation", "proof", FIGURE}
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def start_topics(desk: Desk, topics: Sequence[str], size: int, minutes: int | No
 def _most_different(entries: Sequence[Entry], chosen: Sequence[Question]) -> Entry:
     topics = Counter(question.topic for question in chosen)
     missing = _MIX - {field.kind for question in chosen for field in question.fields}
+    missing -= {FIGURE for question in chosen if "<img" in question.statement}
     supply = Counter(kind for entry in entries for kind in entry.kinds)
     # The rarest kind goes first, since the common ones come along with anything.
     wanted = min(sorted(missing & supply.keys()), key=supply.__getitem__, default=None)
@@ -118,17 +121,19 @@ def _mark_item(desk: Desk, sitting: Sitting, item: Item) -> dict[str, Response]:
     try:
         sheet = desk.sheet(item)
         responses = mark_drafts(desk.workshop, sheet, drafts, drafts.keys())
-        return {
-            field.id: structs.replace(
-                response := responses[field.name],
-                tries=tuple(c for c in [response.mark and response.mark.credit] if c is not None),
-                solution=solution_of(desk.library, sheet.posed, field.name),
-                rubric=rubric_of(sheet.posed.variant.parts[field.name]),
-            )
-            for field in fields
-        }
+        return {f.id: _reviewed(desk, sheet.posed, f.name, responses[f.name]) for f in fields}
     except EtudeError as error:  # one broken problem must not cost the rest of the exam
         return {field.id: Response(drafts[field.name], undecided(str(error))) for field in fields}
+
+
+def _reviewed(desk: Desk, posed: Posed, name: str, response: Response) -> Response:
+    credit = response.mark.credit if response.mark else None
+    return structs.replace(
+        response,
+        tries=() if credit is None else (credit,),
+        solution=solution_of(desk.library, posed, name),
+        rubric=rubric_of(posed.variant.parts[name]),
+    )
 
 
 def score(sitting: Sitting, *questions: Question) -> Score:
@@ -151,7 +156,7 @@ def as_pdf(desk: Desk, id: str, solved: bool) -> bytes:
     if solved and not sitting.heading.marked:
         raise Closed("The solutions come once the exam is handed in.")
     sheets = [desk.sheet(item) for item in sitting.items]
-    slots: tuple[Slot, ...] = tuple(s for each in sheets for s in each.paper.assignment.slots)
+    slots = tuple(s for each in sheets for s in each.paper.assignment.slots)
     first = sheets[0].paper
     assignment = replace(first.assignment, title=sitting.heading.title, slots=slots)
     paper = replace(first, assignment=assignment, problems=tuple(each.posed for each in sheets))

@@ -12,6 +12,7 @@ from etude.practice.drafts import is_code, read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
 from etude.practice.records import Closed, Field, Item, Response, Sitting
+from etude.practice.schedule import RECENT
 from etude.problem import Manual, Mark, Variant
 
 DRAWS_FOR_A_MISTAKE = 12
@@ -23,8 +24,8 @@ def start_next(desk: Desk, topic: str = "", skill: str = "") -> str:
     entries = desk.catalogue.on(topic) if topic else list(desk.catalogue.entries.values())
     entries = [entry for entry in entries if not skill or skill in entry.skills]
     done = [outcome.problem for outcome in desk.history.outcomes()]
-    # The last one counts even if it was skipped, or "next" would offer it again.
-    for latest in desk.history.headings(is_exam=False, most=1):
+    # The latest count even if they were skipped, or "next" would offer them again.
+    for latest in reversed(desk.history.headings(is_exam=False, most=RECENT)):
         done.append(desk.history.sitting(latest.id).items[0].question.problem)
     item = _first_sound(desk, desk.schedule().order(entries, done, desk.rng))
     return desk.begin(item.question.title, [item], topic)

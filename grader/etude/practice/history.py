@@ -87,7 +87,7 @@ class History:
         results: Iterable[Outcome],
         made: Iterable[Mistake],
     ) -> None:
-        """Store responses together with what follows from them."""
+        """Store responses with what follows from them, and note that the sitting has marks."""
         with self._transaction() as db:
             for field, response in changed.items():
                 db.execute(_part(sitting, field), {"response": msgpack.encode(response)})

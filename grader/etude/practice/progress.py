@@ -58,9 +58,8 @@ def habits(mistakes: Iterable[Mistake], outcomes: Sequence[Outcome]) -> list[Hab
     groups: dict[tuple[str, str], list[Mistake]] = {}
     for mistake in mistakes:
         # A slip, such as a wrong sign, is the same habit in every problem.
-        groups.setdefault((mistake.problem if mistake.lesson else "", mistake.name), []).append(
-            mistake
-        )
+        problem = mistake.problem if mistake.lesson else ""
+        groups.setdefault((problem, mistake.name), []).append(mistake)
     found = [Habit(made[-1], len(made)) for made in groups.values()]
     live = [habit for habit in found if not _is_cured(habit.latest, outcomes)]
     return sorted(live, key=lambda habit: (-habit.times, -habit.latest.time))

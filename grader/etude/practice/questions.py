@@ -16,6 +16,7 @@ from etude.problem import (
     Function,
     Manual,
     Matching,
+    Number,
     Part,
     Predictions,
     Proof,
@@ -118,6 +119,9 @@ def _instruction(part: Part, sheet: Sheet) -> str:
     if isinstance(part, Function | Predictions):
         packages = ", ".join(sheet.paper.assignment.limits.packages)
         return f"{part.instruction} You may import {packages}; `np` is ready.".strip()
+    if isinstance(part, Number) and part.key.ndim:
+        example = "[1, 2/3]" if part.key.ndim == 1 else "[[1, 2], [3, 4]]"
+        return f"{part.instruction} Write it as in `{example}`."
     text = _INSTRUCTIONS.get(type(part), part.instruction)
     return re.sub(r' in quotes|"', "", text.replace(" in a list, each in quotes and", ","))
 
@@ -141,9 +145,15 @@ def _examples(posed: Posed, name: str, part: Function) -> str:
 
 
 def _block(texts: Texts, markdown: str) -> str:
-    return str(html(texts.with_images(markdown)))
+    return _typeset(texts.with_images(markdown))
 
 
 def _inline(markdown: str) -> str:
-    text = str(html(markdown)).strip()
+    text = _typeset(markdown).strip()
     return text[3:-4] if text.startswith("<p>") and text.count("<p>") == 1 else text
+
+
+def _typeset(markdown: str) -> str:
+    """Keep a formula with the punctuation after it, which browsers would put on a line alone."""
+    formula_and_stop = r'<span class="math inline">(?:(?!</span>).)*</span>[.,;:?)]+'
+    return re.sub(formula_and_stop, r'<span class="unbroken">\g<0></span>', str(html(markdown)))

@@ -15,6 +15,7 @@ REST = timedelta(minutes=10)
 _FSRS = Scheduler(learning_steps=[REST], relearning_steps=[REST], enable_fuzzing=False)
 READY = 0.75  # a skill that would be weaker on the day of the exam is brought forward
 UNSEEN = 0.4  # where a new skill stands in the queue: behind failed ones, ahead of shaky ones
+RECENT = 3  # so many of the latest problems wait, if there are others
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Schedule:
         return sorted(
             shuffled,
             key=lambda entry: (
-                entry.id in done[-1:],
+                last[entry.id] if entry.id in done[-RECENT:] else -1,
                 min(map(self._place, entry.skills)),
                 last.get(entry.id, -1),
             ),

@@ -49,6 +49,10 @@ def counted(value: float, noun: str) -> str:
     return f"{number(value)} {noun}{'s' * (value != 1)}"
 
 
+def how_often(times: int) -> str:
+    return {1: "once", 2: "twice"}.get(times, f"{times} times")
+
+
 def day(seconds: float) -> str:
     moment = datetime.fromtimestamp(seconds)
     return f"{moment.day} {moment:%b}"
@@ -60,7 +64,7 @@ def hour(seconds: float) -> str:
 
 def with_code(message: str) -> Markup:
     """Show what a message quotes in backticks as code. All of it stays text."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 FILTERS: dict[str, Any] = {
@@ -68,6 +72,7 @@ FILTERS: dict[str, Any] = {
     "number": number,
     "counted": counted,
     "percent": "{:.0%}".format,
+    "how_often": how_often,
     "day": day,
     "hour": hour,
     "with_code": with_code,

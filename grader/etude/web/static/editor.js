@@ -2,13 +2,13 @@
 const INDENT = "    ";
 
 export function setUpEditor(box) {
-  const gutter = box.previousElementSibling;
+  const copy = box.previousElementSibling;
   let released = false; // after Escape, Tab moves the focus as it does everywhere else
 
+  // An unseen copy of the lines wraps as the text does. It holds their numbers, and sets the height.
   function fit() {
-    const count = box.value.split("\n").length;
-    gutter.textContent = Array.from({ length: count }, (_, line) => line + 1).join("\n");
-    box.rows = Math.max(6, count + 1);
+    const asRow = (line) => Object.assign(document.createElement("div"), { textContent: line || " " });
+    copy.replaceChildren(...box.value.split("\n").map(asRow));
   }
 
   box.addEventListener("input", fit);

@@ -5,7 +5,15 @@ import { makeScrollersFocusable } from "./scrolling.js";
 import { ask, report } from "./server.js";
 
 // How long typing must pause before the preview. Half-written code is always unreadable.
-const PAUSES = { formula: 120, number: 120, witness: 200, derivation: 250, matching: 2500, function: 2000, predictions: 2000 };
+const PAUSES = {
+  formula: 120,
+  number: 120,
+  witness: 200,
+  derivation: 250,
+  matching: 2500,
+  function: 2000,
+  predictions: 2000,
+};
 
 export function setUpPart(part) {
   const { url, kind, mode } = part.dataset;
@@ -95,10 +103,17 @@ export function setUpPart(part) {
   part.addEventListener("click", (event) => event.target.dataset.action && act(event.target));
 
   if (part.matches(".closed")) draft.forget();
+  else if (isTouched(answer)) changed();
   else if (draft.rescued !== null) {
     input.set(draft.rescued);
     changed();
   } else if (!isBlank()) preview();
 
   return { element: part, flush: draft.flush, isBlank, close };
+}
+
+// Say whether something was entered before the scripts had loaded.
+function isTouched(answer) {
+  const differs = (box) => box.value !== box.defaultValue || box.checked !== box.defaultChecked;
+  return [...answer.querySelectorAll("input, textarea")].some(differs);
 }

@@ -1,0 +1,36 @@
+import secrets
+
+import pytest
+
+from etude.course.library import Library
+from etude.web.local import open_desk
+from practice.studying import Clock, desk_for
+from support import documented_files, write
+
+EXTRA = {
+    "assignments/mine/broken.py": "raise RuntimeError('half written')",
+    "assignments/mine/undrawable.py": (
+        "from etude.problem import problem\n\n"
+        "@problem(lambda rng: 1 / 0, skills=['mle'])\ndef undrawable():\n    return {}\n"
+    ),
+    "assignments/quiz.toml": 'title = "Quiz"\nproblems = ["poisson-mle", {name = "squares", points = 14}]',
+}
+
+
+@pytest.fixture(scope="module")
+def shared_desk(tmp_path_factory):
+    """The built-in problems, the manual's, which have every kind of part, and two broken ones."""
+    course = tmp_path_factory.mktemp("course")
+    write(course, documented_files("writing-problems.md") | EXTRA)
+    with open_desk(tmp_path_factory.mktemp("data"), Library(course)) as desk:
+        yield desk
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def desk(shared_desk, clock):
+    return desk_for(shared_desk, secrets.token_hex(4), clock)

@@ -1,0 +1,96 @@
+"""A student at a desk, for the tests: a clock that they move, and answers that they know."""
+
+import html
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from etude.practice import exercises
+from etude.practice.desk import save_draft
+from etude.practice.feedback import feedback
+from etude.practice.history import History
+from etude.problem import Derivation, Function, Predictions, code_text
+from etude.problem.parts import Lettered
+
+DAY = 86400
+
+
+@dataclass
+class Clock:
+    now: float = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+def desk_for(shared, student, clock):
+    history = History(shared.history.engine, student)
+    return replace(shared, history=history, clock=clock, rng=np.random.default_rng(1))
+
+
+def typed(variant, name, value=None):
+    """Return a key, or a named mistake's value, as a student would give it on the page."""
+    part = variant.parts[name]
+    written = part.written(part.key if value is None else value)
+    if isinstance(part, Lettered):
+        return ",".join(written)
+    if isinstance(part, Derivation):
+        return "\n".join(written)
+    if isinstance(part, Predictions):
+        return f"{variant.variable(name)} = {written}"
+    return (
+        written
+        if isinstance(part, Function) or isinstance(written, str)
+        else code_text.literal(written)
+    )
+
+
+@dataclass
+class Work:
+    """One problem of a sitting."""
+
+    desk: object
+    id: str
+    place: int = 0
+
+    @property
+    def item(self):
+        return self.desk.history.sitting(self.id).items[self.place]
+
+    @property
+    def variant(self):
+        return self.desk.workshop.run(self.desk.sheet, self.item).posed.variant
+
+    def field(self, name):
+        return f"{self.item.question.problem}--{name}"
+
+    def key(self, name):
+        return self.desk.workshop.run(typed, self.variant, name)
+
+    def mistaken(self, name, mistake):
+        return self.desk.workshop.run(
+            typed, self.variant, name, self.variant.parts[name].mistakes[mistake]
+        )
+
+    def response(self, name):
+        return self.desk.history.sitting(self.id).responses[self.field(name)]
+
+    def write(self, name, draft):
+        save_draft(self.desk, self.id, self.field(name), draft)
+
+    def check(self, name, draft):
+        self.write(name, draft)
+        sitting = exercises.check(self.desk, self.id, self.field(name))
+        return feedback(sitting.find(self.field(name))[1], self.response(name))
+
+    def solve(self):
+        return {name: self.check(name, self.key(name)).verdict for name in self.variant.parts}
+
+
+def begin(desk, problem):
+    return Work(desk, exercises.start_problem(desk, problem))
+
+
+def words(page):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page)).split())

@@ -1,0 +1,300 @@
+"""Whole journeys in Chromium."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from datetime import date
+
+import pytest
+from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import expect, sync_playwright
+from waitress import wasyncore
+from waitress.server import create_server
+
+from etude.practice import exams, exercises
+from etude.web.guard import Guard
+from etude.web.local import local_app
+from practice.studying import DAY, Work, begin
+from support import write
+
+expect.set_options(timeout=30_000)  # for busy machines
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def tab(browser, **options):
+    """Open a page, and fail if a script breaks or anything is fetched from elsewhere."""
+    with browser.new_context(**options) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "console", lambda line: "Content Security" in line.text and faults.append(line.text)
+        )
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url),
+        )
+        yield page
+        assert faults == []
+
+
+@pytest.fixture
+def page(browser, desk):
+    listener, channels, stop = socket.create_server(("127.0.0.1", 0)), {}, threading.Event()
+    guard = Guard(listener.getsockname()[1])
+    server = create_server(local_app(desk, guard), channels, sockets=[listener])
+
+    def serve():
+        while not stop.is_set():
+            wasyncore.loop(0.02, map=channels, count=1)
+
+    thread = threading.Thread(target=serve)
+    thread.start()
+    try:
+        with tab(browser, base_url=f"http://127.0.0.1:{guard.port}") as page:
+            page.goto(guard.address(guard.token))
+            yield page
+    finally:
+        server.task_dispatcher.shutdown()
+        stop.set()
+        thread.join()
+        wasyncore.close_all(channels)
+
+
+def press(place, name):
+    place.get_by_role("button", name=name).first.click()
+
+
+def part_of(page, work, name):
+    return page.locator(f"#{work.field(name)}")
+
+
+def current(page, desk):
+    page.wait_for_url(re.compile(r"/(exercises|exams)/\w+$"))
+    return Work(desk, page.url.rpartition("/")[2])
+
+
+def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, desk):
+    page.get_by_role("link", name="on Estimation").click()
+    press(page, "Maximum likelihood for a Poisson rate")
+    work = current(page, desk)
+    part = part_of(page, work, "log_likelihood")
+    box = part.get_by_role("textbox")
+
+    box.fill("sum(x_i")
+    box.press("Enter")
+    expect(part).to_contain_text("This cost no attempt")
+    box.fill("sum(x_i)/lambda")
+    expect(part.locator(".reading mfrac")).to_be_visible()
+    box.fill(
+        work.mistaken("log_likelihood", next(iter(work.variant.parts["log_likelihood"].mistakes)))
+    )
+    box.press("Enter")
+    expect(part).to_contain_text("Not right")
+    lesson = part.locator(".incorrect .prose").inner_text()[:25]
+    press(part, "Hint")
+    expect(part.locator(".hint")).to_have_count(1)
+    press(part, "Another hint")
+    expect(part.locator(".hint")).to_have_count(2)
+    press(part, "Show the solution")
+    expect(part.locator(".solution summary")).to_be_focused()
+    expect(box).not_to_be_editable()
+    assert page.evaluate("[...document.fonts].map((font) => font.status)") == ["loaded"]
+
+    press(page, "Another like this")
+    expect(page.locator(".solution")).to_have_count(0)
+    page.get_by_role("link", name="Progress").click()
+    expect(page.locator(".plot polyline")).to_have_count(1)
+    press(page.get_by_role("listitem").filter(has_text=lesson), "Practise this")
+    again = current(page, desk)
+    assert again.id != work.id and again.item.question.problem == "poisson-mle"
+
+
+def test_the_editor_indents_runs_and_lets_the_keyboard_out(page, desk):
+    work = begin(desk, "poisson-mle")
+    page.goto(f"/exercises/{work.id}")
+    part = part_of(page, work, "code")
+    box = part.get_by_role("textbox")
+    box.fill("def mle_rate(counts):")
+    for keys in ("Enter", "Tab", "Tab", "Shift+Tab", "Backspace"):
+        page.keyboard.press(keys)
+    page.keyboard.type("if 0:\nreturn 0\nreturn counts.mean()")
+    expect(box).to_have_value(
+        "def mle_rate(counts):\n    if 0:\n        return 0\n    return counts.mean()"
+    )
+    for keys in ("Escape", "Tab", "Tab", "Enter"):
+        page.keyboard.press(keys)
+    expect(part).to_contain_text("The examples pass")
+    box.press("Control+Enter")
+    expect(part.locator(".note.correct")).to_contain_text("Right on all")
+
+
+def test_a_proof_is_ordered_by_keyboard_and_by_mouse(page, desk):
+    work = begin(desk, "squares")
+    page.set_viewport_size({"width": 1000, "height": 1600})
+    page.goto(f"/exercises/{work.id}")
+    part = part_of(page, work, "convex")
+    first, second, third, last = work.key("convex").split(",")
+    for name in (
+        f"Add step ({second})",
+        f"Add step ({last})",
+        f"Add step ({third})",
+        f"Move step ({third}) up",
+    ):
+        part.get_by_role("button", name=name).press("Enter")
+    expect(part.get_by_role("button", name=f"Move step ({third}) up")).to_be_focused()
+    step = part.locator(f"[data-letter={first}]")
+    step.drag_to(part.locator(f"[data-letter={second}]"), target_position={"x": 60, "y": 4})
+    page.reload()  # at once, before the pause that saving waits for
+    expect(part.locator(".chosen .letter")).to_have_text(
+        [f"({each})" for each in (first, second, third, last)]
+    )
+    press(part, "Check")
+    expect(part).to_contain_text("Correct")
+
+    prose = part_of(page, work, "why")
+    prose.get_by_role("textbox").fill("No bad valleys.")
+    press(prose, "Compare with a model answer")
+    prose.get_by_role("checkbox").check()
+    press(prose, "Record my mark")
+    expect(page.locator("#summary")).to_contain_text("2 of 3 parts right")
+
+
+def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, desk):
+    page.get_by_role("link", name="Mock exams").click()
+    page.get_by_label("Midterm review").check()
+    page.get_by_label("Minutes").fill("45")
+    press(page, "Start the clock")
+    work = current(page, desk)
+    expect(page.get_by_role("timer")).to_have_text(re.compile(r"4[45]:\d\d"))
+    counts, classifiers = work.variant.params["counts"], Work(desk, work.id, 3)
+    part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i)/(n+1)")
+    part_of(page, work, "estimate").get_by_role("textbox").fill(f"{counts.sum()}/{len(counts) + 1}")
+    ticks, matches = classifiers.variant.parts
+    for letter in classifiers.key(ticks).split(","):
+        part_of(page, classifiers, ticks).locator(f"[value={letter}]").check()
+    for row, letter in enumerate(classifiers.key(matches).split(",")):
+        part_of(page, classifiers, matches).locator(f"[value={letter}]").nth(row).check()
+    page.reload()
+    expect(page.locator(".verdict, [data-action]")).to_have_count(0)
+
+    press(page, "Hand in")
+    expect(page.get_by_role("dialog")).to_contain_text("answered 4 of")
+    press(page, "Hand in and see my marks")
+    expect(page.locator(".total")).to_contain_text(f"{0.5 + classifiers.item.question.points:g} of")
+    expect(part_of(page, work, "estimate")).to_contain_text("Follows from your earlier answer")
+
+
+def test_the_page_follows_the_servers_clock(page, desk, clock):
+    work = Work(desk, exams.start_assignment(desk, "quiz", 1))
+    page.goto(f"/exams/{work.id}")
+    part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i)/n")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    clock.now += 90
+    page.evaluate("dispatchEvent(new Event('focus'))")  # as when a laptop wakes
+    expect(page.locator(".result")).to_contain_text("The time ran out")
+    expect(page.locator(".total")).to_contain_text("2 of 24")
+
+
+def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, desk, clock):
+    poisson, squares, classifiers = (
+        begin(desk, name) for name in ("poisson-mle", "squares", "which-classifier")
+    )
+    for name, draft in {
+        "likelihood": poisson.key("likelihood"),
+        "estimator": "n",
+        "estimate": "(",
+        "code": "def mle_rate(c): 1/0",
+    }.items():
+        poisson.check(name, draft)
+    poisson.check(
+        "log_likelihood",
+        poisson.mistaken(
+            "log_likelihood", next(iter(poisson.variant.parts["log_likelihood"].mistakes))
+        ),
+    )
+    exercises.hint(desk, poisson.id, poisson.field("log_likelihood"))
+    squares.check("convex", squares.key("convex")[:3])
+    squares.check("why", "Because.")
+    clock.now += DAY
+    desk.history.set_exam_date(date.fromtimestamp(clock.now + 7 * DAY))
+    running, done = (exams.start_assignment(desk, "quiz", 30) for _ in range(2))
+    Work(desk, done).write("estimator", "(")
+    exams.hand_in(desk, done)
+
+    urls = [
+        "/",
+        "/topics/neighbours",
+        "/progress",
+        "/exams",
+        "/missing",
+        f"/exams/{running}",
+        f"/exams/{done}",
+    ]
+    findings = []
+    for url in [*urls, *(f"/exercises/{work.id}" for work in (poisson, squares, classifiers))]:
+        page.goto(url)
+        page.evaluate(AXE_SCRIPT)
+        for scheme, width in (("light", 1100), ("dark", 320)):
+            page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
+            found = page.evaluate(
+                "axe.run({resultTypes: ['violations']}).then((all) => all.violations)"
+            )
+            findings += [
+                (url, scheme, each["id"], each["nodes"][0]["html"])
+                for each in found
+                if each["impact"] in ("serious", "critical")
+            ]
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, url
+    assert findings == []
+
+
+@contextmanager
+def command(folder):
+    environment = os.environ | {"ETUDE_DATA": str(folder / "data")}
+    arguments = [sys.executable, "-m", "etude", "practice", "--no-browser"]
+    with subprocess.Popen(
+        arguments, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            yield re.search(r"http://127\.0\.0\.1:\S+", process.stdout.readline())[0]
+        finally:
+            process.kill()
+
+
+def test_a_killed_app_loses_nothing_typed_even_while_it_was_down(browser, tmp_path):
+    write(tmp_path, {"course.toml": 'title = "Mine"', "assignments/private/exam.py": "1 / 0"})
+    with tab(browser) as page:
+        with command(tmp_path) as address:
+            page.goto(address)
+            expect(page.locator("main")).not_to_contain_text("Private")
+            press(page, "Practise : Basics")
+            editors = page.get_by_role("textbox")
+            with page.expect_response(re.compile("/save$")):
+                editors.first.fill("# saved")
+            question = page.locator("main pre.data").all_inner_texts()
+        editors.last.fill("# typed while it was down")
+        expect(page.get_by_role("alert")).to_contain_text("not answering")
+        with command(tmp_path) as address:
+            page.goto(address)
+            page.locator(".list a").click()
+            expect(editors.first).to_have_value("# saved")
+            expect(editors.last).to_have_value("# typed while it was down")
+            assert page.locator("main pre.data").all_inner_texts() == question

@@ -1,0 +1,206 @@
+"""Practising, through the real grader, sandbox and database."""
+
+import threading
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from etude.course.library import Library
+from etude.errors import EtudeError
+from etude.practice import exercises
+from etude.practice.desk import mark_own, read
+from etude.practice.feedback import as_told, feedback
+from etude.practice.records import Closed, Missing
+from etude.practice.workshop import Workshop
+from etude.problem.parts import KINDS
+from etude.web.local import open_desk
+from practice.studying import Work, begin, desk_for, words
+from support import write
+
+EVERY_KIND = ["poisson-mle", "hessian-convexity", "which-classifier", "squares", "table-features"]
+
+
+def test_the_key_is_right_in_every_kind_of_input(desk):
+    verdicts = set()
+    for problem in EVERY_KIND:
+        work = begin(desk, problem)
+        verdicts |= {(work.variant.parts[name].kind, said) for name, said in work.solve().items()}
+    marked = KINDS.keys() - {"test", "manual"}
+    assert verdicts == {(kind, "correct") for kind in marked} | {("manual", "review")}
+
+
+@pytest.mark.parametrize("draft", [r"\frac{1}{n} \sum_i x_i", ' "sum(x_i)/n" ', "np.mean(x)"])
+def test_a_formula_may_be_written_in_any_style(desk, draft):
+    assert begin(desk, "poisson-mle").check("estimator", draft).verdict == "correct"
+
+
+def test_a_list_needs_no_brackets_and_predictions_no_variable(desk):
+    work = begin(desk, "table-features")
+    assert work.check("row", work.key("row").strip("[]")).verdict == "correct"
+    column = work.key("minutes").partition("= ")[2].strip("[]").replace(", ", "\n")
+    assert work.check("minutes", column).verdict == "correct"
+
+
+def test_a_witness_needs_no_quotes(desk):
+    for _ in range(4):
+        work = begin(desk, "hessian-convexity")
+        assert work.check("evidence", work.key("evidence").replace('"', "")).verdict == "correct"
+
+
+def test_blank_unreadable_and_repeated_answers_cost_no_attempt(desk):
+    work = begin(desk, "poisson-mle")
+    drafts = ["", "sum(x_i", "__import__('os')", "\0", "sum(x_i)", "sum(x_i)"]
+    verdicts = [work.check("estimator", draft).verdict for draft in drafts]
+    assert verdicts == ["blank", *["unreadable"] * 3, "incorrect", "incorrect"]
+    assert work.response("estimator").tries == (0,)
+    assert work.check("code", "def mle_rate(counts:\n  1").verdict == "unreadable"
+    assert work.response("code").tries == ()
+
+
+def test_a_wrong_formula_gets_a_counterexample_and_a_known_one_its_lesson(desk):
+    work = begin(desk, "poisson-mle")
+    assert "it should be" in work.check("estimator", "sum(x_i)/(n + 1)").message
+    mistake = next(iter(work.variant.parts["log_likelihood"].mistakes))
+    assert work.check("log_likelihood", work.mistaken("log_likelihood", mistake)).lesson
+    assert mistake in [each.name for each in desk.history.mistakes()]
+
+
+def test_a_number_keeps_its_key_until_the_solution_is_asked_for(desk):
+    work = begin(desk, "poisson-mle")
+    assert "should be" not in work.check("estimate", "1234.5").message
+    sitting = exercises.reveal(desk, work.id, work.field("estimate"))
+    told = feedback(sitting.find(work.field("estimate"))[1], work.response("estimate"))
+    assert work.key("estimate") in told.message
+    assert work.key("estimate") in words(work.response("estimate").solution)
+    with pytest.raises(Closed):
+        work.write("estimate", work.key("estimate"))
+
+
+def test_choices_and_constant_formulas_keep_their_keys(tmp_path):
+    problem = (
+        "import sympy\nfrom etude.problem import Choice, Formula, problem\n\n@problem()\ndef tiny():\n"
+        "    return {'sum': Formula(sympy.Integer(4711)), 'pick': Choice({'y': 'Y', 'n': 'N'}, 'y', shuffle=False)}\n"
+    )
+    template = "{% block sum %}?{% endblock %}{% block pick %}?{% endblock %}"
+    write(tmp_path, {"assignments/own/tiny.py": problem, "templates/own/tiny.md": template})
+    with open_desk(tmp_path, Library(tmp_path)) as desk:
+        work = begin(desk, "tiny")
+        assert "4711" not in work.check("sum", "3").message
+        assert work.check("pick", "b").message == ""
+
+
+def test_sound_work_on_a_wrong_answer_is_told_so_and_stays_open(desk):
+    work = begin(desk, "poisson-mle")
+    counts = work.variant.params["counts"]
+    work.check("estimator", "sum(x_i)/(n + 1)")
+    assert work.check("estimate", f"{counts.sum()}/{len(counts) + 1}").verdict == "follows"
+    assert not work.response("estimate").closed and not work.response("estimate").tries
+    assert work.check("estimate", work.key("estimate")).verdict == "correct"
+
+
+def test_hints_come_one_at_a_time(desk):
+    work = begin(desk, "poisson-mle")
+    _, field = desk.history.sitting(work.id).find(work.field("log_likelihood"))
+    counts = [
+        len(exercises.hint(desk, work.id, field.id).responses[field.id].hints)
+        for _ in range(field.hints + 1)
+    ]
+    assert counts == [*range(1, field.hints + 1), field.hints]
+
+
+@pytest.mark.parametrize("confined", [None, False])
+def test_running_the_examples_is_free_and_shows_what_failed(desk, confined):
+    with closing(Workshop(desk.library)) as workshop:
+        if confined is False:  # as on macOS and Windows
+            workshop.confined = False
+        work = begin(replace(desk, workshop=workshop), "poisson-mle")
+        work.write("code", "def mle_rate(counts):\n    print('seen')\n    return nothing")
+        trial = as_told(exercises.run(work.desk, work.id, work.field("code"))).trial
+        assert "your code, line 3" in trial.traceback and trial.output == "seen\n"
+        work.write("code", work.key("code"))
+        assert exercises.run(work.desk, work.id, work.field("code")).verdict == "correct"
+        assert not work.response("code").tries
+
+
+def test_a_script_for_predictions_reads_public_files_and_prints(desk):
+    work = begin(desk, "table-features")
+    work.write("minutes", "print(len(table_features_ids), open('deliveries.csv').read(2))")
+    assert exercises.run(desk, work.id, work.field("minutes")).trials[0].output == "40 id\n"
+    work.write("minutes", "open('new_delivery_minutes.csv')")
+    assert exercises.run(desk, work.id, work.field("minutes")).verdict == "error"
+
+
+def test_prose_is_marked_by_the_student_beside_the_model_answer(desk):
+    work = begin(desk, "squares")
+    with pytest.raises(Closed):
+        mark_own(desk, work.id, work.field("why"), [0])
+    work.check("why", "No bad valleys.")
+    assert "Every local minimum" in work.response("why").solution
+    mark_own(desk, work.id, work.field("why"), [0])
+    assert work.response("why").solved
+
+
+def test_saving_does_not_wait_for_marking(desk):
+    work = begin(desk, "poisson-mle")
+    begun, release = threading.Event(), threading.Event()
+    busy = threading.Thread(
+        target=desk.workshop.run, args=[lambda: (begun.set(), release.wait(60))]
+    )
+    busy.start()
+    begun.wait()
+    work.write("estimator", "sum(")
+    assert (
+        busy.is_alive() and desk.history.sitting(work.id).drafts[work.field("estimator")] == "sum("
+    )
+    release.set()
+    busy.join()
+
+
+def test_an_overlong_answer_is_refused_and_the_last_one_kept(desk):
+    work = begin(desk, "poisson-mle")
+    work.write("estimator", "n")
+    for act in (
+        lambda text: work.write("estimator", text),
+        lambda text: read(desk, work.id, work.field("estimator"), text),
+    ):
+        with pytest.raises(EtudeError, match="50,000"):
+            act("n" * 50_001)
+    assert desk.history.sitting(work.id).drafts[work.field("estimator")] == "n"
+
+
+def test_broken_problems_are_passed_over(desk):
+    assert "broken" in desk.catalogue.topics["mine"] and "broken" not in desk.catalogue.entries
+    drawn = {
+        Work(desk, exercises.start_next(desk, "mine", "mle")).item.question.problem
+        for _ in range(3)
+    }
+    assert drawn == {"rayleigh-mle"}
+    with pytest.raises(EtudeError, match="half written"):
+        exercises.start_problem(desk, "broken")
+
+
+def test_one_student_cannot_open_anothers_exercise(desk, clock):
+    with pytest.raises(Missing):
+        desk_for(desk, "other", clock).history.sitting(begin(desk, "poisson-mle").id)
+
+
+def test_an_upgrade_changes_no_question(tmp_path):
+    def install(low, part="double"):
+        source = (
+            "from etude.problem import Number, problem\n\n"
+            f"@problem(lambda rng: {{'a': rng.integers({low}, {low} + 9)}})\n"
+            f"def twice(a):\n    return {{'{part}': Number(2 * a)}}\n"
+        )
+        template = "{% block double %}Double {{ a }}.{% endblock %}"
+        write(tmp_path, {"assignments/own/twice.py": source, "templates/own/twice.md": template})
+        return open_desk(tmp_path / "data", Library(tmp_path))
+
+    with install(10) as desk:
+        work = begin(desk, "twice")
+        question, key = work.item.question, work.key("double")
+    with install(500, part="renamed") as desk, pytest.raises(EtudeError, match="have changed"):
+        Work(desk, work.id).check("double", key)
+    with install(500) as desk:
+        assert Work(desk, work.id).item.question == question
+        assert Work(desk, work.id).check("double", key).verdict == "correct"

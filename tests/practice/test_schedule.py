@@ -1,0 +1,122 @@
+"""What to study next, and what the progress page is drawn from."""
+
+import sqlite3
+from contextlib import closing
+from datetime import date
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from etude.errors import EtudeError
+from etude.practice import exercises, progress, schema
+from etude.practice.database import open_database
+from practice.studying import DAY, Work, begin, desk_for
+
+PARTS = ["likelihood", "log_likelihood", "condition", "estimator", "estimate", "code"]
+
+
+def test_help_lowers_the_score_and_brings_the_skill_back_sooner(desk, clock):
+    def after(name, *helps):
+        own = desk_for(desk, f"{desk.history.student}-{name}", clock)
+        work = begin(own, "poisson-mle")
+        for help in helps:
+            for part in PARTS:
+                help(own, work.id, work.field(part))
+        if exercises.reveal not in helps:
+            work.solve()
+        memory = own.schedule().memories["mle"]
+        return memory.card.due, memory.score
+
+    alone, hinted, shown = after("a"), after("b", exercises.hint), after("c", exercises.reveal)
+    assert alone[0] > hinted[0] > shown[0]
+    assert 1 == alone[1] > hinted[1] > shown[1] == 0
+
+
+def test_a_solution_is_free_after_a_right_answer(desk, clock):
+    work = begin(desk, "poisson-mle")
+    work.solve()
+    before = desk.history.outcomes()
+    clock.now += DAY
+    exercises.reveal(desk, work.id, work.field("estimator"))
+    assert desk.history.outcomes() == before
+
+
+def test_a_later_solution_counts_against_the_open_parts_before_it(desk):
+    work = begin(desk, "poisson-mle")
+    exercises.reveal(desk, work.id, work.field("log_likelihood"))
+    work.check("likelihood", work.key("likelihood"))
+    assert desk.history.outcomes()[0].score == pytest.approx(0.75 * 1 / 10)
+
+
+def test_only_the_first_pick_counts(desk):
+    work = begin(desk, "hessian-convexity")
+    work.check("verdict", min(set("abc") - {work.key("verdict")}))
+    assert work.check("verdict", work.key("verdict")).verdict == "correct"
+    assert desk.history.outcomes()[0].score == 0
+
+
+def test_a_failed_skill_is_due_and_comes_next(desk, clock):
+    work = begin(desk, "poisson-mle")
+    work.check("estimator", "n")
+    assert not desk.schedule().is_due("mle")
+    clock.now += 3600
+    assert desk.schedule().due(["mle", "convexity"]) == ["mle"]
+    question = Work(desk, exercises.start_next(desk)).item.question
+    assert question.problem != "poisson-mle" and set(question.skills) & set(
+        work.item.question.skills
+    )
+
+
+def test_an_exam_date_brings_weak_and_unseen_skills_forward(desk, clock):
+    begin(desk, "poisson-mle").solve()
+    clock.now += DAY
+    skills = ["mle", "convexity"]
+    assert desk.schedule().due(skills) == []
+    for days, due in [(2, ["convexity"]), (60, ["convexity", "mle"]), (-1, [])]:
+        desk.history.set_exam_date(date.fromtimestamp(clock.now + days * DAY))
+        assert desk.schedule().due(skills) == due
+
+
+def test_strength_rises_with_work_and_then_fades(desk, clock):
+    begin(desk, "poisson-mle").solve()
+    times = [clock.now - 1, clock.now, clock.now + 30 * DAY]
+    trend = progress.trend(
+        "estimation", desk.catalogue.on("estimation"), desk.history.outcomes(), times
+    )
+    before, then, later = trend.strengths
+    assert 0 == before < later < then == trend.seen / trend.skills
+
+
+def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(desk, clock):
+    def habits():
+        found = progress.habits(desk.history.mistakes(), desk.history.outcomes())
+        return [(habit.latest.name, habit.times) for habit in found]
+
+    for _ in range(2):
+        work = begin(desk, "rayleigh-mle")
+        work.check("estimator", "sum(x_i^2)")
+        work.check("estimator", "0 + sum(x_i^2)")
+    for _ in range(2):
+        assert habits() == [("not-averaged", 2)]
+        clock.now += DAY
+        begin(desk, "rayleigh-mle").solve()
+    assert habits() == []
+
+
+def test_the_migrations_build_the_schema(shared_desk):
+    with shared_desk.history.engine.connect() as db:
+        context = MigrationContext.configure(db, opts={"version_table": schema.VERSION_TABLE})
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_a_newer_or_damaged_history_is_refused_and_left_alone(tmp_path):
+    newer, damaged = tmp_path / "newer.sqlite", tmp_path / "damaged.sqlite"
+    open_database(newer).dispose()
+    with closing(sqlite3.connect(newer)) as db, db:
+        db.execute(f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'")
+    damaged.write_text("not a database " * 100)
+    for path, cause in [(newer, "newer etude"), (damaged, "move the file")]:
+        with pytest.raises(EtudeError, match=cause):
+            open_database(path)
+    assert damaged.read_text() == "not a database " * 100
