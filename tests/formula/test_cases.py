@@ -37,9 +37,10 @@ def test_an_answer_gets_its_label(answer, key, symbols, mode, verdict):
     judgement = judge(answer, key, symbols, mode)
     assert judgement.verdict == verdict, f"{answer}: {judgement.message}"
     if judgement.tex is None:
+        assert judgement.hint == judge(answer, "1", symbols, mode).hint  # It ignores the key.
         return
     assert "<math" in LatexToMathML().convert_with_local_state(judgement.tex, displaystyle=False)
-    assert not re.search(r"\d", judgement.hint)
+    assert re.fullmatch(r"([A-Za-z ,.:;]|`=`)*", judgement.hint)  # Words, and no mathematics.
     if verdict != "review":
         # What is shown as the reading must itself be read the same way.
         shown = read(answer, symbols, equation="factor" in mode).plain

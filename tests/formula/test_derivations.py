@@ -106,6 +106,8 @@ def check(task, working):
         ("squares", "sum(y_i^2 - 2 mu y_i + mu^2) ;; sum(y^2) - 2 mu sum(y) + n mu^2"),
         ("expand", "(t+1)(t+1) = ;; t^2 + 2t + 1"),
         ("loss", "w^T X^T X w - 2 v^T X w + v^T v"),
+        ("loss", "norm(X w - v)^2 ;; norm(X w)^2 - 2 v^T X w + norm(v)^2"),
+        ("loss", "||Xw||^2 - 2 v^T X w + |v|^2"),
         ("gradient", r"\nabla_w (w^T X^T X w - 2 v^T X w) ;; 2 X^T X w - 2 X^T v"),
         ("factor", "2t(t^2 - 1) ;; 2t(t-1)(t+1)"),
         ("fraction", "(1-p)/(p(1-p)) + p/(p(1-p)) ;; 1/(p(1-p))"),
@@ -170,6 +172,9 @@ def test_the_first_wrong_step_is_named(task, working, step):
         ("expand", "1/(t+1)^-2", "expanded"),
         ("expand", "(t+1)^(4/2)", "expanded"),
         ("expand", "(t+1)^3/(t+1)", "expanded"),
+        ("expand", "norm([t+1, 0])^2", "expanded"),
+        ("loss", "norm(v - X w)^2", "expanded"),
+        ("loss", "norm(X w - v) norm(X w - v)", "expanded"),
         ("factor", "2t(t^2-1)", "factored"),
         ("factor", "t(2t-2)(t+1)", "factored"),
         ("factor", "1*(2t^3 - 2t)", "factored"),
@@ -210,6 +215,15 @@ def test_unreadable_working_is_sent_back(task, working, step):
 def test_a_step_that_cannot_be_decided_goes_to_a_person():
     result = check("expand", "(t+1)^2 + 10^-5000 ;; t^2 + 2t + 1")
     assert (result.verdict, result.step) == ("review", 1)
+
+
+def test_lines_that_together_take_too_much_work_go_to_a_person():
+    heavy = [f"(t+1)^2 + sum(sin(j t)^2 + cos(j t)^2, (j, 1, {m})) - {m}" for m in range(100, 139)]
+    assert check("expand", f"{heavy[-1]} ;; t^2 + 2t + 1").verdict == "correct"
+    result = check("expand", " ;; ".join([*heavy, "t^2 + 2t + 1"]))
+    assert result.verdict == "review"
+    assert "work" in result.message
+    assert f"line {result.step}" in result.hint
 
 
 def test_an_equation_needs_an_unknown():

@@ -244,3 +244,17 @@ def test_dependence_is_by_value(expression, mode, names):
 def test_an_unusable_question_is_the_authors_fault(key, symbols, mode):
     with pytest.raises(ValueError, match=r"."):
         judge("t", key, symbols, mode)
+
+
+def test_the_detail_leaves_out_the_verdict_and_the_reading():
+    judgement = judge("-t", "t", {"t": "real"})
+    assert judgement.detail.startswith("It has the opposite sign. With t = ")
+    assert judgement.message == f"Incorrect. {judgement.detail} Read as -t"
+
+
+@pytest.mark.parametrize(
+    ("answer", "key", "verdict"),
+    [("y @ X", "X.T*y", "review"), ("-y @ X", "X.T*y", "incorrect"), ("y X", "X.T*y", "incorrect")],
+)
+def test_a_vector_that_is_right_only_for_flat_arrays_goes_to_a_person(answer, key, verdict):
+    assert judge(answer, key, {"X": "matrix[n,d]", "y": "vector[n]"}).verdict == verdict

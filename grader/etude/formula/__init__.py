@@ -20,6 +20,7 @@ from .goals import (
 )
 from .judging import Judgement, agrees, depends_on, judge
 from .reading import Reading, read
+from .transcript import read_lines
 from .writing import typeset, write
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "describe",
     "judge",
     "read",
+    "read_lines",
     "symbols_of",
     "typeset",
     "write",

@@ -12,7 +12,7 @@ from .errors import MAX_DEPTH, MAX_DIGITS, MAX_MAGNITUDE, Unevaluated, Unreadabl
 from .reductions import subscripts
 from .tokens import Token, unknown_name
 from .tree import MINUS_ONE, ONE, Node, call, number, symbol
-from .vocabulary import ARITY, ELEMENTWISE, INVERSES, UNEVALUATED
+from .vocabulary import ARITY, CIRCULAR, ELEMENTWISE, HYPERBOLIC, INVERSES, UNEVALUATED
 
 if TYPE_CHECKING:
     from .parser import Parser
@@ -219,7 +219,7 @@ def _bare_argument(parser: Parser, name: str) -> Node:
             token.kind == "constant" and token.text == "e" and parser.ahead(1).text == "^"
         )
         is_plain = token.kind in ("name", "constant", "mean", "unknown") and not is_exponential
-        is_unclear = (is_exponential and name == "log") or (parser.sees("(") and not token.spaced)
+        is_unclear = (is_exponential and name == "log") or _may_hold_argument(parser, name)
         if is_unclear and name in ELEMENTWISE and parser.tokens[parser.at - 1].kind != "mark":
             factor = parser.power()
             inside = call(name, call("mul", argument, factor))
@@ -228,6 +228,14 @@ def _bare_argument(parser: Parser, name: str) -> Node:
             break
         argument = call("mul", argument, parser.power())
     return argument
+
+
+def _may_hold_argument(parser: Parser, name: str) -> bool:
+    """Nobody means a cosine within a sine by `sin x(1 + cos x)`, but `log x(1 + x)` is unclear."""
+    if not parser.sees("(") or parser.token.spaced:
+        return False
+    family = next((each for each in (CIRCULAR, HYPERBOLIC) if name in each), (name,))
+    return not any(token.text in family for token, _ in brackets.contents(parser))
 
 
 def _derivative(parser: Parser) -> Node | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from . import atoms
@@ -33,7 +34,7 @@ def bracketed(parser: Parser) -> Node:
         _refuse_spaced_entries(parser.tokens[start : parser.at])
     parser.close(opener)
     parser.bar = outer
-    if opener.text != "⟨":
+    if opener.text != "⟨" or not any(map(parser.has_arrays, rows[0])):
         return _assemble(rows, opener)
     if len(rows) != 1 or len(rows[0]) != 2:
         raise Unreadable("an inner product needs two vectors.", opener.position)
@@ -57,11 +58,17 @@ def _rows(parser: Parser, between_entries: str, between_rows: str) -> list[list[
 
 def _refuse_spaced_entries(tokens: list[Token]) -> None:
     """`[a b; c d]` is a matrix in some languages, but here it would be two products."""
+    gaps: list[list[Token]] = [[]]  # For each row, what follows a space that might part entries.
     for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], tokens[-1]], strict=False):
-        ends_entry = before.kind != "mark" or before.text == ")"
-        starts_entry = token.kind != "mark" or (token.text == "-" and not after.spaced)
-        if token.spaced and ends_entry and starts_entry:
-            raise Unreadable("put `,` between entries, or `*` between factors.", token.position)
+        ends_entry = before.kind != "mark" or before.text in (")", "}", "]", "|", "!", "'")
+        is_sign = token.text in ("+", "-") and not after.spaced
+        starts_entry = token.kind != "mark" or is_sign or atoms.starts_atom(token.text)
+        if token.text == ";":
+            gaps.append([])
+        elif token.spaced and ends_entry and starts_entry:
+            gaps[-1].append(token)
+    if all(gaps):
+        raise Unreadable("put `,` between entries, or `*` between factors.", gaps[0][0].position)
 
 
 def _assemble(rows: list[list[Node]], opener: Token) -> Node:
@@ -119,14 +126,19 @@ def arguments(parser: Parser) -> list[Node]:
     return list(args[0].args) if opener.text == "{" and args[0].op == "list" else args
 
 
-def holds_comma(parser: Parser) -> bool:
-    """Whether a bracket comes next with a comma directly inside it."""
+def contents(parser: Parser) -> Iterator[tuple[Token, int]]:
+    """The tokens of the bracket that comes next, each with how deep in brackets it stands."""
     nesting = 0
     for token in parser.tokens[parser.at :]:
         nesting += (token.text in CLOSERS) - (token.text in CLOSERS.values())
-        if nesting <= 0 or (nesting == 1 and token.text == ","):
-            return nesting == 1
-    return False
+        if nesting <= 0:
+            return
+        yield token, nesting
+
+
+def holds_comma(parser: Parser) -> bool:
+    """Whether a bracket comes next with a comma directly inside it."""
+    return any(token.text == "," and nesting == 1 for token, nesting in contents(parser))
 
 
 def subscript(parser: Parser) -> list[Node]:

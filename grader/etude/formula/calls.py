@@ -67,6 +67,12 @@ def _rewritten(name: str, args: list[Node]) -> Node | None:
             return call("log", call("add", ONE, x))
         case "expm1", [x]:
             return difference(call("exp", x), ONE)
+        case "exp2", [x]:
+            return call("pow", TWO, x)
+        case "hypot", [x, y]:
+            return call("sqrt", call("add", call("pow", x, TWO), call("pow", y, TWO)))
+        case "clip", [x, low, high]:
+            return call("min", call("max", x, low), high)
         case "softplus", [x]:
             return call("log", call("add", ONE, call("exp", x)))
         case "logaddexp", [x, y]:

@@ -6,7 +6,7 @@ an answer is wrong.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
@@ -36,6 +36,18 @@ class Outcome:
     witness: Trial = ()  # Where they differ.
     bits: int = PRECISIONS[0]  # The precision that showed it.
     doubt: str = ""  # Why it could not be decided.
+    work: int = 0  # What it took to find out.
+
+
+@dataclass
+class Tally:
+    """The work of several comparisons together."""
+
+    work: int = 0
+
+    def count(self, outcome: Outcome) -> Outcome:
+        self.work += outcome.work
+        return outcome
 
 
 class Finding(Enum):
@@ -48,7 +60,8 @@ class Finding(Enum):
 
 def compare(answer: Formula, key: Formula, mode: Mode, where_defined: bool = False) -> Outcome:
     """With `where_defined`, points at which the answer has no value do not count either."""
-    return Comparison(answer, key, mode, where_defined).run()
+    comparison = Comparison(answer, key, mode, where_defined)
+    return replace(comparison.run(), work=comparison.work)
 
 
 def in_small_numbers(answer: Formula, key: Formula, mode: Mode, outcome: Outcome) -> Outcome:

@@ -11,6 +11,8 @@ _AS_TYPED = {"⟦": "|", "⟧": "|", "⟪": "‖", "⟫": "‖"}
 _ADVICE = {
     ",": "a list needs brackets, as in [1, 2], and a decimal needs a point, as in 0.5",
     "...": "write a sum or product out with sum(...) or prod(...)",
+    "if": "write cases as where(condition, a, b)",
+    "∖": "write inv(A) b or solve(A, b)",
     "%": "write a fraction or a decimal",
     "=": "give one formula",
     "±": "give one formula",

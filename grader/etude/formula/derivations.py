@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy
 
-from .comparison import compare
+from .comparison import WORK, Tally, compare
 from .counterexamples import counterexample, sentence
 from .domains import Scope, scope_of
 from .errors import Misshapen, Unreadable
@@ -30,6 +30,7 @@ from .tree import Node, call, difference, inputs
 from .working import Chain, Statement, read_line
 
 _MOST_DOUBTS = 3  # Undecided steps are the slowest, and a person will read the rest anyway.
+_MOST_WORK = 5 * WORK  # For all lines together.
 MAX_LINES = 40
 MAX_STEPS = 80  # Formulas on all lines together.
 
@@ -54,6 +55,9 @@ class _Fault:
     counterexample: str | None = None
 
 
+_TOO_MUCH_WORK = _Fault("review", "the lines before it took all the work that is allowed")
+
+
 def check_steps(
     lines: Sequence[str],
     start: Any,
@@ -76,11 +80,10 @@ def check_steps(
         lines.splitlines() if isinstance(lines, str) else lines, scope, equation
     )
     tex = tuple(r" \implies ".join(statement.tex for statement in line) for line in read)
-    doubtful, doubts = None, 0
+    doubtful, doubts, tally = None, 0, Tally()
     for number, line in enumerate(read, 1):
         for statement in line if doubts < _MOST_DOUBTS else ():
-            faults = _equation_faults(statement, key, mode) if equation else _faults(statement, key)
-            for fault in faults:
+            for fault in (_equation_faults if equation else _faults)(statement, key, mode, tally):
                 if fault.verdict == "incorrect":
                     return _at_line(number, fault, tex)
                 doubtful, doubts = doubtful or _at_line(number, fault, tex), doubts + 1
@@ -145,27 +148,29 @@ def _read(
     return read, None
 
 
-def _faults(statement: Statement, key: Formula) -> list[_Fault]:
-    faults = []
+def _faults(statement: Statement, key: Formula, mode: Mode, tally: Tally) -> list[_Fault]:
+    faults: list[_Fault] = []
     for tree in statement.alternatives[0]:
+        if tally.work > _MOST_WORK:
+            return [*faults, _TOO_MUCH_WORK]
         try:
             formula = fitted(tree, key)
         except Misshapen as error:
             return [_Fault("incorrect", str(error), "Check that the shapes fit.")]
-        outcome = outcome_of(formula, key, Mode())
+        outcome = tally.count(outcome_of(formula, key, mode))
         if outcome.same is None:
             faults.append(_Fault("review", outcome.doubt))
         elif not outcome.same:
-            slip = (find_slip if outcome.witness else shape_slip)(formula, key, Mode())
-            example = counterexample(formula, key, Mode(), outcome) if outcome.witness else None
+            slip = (find_slip if outcome.witness else shape_slip)(formula, key, mode)
+            example = counterexample(formula, key, mode, outcome) if outcome.witness else None
             detail, hint = (slip.detail, slip.hint) if slip else ("", "")
             return [_Fault("incorrect", detail, hint, example)]
     return faults
 
 
-def _equation_faults(statement: Statement, key: Formula, mode: Mode) -> list[_Fault]:
+def _equation_faults(statement: Statement, key: Formula, mode: Mode, tally: Tally) -> list[_Fault]:
     try:
-        each = [_equations(chain, key.scope) for chain in statement.alternatives]
+        each = [_equations(chain, key.scope, tally) for chain in statement.alternatives]
         if len(each) > 1:
             if any(len(equations) > 1 for equations in each):
                 return [_Fault("review", "it joins chains of equations with `or`")]
@@ -173,9 +178,11 @@ def _equation_faults(statement: Statement, key: Formula, mode: Mode) -> list[_Fa
         residuals = [Formula(tree, key.scope) for tree in each[0]]
     except Misshapen as error:
         return [_Fault("incorrect", str(error), "Check that the shapes fit.")]
-    faults = []
+    faults: list[_Fault] = []
     for residual in residuals:
-        outcome = same_roots(residual, key, mode.variables, as_factor=False)
+        if tally.work > _MOST_WORK:
+            return [*faults, _TOO_MUCH_WORK]
+        outcome = tally.count(same_roots(residual, key, mode.variables, as_factor=False))
         if outcome.same is None:
             faults.append(_Fault("review", outcome.doubt))
         elif not outcome.same:
@@ -184,16 +191,16 @@ def _equation_faults(statement: Statement, key: Formula, mode: Mode) -> list[_Fa
     return faults
 
 
-def _equations(chain: Chain, scope: Scope) -> list[Node]:
+def _equations(chain: Chain, scope: Scope, tally: Tally) -> list[Node]:
     """What a chain sets to zero. An `=` that only rewrites one side is no equation."""
     if len(chain) <= 2:
         return [reduce(difference, chain)]
 
     def rewrites(left: Node, right: Node) -> bool:
         one, other = Formula(left, scope), Formula(right, scope)
-        return one.shape == other.shape and bool(
-            compare(one, other, Mode(), where_defined=True).same
-        )
+        if one.shape != other.shape or tally.work > _MOST_WORK:
+            return False
+        return bool(tally.count(compare(one, other, Mode(), where_defined=True)).same)
 
     equations = [difference(*pair) for pair in pairwise(chain) if not rewrites(*pair)]
     return equations or [difference(chain[0], chain[-1])]
@@ -202,7 +209,9 @@ def _equations(chain: Chain, scope: Scope) -> list[Node]:
 def _at_line(number: int, fault: _Fault, tex: tuple[str, ...]) -> StepsJudgement:
     if fault.verdict == "review":
         message = f"A person must check line {number}: {fault.detail}."
-        return StepsJudgement("review", message, step=number, tex=tex)
+        return StepsJudgement(
+            "review", message, f"A person must check line {number}.", number, tex=tex
+        )
     source = "the line before" if any(tex[: number - 1]) else "the start"
     opening = f"Line {number} does not follow from {source}."
     example = fault.counterexample and sentence(fault.counterexample)
@@ -226,7 +235,8 @@ def _judge_ending(
         if verdicts == {True}:
             return StepsJudgement("correct", f"Each step follows, and the last line is {wanted}.")
         if False not in verdicts:
-            return StepsJudgement("review", f"A person must check that the last line is {wanted}.")
+            message = f"A person must check that the last line is {wanted}."
+            return StepsJudgement("review", message, message)
         message = f"Your working stops short: the last line must be {wanted}."
     return StepsJudgement("incorrect", message, message)
 

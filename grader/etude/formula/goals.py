@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
@@ -13,13 +13,14 @@ from .latex import name_tex
 from .reading import Reading
 from .reductions import bare_arrays
 from .to_sympy import to_sympy
-from .tree import REDUCTIONS, Node, factors, free_names, is_zero, symbol, walk
+from .tree import REDUCTIONS, TWO, Node, factors, free_names, is_zero, symbol, walk
 from .vocabulary import FUNCTIONS
 
 _MOST_TERMS_TO_FACTOR = 300
 _HIGHEST_POWER_TO_FACTOR = 24
 # Each of these can dress a formula up in any form: abs(x + 1)^2 has no bracket to multiply out.
 _DISGUISES = {"abs", "bars", "norm", "max", "min", "where", "det", "log", "logbase", "prod", "root"}
+_ALGEBRAIC = {"add", "neg", "mul", "div", "pow", "sqrt", "transpose", "list", "table"}
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,15 @@ class Expanded(Goal):
         return "expanded, with no bracket left to multiply out"
 
     def is_met(self, ending: Ending) -> bool:
+        ending = replace(ending, sides=[_as_plain_squares(side) for side in ending.sides])
         return not ending.is_disguised() and all(map(_is_expanded, ending.sides))
+
+
+def _as_plain_squares(node: Node) -> Node:
+    """`norm(u)^2` has as much left to multiply out as `u^2` has."""
+    if node.op == "pow" and node.args[0].op in ("norm", "bars", "abs") and node.args[1] == TWO:
+        node = node.with_args(node.args[0].args[0], TWO)
+    return node.map(_as_plain_squares)
 
 
 def _is_bracket(node: Node) -> bool:
@@ -125,7 +134,7 @@ def _is_expanded(node: Node) -> bool:
         # A denominator may stay a product, as in 1/(x + 1)^2, unless it is a fraction itself.
         return _is_expanded(args[0]) and not _has_fraction(args[1])
     if node.op == "pow" and any(_is_bracket(each) for each in walk(args[0])):
-        of_function = args[0].op not in ("add", "neg", "mul", "div", "pow", "sqrt", "transpose")
+        of_function = args[0].op not in _ALGEBRAIC
         exponent = _constant(args[1])
         if not of_function and (args[0].op != "add" or (exponent is not None and exponent >= 1)):
             return False

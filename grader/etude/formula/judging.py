@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ from .points import moderate_points
 from .reading import Reading, read_in
 from .reductions import subscripts
 from .roots import same_roots
-from .shapes import ANY_SQUARE, sized
+from .shapes import ANY_SQUARE, SCALAR, needs_flat_vectors, sized
 from .slips import Slip, find_slip, shape_slip
 from .tree import ZERO, Node, difference, free_names, inputs
 
@@ -34,6 +34,7 @@ class Judgement:
     slip: str | None = None
     counterexample: str | None = None
     tex: str | None = None
+    detail: str = ""  # The message, for a page that shows the verdict and the reading itself.
 
 
 def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "equal") -> Judgement:
@@ -46,9 +47,9 @@ def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "e
     try:
         reading = read_in(answer, key.scope, relation.kind == FACTOR)
     except Unevaluated as error:
-        return Judgement("incorrect", str(error), str(error), "unevaluated")
+        return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
     except Unreadable as error:
-        return Judgement("unreadable", str(error), str(error))
+        return Judgement("unreadable", str(error), str(error), detail=str(error))
     try:
         formula = fitted(reading.tree, key)
     except Misshapen as error:
@@ -165,7 +166,10 @@ def outcome_of(answer: Formula, key: Formula, mode: Mode) -> Outcome:
         return Outcome(False)
     if mode.kind == FACTOR:
         return same_roots(answer, key, mode.variables, as_factor=True)
-    return compare(answer, key, mode)
+    outcome = compare(answer, key, mode)
+    if outcome.same and answer.shape != SCALAR and needs_flat_vectors(answer.tree):
+        return replace(outcome, same=None, doubt="it is right for flat arrays but not for columns")
+    return outcome
 
 
 def _holds(tree: Node, key: Formula, mode: Mode) -> bool | None:
@@ -210,12 +214,12 @@ def _rounds_a_right_claim(reading: Reading, key: Formula, mode: Mode) -> bool:
 
 
 def _review(reading: Reading, doubt: str) -> Judgement:
-    message = f"A person must check this answer: {doubt}. Read as {reading.plain}"
-    return Judgement("review", message, tex=reading.tex)
+    detail = f"A person must check this answer: {doubt}."
+    return Judgement("review", f"{detail} Read as {reading.plain}", tex=reading.tex, detail=detail)
 
 
 def _incorrect(reading: Reading, slip: Slip | None, example: str | None = None) -> Judgement:
-    sentences = ["Incorrect.", slip.detail if slip else None, example and sentence(example)]
-    message = " ".join(filter(None, [*sentences, f"Read as {reading.plain}"]))
+    detail = " ".join(filter(None, [slip.detail if slip else None, example and sentence(example)]))
+    message = " ".join(filter(None, ["Incorrect.", detail, f"Read as {reading.plain}"]))
     hint, name = (slip.hint, slip.name) if slip else ("", None)
-    return Judgement("incorrect", message, hint, name, example, reading.tex)
+    return Judgement("incorrect", message, hint, name, example, reading.tex, detail)

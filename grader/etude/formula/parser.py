@@ -10,6 +10,8 @@ The atoms are in `atoms`, `brackets` and `series`.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
 
 from . import atoms, brackets, series
 from .calls import apply
@@ -19,7 +21,7 @@ from .errors import MAX_DEPTH, Unreadable
 from .plain import plain
 from .reductions import RAISED_DOT, bare_arrays, subscripts
 from .tokens import Token, unknown_name
-from .tree import COMPARISONS, MINUS_ONE, Node, call, depth, free_names, size_node, walk
+from .tree import COMPARISONS, MINUS_ONE, Node, call, depth, free_names, number, size_node, walk
 
 _PRODUCTS = {"*": "mul", "/": "div", "@": "dot", "·": "dot", "⊙": "hadamard"}
 _METHODS = {
@@ -108,6 +110,8 @@ class Parser(Cursor):
                 node = Node(_PRODUCTS[operator.text], (node, self.signed()), mark)
                 if operator.text == "/":
                     self._refuse_unclear_denominator(node)
+            elif self.accept("//"):
+                node = call("floor", call("div", node, self.signed()))
             elif self.starts_factor():
                 node = call("mul", node, self.adjacent())
             else:
@@ -184,7 +188,15 @@ class Parser(Cursor):
             return False
         letter = "T" not in self.scope or self.has_arrays(node)
         forms = _TRANSPOSES + _LETTER_TRANSPOSES * letter
-        return any(self.accept_texts("^", *form) for form in forms)
+        if any(self.accept_texts("^", *form) for form in forms):
+            return True
+        return self._t_is_transpose and self.has_arrays(node) and self.accept_script("^", "t")
+
+    @cached_property
+    def _t_is_transpose(self) -> bool:
+        """Whether a small `t` can mean nothing else, being neither declared nor an index."""
+        texts = [token.text for token in self.tokens if token.text != "{"]
+        return "t" not in self.scope and all(a == "^" for a, b in pairwise(texts) if b == "t")
 
     def has_arrays(self, node: Node) -> bool:
         written = any(each.op in ("list", "table", "eye") for each in walk(node))
@@ -198,6 +210,8 @@ class Parser(Cursor):
             if exponent and self.ahead(1).text in ("T", r"\top") and self.ahead(1).kind != "name":
                 return None
             return self._raised(node)
+        if self.accept("°"):
+            return call("mul", node, call("div", Node("pi"), number(180)))
         if self.accept("!"):
             if self.sees("!"):
                 raise Unreadable("`!!` is not known; write (n!)! or a product.", token.position)
@@ -235,7 +249,8 @@ class Parser(Cursor):
     def _raised(self, base: Node) -> Node:
         self.advance()
         for mark in {"T", r"\top"} - set(self.scope):
-            if self.accept_texts("-", mark) or self.accept_texts("{", "-", mark, "}"):
+            forms = ("-", mark), ("{", "-", mark, "}"), ("(", "-", mark, ")")
+            if any(self.accept_texts(*form) for form in forms):
                 return call("transpose", call("pow", base, MINUS_ONE))
         if self.sees(*series.SIGNS):
             return call("pow", base, series.in_exponent(self))

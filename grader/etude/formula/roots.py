@@ -6,9 +6,10 @@ times a factor that is never zero. For the second, each root must also have the 
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .arithmetic import NotReal, OutOfReach, Pole, Precise, Real
-from .comparison import PRECISIONS, WORK, Outcome, compare
+from .comparison import PRECISIONS, WORK, Outcome, Tally, compare
 from .evaluation import FLOATS
 from .formulas import Formula
 from .lines import Crossing, Curve, Line, crossings, landmarks, line_along
@@ -27,33 +28,37 @@ _MOST_PROBES = 12
 def same_roots(
     answer: Formula, key: Formula, unknowns: tuple[str, ...], as_factor: bool
 ) -> Outcome:
+    tally = Tally()
+    return replace(_same_roots(answer, key, unknowns, as_factor, tally), work=tally.work)
+
+
+def _same_roots(
+    answer: Formula, key: Formula, unknowns: tuple[str, ...], as_factor: bool, tally: Tally
+) -> Outcome:
     scope = key.scope
-    if answer.shape == key.shape:
-        for signed in (answer, Formula(call("neg", answer.tree), scope)):
-            if compare(signed, key, Mode()).same:
-                return Outcome(True)
-    if not as_factor and _proportional(answer, key, unknowns):
+    signed = (answer, Formula(call("neg", answer.tree), scope)) if answer.shape == key.shape else ()
+
+    def agrees_but_for_sign(mode: Mode) -> bool:
+        return any(tally.count(compare(each, key, mode)).same for each in signed)
+
+    multiple = Mode(PROPORTIONAL, unknowns)
+    if agrees_but_for_sign(Mode()) or (not as_factor and agrees_but_for_sign(multiple)):
         return Outcome(True)
     one_number = len(unknowns) == 1 and scope.kind(unknowns[0]) == "scalar"
     if one_number and answer.shape == key.shape == SCALAR:
-        outcome = _Search(answer, key, unknowns[0], as_factor).run()
+        search = _Search(answer, key, unknowns[0], as_factor)
+        outcome = search.run()
+        tally.work += search.work + search.thresholds.work
         if outcome.doubt != _NO_SOLUTION:
             return outcome
-        return Outcome(True) if _proportional(answer, key, unknowns) else outcome
-    if as_factor and _proportional(answer, key, unknowns):
+        return Outcome(True) if agrees_but_for_sign(multiple) else outcome
+    if as_factor and agrees_but_for_sign(multiple):
         return Outcome(True)
     parts = (Formula(part, scope) for part in vanishing_factors(answer.tree, scope))
-    outcome = same_solutions(answer, key, unknowns)
+    outcome = tally.count(same_solutions(answer, key, unknowns))
     if outcome.same and as_factor and any(part.shape == SCALAR for part in parts):
         return Outcome(None, doubt="it has a factor that may be zero")
     return outcome
-
-
-def _proportional(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> bool:
-    """Whether one is the other times something of one sign that is free of the unknowns."""
-    signed = (answer, Formula(call("neg", answer.tree), key.scope))
-    mode = Mode(PROPORTIONAL, unknowns)
-    return answer.shape == key.shape and any(compare(each, key, mode).same for each in signed)
 
 
 class _Search:

@@ -8,23 +8,19 @@ from . import atoms
 from .errors import Unevaluated, Unreadable
 from .reductions import own_index, reduction, subscripts
 from .tokens import Token
-from .tree import Node, call, free_names
+from .tree import ONE, Node, call, difference, free_names
 
 if TYPE_CHECKING:
     from .parser import Parser
+
+Limits = tuple[str | None, Node | None, Node | None]  # An index, its first and last values.
 
 SIGNS = {r"\sum": "sum", "Sigma": "sum", r"\prod": "prod", "Pi": "prod"}
 
 
 def series(parser: Parser, op: str, sign: Token) -> Node:
-    if pair := _index_pair(parser):
-        parser.indices += pair
-        body = parser.term()
-        del parser.indices[-2:]
-        for name in pair:
-            body = reduction(op, body, parser.scope, sign.position, name)
-        return body
-    index, first, last = _limits(parser)
+    *outer, (index, first, last) = _pair(parser) or _inequalities(parser) or [_limits(parser)]
+    parser.indices += [name or "" for name, _, _ in outer]
     parser.indices.append(index or "")
     body = parser.term()
     index = index or own_index(body, parser.scope, parser.indices, sign.position)
@@ -32,11 +28,11 @@ def series(parser: Parser, op: str, sign: Token) -> Node:
     while op == "sum" and index and parser.sees("+", "-"):
         start = parser.at
         term = parser.next_term()
-        if index not in free_names(term):
+        if free_names(term).isdisjoint([index, *(name for name, _, _ in outer)]):
             parser.at = start
             break
         terms.append(term)
-    parser.indices.pop()
+    del parser.indices[-1 - len(outer) :]
 
     def over(body: Node) -> Node:
         # In `∏ a_i / ∏ b_i` the second product stands beside the first, not inside it.
@@ -46,7 +42,10 @@ def series(parser: Parser, op: str, sign: Token) -> Node:
                 return body.with_args(over(left), right)
         return reduction(op, body, parser.scope, sign.position, index, first, last)
 
-    return over(body if len(terms) == 1 else call("add", *terms))
+    node = over(body if len(terms) == 1 else call("add", *terms))
+    for limits in reversed(outer):
+        node = reduction(op, node, parser.scope, sign.position, *limits)
+    return node
 
 
 def in_exponent(parser: Parser) -> Node:
@@ -61,14 +60,49 @@ def in_exponent(parser: Parser) -> Node:
     return reduction(SIGNS[sign.text], body, parser.scope, sign.position, index, first, last)
 
 
-def _index_pair(parser: Parser) -> list[str]:
+def _pair(parser: Parser) -> list[Limits]:
+    """`_{i,j}` or `_{i,j=1}^n`."""
     for one, other in ("ij", "jk", "ik"):
-        if parser.accept_texts("_", "{", one, ",", other, "}"):
-            return [other, one]
+        if parser.accept_texts("_", "{", one, ",", other):
+            first = parser.formula() if parser.accept("=") else None
+            parser.expect("}")
+            last = atoms.tex_argument(parser, one_digit=False) if parser.accept("^") else None
+            return [(one, first, last), (other, first, last)]
     return []
 
 
-def _limits(parser: Parser) -> tuple[str | None, Node | None, Node | None]:
+def _inequalities(parser: Parser) -> list[Limits]:
+    """`_{1 <= i <= n}`, `_{i < j}` or `_{j > i}`. It runs over each letter that is new."""
+    rising = parser.ahead(3).text in ("<", "<=")
+    if not (rising or parser.ahead(3).text in (">", ">=")) or not parser.accept_texts("_", "{"):
+        return []
+    position = parser.token.position
+    terms, strict = [parser.formula()], []
+    while sign := parser.accept(*(("<", "<=") if rising else (">", ">="))):
+        strict.append("=" not in sign.text)
+        terms.append(parser.formula())
+    parser.expect("}")
+    if not rising:
+        terms, strict = terms[::-1], strict[::-1]
+    known = {*parser.scope, *parser.indices}
+    new = [at for at, term in enumerate(terms) if term.op == "symbol" and term.name not in known]
+    inner = set(range(1, len(terms) - 1))
+    if not new or not inner <= set(new) or len(new) > 3 or "" in parser.indices:
+        raise Unreadable("these limits are not clear; write them as in sum_{i=1}^n.", position)
+    last = None
+    if new[-1] < len(terms) - 1:
+        last = difference(terms[-1], ONE) if strict[-1] else terms[-1]
+    firsts = [
+        None,
+        *(
+            call("add", term, ONE) if gap else term
+            for term, gap in zip(terms, strict, strict=False)
+        ),
+    ]
+    return [(terms[at].name, firsts[at], last) for at in new]
+
+
+def _limits(parser: Parser) -> Limits:
     index = first = last = None
     if parser.accept("^"):
         last = atoms.tex_argument(parser, one_digit=False)

@@ -2,13 +2,15 @@
 
 from .domains import Scope, Size
 from .errors import Misshapen
-from .tree import MINUS_ONE, REDUCTIONS, Node, call, size_node
+from .reductions import RAISED_DOT
+from .tree import MINUS_ONE, REDUCTIONS, Node, call, size_node, walk
 from .vocabulary import ELEMENTWISE
 
 Shape = tuple[Size, Size]
 SCALAR: Shape = (1, 1)
 ANY_SQUARE: Shape = ("?", "?")  # Of `I`, until it meets a matrix.
 
+_FLAT = "@"  # Marks a product that was turned round to fit.
 _ENTRY_BY_ENTRY = ELEMENTWISE | {"logbase", "root", "max", "min", "hadamard"}
 
 
@@ -104,7 +106,15 @@ def _product(node: Node, left: Shape, right: Shape) -> tuple[Node, Shape]:
         return product, (left[0], right[1])
     if node.op == "dot" and left == right and left[1] == 1:
         return call("mul", call("transpose", node.args[0]), node.args[1]), SCALAR
+    if node.op == "dot" and node.name != RAISED_DOT and left == (right[0], 1):
+        vector, matrix = node.args
+        return Node("mul", (call("transpose", matrix), vector), _FLAT), (right[1], 1)
     raise Misshapen(f"{describe_shape(left)} cannot multiply {describe_shape(right)}.")
+
+
+def needs_flat_vectors(fitted: Node) -> bool:
+    """Whether a tree holds `v @ A`, which fits in NumPy but not if v is a column."""
+    return any(node.name == _FLAT for node in walk(fitted))
 
 
 def _power(node: Node, base: Shape, exponent: Shape = SCALAR) -> tuple[Node, Shape]:

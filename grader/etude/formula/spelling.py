@@ -128,13 +128,19 @@ _FONT_ALONE = re.compile(rf"{_FONT}(?![A-Za-z])")
 _SIDED_BAR = re.compile(r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))")
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([^A-Za-z]))|[$`~]")
 _LAYOUT = re.compile(r"\\(?:begin|end)\s*\{(?:equation|align|aligned|gather|split)\*?\}")
-_POWER_THEN_SUBSCRIPT = re.compile(r"(\^(?:\d|\{\d+\}))(_(?:\w(?!\w)|\{\w+\}))")
+_POWER_THEN_SUBSCRIPT = re.compile(r"(\^(?:\d|\{[^{}]+\}))(_(?:\w(?!\w)|\{\w+\}))")
 _ROW_SPACE = re.compile(r"\\\\\[[\d.]+(?:pt|mm|em|ex)\]")
+_DEGREES = re.compile(r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\degree")
+_LATEX_WORD = re.compile(r"\\[A-Za-z]{2}")
+_LEFT_DIVISION = re.compile(r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z])| \\ )")
 _FULL_STOP = re.compile(r"(?<!\.)[.,;]\s*$")
 
 
 def normalise(text: str) -> Source:
     source = _plain_characters(text)
+    if not _LATEX_WORD.search(text) and text.isascii():  # MATLAB's `A\b` is not A times b.
+        source = source.rewrite(_LEFT_DIVISION, lambda _: "∖")
+    source = source.rewrite(_DEGREES, lambda _: "°")
     source = source.rewrite(_ROW_SPACE, lambda _: "\\\\")
     source = source.rewrite(_LAYOUT, lambda _: " ")
     for _ in range(2):  # Once more for a font within a font.

@@ -123,18 +123,18 @@ def same_solutions(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> 
                     continue
                 there, before = other.at(solution, _BITS), solver.residual(other, start)
                 if there.failure is NotReal:
-                    return Outcome(False, (solution,), _BITS)
+                    return Outcome(False, (solution,), _BITS, work=solver.work)
                 if there.failure or before is None:
                     continue
                 if _size(there.entries) > _size(before) * _SOLVED**0.7:
-                    return Outcome(False, (solution,), _BITS)
+                    return Outcome(False, (solution,), _BITS, work=solver.work)
                 confirmed[id(solved)] += 1
     # A few starts are sure to find all that there is only if the equations are linear.
     linear = all(_degree(formula.tree, unknowns) <= 1 for formula in (answer, key))
     smooth = not any(probe.essential for probe in answer.thresholds.probes)
     if min(confirmed.values()) >= 2 and linear and smooth and solver.work <= 2 * WORK:
-        return Outcome(True)
-    return Outcome(None, doubt="its solutions could not all be found")
+        return Outcome(True, work=solver.work)
+    return Outcome(None, doubt="its solutions could not all be found", work=solver.work)
 
 
 def _degree(node: Node, unknowns: tuple[str, ...]) -> float:

@@ -25,12 +25,13 @@ class Token:
 _NUMBER = re.compile(r"(?:[0-9]+(?:\.(?!\.|[A-Za-z]{3}|T)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _MARK = re.compile(
     r"\\(?:begin|end)\s*\{[A-Za-z]+\}|\\[A-Za-z]+|\\\\|\.\.\.?|\.[A-Za-z_]+"
-    r"|\*\*|<=>|==?>|<=|>=|==|:=|(?<= )!=|\S"
+    r"|\*\*|//|\.\*|<=>|==?>|<=|>=|==|:=|(?<= )!=|\S"
 )
-_SAME_MARK = {"**": "^", "=>": "⇒", "==>": "⇒", "<=>": "⇒", ":=": "=", "≠": "!="}
+_SAME_MARK = {"**": "^", ".*": "⊙", "=>": "⇒", "==>": "⇒", "<=>": "⇒", ":=": "=", "≠": "!="}
 _QUALIFIED = re.compile(rf"{MODULES}([A-Za-z][A-Za-z0-9]*)")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _WORD = re.compile(r"[A-Za-z]+[0-9]*(?:\s*_(?:\{[\w\s]*\}|[A-Za-z0-9]+))?", re.ASCII)
+_BOUND_INDEX = re.compile(r"(?:sum|prod|Sigma|Pi)\s*_[{(]?\s*([a-z])(?![A-Za-z])")
 _SPACE = re.compile(r"\s*")
 _LONGEST_RUN = 40
 
@@ -66,7 +67,7 @@ def _name_pattern(name: str) -> str:
 
 def tokenize(text: str, scope: Scope) -> list[Token]:
     """Never fails: what is not understood becomes a token that the parser will refuse."""
-    source = _with_declared_accents(normalise(text), scope)
+    source = _with_subscripts_first(_with_declared_accents(normalise(text), scope), scope)
     tokens: list[Token] = []
     at = 0
     while True:
@@ -93,6 +94,26 @@ def _with_declared_accents(source: Source, scope: Scope) -> Source:
     return source.rewrite(_ACCENTED, declared)
 
 
+_BOTH_SCRIPTS = re.compile(r"([A-Za-z]{1,20})\x1f*\^([A-Za-z])(_(?:\w(?!\w)|\{\w+\}))")
+
+
+def _with_subscripts_first(source: Source, scope: Scope) -> Source:
+    """In `beta^t_1` the subscript belongs to the base, but in `lambda^x_i` to the exponent."""
+
+    def reordered(match: re.Match[str]) -> str:
+        base, exponent, subscript = match.groups()
+        script = subscript.strip("_{}")
+
+        def takes_it(stem: str) -> bool:
+            is_array = scope.kind(stem) not in (None, "scalar")
+            return is_array or f"{stem}_{script}" in scope or stem + script in scope
+
+        swaps = takes_it(base) and not takes_it(exponent)
+        return f"{base}{subscript}^{exponent}\x1f" if swaps else match[0]
+
+    return source.rewrite(_BOTH_SCRIPTS, reordered)
+
+
 def _next_tokens(text: str, at: int, scope: Scope, subscript: bool) -> list[tuple[str, str, int]]:
     if digits := _NUMBER.match(text, at):
         return [("number", digits[0], digits.end())]
@@ -112,6 +133,8 @@ def _next_tokens(text: str, at: int, scope: Scope, subscript: bool) -> list[tupl
         assert word is not None
         if letters[0] in KEYWORDS | UNEVALUATED | {"Sigma", "Pi"}:
             return [("mark", letters[0], letters.end())]
+        if names := _split_with_indices(text, at, letters.end(), scope):
+            return names
         return [("unknown", re.sub(r"[\s{}]", "", word[0]), word.end())]
     mark = _MARK.match(text, at)
     assert mark is not None
@@ -151,13 +174,25 @@ def _split(text: str, start: int, end: int, scope: Scope) -> list[tuple[str, str
     if run[-1] == "i" and scope.kind(run[:-1]) == "sample":
         return [("name", run[:-1], end - 1), ("mark", "_", end - 1), ("unknown", "i", end)]
     if (
-        run[0] == "T"
+        run[0] in "Tt"
         and text[:start].rstrip().endswith(("^", "**"))
         and (rest := read_from(start + 1))
     ):
-        return [("unknown", "T", start + 1), *rest]  # As in X^TX.
+        return [("unknown", run[0], start + 1), *rest]  # As in X^TX.
     if run[0] == "d" and (rest := read_from(start + 1)) and len(rest) == 1:
         return [("unknown", "d", start + 1), *rest]  # As in d/dx.
+    return None
+
+
+def _split_with_indices(
+    text: str, start: int, end: int, scope: Scope
+) -> list[tuple[str, str, int]] | None:
+    """`kp` as a product, where k is the index of an earlier sum and p is a scalar."""
+    indices = set(_BOUND_INDEX.findall(text, 0, start)) - set(scope)
+    if text[start] in indices and (rest := _split(text, start + 1, end, scope)):
+        return [("unknown", text[start], start + 1), *rest]
+    if text[end - 1] in indices and scope.kind(text[start : end - 1]) == "scalar":
+        return [("name", text[start : end - 1], end - 1), ("unknown", text[end - 1], end)]
     return None
 
 
@@ -165,6 +200,8 @@ def unknown_name(word: str, scope: Scope) -> str:
     """Why a word is refused, with the nearest name that would do."""
     if word in ("C", "const", "constant") and word.lower() not in scope:
         return f"unknown symbol `{word}`; leave out a constant that has no value."
+    if word in ("axis", "ddof", "keepdims", "dtype", "ord"):
+        return f"`{word}` is an option of Python code; write the formula out without it."
     known = [*scope, *(name for name in FUNCTIONS if len(word) > 2 and len(name) > 1)]
     alike = [name for name in known if name.lower() == word.lower() and name != word]
     alike += difflib.get_close_matches(word, [name for name in known if name != word], 1, 0.65)

@@ -31,19 +31,20 @@ _MANY = 50
 # The fewest and the most arguments of each function.
 ARITY = {
     **dict.fromkeys(ELEMENTWISE, (1, 1)),
-    **dict.fromkeys(("log2", "log10", "log1p", "expm1", "cbrt", "square"), (1, 1)),
+    **dict.fromkeys(("log2", "log10", "log1p", "expm1", "exp2", "cbrt", "square"), (1, 1)),
     **dict.fromkeys(("relu", "softplus", "mean", "len", "var", "std", "array"), (1, 1)),
     **dict.fromkeys(("inv", "transpose", "trace", "det", "eye"), (1, 1)),
     **dict.fromkeys(("beta", "binomial", "pow", "root", "logaddexp", "Rational"), (2, 2)),
-    **dict.fromkeys(("dot", "solve", "outer", "hadamard"), (2, 2)),
+    **dict.fromkeys(("dot", "solve", "outer", "hadamard", "hypot"), (2, 2)),
     **dict.fromkeys(("log", "norm"), (1, 2)),
     **dict.fromkeys(("max", "min", "diag", "piecewise"), (1, _MANY)),
     **dict.fromkeys(("sum", "prod"), (1, 4)),
-    "where": (3, 3),
+    **dict.fromkeys(("where", "clip"), (3, 3)),
     "diff": (2, 2),
 }
 
 _OTHER_SPELLINGS = {
+    **{name: name.title() for name in CIRCULAR + HYPERBOLIC},
     "log": "ln Log Ln",
     "exp": "Exp",
     "sqrt": "Sqrt",
@@ -55,7 +56,7 @@ _OTHER_SPELLINGS = {
     "loggamma": "gammaln lgamma lngamma",
     "beta": "B Beta",
     "binomial": "comb choose nCr C",
-    "csc": "cosec",
+    "csc": "Csc cosec",
     "pow": "power",
     "max": "Max maximum",
     "min": "Min minimum",

@@ -6,8 +6,7 @@ from typing import Any
 import sympy
 
 from etude import formula
-from etude.formula import Unreadable
-from etude.formula.transcript import read_lines
+from etude.formula import Unreadable, read_lines
 from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Answer, Form, Part
 
