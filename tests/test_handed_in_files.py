@@ -18,6 +18,11 @@ SAME_MARKS = {
             *cells(poisson_mle="poisson_mle = helper")[::-1], "def helper(x): return x.mean()"
         )
     },
+    "own-none": {
+        "hw.py": script(
+            "shift = 1", "shift = None", poisson_mle=mle("return x.mean() + (shift or 0)")
+        )
+    },
     "no-import": {"hw.ipynb": notebook(*cells()[1:])},
     "stripped": {"hw1 (1).ipynb": BARE},
     "shouting": {"HW1-2.IPYNB": "\ufeff" + BARE},

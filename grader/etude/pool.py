@@ -1,5 +1,6 @@
 """Spreading tasks over processes, each of which keeps one long-lived worker."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -52,6 +53,7 @@ def spread_over(
         return
     # A fork inherits the derivations, which a fresh interpreter would repeat.
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    gc.freeze()  # or a collection in a worker would copy every page that it inherited
     remaining = iter(tasks)
     waiting: deque[Future[list[Done]]] = deque()
     pool = ProcessPoolExecutor(jobs, context, _open, (opener,))
@@ -74,6 +76,7 @@ def spread_over(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _open(opener: Opener[Any, Any]) -> None:

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import os
 import sys
 
@@ -47,6 +48,7 @@ def main() -> None:
     # We use a process for each core; BLAS threads on top of that only get in each other's way.
     for library in ("OPENBLAS", "MKL", "OMP"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # importing SymPy and SQLAlchemy makes many objects, and no garbage
     try:
         app()
     except EtudeError as error:

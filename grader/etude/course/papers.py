@@ -1,7 +1,8 @@
 """A paper: one assignment as one student has it, posed from what was stored."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from etude.course.assignment import Assignment, Slot
 from etude.course.holders import version_of
@@ -87,6 +88,11 @@ class Setting:
     library: Library
     assignment: Assignment
     materials: Mapping[int, tuple[str, Materials]]
+    # The last variant posed of each problem, which a class often shares.
+    _last: dict[str, tuple[Dealt, Posed]] = field(default_factory=dict, init=False, compare=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Setting, (self.library, self.assignment, self.materials)
 
     @property
     def public_files(self) -> dict[str, bytes]:
@@ -130,6 +136,12 @@ class Setting:
         return Paper(self.assignment, student, problems, draw, holder or student.id)
 
     def _pose(self, dealt: Dealt, points: float | None) -> Posed:
+        last = self._last.get(dealt.problem)
+        if last is None or last[0] != dealt:
+            last = self._last[dealt.problem] = dealt, self._pose_afresh(dealt, points)
+        return last[1]
+
+    def _pose_afresh(self, dealt: Dealt, points: float | None) -> Posed:
         problem = self.library.problem(dealt.problem)
         _, materials = self.materials[dealt.materials]
         with self.library.blaming(problem.id):

@@ -36,8 +36,9 @@ def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
     if path.stat().st_size > LARGEST_SUBMISSION:
         raise EtudeError(f"{path} is over {LARGEST_SUBMISSION // 10**6} MB. Clear its outputs.")
     try:
-        script = Script(read_cells(path.name, path.read_bytes()))
-        manifest = read_manifest(script, path.name)
+        cells = read_cells(path.name, path.read_bytes())
+        manifest = read_manifest(cells, path.name)
+        script = Script(cells, {entry.variable for entry in manifest.parts})
         helpers = (path.with_name(f"{name}.py") for name in script.imports)
         modules = {
             file.stem: read_cells(file.name, file.read_bytes())[0].source

@@ -20,11 +20,13 @@ from etude.course.standings import Attempt, contenders
 from etude.errors import EtudeError
 from etude.grading.tasks import Done, Script, Task, open_worker, save_pages
 from etude.pool import spread_over
+from etude.render.markup import math_font
 from etude.sandbox import Sandbox, SandboxError
 from etude.submissions.intake import Submission
 
 Progress = Callable[[str, int, int], None]
 STORED_AT_ONCE = 100
+FEW = 8
 
 
 @dataclass(frozen=True)
@@ -97,8 +99,10 @@ class Class:
 
             done = run_on_cluster(machines.scheduler, self.setting, machines.confined, tasks)
             return (save_pages(each, pages) for each in done)
-        # Derive the keys once, before the workers are forked.
+        # Derive the keys and cut the font once, before the workers are forked.
         self.setting.paper(NOBODY, next(iter(self.hands.values())))
+        if count > FEW:
+            math_font()
         opener = partial(open_worker, self.setting, machines.confined, pages)
         return spread_over(opener, tasks, count, machines.jobs)
 

@@ -18,7 +18,7 @@ from etude.problem.parts import PytestCase
 from etude.problem.parts.function import Runs
 from etude.problem.parts.manual import Essay
 from etude.render.feedback import tell
-from etude.render.texts import Texts
+from etude.render.texts import texts_of
 from etude.sandbox import Outcome, Sandbox, SandboxError
 from etude.submissions.answers import Answers, answers_in
 from etude.submissions.cells import BadFile
@@ -102,7 +102,7 @@ class Grader:
         }
         for name, mark in mark_variant(variant, answers, rulings).items():
             lesson = (
-                Texts(self.setting.library, variant).lesson(name, mark.mistake)
+                texts_of(self.setting.library, variant).lesson(name, mark.mistake)
                 if mark.mistake
                 else ""
             )

@@ -1,8 +1,11 @@
 """Comparing what a student's function returned with what the reference did."""
 
+import math
 from typing import Any
 
 import numpy as np
+
+WRONG = "The value is wrong."
 
 
 def describe_shape(shape: tuple[int, ...]) -> str:
@@ -11,6 +14,8 @@ def describe_shape(shape: tuple[int, ...]) -> str:
 
 def difference(returned: Any, expected: Any, rtol: float, atol: float) -> str | None:
     """Say how two plain values differ, or return None if they agree. Nothing is broadcast."""
+    if (agree := _quickly(returned, expected, rtol, atol)) is not None:
+        return None if agree else WRONG
     if isinstance(expected, dict):
         if not isinstance(returned, dict) or returned.keys() != expected.keys():
             return f"Expected a dict with the keys {list(expected)}."
@@ -23,8 +28,28 @@ def difference(returned: Any, expected: Any, rtol: float, atol: float) -> str | 
         pairs = list(zip(returned, expected, strict=True))
     else:
         same = not isinstance(returned, np.ndarray) and returned == expected
-        return None if same else "The value is wrong."
+        return None if same else WRONG
     return next(filter(None, (difference(*pair, rtol, atol) for pair in pairs)), None)
+
+
+def _quickly(returned: Any, expected: Any, rtol: float, atol: float) -> bool | None:
+    """Decide the usual case, a few finite numbers of one type, without NumPy's overhead."""
+    if type(returned) is type(expected) is float:
+        pairs: Any = [(returned, expected)]
+    elif type(returned) is type(expected) is np.ndarray and expected.size <= 32:
+        if (returned.shape, returned.dtype) != (expected.shape, expected.dtype):
+            return None
+        if expected.dtype != np.float64:
+            return returned.tobytes() == expected.tobytes() or None
+        pairs = zip(returned.ravel().tolist(), expected.ravel().tolist(), strict=True)
+    else:
+        return None
+    agree = True
+    for got, wanted in pairs:
+        if not math.isfinite(got - wanted):
+            return None
+        agree = agree and abs(got - wanted) <= atol + rtol * abs(wanted)
+    return agree
 
 
 def _numeric_difference(returned: Any, wanted: np.ndarray, rtol: float, atol: float) -> str | None:
@@ -45,7 +70,7 @@ def _numeric_difference(returned: Any, wanted: np.ndarray, rtol: float, atol: fl
         np.where(np.isfinite(wanted), near, got == wanted) | (got != got) & (wanted != wanted)
     ).all():
         return None
-    return "The value is wrong." if np.isfinite(got).all() else "The value is not finite."
+    return WRONG if np.isfinite(got).all() else "The value is not finite."
 
 
 def _numeric(value: Any) -> np.ndarray | None:

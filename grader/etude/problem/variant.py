@@ -102,7 +102,7 @@ class Problem:
         return parts
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variant:
     """A problem with one student's numbers, and so with its keys."""
 

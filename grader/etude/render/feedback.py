@@ -10,7 +10,7 @@ from etude.course.standings import Standing
 from etude.problem import Mark, Part
 from etude.problem.marks import Trial
 from etude.render.pages import page
-from etude.render.texts import Texts, without_images
+from etude.render.texts import texts_of, without_images
 
 WITHHELD = "Your answer is recorded. Its mark is shown with the full feedback."
 
@@ -63,7 +63,7 @@ def feedback_page(library: Library, paper: Paper, standing: Standing) -> str:
     results = iter(standing.parts)
     sections = []
     for posed in paper.problems:
-        texts, rows = Texts(library, posed.variant), []
+        texts, rows = texts_of(library, posed.variant), []
         for (name, part), each in zip(posed.variant.parts.items(), results, strict=False):
             told = tell(part, each.mark, each.points, each.lesson, level)
             solution = texts.with_images(texts.solution(name)) if level == "solutions" else ""

@@ -1,6 +1,7 @@
 """What a handout says of its own parts, for the self-check and `etude check`. Never for grading."""
 
 import ast
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import DecodeError, Struct, json
@@ -9,8 +10,8 @@ from etude.course.papers import Paper, Posed
 from etude.problem import Function, code_text
 from etude.problem.parts import PytestCase
 from etude.sandbox import pack, unpack
-from etude.submissions.cells import BadFile
-from etude.submissions.script import Script
+from etude.submissions.cells import BadFile, Cell
+from etude.submissions.statements import split
 
 FORMAT = 1
 NAME = "_ETUDE_MANIFEST"
@@ -71,8 +72,9 @@ def manifest_source(paper: Paper) -> str:
     return f"{NAME} = r'{text}'"
 
 
-def read_manifest(script: Script, name: str) -> Manifest:
-    for chunk in reversed(script.everything):
+def read_manifest(cells: Sequence[Cell], name: str) -> Manifest:
+    holders = (cell for cell in cells if cell.is_code and NAME in cell.source)
+    for chunk in reversed([each for cell in holders for each in split(cell.source, cell.origin)]):
         match chunk.node:
             case ast.Assign([ast.Name(target)], ast.Constant(str(text))) if target == NAME:
                 try:

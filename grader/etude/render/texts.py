@@ -43,6 +43,8 @@ class Plot:
 
 def shown(value: Any) -> Any:
     """Typeset what a template prints: formulas as LaTeX, and arrays as lists or matrices."""
+    if isinstance(value, str | int):
+        return value
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         return formula.typeset(value)
     if isinstance(value, np.ndarray) and not value.ndim:
@@ -101,6 +103,7 @@ class Texts:
         self.library = library
         self.variant = variant
         self.plots: list[Plot] = []
+        self._public: dict[str, str] = {}
         name = f"{variant.problem.path}.md"
         with library.blaming(variant.problem.id):
             optional = variant.problem.code and not library.find(f"templates/{name}")
@@ -157,6 +160,13 @@ class Texts:
     def block(self, name: str, **private: Any) -> str:
         if name not in self._template.blocks:
             return ""
+        if private:
+            return self._render(name, private)
+        if name not in self._public:
+            self._public[name] = self._render(name, {})
+        return self._public[name]
+
+    def _render(self, name: str, private: dict[str, Any]) -> str:
         with self.library.blaming(self.variant.problem.id):
             try:
                 context = self._context.derived(private) if private else self._context
@@ -198,6 +208,12 @@ class Texts:
                 return f"![{found[1]}]({data_url('image/png', self.plots[int(found[2])].png)})"
 
         return FIGURE.sub(embed, markdown)
+
+
+@lru_cache(maxsize=32)
+def texts_of(library: Library, variant: Variant) -> Texts:
+    """Return the same texts for as long as a variant is in use, so that each is rendered once."""
+    return Texts(library, variant)
 
 
 def without_images(markdown: str) -> str:

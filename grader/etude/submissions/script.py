@@ -11,34 +11,43 @@ from etude.submissions.cells import Cell
 from etude.submissions.statements import Chunk, split
 
 # What a handout's last cell defines. Grading drops these statements, and no others of that cell.
-SELF_CHECK = re.compile(r"(def )?(_etude_check\(|_ETUDE_MANIFEST\b)")
-_BROKEN_NAME = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=(?!=)", re.M)
-_STRAY_NAME = re.compile(r"^\s*(\w+)\s*=(?!=)", re.M)
+_SELF_CHECK = re.compile(r"(def )?(_etude_check\(|_ETUDE_MANIFEST\b)")
+# The same as `build` writes it, which can be cut out unparsed.
+_WHOLE_CHECK = re.compile(r"^_ETUDE_MANIFEST = r'.*'\n+def _etude_check\(.*:\n(?: .*\n|\n)*", re.M)
+_DATA = re.compile(r"^(\w+) = np\.array\([-+\d.e,\[\] ]+\)$", re.M)
 
 
 @dataclass(frozen=True)
 class Script:
     cells: Sequence[Cell]
+    answers: Collection[str] = ()  # the names under which answers are expected
 
-    @cached_property
-    def everything(self) -> list[Chunk]:
-        return [
-            part for cell in self.cells if cell.is_code for part in split(cell.source, cell.origin)
-        ]
+    def _sources(self) -> Iterator[tuple[str, str]]:
+        """Yield each code cell and its origin, less what is slow to parse and changes nothing."""
+        code = [cell for cell in self.cells if cell.is_code]
+        whole = "\n".join(cell.source for cell in code)
+
+        def unless_used(data: re.Match[str]) -> str:
+            return data[0] if data[1] in self.answers or whole.count(data[1]) > 1 else ""
+
+        for cell in code:
+            source = _WHOLE_CHECK.sub(lambda check: "\n" * check[0].count("\n"), cell.source)
+            yield _DATA.sub(unless_used, source), cell.origin
 
     @cached_property
     def _index(self) -> tuple[list[Chunk], dict[str, int]]:
         chunks: list[Chunk] = []
         last: dict[str, int] = {}
-        for chunk in self.everything:
-            if SELF_CHECK.match(chunk.source):
+        for chunk in (chunk for cell in self._sources() for chunk in split(*cell)):
+            if _SELF_CHECK.match(chunk.source):
                 continue
-            names = set(_bound_by(chunk))
-            # An untouched stub never replaces an answer.
-            if is_stub(chunk) and ("*" in last or names & last.keys()):
-                continue
-            last |= dict.fromkeys(names, len(chunks))
-            chunks.append(chunk)
+            # An untouched stub never replaces an answer. Other names may be set to None at will.
+            answered = any(
+                name in self.answers and {name, "*"} & last.keys() for name in chunk.names
+            )
+            if not (answered and is_stub(chunk)):
+                last |= dict.fromkeys(chunk.names, len(chunks))
+                chunks.append(chunk)
         return chunks, last
 
     @property
@@ -73,8 +82,7 @@ class Script:
         for position, chunk in enumerate(self.chunks):
             if chunk.node:
                 # Only a last definition may run again, or it would replace a later one.
-                names = set(_bound_by(chunk))
-                retry = bool(names) and all(last[name] == position for name in names)
+                retry = bool(chunk.names) and all(last[name] == position for name in chunk.names)
                 statements.append(Statement(chunk.source, chunk.origin, chunk.line, retry))
         return Program(tuple(statements), {**self._written_modules, **modules})
 
@@ -104,30 +112,3 @@ def _does_nothing(node: ast.stmt) -> bool:
         case ast.Pass() | ast.Expr(ast.Constant()):
             return True
     return False
-
-
-def _bound_by(chunk: Chunk) -> Iterator[str]:
-    if chunk.node is None:
-        found = _BROKEN_NAME.findall(chunk.source)
-        yield from (function or variable for function, variable in found)
-        if not any(function for function, _ in found):
-            yield from _STRAY_NAME.findall(chunk.source)
-        return
-    waiting: list[ast.AST] = [chunk.node]
-    while waiting:
-        match node := waiting.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                yield node.name
-                if "global" in chunk.source:
-                    shared = (each for each in ast.walk(node) if isinstance(each, ast.Global))
-                    yield from (name for each in shared for name in each.names)
-            case ast.alias(name, alias):
-                yield alias or name.partition(".")[0]
-            case ast.Name(name, ast.Store() | ast.Del()):
-                yield name
-            case ast.Assign(targets) if ":=" not in chunk.source:
-                waiting += targets  # a data set's thousands of numbers bind nothing
-            case ast.AnnAssign(value=None) | ast.Lambda() | ast.comprehension():
-                pass
-            case _:
-                waiting += ast.iter_child_nodes(node)

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from etude.submissions.cells import BadFile
@@ -17,6 +18,8 @@ LONGEST_STRETCH = 60
 _TRANSPARENT = ("time", "timeit", "capture", "prun", "python", "python3")
 _START = re.compile(r"(?!(else|elif|except|finally)\b)([^\W\d]|[@%!?])")
 _MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?!-)|(?:\w+ *= *)?(?:%[a-zA-Z]|![^=]).*)", re.M)
+_BROKEN_NAME = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=(?!=)", re.M)
+_STRAY_NAME = re.compile(r"^\s*(\w+)\s*=(?!=)", re.M)
 _PARSER_FAULTS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -29,6 +32,11 @@ class Chunk:
     line: int
     node: ast.stmt | None = None
     error: str = ""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The names that it defines, or tries to."""
+        return frozenset(_bound_by(self))
 
 
 def split(source: str, origin: str) -> list[Chunk]:
@@ -144,3 +152,30 @@ def _broken(lines: list[str], origin: str, first: int, error: Exception) -> Chun
         f"({cause or 'too deeply nested'}): {lines[offset].strip()[:200]}"
     )
     return Chunk("\n".join(lines), origin, first, error=message)
+
+
+def _bound_by(chunk: Chunk) -> Iterator[str]:
+    if chunk.node is None:
+        found = _BROKEN_NAME.findall(chunk.source)
+        yield from (function or variable for function, variable in found)
+        if not any(function for function, _ in found):
+            yield from _STRAY_NAME.findall(chunk.source)
+        return
+    waiting: list[ast.AST] = [chunk.node]
+    while waiting:
+        match node := waiting.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+                if "global" in chunk.source:
+                    shared = (each for each in ast.walk(node) if isinstance(each, ast.Global))
+                    yield from (name for each in shared for name in each.names)
+            case ast.alias(name, alias):
+                yield alias or name.partition(".")[0]
+            case ast.Name(name, ast.Store() | ast.Del()):
+                yield name
+            case ast.Assign(targets) if ":=" not in chunk.source:
+                waiting += targets  # a data set's thousands of numbers bind nothing
+            case ast.AnnAssign(value=None) | ast.Lambda() | ast.comprehension():
+                pass
+            case _:
+                waiting += ast.iter_child_nodes(node)

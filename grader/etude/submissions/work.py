@@ -63,7 +63,7 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     for name, content in sorted(submission.files.items()):
         if name.lower().endswith((".ipynb", ".py")):
             try:
-                script = Script(read_cells(name, content))
+                script = Script(read_cells(name, content), expected)
                 script.chunks  # noqa: B018 - parsed here, where a failure is this file's alone
                 scripts[name] = script
             except BadFile as error:

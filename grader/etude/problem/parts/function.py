@@ -103,8 +103,7 @@ class Function(Part):
 
     def call_text(self, case: bytes, whole: bool = False) -> str:
         """Return the call that an input stands for, as Python; long arrays cut unless `whole`."""
-        write = code_text.literal if whole else code_text.abridged
-        arguments = [write(argument) for argument in unpack(case)]
+        arguments = _arguments_text(case, whole)
         if self.use:
             return f"{self.use.__name__}({', '.join([self.key.__name__, *arguments])})"
         return f"{self.key.__name__}({', '.join(arguments)})"
@@ -199,6 +198,11 @@ def _results(code: Code, use: Code | None, inputs: tuple[bytes, ...]) -> tuple[A
     with np.errstate(all="ignore"):
         values = [use(code, *unpack(case)) if use else code(*unpack(case)) for case in inputs]
     return tuple(unpack(pack(value)) for value in values)
+
+
+@lru_cache(maxsize=512)
+def _arguments_text(case: bytes, whole: bool) -> tuple[str, ...]:
+    return tuple(map(code_text.literal if whole else code_text.abridged, unpack(case)))
 
 
 def _is_constant(outcomes: Sequence[Outcome]) -> bool:
