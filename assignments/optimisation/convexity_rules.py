@@ -1,3 +1,5 @@
+import numpy as np
+
 from etude.problem import Generator, Matching, Params, Parts, Witness, draw_until, problem
 
 from ...solutions.optimisation import convexity_rules as ref
@@ -18,7 +20,7 @@ def draw(rng: Generator) -> Params:
 
     names = draw_until(is_fit, lambda: rng.permutation(list(ref.OPERATIONS))[:5].tolist())
     left = int(rng.integers(1, 6))
-    zeros = sorted(int(rng.choice([-1, 1])) * rng.permutation([left, left + rng.choice([2, 4])]))
+    zeros = sorted(int(rng.choice([-1, 1])) * np.array([left, left + rng.choice([2, 4])]))
     a, b = rng.choice(range(2, 8), 2, replace=False)
     return {"names": names, "a": a, "b": b, "subject": (refuted, *zeros)}
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -49,13 +50,11 @@ def gradient_descent(
     gradient.mistake("no-mixed-term", ref.gradient_of(f - coefficients[1] * ref.u * ref.v))
 
     first = Number(lambda slope: ref.step(slope, start, rate), follows=gradient, points=2)
-    first.mistake("wrong-way", ref.step(gradient.key, start, -rate))
-    halfway = np.array([first.key[0], start[1]])
-    first.mistake("one-at-a-time", [first.key[0], ref.step(gradient.key, halfway, rate)[1]])
+    for name, wrong in ref.WRONG_STEPS.items():
+        first.mistake(name, wrong(gradient.key, start, rate))
 
-    second = Number(
-        lambda slope, point: ref.step(slope, point, rate), follows=[gradient, first], points=2
-    )
+    second = Number(partial(ref.step, rate=rate), follows=[gradient, first], points=2)
+    second.also_follows([gradient, first], partial(ref.step_as_before, start=start, rate=rate))
     second.mistake("stale-gradient", 2 * first.key - start)
 
     move = 0.01 * ref.coin_slope(*tosses, guess)

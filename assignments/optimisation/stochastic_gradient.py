@@ -15,6 +15,7 @@ from etude.problem import (
 )
 
 from ...solutions.optimisation import stochastic_gradient as ref
+from .._inputs import normal
 
 
 def draw(rng: Generator) -> Params:
@@ -35,7 +36,7 @@ def cases(rng: Generator) -> Iterator[tuple[Array, Array, Array, float, int, Arr
     # Examples, features, batch size and epochs. Most end on a short batch.
     plans = [(5, 2, 2, 1), (5, 2, 3, 2), (7, 2, 3, 2), (12, 3, 4, 3), (30, 4, 8, 2), (23, 5, 5, 4)]
     for n, d, size, epochs in [*plans, (9, 1, 4, 2), (6, 3, 1, 2), (8, 2, 8, 3), (5, 3, 16, 2)]:
-        X, y, start = (rng.normal(size=shape).round(1) for shape in ((n, d), n, d))
+        X, y, start = normal(rng, n, d), normal(rng, n), normal(rng, d)
         orders = np.array([rng.permutation(n) for _ in range(epochs)])
         yield X, y, start, rng.integers(4, 12) / 100, size, orders
 
@@ -47,14 +48,19 @@ def stochastic_gradient(
     """Stochastic gradient descent"""
     slopes = ref.gradients(X, y, start)
     first = Number(ref.step(X, y, start, rate, picks[0]), points=2)
-    first.mistake("uphill", 2 * start - first.key)
+    for name, wrong in ref.WRONG_SCALES.items():
+        first.mistake(name, ref.step(X, y, start, wrong * rate, picks[0]))
     first.mistake("full-batch", start - rate * slopes.mean(0))
-    first.mistake("half-lost", 2 * first.key - start)
+
+    def scale(w: Array) -> int:
+        return ref.scale_of(w - start, first.key - start)
 
     second = Number(lambda w: ref.step(X, y, w, rate, picks[1]), follows=first, points=2)
+    second.also_follows(first, lambda w: ref.step(X, y, w, scale(w) * rate, picks[1]))
     second.mistake("old-weights", first.key - rate * slopes[picks[1]])
 
     expected = Number(slopes.mean(0), points=2).mistake("summed", slopes.sum(0))
+    expected.also_follows(first, lambda w: scale(w) * expected.key)
 
     n, size, epochs = run
     updates = Number(epochs * len(ref.batches(np.arange(n), size)))

@@ -20,12 +20,18 @@ def bayes_rule(prior: float, camera: ref.Pair, scan: ref.Pair, flagged: bool) ->
     flag = Number(ref.evidence(prior, camera), within=(0, 1), points=2)
     flag.mistake("faulty-only", both).mistake("unweighted", sum(camera))
 
-    faulty = Number(lambda total: both / total, follows=flag, places=3, within=(0, 1), points=2)
+    faulty = Number(
+        lambda total: ref.share(both, total), follows=flag, places=3, within=(0, 1), points=2
+    )
     faulty.mistake("turned-round", camera[0]).mistake("no-prior", ref.update(0.5, camera))
     faulty.mistake("not-normalised", both)
 
     missed = Number(
-        lambda total: (prior - both) / (1 - total), follows=flag, places=4, within=(0, 1), points=2
+        lambda total: ref.share(prior - both, 1 - total),
+        follows=flag,
+        places=4,
+        within=(0, 1),
+        points=2,
     )
     missed.mistake("turned-round", 1 - camera[0]).mistake("not-normalised", prior - both)
 

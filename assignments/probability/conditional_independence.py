@@ -38,7 +38,5 @@ def conditional_independence(counts: Array, z: int) -> Parts:
         "carried-over": {n for n, (two, _) in ref.CLAIMS.items() if ref.holds(counts, two, "")},
         "one-value": {n for n, claim in ref.CLAIMS.items() if ref.holds_somewhere(counts, *claim)},
     }
-    for name, ticked in tempting.items():
-        if ticked not in (true, *claims.mistakes.values()):
-            claims.mistake(name, ticked)
+    claims.mistakes_that_differ(tempting)
     return nontrivial({"pair": pair, "given": given, "claims": claims})

@@ -51,7 +51,7 @@ def singles(rng: Generator) -> Iterator[tuple[Array]]:
 
 def pairs(rng: Generator) -> Iterator[tuple[Array, Array]]:
     # How many zeros p and q have. Those of the one with fewer are also the other's.
-    zeros = [(0, 0), (0, 0), (0, 0), (1, 0), (3, 0), (2, 2), (3, 1), (0, 1), (1, 2), (0, 4)]
+    zeros = [(0, 0), (0, 0), (2, 2), (3, 1), (1, 1), (0, 1), (1, 2), (2, 3), (1, 4), (0, 4)]
     for size, counts in enumerate(zeros, 3):
         order = rng.permutation(size)
         p, q = (_distribution(rng, size, count)[order] for count in counts)
@@ -69,8 +69,7 @@ def entropy_and_kl(p: Array, q: Array) -> Parts:
     cross = Number(np.add, follows=[entropy, kl], places=4, within=POSITIVE)
 
     reverse = Choice(REVERSE, ref.reverse_is(p, q), points=2).mistake("sign-flips", "negative")
-    if "equal" not in reverse.key:
-        reverse.mistake("symmetric", "equal")
+    reverse.mistakes_that_differ({"symmetric": "equal"})
     if reverse.key <= {"larger", "smaller"} and ref.kl_reversed(p, q) % 1:
         kl.mistake("reversed", ref.kl_reversed(p, q))
 

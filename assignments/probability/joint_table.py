@@ -47,8 +47,8 @@ def joint_table(joint: Array, returns: Array, x: int, y: int, products: list[str
     true = set(filter(ref.always_holds, products))
     options = {each: f"${ref.typeset(each)}$" for each in products}
     identities = Choices(options, true, points=3)
-    if tempting := ref.assumes_independence(products):
-        identities.mistake("condition-dropped", true | tempting)
+    tempting = true | ref.assumes_independence(products)
+    identities.mistakes_that_differ({"condition-dropped": tempting})
     return nontrivial(
         {"marginal": marginal, "conditional": conditional, "chain": chain, "identities": identities}
     )

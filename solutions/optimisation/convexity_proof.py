@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from sympy import Expr, Mul, expand, factor
+from sympy import Add, Expr, Mul, expand, factor
 
 from etude.derive import real, unit
 from etude.problem import Step
@@ -94,7 +94,7 @@ def _sublevel(a: int) -> Theorem:
     ends = rf"Since $x, y \in S$ and neither weight is negative, ${chord('f')} \le {a}$."
     end = rf"So $f(z) \le {a}$, which puts $z$ in $S$."
     return Theorem(
-        rf"If $f$ is convex, then the set $S$ of all $x$ with $f(x) \le {a}$ holds the whole "
+        rf"If $f$ is convex, then the set $S$ of all $x$ with $f(x) \le {a}$ contains the whole "
         "segment between any two of its points.",
         {"fix": Step(fix), "f": _convex("f"), "ends": Step(ends, ["fix"])}
         | {"end": Step(end, ["f", "ends"])},
@@ -121,8 +121,11 @@ def quadratic(coefficients: tuple[int, ...], at: Expr) -> Expr:
 @cache
 def gap(coefficients: tuple[int, ...]) -> Expr:
     """Return the height of the chord above the graph."""
-    ends = t * quadratic(coefficients, x) + (1 - t) * quadratic(coefficients, y)
-    return ends - quadratic(coefficients, t * x + (1 - t) * y)
+    z = t * x + (1 - t) * y
+    ends = t * quadratic(coefficients, x), (1 - t) * quadratic(coefficients, y)
+    # Left unevaluated, or SymPy would multiply out the linear term and scatter its pieces.
+    graph = Mul(-coefficients[0], z**2), Mul(-coefficients[1], z, evaluate=False)
+    return Add(*ends, *graph, evaluate=False)
 
 
 @cache

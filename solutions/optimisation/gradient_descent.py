@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sympy import Expr, ImmutableMatrix, log
 
-from etude.derive import real, unit, value_at
+from etude.derive import NoAnswer, real, unit, value_at
 from etude.problem import Array
 
 u, v = real("u v")
@@ -26,6 +26,26 @@ def slope_at(gradient: ImmutableMatrix, point: Array) -> Array:
 def step(gradient: ImmutableMatrix, point: Array, rate: float) -> Array:
     # Rounding clears floating-point dust from the worked solution.
     return (point - rate * slope_at(gradient, point)).round(12)
+
+
+def step_uphill(gradient: ImmutableMatrix, point: Array, rate: float) -> Array:
+    return step(gradient, point, -rate)
+
+
+def step_in_turn(gradient: ImmutableMatrix, point: Array, rate: float) -> Array:
+    halfway = np.array([step(gradient, point, rate)[0], point[1]])
+    return np.array([halfway[0], step(gradient, halfway, rate)[1]])
+
+
+WRONG_STEPS = {"wrong-way": step_uphill, "one-at-a-time": step_in_turn}
+
+
+def step_as_before(gradient: ImmutableMatrix, point: Array, start: Array, rate: float) -> Array:
+    """Repeat the wrong kind of step that led to the point, so that one mistake costs only once."""
+    for wrong in WRONG_STEPS.values():
+        if np.allclose(wrong(gradient, start, rate), point):
+            return wrong(gradient, point, rate)
+    raise NoAnswer("no known kind of step leads to this point")
 
 
 def log_likelihood(heads: int, tails: int) -> Expr:

@@ -2,7 +2,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from etude.derive import NoAnswer
 from etude.problem import Array
+
+# What each mistake multiplies a gradient by.
+WRONG_SCALES = {"uphill": -1, "half-lost": 2}
 
 
 def gradients(X: Array, y: Array, w: Array) -> Array:
@@ -13,6 +17,14 @@ def gradients(X: Array, y: Array, w: Array) -> Array:
 def step(X: Array, y: Array, w: Array, rate: float, example: int) -> Array:
     # Rounding clears floating-point dust from the worked solution.
     return (w - rate * gradients(X, y, w)[example]).round(12)
+
+
+def scale_of(move: Array, right: Array) -> int:
+    """Return the factor of the mistake behind a move, so that one mistake costs only once."""
+    for scale in WRONG_SCALES.values():
+        if np.allclose(move, scale * right):
+            return scale
+    raise NoAnswer("no known mistake makes this move")
 
 
 def batches(order: Array, size: int) -> Sequence[Array]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from etude.derive import NoAnswer
+
 Pair = Sequence[float]
 
 
@@ -11,6 +13,13 @@ def likelihood(rates: Pair, flagged: bool) -> Pair:
 
 def evidence(prior: float, chances: Pair) -> float:
     return prior * chances[0] + (1 - prior) * chances[1]
+
+
+def share(part: float, whole: float) -> float:
+    """Divide, unless an earlier answer leaves no doubt, and so nothing to work out."""
+    if whole < part + 1e-9:
+        raise NoAnswer("the evidence must have another way to arise")
+    return part / whole
 
 
 def update(prior: float, chances: Pair) -> float:

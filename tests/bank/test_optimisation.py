@@ -209,3 +209,29 @@ def test_mini_batches_by_finite_differences_earn_full_marks():
 
     for seed in range(3):
         assert mark_code(variant("stochastic-gradient"), "code", peer, seed).verdict == "correct"
+
+
+def test_a_wrong_kind_of_step_costs_only_once():
+    own = {"coefficients": [3, -2, 3, 1], "start": np.array([-1, -1]), "rate": 0.1}
+    each = posed("gradient-descent", tosses=[8, 4], guess=0.6, **own)
+    for first, second, credit in [
+        ([-1.3, -1.4], [-1.7, -1.98], 1),  # uphill twice
+        ([-0.7, -0.54], [-0.488, -0.3136], 1),  # one variable at a time, twice
+        ([-0.7, -0.6], [-0.9, -0.82], 0),  # uphill only the second time
+    ]:
+        found = marks(each, gradient="[6u - 2v + 1, 6v - 2u]", first=first, second=second)
+        assert found["second"].credit == credit
+
+
+@pytest.mark.parametrize("scale", [-1, 2])
+def test_a_wrongly_scaled_gradient_costs_only_once(scale):
+    each = variant("stochastic-gradient")
+    X, y, start, rate, (i, j), _ = each.params.values()
+    first = start - scale * rate * (X[i] @ start - y[i]) * X[i]
+    later = {
+        "second": first - scale * rate * (X[j] @ first - y[j]) * X[j],
+        "expected": scale * key(each, "expected"),
+    }
+    for given, credit in ((first, 1), (key(each, "first"), 0)):
+        found = marks(each, first=given, **later)
+        assert found["second"].credit == found["expected"].credit == credit

@@ -168,3 +168,17 @@ def test_the_misprinted_laplace_and_dirichlet_densities_are_marked_wrong():
     assert (wrong["dirichlet"].credit, wrong["dirichlet"].mistake) == (0, "times-normaliser")
     misprint = numeric(each.parts["laplace"].mistakes["two-in-exponent"])
     assert integrate.quad(misprint, -200, 200, points=[1])[0] == pytest.approx(2)
+
+
+def test_a_mistake_that_leaves_nothing_to_work_out_earns_no_follow_through():
+    each = posed("bayes-rule", prior=0.15, camera=[0.9, 0.2], scan=[0.8, 0.3], flagged=True)
+    certain = marks(each, flag=0.135, faulty=1, missed=0.015 / 0.865, second=1)
+    assert [mark.credit for mark in certain.values()] == [0, 0, 1, 0]
+    assert marks(each, flag=1.1, missed=-0.15)["missed"].credit == 0
+
+
+@pytest.mark.parametrize("part", ["h_code", "kl_code"])
+def test_no_usual_bug_keeps_most_of_the_marks(part):
+    each = variant("entropy-and-kl")
+    for name, bug in each.parts[part].mistakes.items():
+        assert mark_code(each, part, bug).credit <= 0.5, name
