@@ -12,8 +12,8 @@ from etude.problem import (
     Params,
     Parts,
     draw_until,
+    nontrivial,
     problem,
-    require,
 )
 
 from ...solutions.classification import bag_of_words as ref
@@ -45,7 +45,7 @@ def cases(rng: Generator) -> Arguments:
         return np.diff(np.sort(scores)).min() > 1e-3
 
     short = [(2, 3, 4), (2, 5, 8), (3, 6, 12)]
-    long = [(2, 8, 3000), (2, 30, 1500), (3, 20, 2000), (4, 40, 5000), (3, 10, 9000), (5, 25, 2500)]
+    long = [(2, 8, 3000), (3, 30, 1500), (3, 20, 2000), (4, 40, 5000), (3, 10, 9000), (5, 25, 2500)]
     for size in [*short, *long, (2, 6, 20000)]:
         yield draw_until(has_no_tie, partial(case, *size))
 
@@ -62,9 +62,8 @@ def bag_of_words(totals: Array, emails: Array, message: Array) -> Parts:
     odds.mistake("prior-ignored", odds_of(chances.key, emails=np.ones(2)))
     odds.mistake("repeats-ignored", odds_of(chances.key, message=np.sign(message)))
     odds.mistake("base-ten", odds.key / np.log(10))
-    require(min(abs(odds.key), abs(odds.key - 1)) > 0.05, "the log-odds are trivial")
 
     code = Function(ref.BagOfWordsBayes, inputs=cases, use=classify_documents, points=6)
     code.mistake("underflow", ref.MultipliedOut).mistake("prior-ignored", ref.WithoutPrior)
     code.mistake("added-once", ref.AlphaAddedOnce)
-    return {"chances": chances, "odds": odds, "code": code}
+    return nontrivial({"chances": chances, "odds": odds, "code": code})

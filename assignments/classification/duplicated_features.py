@@ -55,7 +55,8 @@ def duplicated_features(prior: float, chances: Array, seen: Array, copies: int) 
     believed = Number(believed_of, follows=odds, places=3, within=(0, 1), points=1)
     believed.mistake("copies-ignored", ref.probability(odds.key, 1))
 
-    truth = Number(partial(ref.probability, copies=1), follows=odds, places=3, points=2)
+    truth_of = partial(ref.probability, copies=1)
+    truth = Number(truth_of, follows=odds, places=3, within=(0, 1), points=2)
     truth.mistake("copies-as-evidence", believed.key)
 
     flip = Number(ref.first_flip, follows=odds, points=2)

@@ -18,7 +18,7 @@ from etude.problem import (
 )
 
 from ...solutions.classification import gaussian_naive_bayes as ref
-from .._inputs import uneven_labels
+from .._inputs import normal, uneven_labels
 
 # Which of two variances each feature has, with a row for each class.
 PATTERNS = [[[0, 1], [0, 1]]] * 3 + [[[0, 0], [0, 0]]]
@@ -45,9 +45,12 @@ def cases(rng: Generator) -> Arguments:
     for rows, columns in [(6, 2), (9, 2), (12, 3), (20, 2), (30, 4), (60, 5), (15, 1), (7, 8)]:
         y = uneven_labels(rng, rows)
         X = rng.normal(rng.normal(0, 1, (2, columns))[y], rng.uniform(0.6, 2, columns)).round(2)
-        new = rng.normal(0, 2, (2 * rows, columns)).round(2)
+        new = 2 * normal(rng, rows, columns)
         fitted = fit_bayes_line(ref.SharedVarianceBayes, X, y, new)
-        yield X, y, new[abs(new @ fitted["coef_"] + fitted["intercept_"]) > 1e-3]
+        w, b = fitted["coef_"], fitted["intercept_"]
+        # Move a point to just either side of the boundary, where a wrong threshold shows.
+        new[:2] = (new[:2] + np.outer([0.25, -0.25] - new[:2] @ w - b, w) / (w @ w)).round(2)
+        yield X, y, new[abs(new @ w + b) > 1e-3]
 
 
 @problem(draw, skills=["naive-bayes", "logistic-regression", "gaussians"])
@@ -57,18 +60,16 @@ def gaussian_naive_bayes(means: Array, deviations: Array, prior: float, others: 
     slope = Formula(w, symbols=[ref.p], points=2)
     slope.mistake("classes-swapped", -w).mistake("cross-term-halved", w / 2)
     intercept = Formula(b, points=2)
-    intercept.mistake("prior-ignored", b - ref.prior_odds)
+    intercept.also_follows(slope, ref.intercept_from_slope)
+    intercept.mistake("prior-ignored", b - ref.prior_odds).mistake("classes-swapped", -b)
     intercept.mistake("squares-swapped", 2 * ref.prior_odds - b)
 
     by_feature = partial(ref.by_feature, means=means, deviations=deviations, prior=prior)
-    weights = Number(
-        lambda w, b: [*by_feature(w), ref.whole_intercept(b, means, deviations, prior)],
-        follows=[slope, intercept],
-        places=2,
-        points=2,
-    )
+    weights_of = partial(ref.weights, means=means, deviations=deviations, prior=prior)
+    weights = Number(weights_of, follows=[slope, intercept], places=2, points=2)
     require(not np.isclose(by_feature(b - ref.prior_odds), 0).any(), "a feature adds nothing to b")
     weights.mistake("prior-twice", [*by_feature(w), sum(by_feature(b))])
+    weights.mistake("deviation-not-squared", weights_of(w, b, deviations=np.sqrt(deviations)))
 
     tables = {f"model-{k}": table.tolist() for k, table in enumerate(others)}
     options = {

@@ -1,10 +1,19 @@
 from functools import partial
 
 import numpy as np
-from sympy import Symbol
 
 from etude.formula import typeset
-from etude.problem import Array, Generator, Matching, Number, Params, Parts, problem, require
+from etude.problem import (
+    Array,
+    Generator,
+    Matching,
+    Number,
+    Params,
+    Parts,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.classification import logistic_boundary as ref
 from ...solutions.classification.plane import score
@@ -28,6 +37,7 @@ def draw(rng: Generator) -> Params:
     heights = np.array([known - start, asked - start]) @ normal
     require(abs(ends).max() <= 5 and abs(start @ normal) in range(1, 7), "the line is badly placed")
     require(abs(heights).min() >= 2 and len(set(abs(heights))) == 2, "a point is badly placed")
+    require(abs(heights[0]) <= 7, "the log-odds at A are extreme")
     return {
         "ends": ends,
         "known": known,
@@ -56,17 +66,14 @@ def logistic_boundary(
         partial(ref.crossing, threshold=threshold), follows=weights, places=2, points=2
     )
     crossing.mistake("threshold-as-score", (threshold - found[2]) / found[1])
-    require(min(abs(crossing.key), abs(crossing.key - 1)) > 0.02, "the crossing is trivial")
 
-    names = [Symbol(name) for name in ("w_1", "w_2", "b")]
-    rows = [
-        f"$[{', '.join(typeset(int(k) * name) for k, name in zip(row, names, strict=True))}]$"
-        for row in changes
-    ]
+    rows = [f"$[{', '.join(map(typeset, row * np.array(ref.WEIGHTS)))}]$" for row in changes]
     effects = [ref.effect(row) for row in changes]
     require(len(set(effects)) > 2, "the changes are too alike")
     change = Matching(rows, EFFECTS, effects, points=3)
     change.mistakes_that_differ(
         {"scaling-moves-it": ["shifts" if e == "same" else e for e in effects]}
     )
-    return {"weights": weights, "chance": chance, "crossing": crossing, "change": change}
+    return nontrivial(
+        {"weights": weights, "chance": chance, "crossing": crossing, "change": change}
+    )

@@ -13,11 +13,13 @@ from etude.problem import (
     Parts,
     Proof,
     Step,
+    nontrivial,
     problem,
     require,
 )
 
 from ...solutions.classification import logistic_likelihood as ref
+from .._inputs import normal
 
 STEPS = {
     "rewrite": Step(r"The terms of $\ell$ can be written as $y_i w x_i - \log(1 + e^{w x_i})$."),
@@ -59,7 +61,7 @@ def draw(rng: Generator) -> Params:
 def cases(rng: Generator) -> Arguments:
     mild = [(3, 2, 0.5), (6, 3, 1), (10, 1, 1), (2, 4, 1)]
     for rows, columns, size in [*mild, *((8 + 4 * k, 2 + k % 3, 900) for k in range(6))]:
-        X, y = rng.normal(size=(rows, columns)).round(2), rng.permutation(rows) % 2
+        X, y = normal(rng, rows, columns), rng.permutation(rows) % 2
         w = (size * rng.uniform(0.5, 1.5, columns) * rng.choice([-1, 1], columns)).round(2)
         yield w, X, y, 0.0 if rows == 10 else rng.choice([0.01, 0.5, 2.0])
 
@@ -74,10 +76,10 @@ def logistic_likelihood(xs: Array, ys: Array, lam: int, at: float) -> Parts:
 
     on_data = value_at({ref.x: xs, ref.y: ys, ref.lam: lam, ref.w: at})
     value = Number(on_data, follows=gradient, places=2)
-    require(min(abs(value.key), abs(value.key - 1)) > 0.02, "the slope is trivial")
 
     curvature = Formula(ref.slope, follows=gradient, points=2)
     curvature.mistake("penalty-dropped", ref.slope(ref.slope(ref.objective(0))))
+    curvature.mistake("inner-derivative-lost", ref.curvature_without_inner_derivative())
 
     proof = Proof(STEPS, DISTRACTORS, points=2)
     proof.mistake("likelihood-concave", "product").mistake("sigmoid-concave", "sigmoid")
@@ -93,7 +95,7 @@ def logistic_likelihood(xs: Array, ys: Array, lam: int, at: float) -> Parts:
     code = Function(ref.penalised_log_likelihood, inputs=cases, points=3)
     code.mistake("overflow", ref.overflowing).mistake("log-of-zero", ref.saturating)
     code.mistake("penalty-added", ref.rewarding)
-    return {
+    parts: Parts = {
         "gradient": gradient,
         "value": value,
         "curvature": curvature,
@@ -101,3 +103,4 @@ def logistic_likelihood(xs: Array, ys: Array, lam: int, at: float) -> Parts:
         "claims": claims,
         "code": code,
     }
+    return nontrivial(parts)

@@ -11,8 +11,10 @@ NAMES = {
 ACCOUNTS = {
     "well": "It does well.",
     "noise": "It would do well on features 1 and 2 alone, but other features drown them.",
-    "line": "Its boundary is always straight, and no straight line separates the classes.",
-    "conic": "Its boundary has degree two at most, and no such curve separates the classes.",
+    "line": "Its boundary is always straight, and no straight line even roughly separates "
+    "the classes.",
+    "conic": "Its boundary has degree two at most, and no such curve even roughly separates "
+    "the classes.",
     "marginals": "It takes the features as independent within a class, and one at a time their "
     "means and variances say too little.",
     "overlap": "The classes overlap so much that no classifier could do well.",

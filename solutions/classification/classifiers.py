@@ -4,6 +4,8 @@ import numpy as np
 
 from etude.problem import Array
 
+from .logistic_likelihood import sigmoid
+
 
 def nearest_neighbours(X: Array, y: Array, Z: Array, k: int = 5) -> Array:
     distances = (X**2).sum(axis=1) - 2 * Z @ X.T  # the squares of Z do not change the order
@@ -21,7 +23,7 @@ def logistic_regression(X: Array, y: Array, Z: Array) -> Array:
 
     w = np.zeros(len(penalty))
     for _ in range(100):
-        wrong = np.exp(-np.logaddexp(0, signed @ w))
+        wrong = sigmoid(-signed @ w)
         gradient = penalty * w - signed.T @ wrong
         curvature = signed.T * (wrong * (1 - wrong)) @ signed + np.diag(penalty + 1e-12)
         step = np.linalg.solve(curvature, gradient)

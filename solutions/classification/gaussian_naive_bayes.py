@@ -19,6 +19,11 @@ def line() -> tuple[Expr, Expr]:
     return factor(ratio.coeff(x)), ratio.coeff(x, 0).together() + prior_odds
 
 
+def intercept_from_slope(slope: Expr) -> Expr:
+    """Midway between the means the densities are equal, and only the prior is left."""
+    return prior_odds - slope * (mu_0 + mu_1) / 2
+
+
 def by_feature(formula: Expr, means: Array, deviations: Array, prior: float) -> list[float]:
     return [
         value_at({mu_0: zero, mu_1: one, sigma: deviation, p: prior})(formula)
@@ -26,10 +31,11 @@ def by_feature(formula: Expr, means: Array, deviations: Array, prior: float) -> 
     ]
 
 
-def whole_intercept(formula: Expr, means: Array, deviations: Array, prior: float) -> float:
-    """Add the features' intercepts, but count only once the prior's term that each one holds."""
-    repeated = value_at({mu_0: 0, mu_1: 0, sigma: 1, p: prior})(formula)
-    return sum(by_feature(formula, means, deviations, prior)) - (len(deviations) - 1) * repeated
+def weights(w: Expr, b: Expr, means: Array, deviations: Array, prior: float) -> list[float]:
+    """Return the slopes, and the sum of the intercepts with the prior's term counted only once."""
+    slopes, intercepts = (by_feature(formula, means, deviations, prior) for formula in (w, b))
+    repeated = value_at({mu_0: 0, mu_1: 0, sigma: 1, p: prior})(b)
+    return [*slopes, sum(intercepts) - (len(intercepts) - 1) * repeated]
 
 
 class SharedVarianceBayes:

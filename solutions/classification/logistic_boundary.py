@@ -1,12 +1,19 @@
 from typing import Any
 
 import numpy as np
+from sympy import Expr
 
-from etude.derive import NoAnswer
+from etude.derive import NoAnswer, real
 from etude.problem import Array
 
 from .logistic_likelihood import sigmoid
 from .plane import BLUE, ORANGE, label, score, squared_paper
+
+WEIGHTS = real("w_1 w_2 b")
+
+
+def symbolic_score(point: Array) -> Expr:
+    return score(np.array(WEIGHTS), point)
 
 
 def weights(ends: Array, known: Array, log_odds: float) -> Array:

@@ -29,6 +29,11 @@ def objective(weight: Expr | int = 1) -> Expr:
     return total(term) - weight * penalty
 
 
+def curvature_without_inner_derivative() -> Expr:
+    p = 1 / (1 + exp(-w * x))
+    return -total(p * (1 - p) * x) - lam
+
+
 def sigmoid(z: Array) -> Array:
     return np.exp(-np.logaddexp(0, -z))
 

@@ -8,6 +8,7 @@ import numpy as np
 from etude.problem import Array, Generator
 
 from . import classifiers
+from .plane import BLUE, ORANGE
 
 GOOD, BAD = 0.85, 0.70
 NOISE_FEATURES = 18
@@ -104,7 +105,7 @@ def plot(figure: Any, X: Array, y: Array) -> None:
     points, top, side = axes["points"], axes["top"], axes["side"]
     top.sharex(points)
     side.sharey(points)
-    for label, colour, marker, line in ((0, "#0b62a4", "o", "-"), (1, "#c8500a", "x", "--")):
+    for label, colour, marker, line in ((0, BLUE, "o", "-"), (1, ORANGE, "x", "--")):
         own = X[y == label]
         points.scatter(*own[:, :2].T, s=16, c=colour, marker=marker, label=f"class {label}", lw=1)
         for feature, panel, way in ((0, top, "vertical"), (1, side, "horizontal")):

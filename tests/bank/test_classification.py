@@ -105,6 +105,18 @@ def test_the_gaussian_line_agrees_with_the_densities():
             assert (f"model-{k}" in key(each, "linear")) == (abs(np.diff(odds, 2)[0]) < 1e-9)
 
 
+def test_a_gaussian_intercept_may_be_built_on_a_wrong_slope():
+    marked = marks(
+        variant("gaussian-naive-bayes"),
+        slope="(mu_1 - mu_0) / (2 sigma^2)",
+        intercept="log(p / (1 - p)) - (mu_1^2 - mu_0^2) / (4 sigma^2)",
+    )
+    assert (marked["slope"].mistake, marked["intercept"].credit) == ("cross-term-halved", 1)
+    ref = reference("gaussian-naive-bayes")
+    slope, intercept = ref.line()
+    assert (ref.intercept_from_slope(slope) - intercept).expand() == 0
+
+
 def test_the_logistic_boundary_fits_its_plot():
     for each, ends, known, asked, log_odds, threshold, changes in drawn(
         "logistic-boundary", "ends known asked log_odds threshold changes"
@@ -266,6 +278,17 @@ class PooledBayes:
 
     def predict(self, X):
         return self.model.predict(X)
+
+
+class ScoreAsProbability(PooledBayes):
+    def predict(self, X):
+        return X @ self.coef_ + self.intercept_ > 0.5
+
+
+def test_comparing_the_log_odds_with_a_half_earns_nothing():
+    for seed in range(4):
+        mark = mark_code(variant("gaussian-naive-bayes"), "code", ScoreAsProbability, seed)
+        assert mark.credit == 0
 
 
 class Descent:
