@@ -28,7 +28,8 @@ def draw(rng: Generator) -> Params:
         X, y = ref.simulate(rng, ref.TRAINING, *SOURCES[best])
         Z, truth = ref.simulate(rng, ref.VALIDATION, *SOURCES[best])
         curves = np.array([ref.error_curve(X, y, X, y), ref.error_curve(X, y, Z, truth)])
-        counts = np.array([np.bincount(y), np.bincount(truth)])
+        # Not the validation points: the curve levels out at their answer.
+        counts = np.array([np.bincount(y), rng.multinomial(ref.TEST, rng.dirichlet([8, 8]))])
         return {"ks": np.array(ref.KS), "curves": curves, "counts": counts}
 
     def is_clear(drawn: Params) -> bool:

@@ -11,7 +11,7 @@ def draw(rng: Generator) -> Params:
         "n": rng.choice([1000, 2000, 5000, 10000, 50000]),
         "k": rng.choice([5, 10, 20, 25]),
         "d": rng.integers(8, 41),
-        "t": rng.integers(1, 6) / 100,
+        "t": rng.integers(1, 6) / 50,
         "percent": rng.choice([3, 4, 6, 7, 8, 9, 11, 12, 15]),
     }
 

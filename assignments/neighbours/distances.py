@@ -57,10 +57,14 @@ def distances(X: Array, query: Array, cov: Array, factor: int) -> Parts:
         code.mistake(name, slip)
 
     table = ref.after_rescaling(gaps, cov, factor)
-    ranked, winners = np.sort(table), [ref.NAMES[each] for each in table.argmin(axis=1)]
-    require((ranked[:, 1] - ranked[:, 0] > 0.05).all() and len(set(winners)) > 1)
+    ranked = np.sort(table)
+    require((ranked[:, 1] - ranked[:, 0] > 0.05).all() and len(set(table.argmin(axis=1))) > 1)
+
+    def winners(euclidean: Array, whitened: Array) -> list[set[str]]:
+        return [ref.nearest_names(row) for row in (euclidean, table[1], whitened)]
+
     options = {name: f"Point {name}" for name in ref.NAMES}
-    units = Matching(ROWS, options, winners, points=2, shuffle=False)
+    units = Matching(ROWS, options, winners, follows=[l2, mahalanobis], points=2, shuffle=False)
     return nontrivial(
         {"l1": l1, "l2": l2, "mahalanobis": mahalanobis, "units": units, "code": code}
     )

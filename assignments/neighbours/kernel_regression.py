@@ -25,7 +25,7 @@ def draw(rng: Generator) -> Params:
 
 
 def cases(rng: Generator) -> Arguments:
-    for rows, columns, queries in ((3, 1, 2), (8, 2, 4), (30, 3, 6), (5, 5, 5), (6, 2, 1)):
+    for rows, columns, queries in ((3, 1, 2), (8, 2, 4), (5, 5, 5), (6, 2, 1)):
         h = rng.choice([0.6, 0.8, 1.5, 2.5])
         yield normal(rng, rows, columns), normal(rng, rows), normal(rng, queries, columns), h
     # Every weight of the last query underflows, and those of the others do not.
@@ -33,6 +33,11 @@ def cases(rng: Generator) -> Arguments:
         Z = normal(rng, 3, columns)
         Z[-1] += far
         yield normal(rng, rows, columns), normal(rng, rows), Z, 0.8
+    # Far out along a constant feature, more than the nearest point still counts.
+    for rows, columns in ((5, 2), (30, 3)):
+        X, Z = normal(rng, rows, columns), normal(rng, 3, columns)
+        X[:, 0], Z[-1, 0] = 1, 90
+        yield X, normal(rng, rows), Z, 1.5
 
 
 @problem(draw, skills=["kernel-regression", "knn", "numerical-stability"], given=["x", "y"])

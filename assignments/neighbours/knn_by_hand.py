@@ -24,7 +24,7 @@ def draw(rng: Generator) -> Params:
     return {"X": points[1:], "query": points[0], "labels": labels.astype(int), "heights": heights}
 
 
-@problem(draw, skills=["knn", "irrelevant-features"], given=["X", "query", "labels", "heights"])
+@problem(draw, skills=["knn", "irrelevant-features"], given=["X", "query", "heights"])
 def knn_by_hand(X: Array, query: Array, labels: Array, heights: Array) -> Parts:
     """Nearest neighbours by hand"""
     two, three = ref.squares(X, query, 2), ref.squares(X, query, 3)
@@ -43,6 +43,9 @@ def knn_by_hand(X: Array, query: Array, labels: Array, heights: Array) -> Parts:
     height.mistake("all-points", heights.mean())
     height.mistake("median", np.median(heights[nearest(two, 3)]))
 
-    noisy = Number(ref.average(three, heights), places=2, points=2)
+    def with_tags(distances: Array) -> float:
+        return ref.average(distances + three - two, heights)
+
+    noisy = Number(with_tags, follows=squares, places=2, points=2)
     noisy.mistake("feature-ignored", height.key)
     return nontrivial({"squares": squares, "species": species, "height": height, "noisy": noisy})

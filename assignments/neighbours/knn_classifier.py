@@ -10,8 +10,8 @@ from etude.problem import (
     Generator,
     Params,
     Parts,
+    draw_until,
     problem,
-    require,
 )
 
 from ...solutions.neighbours import knn_classifier as ref
@@ -26,11 +26,22 @@ EXAMPLE = (
 
 
 def draw(rng: Generator) -> Params:
-    return {
-        "lengths": np.sort(rng.integers(1, 7, 9)),
-        "labels": rng.permutation([0, 1, 2, 3, *rng.integers(0, 4, 5)]),
-        "k": rng.integers(3, 7),
-    }
+    wanted = rng.integers(1, 4)
+
+    def table() -> Params:
+        return {
+            "lengths": np.sort(rng.integers(1, 7, 9)),
+            "labels": rng.permutation([0, 1, 2, 3, *rng.integers(0, 4, 5)]),
+            "k": rng.integers(3, 7),
+        }
+
+    def is_telling(drawn: Params) -> bool:
+        """Different labels tie for the last place, and the wanted number of labels can win."""
+        lengths, labels, k = drawn["lengths"], drawn["labels"], drawn["k"]
+        contested = lengths[k - 1] == lengths[k] and labels[k - 1] != labels[k]
+        return contested and len(ref.possible_winners(lengths, labels, k)) == wanted
+
+    return draw_until(is_telling, table)
 
 
 def cases(rng: Generator) -> Arguments:
@@ -42,7 +53,7 @@ def cases(rng: Generator) -> Arguments:
         yield k, normal(rng, rows, columns), y, normal(rng, 40, columns)
     for k, queries in ((4, 40), (5, 1)):  # On a grid, distances tie.
         X, Z = (rng.integers(0, 5, (rows, 3)).astype(float) for rows in (40, queries))
-        yield k, X, rng.integers(0, 3, 40), Z
+        yield k, X, rng.integers(-1, 2, 40), Z
 
 
 def classify_by_vote(model: Any, k: int, X: Array, y: Array, Z: Array) -> Array:
@@ -58,12 +69,9 @@ def knn_classifier(lengths: Array, labels: Array, k: int) -> Parts:
     def winners(distances: Array, k: int) -> set[str]:
         return {ref.COLOURS[each] for each in ref.possible_winners(distances, labels, k)}
 
-    right, in_order = winners(lengths, k), winners(np.arange(len(labels)), k)
-    require(lengths[k - 1] == lengths[k], "no distances tie at the last place")
     options = {colour: colour.title() for colour in ref.COLOURS}
-    ties = Choices(options, right, points=2, shuffle=False)
-    if in_order != right:
-        ties.mistake("table-order", in_order)
+    ties = Choices(options, winners(lengths, k), points=2, shuffle=False)
+    ties.mistakes_that_differ({"table-order": winners(np.arange(len(labels)), k)})
 
     code = Function(
         ref.NeighbourVote,

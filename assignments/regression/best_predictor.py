@@ -2,7 +2,18 @@ from functools import partial
 
 import numpy as np
 
-from etude.problem import Array, Generator, Number, Params, Parts, Proof, Step, nontrivial, problem
+from etude.problem import (
+    Array,
+    Generator,
+    Number,
+    Params,
+    Parts,
+    Proof,
+    Step,
+    nontrivial,
+    problem,
+    require,
+)
 
 from ...solutions.regression import best_predictor as ref
 
@@ -45,6 +56,7 @@ def best_predictor(joint: Array, values: Array) -> Parts:
 
     mean = joint.sum(axis=0) @ values
     blind = Number(ref.constant_risk(mean, joint, values), places=3, points=2)
+    require(risk.key < 0.9 * blind.key, "X says next to nothing about Y")
     blind.mistake("prediction-not-loss", mean).mistake("x-still-used", risk.key)
 
     proof = Proof(STEPS, DISTRACTORS, points=3)

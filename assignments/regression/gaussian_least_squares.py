@@ -1,7 +1,7 @@
 import numpy as np
 import sympy
 
-from etude.derive import total, value_at
+from etude.derive import Expr, total, value_at
 from etude.formula import SolvedFor
 from etude.problem import (
     Array,
@@ -40,11 +40,12 @@ def gaussian_least_squares(x: Array, y: Array, power: int) -> Parts:
     slope = Number(on_data(estimator), places=3)
     slope.mistake("cancelled-in-sums", on_data(cancelled))
 
-    def spread(w: Array) -> float:
+    def spread(w: Array, objective: Expr = log_likelihood.key) -> float:
         at = value_at({ref.x: x, ref.y: y, ref.w: float(w)})
-        return at(ref.variance(ref.log_likelihood()))
+        return at(ref.variance(objective))
 
     noise = Number(spread, follows=slope, places=2, within=(0, np.inf), points=2)
+    noise.also_follows([slope, log_likelihood], spread)
     noise.mistake("n-minus-one", noise.key * len(x) / (len(x) - 1))
     noise.mistake("standard-deviation", np.sqrt(noise.key))
 

@@ -33,11 +33,11 @@ def draw(rng: Generator) -> Params:
 
 
 def cases(rng: Generator) -> Arguments:
-    for rows, columns in ((5, 1), (8, 2), (20, 4), (50, 3), (12, 6)):
+    for rows, columns in ((5, 1), (8, 2), (50, 3), (12, 6)):
         yield normal(rng, rows, columns) + 1, normal(rng, rows) + 3
     X = rng.integers(-3, 4, (12, 2)).astype(float)
-    # A repeated column, a column of zeros, and more features than rows.
-    for design in (X[:, [0, 1, 0]], np.column_stack([X, np.zeros(12)]), normal(rng, 3, 6)):
+    dependent = [X[:, 0], 2 * X[:, 1], np.zeros(12), np.ones(12)]
+    for design in (*(np.column_stack([X, column]) for column in dependent), normal(rng, 3, 6)):
         yield design, normal(rng, len(design)) + 3
 
 
@@ -62,8 +62,8 @@ def normal_equations(x: Array, y: Array, columns: list[str], factor: int) -> Par
     dependent = {name for name in columns if ref.is_dependent(design, x, name)}
     options = {name: f"${ref.COLUMNS[name][0]}$" for name in columns}
     singular = Choices(options, dependent, points=2)
-    if (multiples := {name for name in columns if ref.is_dependent(x, x, name)}) != dependent:
-        singular.mistake("ones-forgotten", multiples)
+    multiples = {name for name in columns if ref.is_dependent(x, x, name)}
+    singular.mistakes_that_differ({"ones-forgotten": multiples})
 
     shared = Number(lambda w: ref.shortest(w[1], factor), follows=line, places=2)
     shared.mistake("column-dropped", [line.key[1], 0])

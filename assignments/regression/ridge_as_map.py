@@ -26,13 +26,15 @@ def draw(rng: Generator) -> Params:
     x = np.sort(rng.permutation(8)[:4])
     require(x.sum() % 4 == 0, "the mean is awkward on paper")
     y = 12 + rng.choice([-1, 1, 2]) * x + rng.integers(-2, 3, 4)
-    return {"x": x, "y": y, "sigma": rng.integers(2, 5), "tau": rng.choice([0.5, 1, 2])}
+    sigma, tau = rng.integers(2, 5), rng.choice([0.5, 1, 2])
+    require(sigma != tau, "a wrong ratio would give the right line")
+    return {"x": x, "y": y, "sigma": sigma, "tau": tau}
 
 
 def cases(rng: Generator) -> Arguments:
     for rows, columns in ((4, 1), (8, 2), (20, 4), (40, 3), (6, 6), (3, 7), (10, 2), (1, 2)):
-        X, Z = normal(rng, rows, columns) + 2, normal(rng, 3, columns)
-        yield rng.choice([0.5, 2.0, 5.0, 30.0]), X, 3 * normal(rng, rows) + 10, Z
+        X, Z = (normal(rng, rows, columns) + 2).round(2), normal(rng, 3, columns)
+        yield rng.choice([0.5, 2.0, 5.0, 30.0]), X, (3 * normal(rng, rows) + 10).round(2), Z
 
 
 def predict_by_ridge(model: Any, lam: float, X: Array, y: Array, Z: Array) -> Array:

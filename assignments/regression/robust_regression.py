@@ -1,5 +1,6 @@
 import numpy as np
 
+from etude.derive import Expr, maximiser, value_at
 from etude.problem import (
     Array,
     Formula,
@@ -35,16 +36,20 @@ def robust_regression(x: Array, y: Array, odd: int, reading: int) -> Parts:
 
     slope = Number(ref.laplace_slope(x, y), places=2, points=3)
     slope.mistake("least-squares", ref.gaussian_slope(x, y))
-    if np.median(y / x) != slope.key:
-        slope.mistake("plain-median", np.median(y / x))
+    slope.mistakes_that_differ({"plain-median": np.median(y / x)})
 
-    scale = Number(lambda w: ref.absolute_loss(w, x, y) / len(x), follows=slope, places=2, points=2)
+    def spread(w: Array, objective: Expr = log_likelihood.key) -> float:
+        return value_at({ref.x: x, ref.y: y, ref.w: float(w)})(maximiser(objective, ref.b))
+
+    scale = Number(spread, follows=slope, places=2, within=(0, np.inf), points=2)
+    scale.also_follows([slope, log_likelihood], spread)
     scale.mistake("root-mean-square", np.sqrt(np.mean((y - slope.key * x) ** 2)))
 
     both = [ref.laplace_slope(x, moved), ref.gaussian_slope(x, moved)]
     outlier = Number(both, places=2, points=2).mistake("fits-swapped", both[::-1])
-    if both[0] != slope.key:
-        outlier.mistake("never-moves", [slope.key, both[1]])
+    outlier.mistakes_that_differ({"never-moves": [slope.key, both[1]]})
+    if reading > y[odd]:  # It stays above the line, so the earlier slope stands.
+        outlier.also_follows(slope, lambda w: [w, both[1]])
     return nontrivial(
         {"log_likelihood": log_likelihood, "slope": slope, "scale": scale, "outlier": outlier}
     )

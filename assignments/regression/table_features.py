@@ -44,12 +44,16 @@ def table_features(record: ref.Row, baseline: str, vehicle: str, ids: Array, fil
     diluted = ref.column(known, "weight_kg").sum() / len(known)
     row.mistake("blanks-counted", ref.features(record, baseline, diluted))
 
-    weights = ref.fit(known, baseline, fill)
-    effect = Number(weights[3 + ref.flagged(baseline).index(vehicle)], places=2, points=3)
+    def coefficient(features: Array) -> float:
+        """Fit with the value that fills the blank weight in this row."""
+        return ref.fit(known, baseline, features[2])[3 + ref.flagged(baseline).index(vehicle)]
+
+    effect = Number(coefficient, follows=row, places=2, points=3)
     effect.mistake("raw-gap", ref.mean_minutes(known, vehicle) - ref.mean_minutes(known, baseline))
 
     asked, answers = ([each for each in rows if int(each["id"]) in ids] for rows in (new, hidden))
-    predicted, labels = ref.design(asked, baseline, fill) @ weights, ref.column(answers, "minutes")
+    predicted = ref.design(asked, baseline, fill) @ ref.fit(known, baseline, fill)
+    labels = ref.column(answers, "minutes")
     bound = np.ceil(11 * rmse(labels, predicted)) / 10
     at_most = {bound + 1.5: 0.5, bound: 1}
     minutes = Predictions(predicted, labels=labels, metric=rmse, at_most=at_most, points=4)

@@ -1,4 +1,5 @@
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +31,11 @@ def draw(rng: Generator) -> Params:
     return {"x": x, "y": trend[:: rng.choice([-1, 1])] + rng.integers(1, 7, 6)}
 
 
+def rows_sent_left(find_split: Any, X: Array, y: Array) -> Array:
+    column, threshold = find_split(X, y)
+    return X[:, int(column)] <= threshold
+
+
 def cases(rng: Generator) -> Arguments:
     def case(rows: int, columns: int, levels: int) -> tuple[Array, Array]:
         return rng.integers(0, levels, (rows, columns)) / 2, normal(rng, rows)
@@ -38,7 +44,7 @@ def cases(rng: Generator) -> Arguments:
         """Every column varies, and neither named mistake finds the best split."""
         slips = [ref.variances_added, ref.first_column_only][: data[0].shape[1]]
         varied = np.ptp(data[0], axis=0).all()
-        return varied and not any(ref.is_best(slip(*data), *data) for slip in slips)
+        return varied and not any(ref.is_best(rows_sent_left(slip, *data), *data) for slip in slips)
 
     # Few levels make many values equal, and those cannot be split apart.
     for size in ((8, 2, 40), (12, 3, 40), (25, 4, 40), (10, 1, 40), (14, 3, 5), (16, 2, 6)):
@@ -58,8 +64,7 @@ def tree_split(x: Array, y: Array) -> Parts:
     costs = sorted(ref.split_cost(x, y, each, ref.squared_error) for each in ref.midpoints(x))
     require(costs[1] - costs[0] > 0.5, "the best split is not clear")
     threshold = Number(ref.best_stump_split(x[:, None], y)[1], points=3)
-    if (unweighted := ref.variances_added(x[:, None], y)[1]) != threshold.key:
-        threshold.mistake("variances-added", unweighted)
+    threshold.mistakes_that_differ({"variances-added": ref.variances_added(x[:, None], y)[1]})
 
     def of_leaves(summary: ref.Cost, at: float) -> list[float]:
         return [summary(leaf) for leaf in ref.leaves(x, y, at)]
@@ -73,8 +78,14 @@ def tree_split(x: Array, y: Array) -> Parts:
     gain = Number(drop, follows=threshold, places=2, points=2)
     gain.mistake("error-left", costs[0]).mistake("averaged", gain.key / len(y))
 
+    # Many thresholds make the same split, so the rows are compared.
     code = Function(
-        ref.best_stump_split, inputs=cases, examples=[EXAMPLE], accept=ref.is_best, points=4
+        ref.best_stump_split,
+        inputs=cases,
+        examples=[EXAMPLE],
+        use=rows_sent_left,
+        accept=ref.is_best,
+        points=4,
     )
     code.mistake("variances-added", ref.variances_added)
     code.mistake("first-column-only", ref.first_column_only)

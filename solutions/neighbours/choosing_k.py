@@ -5,7 +5,7 @@ import numpy as np
 from etude.problem import Array, Generator
 
 KS = (1, 3, 9, 27, 81, 243)
-TRAINING, VALIDATION = 301, 400
+TRAINING, VALIDATION, TEST = 301, 400, 250
 
 
 def simulate(rng: Generator, size: int, waves: float, noise: float) -> tuple[Array, Array]:

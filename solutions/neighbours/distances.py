@@ -19,6 +19,10 @@ def after_rescaling(gaps: Array, cov: Array, factor: int) -> Array:
     )
 
 
+def nearest_names(distances: Array) -> set[str]:
+    return {NAMES[each] for each in np.flatnonzero(distances == distances.min())}
+
+
 def mahalanobis_to(X: Array, query: Array, cov: Array) -> Array:
     """Return the Mahalanobis distance from each row of X to the query, with shape (n,)."""
     return lengths(X - query, np.linalg.inv(cov))

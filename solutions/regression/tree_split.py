@@ -50,13 +50,10 @@ def first_column_only(X: Array, y: Array) -> tuple[int, float]:
     return best_stump_split(X[:, :1], y)
 
 
-def is_best(returned: tuple[float, float], X: Array, y: Array) -> bool:
-    """Accept any column and threshold that leave the least squared error."""
-    column, threshold = returned
-    if column not in range(X.shape[1]):
+def is_best(left: Array, X: Array, y: Array) -> bool:
+    """Say whether sending these rows left leaves the least squared error."""
+    if left.all() or not left.any():
         return False
-    x, (best, at) = X[:, int(column)], best_stump_split(X, y)
-    least = split_cost(X[:, best], y, at, squared_error)
-    return x.min() <= threshold < x.max() and (
-        split_cost(x, y, threshold, squared_error) <= least + 1e-9
-    )
+    column, threshold = best_stump_split(X, y)
+    least = split_cost(X[:, column], y, threshold, squared_error)
+    return squared_error(y[left]) + squared_error(y[~left]) <= least + 1e-9

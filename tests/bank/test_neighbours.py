@@ -44,6 +44,20 @@ def test_knn_by_hand_agrees_with_scikit_learn():
             assert key(each, part) == pytest.approx(model.predict([query[:width]])[0])
 
 
+def test_wrong_distances_are_followed_through():
+    for each in variants("distances"):
+        wrong = each.parts["mahalanobis"].mistakes["not-inverted"]
+        units = [*map(min, key(each, "units")[:2]), "ABC"[wrong.argmin()]]
+        found = marks(each, l2=key(each, "l2"), mahalanobis=wrong, units=units)
+        assert found["units"].credit == 1
+
+    for each in variants("knn-by-hand"):
+        X, query, heights = drawn(each, "X query heights")
+        wrong = each.parts["squares"].mistakes["manhattan"]
+        order = np.argsort(wrong + (X[:, 2] - query[2]) ** 2, kind="stable")
+        assert marks(each, squares=wrong, noisy=heights[order[:3]].mean())["noisy"].credit == 1
+
+
 def winners_by_brute_force(lengths, labels, k):
     found = set()
     for chosen in map(list, combinations(range(len(labels)), k)):
@@ -101,7 +115,7 @@ def test_other_implementations_earn_full_marks(name, peer):
 def test_each_usual_bug_fails_many_inputs(name):
     for mistake, code in variant(name).parts["code"].mistakes.items():
         mark = mark_code(variant(name), "code", code)
-        assert (mark.mistake, mark.credit <= 0.65) == (mistake, True)
+        assert (mark.mistake, mark.credit < 0.5) == (mistake, True)
 
 
 def test_kernel_regression_agrees_with_scikit_learn():
@@ -145,10 +159,10 @@ def test_the_curse_agrees_with_simulation():
         points = rng.uniform(size=(20_000, d))
         inside = stats.uniform.cdf(key(each, "length")) ** d
         assert stats.binom(n, inside).mean() == pytest.approx(k)
-        near = ((points < t) | (points > 1 - t)).any(axis=1)
+        near = ((points < t / 2) | (points > 1 - t / 2)).any(axis=1)
         assert key(each, "share") == pytest.approx(near.mean(), abs=0.015)
         gap = stats.triang(0)
         ratio = np.sqrt(gap.moment(4) - gap.moment(2) ** 2) / gap.moment(2)
         assert key(each, "alike") == next(m for m in count(1) if ratio / m**0.5 <= percent / 100)
-    typed = marks(each, edge="exp(log(k/n)/d)", shell="1 - (1 - 2t)^d")
+    typed = marks(each, edge="exp(log(k/n)/d)", shell="1 - max(0, 1 - t)^d")
     assert typed["edge"].verdict == typed["shell"].verdict == "correct"

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from bank_support import LIBRARY, key, mark_code, marks, variant, variants
 from etude.derive import value_at
+from etude.sandbox import pack
 
 
 def reference(name):
@@ -122,6 +123,20 @@ def test_a_wrong_penalty_is_followed_through():
     assert (found["strength"].mistake, found["weights"].credit) == ("ratio-inverted", 1)
 
 
+def test_a_wrong_likelihood_is_followed_into_the_spread():
+    each, typed = variant("gaussian-least-squares"), "-n/2 log(2 pi v^2) - sum((y - w x)^2)/(2v^2)"
+    found = marks(
+        each, log_likelihood=typed, slope=key(each, "slope"), noise=key(each, "noise") ** 0.5
+    )
+    assert found["noise"].credit == 1
+
+    each, typed = variant("robust-regression"), "-n log(2b) - sum(|y - w x|)/(2b)"
+    found = marks(
+        each, log_likelihood=typed, slope=key(each, "slope"), scale=key(each, "scale") / 2
+    )
+    assert found["scale"].credit == 1
+
+
 def least_absolute_slope(x, y):
     """Solve the linear programme in w and the positive and negative parts of the errors."""
     eye, bounds = np.eye(len(x)), [(None, None)] + [(0, None)] * 2 * len(x)
@@ -176,6 +191,15 @@ def test_the_split_agrees_with_scikit_learn():
         assert key(each, "threshold") == tree.threshold[0]
         assert key(each, "means") == pytest.approx(tree.value.ravel()[1:])
         assert key(each, "gain") == pytest.approx(tree.impurity * tree.n_node_samples @ [1, -1, -1])
+
+
+def test_every_best_split_is_right_and_no_other():
+    code = variant("tree-split").parts["code"]
+    X, y = np.array([[1.0], [2.0], [3.0]]), np.array([0.0, 5.0, 0.0])
+    case, expected = pack((X, y)), code.use(code.key, X, y)
+    for threshold in (0.5, 1, 1.9, 2, 2.5, 3):
+        fault = code.fault(X[:, 0] <= threshold, case, expected)
+        assert (fault is None) == (1 <= threshold < 3)
 
 
 def additive_by_loops(X, degree):
