@@ -22,7 +22,7 @@ from etude.printing import merged, print_class
 from etude.sandbox import Limits
 
 # Six pages, with formulas, numbers, choices, code, tables and a figure that differs on each paper.
-PROBLEMS = ["poisson-mle", "hessian-convexity", "roc-auc"]
+PROBLEMS = ["poisson-mle", "bayes-rule", "roc-auc"]
 SECRET = b"benchmark"
 
 

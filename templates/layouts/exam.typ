@@ -10,7 +10,7 @@
 #let figure-scale = 0.72
 #let handwriting = 8mm // the height of one line
 
-#let grey = luma(85)
+#let grey = luma(65)
 #let rule = 0.6pt + luma(60)
 #let faint = 0.4pt + luma(185)
 
@@ -62,8 +62,6 @@
     stroke: (_, y) => (bottom: if y == 0 { rule } else { faint }),
   )
   set math.mat(row-gap: 0.35em)
-  // A tall formula pushes lines apart, and stays inside its table cell.
-  show math.equation.where(block: false): set text(top-edge: "bounds", bottom-edge: "bounds")
   show raw.where(block: true): code => block(width: 100%, inset: (left: 3mm, y: 1mm), {
     set text(size: 8pt)
     set par(leading: 0.55em, spacing: 0.55em)
@@ -143,7 +141,7 @@
     text(fill: grey)[(#worth(part.points)) ]
     part.prompt
     if part.rows != () { enum(..part.rows) }
-    if part.options != () { block(enum(numbering: "(a)", ..part.options)) }
+    if part.options != () { block(above: 1.1em, enum(numbering: "(a)", ..part.options)) }
     if part.instruction != none { block(text(size: 9.5pt, fill: grey, part.instruction)) }
   }),
 ))
@@ -189,7 +187,7 @@
 
 #let key(part) = pad(left: indent, {
   let key = part.key
-  let title(words) = block(sticky: true, below: 0.7em, small(strong(words)))
+  let title(words) = block(sticky: true, above: 1.2em, below: 0.7em, small(strong(words)))
   unbroken(block(width: 100%, fill: luma(243), inset: 3mm, {
     title[Answer]
     key.answer

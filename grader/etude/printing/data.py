@@ -4,30 +4,30 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from etude.errors import EtudeError
 from etude.printing.guide import fenced
 from etude.problem import Variant, code_text
-from etude.render.texts import Plot, _as_text, _table, shown
+from etude.render.texts import Texts, _as_text, _table, shown
 
 MOST_VALUES = 240
 MOST_ROWS, SAMPLE_ROWS = 40, 5
 _NUMBER = re.compile(r"\\[dt]?frac\{ *(\d+) *\}\{ *([1-9]\d*) *\}|\d+(?:\.\d+)?")
 
 
-def missing_data(variant: Variant, text: str, plots: Sequence[Plot]) -> dict[str, Any]:
-    """Return the given params that the text names as variables, or that nothing shows."""
-    plotted = [argument for plot in plots for argument in plot.arguments]
+def missing_data(texts: Texts, asked: str) -> dict[str, Any]:
+    """Return the given params that the questions name as variables, or that nothing shows."""
+    variant = texts.variant
+    given = zip(variant.problem.given, variant.given.items(), strict=True)
     return {
         name: value
-        for name, (variable, value) in zip(
-            variant.problem.given, variant.given.items(), strict=True
-        )
-        if re.search(rf"\b{variable}\b", text)
-        or not (_is_plotted(value, plotted) or _is_written(value, text))
+        for name, (variable, value) in given
+        if re.search(rf"\b{variable}\b", asked) or not _is_shown(texts, name, asked)
     }
 
 
@@ -57,12 +57,23 @@ def _entries(value: Any) -> Iterator[Any]:
         yield value
 
 
+def _is_shown(texts: Texts, name: str, asked: str) -> bool:
+    value = texts.variant.params[name]
+    if isinstance(value, int | float):  # one number may well be in the text by chance
+        return _is_written(value, asked) and _alters_text(texts, name, [value + 1])
+    plotted = [argument for plot in texts.plots for argument in plot.arguments]
+    if _is_plotted(value, plotted) or _is_written(value, asked):
+        return True
+    # It may be there in other words, as classes are by their names.
+    small = isinstance(value, np.ndarray) and value.size <= MOST_ROWS
+    return small and _alters_text(texts, name, _each_entry_changed(value))
+
+
 def _is_plotted(value: Any, arguments: list[Any]) -> bool:
     if isinstance(value, np.ndarray):  # a slice of it counts too
         arrays = [each for each in arguments if isinstance(each, np.ndarray)]
         return any(np.may_share_memory(value, each) for each in arrays)
-    # Equal numbers may be one object by chance, so only a collection counts.
-    return isinstance(value, list | tuple | dict) and any(value is each for each in arguments)
+    return any(value is each for each in arguments)
 
 
 def _is_written(value: Any, text: str) -> bool:
@@ -75,6 +86,28 @@ def _is_written(value: Any, text: str) -> bool:
     numbers = Counter(round(abs(each), 8) for each in entries if isinstance(each, int | float))
     words = [str(each) for each in entries if not isinstance(each, int | float)]
     return numbers <= written and all(word in text for word in words)
+
+
+def _alters_text(texts: Texts, name: str, others: Iterable[Any]) -> bool:
+    """Say whether each of these values, in place of a param's own, would change the questions."""
+    variant = texts.variant
+
+    def words(value: Any) -> list[str]:
+        changed = Texts(texts.library, replace(variant, params=variant.params | {name: value}))
+        return [changed.block(block) for block in ("statement", *variant.parts)]
+
+    original = words(variant.params[name])
+    try:
+        return all(words(other) != original for other in others)
+    except EtudeError:  # the template cannot take data that were not drawn
+        return False
+
+
+def _each_entry_changed(array: Any) -> Iterator[Any]:
+    for place, entry in np.ndenumerate(array):
+        other = array.copy()
+        other[place] = next(iter(array[array != entry]), entry)
+        yield other
 
 
 def _printed(name: str, value: Any) -> str:

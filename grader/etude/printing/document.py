@@ -2,7 +2,7 @@
 
 import io
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -36,7 +36,8 @@ def document(library: Library, paper: Paper, solved: bool, drawn: bool = True) -
     attachments: dict[str, bytes] = {}
     for number, posed in enumerate(paper.problems, 1):
         with library.blaming(posed.variant.problem.id):
-            writer = _Writer(number, posed, Texts(library, posed.variant))
+            variant = replace(posed.variant, params=posed.variant.params | {"on_paper": True})
+            writer = _Writer(number, posed, Texts(library, variant))
             problems.append(Code(literal(writer.problem(solved))))
             require_glyphs(problems[-1])
             figures |= {name: _svg(plot) if drawn else BLANK for name, plot in writer.plots.items()}
@@ -67,12 +68,9 @@ class _Writer:
     def problem(self, solved: bool) -> dict[str, Any]:
         variant = self.posed.variant
         prompts = {name: self._prompt(name) for name in variant.parts}
-        # An author who words the statement for paper also decides which data it shows.
-        statement, missing = self.texts.block("statement_paper"), {}
-        if not statement:
-            statement = self.texts.statement
-            asked = [statement, *prompts.values(), *map(_listed, variant.parts.values())]
-            missing = data.missing_data(variant, "\n".join(asked), self.texts.plots)
+        statement = self.texts.statement
+        asked = [statement, *prompts.values(), *map(_listed, variant.parts.values())]
+        missing = data.missing_data(self.texts, "\n".join(asked))
         section, self.attachments = data.data_section(variant, missing)
         symbols = "; ".join(line.partition(": ")[2] for line in legend(variant))
         if variant.problem.code:
@@ -91,7 +89,7 @@ class _Writer:
     def _prompt(self, name: str) -> str:
         if name not in self.texts.blocks:
             return self.texts.prompt(name)  # a test's label, or else an error
-        return self.texts.block(f"{name}_paper") or self.texts.block(name)
+        return self.texts.block(name)
 
     def _part(self, name: str, prompt: str, solved: bool) -> dict[str, Any]:
         part = self.posed.variant.parts[name]

@@ -5,6 +5,9 @@
 // What is left of a line inside a list inside a part.
 #let line-width = area.width - indent - 14mm
 
+// Otherwise a tall formula reaches into the gaps between lines.
+#let full-height = (top-edge: "bounds", bottom-edge: "bounds")
+
 #let words(body) = box(text(font: typeface, body))
 #let mono(body) = text(font: "DejaVu Sans Mono", size: 0.8em, body)
 #let boxed(body) = box(stroke: 0.5pt, inset: (x: 0.3em), outset: (y: 0.35em), body)
@@ -22,11 +25,15 @@
   let pieces = pieces.pos()
   let whole = math.equation(block: apart, pieces.map(piece => piece.body).sum(default: []))
   if not apart {
-    return context if measure(whole).width <= line-width { whole } else { broken(pieces, line-width) }
+    return context {
+      let size = measure(whole)
+      set text(..full-height) if size.height > 1.2 * text.size
+      if size.width <= line-width { whole } else { broken(pieces, line-width) }
+    }
   }
   block(width: 100%, layout(room => align(center, {
     if measure(whole).width <= 1.15 * room.width { return shrunk(whole, room.width) }
-    set text(top-edge: "bounds", bottom-edge: "bounds")
+    set text(..full-height)
     broken(pieces.map(piece => $display(#piece.body)$), room.width)
   })))
 }

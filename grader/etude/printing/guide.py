@@ -1,5 +1,8 @@
 """The marking guide: right and wrong answers as a person with a pen would write them."""
 
+import math
+import re
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -23,6 +26,8 @@ from etude.problem import (
 from etude.problem.parts.choice import show_letters
 from etude.render.texts import shown
 
+WIDE_COMMA = r",\;"
+
 
 def answer(part: Part, key: Any) -> str:
     """Return the key, or what a mistake makes of it, as Markdown."""
@@ -41,7 +46,7 @@ def answer(part: Part, key: Any) -> str:
         case Derivation():
             return "\n\n".join(rf"$\displaystyle {formula.typeset(line)}$" for line in key)
         case Function():
-            return fenced(part.written(key))
+            return fenced("\n\n".join(_definitions(part, key)))
         case Manual():
             return key
         case Witness():
@@ -50,6 +55,14 @@ def answer(part: Part, key: Any) -> str:
 
 
 def wrong_answer(part: Part, mistake: Any) -> str:
+    if isinstance(part, Function):  # without what it borrows from the right answer
+        right, name = _definitions(part, part.key), part.key.__name__
+        own = [
+            each
+            for each in _definitions(part, mistake)
+            if each.replace(f"correct_{name}", name) not in right
+        ]
+        return fenced("\n\n".join(own or right))
     written = answer(part, mistake)
     return f"Includes {written}" if isinstance(part, Proof) else written
 
@@ -85,6 +98,17 @@ def fenced(source: str) -> str:
     return f"{fence}\n{source}\n{fence}"
 
 
+def undocumented(source: str) -> str:
+    return re.sub(r'(?s)(?<=:)\n +""".*?"""', "", source)
+
+
+def _definitions(part: Function, code: Any) -> list[str]:
+    """Return code with its helpers, whose names need no prefix to keep them apart here."""
+    name = part.key.__name__
+    source = re.sub(rf"\b_{name}_{name}\b", f"correct_{name}", undocumented(part.written(code)))
+    return re.sub(rf"\b_{name}_", "_", source).split("\n\n\n")
+
+
 def _direct_needs(proof: Proof, step: str) -> set[str]:
     return proof.needs[step].difference(*(proof.needs[other] for other in proof.needs[step]))
 
@@ -97,12 +121,21 @@ def _value(value: Any, symbols: dict[str, str]) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{name}: {_value(entry, symbols)}" for name, entry in value.items())
     try:
-        return f"${shown(_typeset(value, symbols))}$"
+        tex = _typeset(value, symbols)
     except formula.Unreadable:  # a witness need not be mathematics
         return fenced(code_text.abridged(value))
+    if isinstance(tex, list) and not any(isinstance(entry, list) for entry in tex):
+        tex = f"({WIDE_COMMA.join(tex)})"
+    return f"${shown(tex)}$"
 
 
 def _typeset(value: Any, symbols: dict[str, str]) -> Any:
     if isinstance(value, list | tuple | np.ndarray):
         return [_typeset(entry, symbols) for entry in value]
-    return formula.read(value, symbols).tex if isinstance(value, str) else value
+    if isinstance(value, str):
+        return formula.read(value, symbols).tex
+    if isinstance(value, float) and abs(round(value, 8) - value) > 1e-12:  # such as 1/3
+        simple = Fraction(value).limit_denominator(10_000)
+        if math.isclose(simple, value, rel_tol=1e-13):
+            return str(simple)
+    return str(shown(value))

@@ -7,61 +7,13 @@ import re
 from functools import lru_cache
 from xml.etree.ElementTree import Element, fromstring
 
+from etude.printing import notation as known
 from etude.printing.literals import escape, string
 from etude.render.markup import mathml
 
 # Typst would print a space beside text and bars, so an empty comment parts the terms.
 _APART = "/**/"
-_INVISIBLE = {"\u2061", "\u2062", "\u2063", "\u2064"}
-_OPENING, _CLOSING, _BARS = set("([{⟨⌊⌈⟦"), set(")]}⟩⌋⌉⟧"), set("|‖∥")
-_FENCES = _OPENING | _CLOSING | _BARS | {"\u2063"}
-_LARGE = set("∑∏∐⋀⋁⋂⋃⨀⨁⨂⨄⨆")
-_INTEGRALS = set("∫∬∭∮")
-_BREAKS = set(",;=<>≤≥≈≠∝+−⇒⟹⟺")
-_PRIMES = {"′": 1, "″": 2, "‴": 3}
-_ABOVE = {
-    "ˆ": "hat",
-    "\u0302": "hat",
-    "˜": "tilde",
-    "\u0303": "tilde",
-    "¯": "macron",
-    "\u0332": "overline",
-    "\u20d7": "arrow",
-    "→": "arrow",
-    "←": "arrow.l",
-    "˙": "dot",
-    "¨": "dot.double",
-    "ˇ": "caron",
-    "˘": "breve",
-    "´": "acute",
-    "`": "grave",
-    "⏞": "overbrace",
-    "⎴": "overbracket",
-}
-_BELOW = {"\u0332": "underline", "⏟": "underbrace", "⎵": "underbracket"}
-_SCRIPTS = {
-    "msub": "b",
-    "msup": "t",
-    "msubsup": "bt",
-    "munder": "b",
-    "mover": "t",
-    "munderover": "bt",
-}
-_STRIKES = {
-    "updiagonalstrike": "",
-    "downdiagonalstrike": ", inverted: #true",
-    "updiagonalstrike downdiagonalstrike": ", cross: #true",
-}
-_FACES = {"b": "strong", "i": "emph", "code": "mono"}
-_SIZES = {"1": "script", "2": "sscript"}
-_ATTRIBUTES = {
-    *("accent", "accentunder", "display", "displaystyle", "scriptlevel", "mathvariant", "style"),
-    *("form", "largeop", "movablelimits", "stretchy", "symmetric", "minsize", "maxsize"),
-    *("lspace", "rspace", "width", "height", "depth", "linethickness", "notation", "class"),
-}
-_STYLES = re.compile(
-    r"color|width|text-align|justify-items|margin-left|(padding|border)-(left|right|top|bottom)"
-)
+_LAST_SPACE = re.compile(r"/\*\*/#h\([\d.]+em\)$")
 _DOTS = re.compile(r"(<mo[^>]*>\.</mo>){3}")
 
 
@@ -78,7 +30,7 @@ def pieces(tex: str, display: bool = False) -> tuple[str, ...]:
         large = len(root) == 1 and root[0].tag == "mrow" and root[0].get("displaystyle") == "true"
         for node in root[0] if large else root:
             lines[-1].append(_convert(node))
-            if node.tag == "mo" and node.text in _BREAKS and node.get("rspace") != "0":
+            if node.tag == "mo" and node.text in known.BREAKS and node.get("rspace") != "0":
                 lines.append([])
     except ValueError as error:
         raise ValueError(f"cannot print ${tex}$: {error}. Write it another way") from error
@@ -87,8 +39,8 @@ def pieces(tex: str, display: bool = False) -> tuple[str, ...]:
 
 
 def _require_known(node: Element) -> None:
-    styles = [name for name in _style(node) if not _STYLES.fullmatch(name)]
-    if unknown := [*(node.attrib.keys() - _ATTRIBUTES), *styles]:
+    styles = [name for name in _style(node) if not known.STYLES.fullmatch(name)]
+    if unknown := [*(node.attrib.keys() - known.ATTRIBUTES), *styles]:
         raise ValueError(f"`{unknown[0]}` of <{node.tag}> has no counterpart on paper")
 
 
@@ -100,7 +52,7 @@ def _convert(node: Element) -> str:
     body, style = _element(node), _style(node)
     if "color" in style:
         body = f"#text(fill: rgb({string(style['color'])}), ${body}$)"
-    if size := _SIZES.get(node.get("scriptlevel", "")):
+    if size := known.SIZES.get(node.get("scriptlevel", "")):
         return f"{size}({body})"
     if "displaystyle" in node.attrib and node.tag != "mtable":
         return f"{'display' if node.get('displaystyle') == 'true' else 'inline'}({body})"
@@ -133,10 +85,10 @@ def _element(node: Element) -> str:
         case "mroot":
             return f"root({_convert(node[1])}, {_convert(node[0])})"
         case "mover" if node.get("accent") == "true":
-            return _accent(node, _ABOVE)
+            return _accent(node, known.ABOVE)
         case "munder" if node.get("accentunder") == "true":
-            return _accent(node, _BELOW)
-        case tag if tag in _SCRIPTS:
+            return _accent(node, known.BELOW)
+        case tag if tag in known.SCRIPTS:
             return _scripted(node)
         case "mtable":
             return _table(node)
@@ -144,8 +96,8 @@ def _element(node: Element) -> str:
             return f"#hide(${_row(node)}$)"
         case "menclose" if node.get("notation") == "box":
             return f"#boxed(${_row(node)}$)"
-        case "menclose" if (notation := node.get("notation", "")) in _STRIKES:
-            return f"cancel({_row(node)}{_STRIKES[notation]})"
+        case "menclose" if (notation := node.get("notation", "")) in known.STRIKES:
+            return f"cancel({_row(node)}{known.STRIKES[notation]})"
     raise ValueError(f"<{node.tag}> has no counterpart on paper")
 
 
@@ -172,16 +124,16 @@ def _identifier(node: Element) -> str:
 def _operator(node: Element) -> str:
     sign = node.text or ""
     glyph = _glyphs(sign)
-    if sign in _PRIMES:
-        return f"primes(#{_PRIMES[sign]})"
-    if sign in _LARGE | _INTEGRALS:
+    if sign in known.PRIMES:
+        return f"primes(#{known.PRIMES[sign]})"
+    if sign in known.LARGE | known.INTEGRALS:
         return glyph
     if size := node.get("minsize"):
         glyph = f"stretch({glyph}, size: #{_length(size)})"
-    if sign in _FENCES | _INVISIBLE:
-        side = "opening" if sign in _OPENING or node.get("form") == "prefix" else "normal"
-        side = "closing" if sign in _CLOSING or node.get("form") == "postfix" else side
-        return _spaced(node, "" if sign in _INVISIBLE else f'class("{side}", {glyph})')
+    if sign in known.FENCES | known.INVISIBLE:
+        side = "opening" if sign in known.OPENING or node.get("form") == "prefix" else "normal"
+        side = "closing" if sign in known.CLOSING or node.get("form") == "postfix" else side
+        return _spaced(node, "" if sign in known.INVISIBLE else f'class("{side}", {glyph})')
     if sign in ("…", "⋯"):
         return _spaced(node, f'class("normal", {glyph})')
     tight = node.get("rspace") == "0" and (node.get("lspace") == "0" or sign in ",;")
@@ -213,9 +165,9 @@ def _text(node: Element) -> str:
     def content(parent: Element) -> str:
         inner = []
         for child in parent:
-            if child.tag not in _FACES:
+            if child.tag not in known.FACES:
                 raise ValueError(f"<{child.tag}> has no counterpart on paper")
-            inner.append(f"#{_FACES[child.tag]}[{content(child)}];{words(child.tail)}")
+            inner.append(f"#{known.FACES[child.tag]}[{content(child)}];{words(child.tail)}")
         return words(parent.text) + "".join(inner)
 
     return f"#words[{content(node)}]" if len(node) else string(node.text or "")
@@ -225,7 +177,7 @@ def _is_fenced(row: Element) -> bool:
     """Say whether a row came from \\left and \\right."""
     return len(row) > 1 and all(
         end.tag == "mo"
-        and end.text in _FENCES
+        and end.text in known.FENCES
         and end.get("stretchy") != "false"
         and "minsize" not in end.attrib
         for end in (row[0], row[-1])
@@ -241,32 +193,35 @@ def _fenced(row: Element) -> str:
         for node in inner
     ]
     left, right = (
-        '""' if end.text in _INVISIBLE else f'class("{side}", {_glyphs(end.text or "")})'
+        '""' if end.text in known.INVISIBLE else f'class("{side}", {_glyphs(end.text or "")})'
         for end, side in ((first, "opening"), (last, "closing"))
     )
     return _spaced(first, f"lr({_APART.join([left, *terms, right])})", last)
 
 
-def _accent(node: Element, known: dict[str, str]) -> str:
+def _accent(node: Element, accents: dict[str, str]) -> str:
     base, mark = node
-    if mark.text not in known:
+    if mark.text not in accents:
         raise ValueError(f"the accent {mark.text!r} has no counterpart on paper")
-    return f"{known[mark.text]}({_convert(base)})"
+    return f"{accents[mark.text]}({_convert(base)})"
 
 
 def _scripted(node: Element) -> str:
     base, *scripts = node
-    body = _convert(base)
-    if node.tag == "msup" and scripts[0].text in _PRIMES:
-        return f"attach({body}, tr: {_convert(scripts[0])})"
+    # The space that follows a closing bracket belongs after the scripts.
+    body = _LAST_SPACE.sub("", whole := _convert(base))
+    after = whole.removeprefix(body)
+    if node.tag == "msup" and scripts[0].text in known.PRIMES:
+        return f"attach({body}, tr: {_convert(scripts[0])}){after}"
     if node.tag.startswith("ms"):
         body = f"scripts({body})"
     elif base.text in ("→", "←"):
         body = f"limits(stretch({body}))"
-    elif base.text not in _LARGE:  # a sum moves its limits aside within a line
+    elif base.text not in known.LARGE:  # a sum moves its limits aside within a line
         body = f"limits({body})"
-    places = zip(_SCRIPTS[node.tag], scripts, strict=True)
-    return f"attach({body}, {', '.join(f'{side}: {_convert(each)}' for side, each in places)})"
+    places = zip(known.SCRIPTS[node.tag], scripts, strict=True)
+    attached = ", ".join(f"{side}: {_convert(each)}" for side, each in places)
+    return f"attach({body}, {attached}){after}"
 
 
 def _table(node: Element) -> str:
@@ -277,15 +232,14 @@ def _table(node: Element) -> str:
     across = _rules([_style(row[0]) if row else {} for row in rows], "top", "bottom")
     if len(rows) > 1 and not any(map(len, rows[-1])):  # it only carries the last rule
         rows.pop()
-    size = "display" if node.get("displaystyle") == "true" else ""
+    size = "display" if node.get("displaystyle") == "true" else "inline"
+    size = known.SIZES.get(node.get("scriptlevel", ""), size)
     cells = [
-        [f"{size}({_row(cell)})" if size else _row(cell) for cell in row]
-        + ['""'] * (width - len(row))
-        for row in rows
+        [f"{size}({_row(cell)})" for cell in row] + ['""'] * (width - len(row)) for row in rows
     ]
     styles = [_style(cell) for cell in max(rows, key=len)]
     sides = [style.get("text-align", "center") for style in styles]
-    if size and "right" in sides:
+    if size == "display" and "right" in sides:
         return _aligned(cells, sides)
     # In a matrix, an alignment point at one end of every cell pushes its column that way.
     marked = {"left": "&{}", "right": "{}&", "center": "{}"}

@@ -27,7 +27,7 @@ def _children(node: Node, figures: Figures) -> str:
 def _convert(node: Node, figures: Figures) -> str:
     match node.type:
         case "text":
-            return string(_breakable(_curled(node.content)))
+            return string(_breakable(_typographic(node.content)))
         case "softbreak":
             return "[ ]"
         case "hardbreak":
@@ -73,8 +73,9 @@ def listing(source: str) -> Code:
     return Code(f"raw(block: true, {string(_breakable(source.rstrip()))})")
 
 
-def _curled(text: str) -> str:
-    """Curl apostrophes, and pairs of quotation marks."""
+def _typographic(text: str) -> str:
+    """Curl apostrophes and pairs of quotation marks, and give negative numbers a minus sign."""
+    text = re.sub(r"(?:^(?=-[\d.]+$)|(?<=[ (]))-(?=\d)", "−", text)
     return re.sub(r'"([^"]+)"', r"“\1”", re.sub(r"(?<=\w)'|^'(?=s\b)", "’", text))
 
 
@@ -86,7 +87,7 @@ def _breakable(text: str) -> str:
 def _formula(tex: str, display: bool) -> str:
     parts = pieces(tex, display)
     if not display and len(tex) <= SHORT_FORMULA:
-        return f"[${'/**/'.join(parts)}$]"
+        return f"box(${'/**/'.join(parts)}$)"
     return f"formula({literal(display)}, {', '.join(f'${part}$' for part in parts)})"
 
 

@@ -1,12 +1,12 @@
 """How each kind of part is asked on paper: its instruction, and the room for its answer."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 import sympy
 
 from etude import formula
+from etude.printing.guide import undocumented
 from etude.problem import (
     Choice,
     Choices,
@@ -58,8 +58,8 @@ def instruction(part: Part) -> str:
         case Derivation():
             each = "an equation" if part.form["equation"] else "equal to the one before"
             return (
-                f"Start from ${formula.typeset(part.start)}$. Write one step to a line, each "
-                f"{each}. The last line must be {part.goal.description}."
+                rf"Start from $\displaystyle {formula.typeset(part.start)}$. Write one step to a "
+                f"line, each {each}. The last line must be {part.goal.description}."
             )
         case Predictions():
             return part.instruction.replace("A list or array of", "Give")
@@ -94,8 +94,8 @@ def room(part: Part) -> Room:
 
 
 def code_room(reference: str) -> Room:
-    undocumented = re.sub(r'(?s)""".*?"""', "", reference)
-    return Room("ruled", _height(5 + sum(bool(line.strip()) for line in undocumented.splitlines())))
+    lines = [line for line in undocumented(reference).splitlines() if line.strip()]
+    return Room("ruled", _height(5 + len(lines)))
 
 
 def _height(lines: float) -> float:

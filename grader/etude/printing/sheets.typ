@@ -86,7 +86,7 @@
   look.cover(exam)
   pagebreak()
   for problem in exam.problems {
-    block(width: 100%, above: look.gaps.problem, look.statement(problem))
+    block(width: 100%, above: look.gaps.problem, look.unbroken(look.statement(problem)))
     for part in problem.parts {
       let question = look.unbroken(look.question(part))
       block(width: 100%, above: look.gaps.part, below: 0pt, sticky: true, question)

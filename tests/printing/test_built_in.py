@@ -1,0 +1,50 @@
+"""Every built-in problem prints. They share one paper, since each run of Typst has a fixed cost."""
+
+import io
+import re
+from dataclasses import replace
+
+import pytest
+from pypdf import PdfReader
+
+from etude.course.dealing import preview
+from etude.course.library import Library
+from etude.printing import exam_pdf, measure
+from etude.printing.document import document
+from etude.printing.typesetter import typeset
+
+LIBRARY = Library()
+TYPING = re.compile(r"in quotes|as a list|in a list|may type|\bType |NotImplementedError")
+
+
+@pytest.fixture(scope="module")
+def papers():
+    return {name: preview(LIBRARY, name, 0) for name in LIBRARY.problem_files}
+
+
+@pytest.fixture(scope="module")
+def everything(papers):
+    problems = tuple(paper.problems[0] for paper in papers.values())
+    return replace(papers["poisson-mle"], problems=problems)
+
+
+def headings(pdf):
+    return len(PdfReader(io.BytesIO(pdf)).outline)
+
+
+def test_the_exam(everything):
+    # The key draws the same figures, which take most of the time.
+    undrawn = document(LIBRARY, everything, solved=False, drawn=False)
+    pdf = typeset(LIBRARY, undrawn, measure(LIBRARY, everything))
+    assert headings(pdf) == len(LIBRARY.problem_files)
+
+
+def test_the_key(everything):
+    assert headings(exam_pdf(LIBRARY, everything, solved=True)) == len(LIBRARY.problem_files)
+
+
+@pytest.mark.parametrize("name", LIBRARY.problem_files)
+def test_nothing_is_said_of_typing(papers, name):
+    source = document(LIBRARY, papers[name], solved=False, drawn=False).source
+    assert TYPING.findall(source) == [], "put it inside {% if not on_paper %}"
+    assert [variable for variable in papers[name].given if variable in source] == []

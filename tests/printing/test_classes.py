@@ -1,0 +1,109 @@
+"""A class's exams have their answer boxes in the same places."""
+
+import hashlib
+import pickle
+import re
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+
+from etude.course.dealing import preview
+from etude.course.library import Library
+from etude.errors import EtudeError
+from etude.printing import Layout, common, exam_pdf, measure, print_class
+from support import write
+
+UNEVEN = """
+from etude.problem import Choice, Number, problem
+
+@problem(lambda rng: {"lines": rng.choice([1, 12, 60]), "count": rng.integers(2, 20)})
+def uneven(count):
+    options = {f"o{k}": f"Option {k}" for k in range(count)}
+    return {"pick": Choice(options, "o0"), "grid": Number([[1, 2]] * (count // 3 + 1))}
+"""
+WORDS = """
+{% block statement %}{% for k in range(lines) %}Sentence {{ k }}.
+
+{% endfor %}Last sentence.{% endblock %}
+{% block pick %}Which?{% endblock %}{% block grid %}{{ "How many? " * count * 3 }}{% endblock %}
+"""
+EXAM = """
+problems = [{name = "uneven"}, {pick = 1, from = ["poisson-mle", "hessian-convexity"], points = 10}]
+"""
+IN_A_BOX = re.compile(r"Answer|Spare room.*|(\(\w\)\s*)+")
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    files = {"assignments/own/uneven.py": UNEVEN, "templates/own/uneven.md": WORDS}
+    write(folder, files | {"assignments/exam.toml": EXAM})
+    return Library(folder)
+
+
+@pytest.fixture(scope="module")
+def papers(library):
+    made = [preview(library, "exam", seed) for seed in range(6)]
+    assert {paper.problems[0].variant.params["lines"] for paper in made} >= {1, 60}
+    assert len({paper.problems[1].variant.problem.id for paper in made}) == 2
+    return made
+
+
+@pytest.fixture(scope="module")
+def exams(library, papers, pages):
+    return [pages(pdf) for pdf in print_class(library, lambda paper: paper, papers, jobs=1)]
+
+
+def test_boxes_are_in_the_same_places(papers, exams):
+    first, *others = ([page.boxes for page in exam] for exam in exams)
+    assert all(boxes == first for boxes in others)
+    assert sum(map(len, first)) == max(len(list(paper.parts())) for paper in papers)
+
+
+def test_no_text_is_lost_or_runs_into_a_box(papers, exams):
+    for paper, exam in zip(papers, exams, strict=True):
+        whole = " ".join(page.text for page in exam)
+        assert whole.count("Sentence") == paper.problems[0].variant.params["lines"]
+        inside = [
+            words
+            for page in exam
+            for left, bottom, right, top in page.boxes
+            for x, y, words in page.words
+            if left < x < right and bottom < y < top
+        ]
+        assert inside and all(map(IN_A_BOX.fullmatch, inside))
+
+
+def test_a_layout_that_is_too_small_is_refused(library, papers):
+    small, large = (
+        f(papers, key=lambda p: p.problems[0].variant.params["lines"]) for f in (min, max)
+    )
+    layout = pickle.loads(pickle.dumps(measure(library, small)))
+    with pytest.raises(EtudeError, match="than its layout has"):
+        exam_pdf(library, large, layout=layout)
+
+
+def test_the_common_layout_takes_the_largest_of_each_piece():
+    layouts = [Layout(((5,), (1, 9, 2))), Layout(((4,), (3, 3, 3, 7, 8)))]
+    assert common(layouts) == Layout(((5,), (3, 9, 3, 7, 8)))
+
+
+def test_worker_processes_print_the_same_bytes():
+    library = Library()
+    script = """
+import hashlib
+from functools import partial
+from etude.course.dealing import preview
+from etude.course.library import Library
+from etude.printing import print_class
+library = Library()
+pdfs = print_class(library, partial(preview, library, "poisson-mle"), range(8), jobs=2)
+print(hashlib.sha256(b"".join(pdfs)).hexdigest())
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    # Once Typst has run in this process, a fork of it would hang.
+    exam_pdf(library, preview(library, "poisson-mle", 0))
+    pdfs = print_class(library, partial(preview, library, "poisson-mle"), range(8), jobs=2)
+    assert run.stdout.strip() == hashlib.sha256(b"".join(pdfs)).hexdigest()
