@@ -13,6 +13,7 @@ EXTRA = {
         "from etude.problem import problem\n\n"
         "@problem(lambda rng: 1 / 0, skills=['mle'])\ndef undrawable():\n    return {}\n"
     ),
+    "assignments/short.toml": 'problems = ["rayleigh-mle"]',
     "assignments/quiz.toml": 'title = "Quiz"\nproblems = ["poisson-mle", {name = "squares", points = 14}]',
 }
 

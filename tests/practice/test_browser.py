@@ -201,14 +201,14 @@ def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, desk):
 
 
 def test_the_page_follows_the_servers_clock(page, desk, clock):
-    work = Work(desk, exams.start_assignment(desk, "quiz", 1))
+    work = Work(desk, exams.start_assignment(desk, "short", 1))
     page.goto(f"/exams/{work.id}")
-    part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i)/n")
+    part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i^2)/n")
     expect(page.locator("#saved")).to_have_text("Saved")
     clock.now += 90
     page.evaluate("dispatchEvent(new Event('focus'))")  # as when a laptop wakes
     expect(page.locator(".result")).to_contain_text("The time ran out")
-    expect(page.locator(".total")).to_contain_text("2 of 24")
+    expect(page.locator(".total")).to_contain_text("3 of 6")
 
 
 def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, desk, clock):
@@ -233,7 +233,7 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, desk, cloc
     squares.check("why", "Because.")
     clock.now += DAY
     desk.history.set_exam_date(date.fromtimestamp(clock.now + 7 * DAY))
-    running, done = (exams.start_assignment(desk, "quiz", 30) for _ in range(2))
+    running, done = (exams.start_assignment(desk, "short", 30) for _ in range(2))
     Work(desk, done).write("estimator", "(")
     exams.hand_in(desk, done)
 

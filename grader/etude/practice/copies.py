@@ -16,7 +16,7 @@ from etude.problem import Drawn, Function, Problem
 from etude.problem.parts.function import Cases
 from etude.sandbox import Limits
 
-NOBODY = Student("practice", "", "")
+NOBODY = Student("", "", "")  # so that a printed cover leaves the name and the id to be filled in
 _FOR_DATA = {"pandas": "pandas", "scipy": "scipy", "sklearn": "scikit-learn"}
 
 

@@ -135,7 +135,7 @@ def _explains(part: Part) -> bool:
 
 def _starter(part: Part, variable: str) -> str:
     if isinstance(part, Predictions):
-        return f"# Compute them here, or paste a list.\n{variable} = None\n"
+        return f"# Replace None: compute them here, or paste a list.\n{variable} = None\n"
     return f"{code_text.stub(part.key)}\n" if isinstance(part, Function) else ""
 
 
