@@ -7,11 +7,8 @@ from ...solutions.estimation.coins import a, b, h, t, theta
 
 
 def draw(rng: Generator) -> Params:
-    return {
-        "prior": rng.integers(2, 8, 2),
-        "heads": rng.integers(1, 12),
-        "tails": rng.integers(1, 12),
-    }
+    heads, tails = rng.choice(range(1, 12), 2, replace=False)
+    return {"prior": rng.integers(2, 8, 2), "heads": heads, "tails": tails}
 
 
 @problem(draw, skills=["map", "conjugate-priors", "bernoulli"])

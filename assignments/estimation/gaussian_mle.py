@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from etude.derive import Expr, exact, value_at
+from etude.derive import Expr, NoAnswer, exact, value_at
 from etude.problem import (
     Array,
     Formula,
@@ -39,6 +39,11 @@ def gaussian_mle(readings: Array, true_mean: int) -> Parts:
     def at_mean(variance: Expr, mean: Expr | int) -> float:
         return value_at({x: readings, mu: value_at({x: readings})(exact(mean))})(variance)
 
+    def at_true_mean(variance: Expr) -> float:
+        if not variance.has(mu):
+            raise NoAnswer("without mu, this part would only repeat the one before")
+        return at_mean(variance, true_mean)
+
     logged = Formula(ref.log_likelihood(), points=2)
     logged.mistake("variance-squared", ref.log_likelihood(v**2))
     mean = Formula(ref.best_mean, follows=logged)
@@ -48,7 +53,7 @@ def gaussian_mle(readings: Array, true_mean: int) -> Parts:
 
     both = Number(at_mean, follows=[variance, mean], places=2, within=(0, np.inf))
     both.mistake("n-minus-one", readings.var(ddof=1)).mistake("deviation", readings.std())
-    known = Number(lambda f: at_mean(f, true_mean), follows=variance, places=2, within=(0, np.inf))
+    known = Number(at_true_mean, follows=variance, places=2, within=(0, np.inf))
     known.mistake("sample-mean-used", both.key)
 
     code = Function(ref.fit_gaussian_columns, inputs=cases, points=3)

@@ -46,8 +46,7 @@ def gaussian_posterior(
     require(size.key > len(readings), "the readings are already enough")
     tie = value_at(known | {n: size.key - 1})(variance.key)
     require(abs(tie - target**2) > 1e-9, "a sample meets the target exactly")
-    if (without_prior := needed(variance.mistakes["prior-ignored"])) != size.key:
-        size.mistake("prior-ignored", without_prior)
+    size.mistakes_that_differ({"prior-ignored": needed(variance.mistakes["prior-ignored"])})
     return {
         "log_posterior": logged,
         "mean": mean,

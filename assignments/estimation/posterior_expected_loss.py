@@ -34,7 +34,8 @@ def draw(rng: Generator) -> Params:
         plug_in, expected = ref.losses(drawn["event"], drawn["shape"], drawn["cost"])
         fee = drawn["fee"]
         clear = min(abs(plug_in - fee), abs(expected - fee), plug_in - 2, drawn["cost"] - fee) > 1
-        return clear and ref.who_insures(plug_in, expected, fee) == wanted
+        apart = abs(plug_in - expected) > drawn["cost"] / 100
+        return clear and apart and ref.who_insures(plug_in, expected, fee) == wanted
 
     wanted = list(OPTIONS)[rng.integers(len(OPTIONS))]
     return draw_until(is_wanted, scenario)
@@ -46,12 +47,13 @@ def posterior_expected_loss(event: str, shape: Array, cost: int, fee: int) -> Pa
     risk = Formula(cost * ref.chance(event), points=2).mistake("cost-left-out", ref.chance(event))
     at_mean = ref.plugged_in(risk.key, beta_mean(shape))
     bounds = (0, cost)
+    # Two places tell the analysts apart even for a student who left out the cost.
 
     plugged = partial(ref.plugged_in, estimate=beta_mode(shape))
-    plug_in = Number(plugged, follows=risk, places=1, within=bounds, points=2)
+    plug_in = Number(plugged, follows=risk, places=2, within=bounds, points=2)
     plug_in.mistake("mean-for-mode", at_mean)
 
-    expected = Number(partial(beta_mean, shape), follows=risk, places=1, within=bounds, points=3)
+    expected = Number(partial(beta_mean, shape), follows=risk, places=2, within=bounds, points=3)
     expected.mistake("mean-plugged-in", at_mean).mistake("mode-plugged-in", plug_in.key)
 
     decision = Choice(OPTIONS, partial(ref.who_insures, fee=fee), follows=[plug_in, expected])

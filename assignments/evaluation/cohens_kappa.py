@@ -6,6 +6,9 @@ from etude.problem import Array, Function, Generator, Number, Params, Parts, pro
 
 from ...solutions.evaluation import cohens_kappa as ref
 
+# A drawn example may agree perfectly, and then any chance agreement would pass it.
+EXAMPLE = np.array([0, 0, 1, 1, 2, 0, 1, 0]), np.array([0, 1, 1, 1, 2, 0, 2, 0])
+
 
 def draw(rng: Generator) -> Params:
     shares = rng.permutation([0.6, 0.25, 0.15])
@@ -16,14 +19,20 @@ def draw(rng: Generator) -> Params:
 
 
 def cases(rng: Generator) -> Iterator[tuple[Array, Array]]:
-    for size, classes in [(8, 2), (10, 3), (15, 2), (30, 3), (60, 4), (200, 5)]:
+    def labellers(size: int, classes: int) -> tuple[Array, Array]:
         first = rng.permutation(size) % (classes + 1) % classes
-        yield first, np.where(rng.random(size) < 0.6, first, rng.integers(1, classes, size))
+        return first, np.where(rng.random(size) < 0.6, first, rng.integers(1, classes, size))
+
+    for size, classes in [(10, 3), (15, 2), (30, 3), (200, 5)]:
+        yield labellers(size, classes)
     first = rng.permutation(21) % 3
     yield first, (first + rng.integers(1, 3, 21)) % 3
-    yield first, np.where(rng.random(21) < 0.6, first, 3)
-    yield first, np.maximum(first, rng.integers(1, 3, 21))
-    yield 5 * first + 2, 5 * np.minimum(first, rng.integers(1, 3, 21)) + 2
+    # The labels have gaps. One labeller never uses the lowest, and the other never the highest.
+    for size, classes in [(20, 4), (30, 4), (45, 5), (60, 4), (90, 6)]:
+        names = rng.integers(2, 5, classes).cumsum()
+        first, second = labellers(size, classes)
+        high, low = names[np.maximum(first, 1)], names[np.minimum(second, classes - 2)]
+        yield (high, low) if classes == 4 else (low, high)
 
 
 @problem(draw, skills=["agreement", "confusion-matrix"], given=["counts"])
@@ -37,7 +46,7 @@ def cohens_kappa(counts: Array) -> Parts:
     kappa.mistake("not-rescaled", observed.key - chance.key)
     require(0.1 < kappa.key < 0.9)
 
-    code = Function(ref.labeller_kappa, inputs=cases, points=3)
+    code = Function(ref.labeller_kappa, inputs=cases, examples=[EXAMPLE], points=3)
     code.mistake("uniform-chance", ref.with_uniform_chance)
     code.mistake("pooled-shares", ref.with_pooled_shares)
     return {"observed": observed, "chance": chance, "kappa": kappa, "code": code}

@@ -13,12 +13,14 @@ def draw(rng: Generator) -> Params:
 
 
 def cases(rng: Generator) -> Iterator[tuple[Array, Array, int]]:
-    for size, classes in [(7, 2), (9, 3), (12, 3), (25, 2), (30, 4), (60, 5), (200, 10)]:
+    for size, classes in [(7, 2), (9, 3), (12, 3), (200, 10)]:
         truth = rng.integers(0, classes, size)
         yield truth, (truth + (rng.random(size) < 0.4)) % classes, classes
-    yield rng.integers(0, 3, 12), rng.integers(0, 3, 12), 5
-    yield rng.choice([0, 2], 10), rng.choice([2, 3], 10), 4
     yield rng.permutation(9) % 3, np.zeros(9, dtype=int), 3
+    # The last class never occurs.
+    for size, classes in [(12, 3), (25, 4), (30, 5), (60, 7)]:
+        yield rng.integers(0, classes - 1, size), rng.integers(0, classes - 1, size), classes
+    yield rng.choice([0, 2], 10), rng.choice([2, 3], 10), 5
 
 
 @problem(draw, skills=["confusion-matrix", "precision-recall"], given=["truth", "predicted"])
@@ -47,4 +49,5 @@ def confusion_matrix(truth: Array, predicted: Array, percent: int) -> Parts:
 
     code = Function(ref.confusion_counts, inputs=cases, points=2)
     code.mistake("transposed", ref.transposed).mistake("counted-once", ref.counted_once)
+    code.mistake("sized-by-labels", ref.sized_by_labels)
     return {"counts": counts, "rates": rates, "f1": f1, "rare": rare, "code": code}

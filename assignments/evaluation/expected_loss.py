@@ -1,6 +1,6 @@
 import numpy as np
 
-from etude.problem import Array, Generator, Number, Params, Parts, problem, require
+from etude.problem import Array, Generator, Number, Params, Parts, nontrivial, problem, require
 
 from ...solutions.evaluation import expected_loss as ref
 
@@ -23,25 +23,25 @@ def expected_loss(
     joint: Array, seen: Array, rule: Array, alarm: int, miss: int, size: int
 ) -> Parts:
     """Generalisation error as expected loss"""
-    loss = ref.losses(rule, alarm, miss)
-
-    def least_for(*costs: int) -> float:
-        return ref.risk(joint, ref.losses(ref.best_rule(joint, *costs), alarm, miss))
-
-    sample = Number(ref.risk(seen, loss), points=1)
-    sample.mistake("summed", (seen * loss).sum())
-
-    risk = Number(ref.risk(joint, loss), points=2)
+    loss, swapped = ref.losses(rule, alarm, miss), ref.losses(rule, miss, alarm)
+    sample = Number(ref.risk(seen, loss)).mistake("summed", (seen * loss).sum())
+    risk = Number(ref.risk(joint, loss), within=(0, np.inf), points=2)
     risk.mistake("costs-ignored", ref.risk(joint, loss > 0))
-    risk.mistake("costs-swapped", ref.risk(joint, ref.losses(rule, miss, alarm)))
+    risk.mistake("costs-swapped", ref.risk(joint, swapped))
     risk.mistake("sample-weights", sample.key)
 
-    require((joint[0] != joint[1]).all())
-    least = Number(least_for(alarm, miss), points=3).mistake("likeliest-label", least_for(1, 1))
-    require(least.key < risk.key - 0.01)
+    def costs_behind(own: float) -> tuple[int, int]:
+        """A student who swapped the two losses is charged for it once."""
+        return (miss, alarm) if np.isclose(own, risk.mistakes["costs-swapped"]) else (alarm, miss)
 
-    variance = ref.variance(joint, loss)
-    spread = Number(np.sqrt(variance / size), places=3, points=2)
-    spread.mistake("one-point", np.sqrt(variance)).mistake("over-m", np.sqrt(variance) / size)
-    require(not np.isclose([[sample.key], [risk.key], [least.key]], [0, 1]).any())
-    return {"sample": sample, "risk": risk, "least": least, "spread": spread}
+    def deviation(own: float) -> float:
+        return np.sqrt(ref.variance(joint, ref.losses(rule, *costs_behind(own)), own) / size)
+
+    require((joint[0] != joint[1]).all())
+    least = Number(lambda own: ref.least_risk(joint, *costs_behind(own)), follows=risk, points=3)
+    likeliest = ref.best_rule(joint, 1, 1)
+    least.mistake("likeliest-label", ref.risk(joint, ref.losses(likeliest, alarm, miss)))
+    require(least.key < risk.key - 0.01)
+    spread = Number(deviation, follows=risk, places=3, points=2)
+    spread.mistake("one-point", spread.key * size**0.5).mistake("over-m", spread.key / size**0.5)
+    return nontrivial({"sample": sample, "risk": risk, "least": least, "spread": spread})

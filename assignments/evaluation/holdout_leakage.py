@@ -28,7 +28,7 @@ def holdout_leakage(
 ) -> Parts:
     """Holding data out, and spotting leaks"""
     leaky = {stage for stage, source in pipeline if source in ref.LEAKS}
-    require(0 < len(leaky) < len(pipeline))
+    require(1 < len(leaky) < len(pipeline) - 1, "one wrong tick would cost the whole part")
     steps = {stage: ref.describe(stage, source) for stage, source in pipeline}
     leaks = Choices(steps, leaky, points=4, shuffle=False)
     tempting = {

@@ -15,6 +15,7 @@ from etude.problem import (
 )
 
 from ...solutions.evaluation import roc_auc as ref
+from .._inputs import uneven_labels
 
 
 def draw(rng: Generator) -> Params:
@@ -42,13 +43,14 @@ def draw(rng: Generator) -> Params:
 
 def cases(rng: Generator) -> Iterator[tuple[Array, Array]]:
     def case(size: int, levels: int) -> tuple[Array, Array]:
-        def is_telling(drawn: tuple[Array, Array]) -> bool:
-            """Breaking ties by position, in either direction, gives the wrong area."""
-            return abs(ref.ties_in_given_order(*drawn) - ref.area_under_roc(*drawn)) > 1e-4
+        def is_telling(scores: Array) -> bool:
+            """Breaking ties by position gives the wrong area, and so does leaving out (0, 0)."""
+            gap = ref.ties_in_given_order(labels, scores) - ref.area_under_roc(labels, scores)
+            return bool(abs(gap) > 1e-4 and np.ptp(labels[scores == scores.max()]))
 
-        labels = (rng.permutation(size) % 3 == 0).astype(int)
-        return draw_until(
-            is_telling, lambda: (labels, (rng.integers(-2, levels, size) + labels) / 4)
+        labels = uneven_labels(rng, size)
+        return labels, draw_until(
+            is_telling, lambda: np.minimum(rng.integers(-2, levels, size) + labels, levels - 1) / 4
         )
 
     for size, levels in [(6, 3), (8, 3), (10, 4), (15, 5), (40, 8), (90, 1), (200, 10)]:

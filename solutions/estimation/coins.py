@@ -28,7 +28,9 @@ def mode(density: Expr) -> Expr:
     return argmax(density, theta)
 
 
-def mle(heads: int, tails: int) -> float:
+def mle(heads: float, tails: float) -> float:
+    if min(heads, tails) < 0:
+        raise NoAnswer("a count cannot be negative")
     return value_at({h: heads, t: tails})(mode(sequence))
 
 

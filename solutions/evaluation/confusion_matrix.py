@@ -20,6 +20,10 @@ def counted_once(truth: Array, predicted: Array, classes: int) -> Array:
     return np.minimum(confusion_counts(truth, predicted, classes), 1)
 
 
+def sized_by_labels(truth: Array, predicted: Array, classes: int) -> Array:
+    return confusion_counts(truth, predicted, max(truth.max(), predicted.max()) + 1)
+
+
 def rates(counts: Array) -> list[float]:
     """Return the accuracy, the precision and the recall."""
     (tn, fp), (fn, tp) = counts.tolist()

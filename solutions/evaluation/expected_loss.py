@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from etude.derive import NoAnswer
 from etude.problem import Array
 
 
@@ -18,5 +19,11 @@ def best_rule(weights: Array, alarm: int, miss: int) -> Array:
     return (miss * weights[1] > alarm * weights[0]).astype(int)
 
 
-def variance(weights: Array, loss: Array) -> float:
-    return risk(weights, (loss - risk(weights, loss)) ** 2)
+def least_risk(weights: Array, alarm: int, miss: int) -> float:
+    return risk(weights, losses(best_rule(weights, alarm, miss), alarm, miss))
+
+
+def variance(weights: Array, loss: Array, mean: float) -> float:
+    if (excess := risk(weights, loss**2) - mean**2) <= 0:
+        raise NoAnswer("these losses cannot have that mean")
+    return excess

@@ -16,7 +16,7 @@ STAGES = {
             "discharge": "the total bill for this stay",
         },
     ),
-    "impute": ("Fill the gaps in all three sets with each feature's median over {}.", None),
+    "impute": ("Fill missing values in all three sets with each feature's median over {}.", None),
     "select": ("Keep the 20 features that correlate best with the label over {}.", None),
     "scale": ("Standardise all three sets with the means and standard deviations of {}.", None),
     "tune": (

@@ -19,7 +19,7 @@ def pair_counts(labels: Array, scores: Array) -> tuple[int, int, int]:
 
 
 def area_under_roc(labels: Array, scores: Array) -> float:
-    """Return the area under the ROC curve. A tie between the classes counts as half."""
+    """Return the area under the ROC curve, whose points are joined by straight lines."""
     ahead, tied, pairs = pair_counts(labels, scores)
     return (ahead + tied / 2) / pairs
 

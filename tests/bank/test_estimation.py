@@ -75,6 +75,13 @@ def test_four_heads_in_ten_and_another_road_to_the_estimator():
     assert marks(coin, solve=lines[:2])["solve"].verdict != "correct"
 
 
+def test_a_miscounted_head_is_carried_into_the_pooled_estimate():
+    coin = posed(
+        "coin-mle", tosses="HTTHTHTTHT", sizes=np.array([5, 25]), reported=np.array([1, 9])
+    )
+    assert marks(coin, estimate=0.3, pooled=13 / 40)["pooled"].credit == 0.5
+
+
 @each_of("categorical-mle", 8)
 def test_categorical(key, grades, tie, order):
     counts = [Counter(grades)[grade] for grade in "ABC"]
@@ -98,6 +105,13 @@ def test_gaussian(key, readings, true_mean):
     assert at(key("mean"), x=readings) == near(mean)
     assert key("estimate") == near(deviation**2) == at(key("variance"), x=readings, mu=mean)
     assert key("known") == near(stats.norm.fit(readings, floc=true_mean)[1] ** 2)
+
+
+def test_a_variance_without_mu_does_not_earn_the_known_mean_part():
+    each = variant("gaussian-mle")
+    both = float(key(each, "estimate"))
+    marked = marks(each, variance="sum((x_i - mean(x))^2)/n", estimate=both, known=both)
+    assert (marked["estimate"].credit, marked["known"].credit) == (1, 0)
 
 
 @each_of("laplace-location", 6)
@@ -247,6 +261,14 @@ def test_expected_loss(key, event, shape, cost, fee):
     assert (key("plug_in"), key("expected")) == near((plug_in, expected), 1e-3)
     assert bool(key("decision") & {"both", "plug-in"}) == (plug_in > fee)
     assert bool(key("decision") & {"both", "bayes"}) == (expected > fee)
+
+
+def test_leaving_out_the_cost_does_not_let_the_plug_in_pass_for_the_average():
+    for each in variants("posterior-expected-loss"):
+        chance, cost = str(key(each, "risk") / each.params["cost"]), each.params["cost"]
+        for part, credit in (("expected", 1), ("plug_in", 0)):
+            answer = round(float(key(each, part)) / cost, 2)
+            assert marks(each, risk=chance, expected=answer)["expected"].credit == credit
 
 
 # Each family as SciPy has it, given its usual parameter, with k = 3.

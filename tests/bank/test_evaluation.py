@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bank_support import LIBRARY, key, mark_code, marks, variant, variants
+from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
 from etude.derive import value_at
 
 MSE = "neg_mean_squared_error"
@@ -44,6 +44,14 @@ def test_expected_loss_agrees_with_listing_every_rule():
         assert key(each, "least") == pytest.approx(min(risks))
         means = np.random.default_rng(0).choice(population, (3000, each.params["size"])).mean(1)
         assert key(each, "spread") == pytest.approx(means.std(), rel=0.05)
+
+
+def test_swapped_losses_are_charged_once():
+    joint = np.array([[0.1, 0.15, 0.35], [0.25, 0.05, 0.1]])
+    table = {"joint": joint, "seen": np.array([[2, 0, 6], [1, 1, 0]]), "rule": np.array([1, 0, 0])}
+    each = posed("expected-loss", alarm=8, miss=3, size=100, **table)
+    marked = marks(each, risk=1.5, least=1.5, spread=0.287)
+    assert [marked[part].credit for part in ("risk", "least", "spread")] == [0, 1, 1]
 
 
 def test_error_sources_follow_their_definitions():
@@ -320,6 +328,25 @@ def stable_log_loss(labels, scores):
 )
 def test_other_implementations_earn_full_marks(name, part, peer):
     assert mark_code(variant(name), part, peer).verdict == "correct"
+
+
+def kappa_over_consecutive_labels(first, second):
+    chance = sum(np.mean(first == k) * np.mean(second == k) for k in range(len(set(first))))
+    return (np.mean(first == second) - chance) / (1 - chance)
+
+
+def area_without_the_origin(labels, scores):
+    across, up, _ = metrics.roc_curve(labels, scores, drop_intermediate=False)
+    return np.trapezoid(up[1:], across[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "bug"),
+    [("cohens-kappa", kappa_over_consecutive_labels), ("roc-auc", area_without_the_origin)],
+)
+def test_a_usual_bug_fails_at_least_half_of_the_inputs(name, bug):
+    for seed in range(3):
+        assert mark_code(variant(name), "code", bug, seed).credit <= 0.5
 
 
 def test_a_scaler_fitted_before_the_split_is_named_and_earns_nothing():
