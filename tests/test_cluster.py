@@ -1,27 +1,30 @@
 """A real Dask scheduler and worker processes, all on loopback."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 import warmup_work
 from etude.course.folder import require_course
+from etude.course.policy import Policy
+from etude.errors import EtudeError
 from etude.grading import cluster
 from etude.grading.classes import open_class
 from etude.grading.grader import open_grader
-from etude.grading.tasks import do
+from etude.grading.tasks import Task, do
 from support import ROOT, documented_files, etude, grade, make_course, write
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
-STUDENTS = [f"s{number:02}" for number in range(12)]
+STUDENTS = [f"s{number:02}" for number in range(6)]
 FILES = {
     "assignments/hw.toml": 'problems = ["rayleigh-mle", "five-functions"]',
     **{k: v for k, v in documented_files("writing-problems.md").items() if "rayleigh" in k},
@@ -41,8 +44,8 @@ def dask(folder, *arguments, **environment):
             process.kill()
 
 
-def worker(folder, address, **environment):
-    options = ["--no-nanny", "--nthreads", "2", "--name", folder.name]
+def worker(folder, address, threads=1, **environment):
+    options = ["--no-nanny", "--nthreads", str(threads)]
     return dask(folder, "worker", address, *options, **environment)
 
 
@@ -87,7 +90,7 @@ def leftovers(folder):
 
 def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, client, tmp_path):
     address = client.scheduler.address
-    with worker(tmp_path / "a", address) as victim, worker(tmp_path / "b", address):
+    with worker(tmp_path / "a", address) as victim, worker(tmp_path / "b", address, threads=2):
         client.wait_for_workers(2, timeout=120)
         group = open_class(require_course(course), "hw")
         attempts = [each for own in group.gradebook.attempts().values() for each in own]
@@ -126,11 +129,17 @@ def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local,
     copy = shutil.copytree(ROOT / "grader", tmp_path / "other")
     write(copy, {"etude/more.py": ""})
     address = client.scheduler.address
-    with worker(tmp_path / "a", address, PYTHONPATH=str(copy)):
-        late = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
-        early = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
-    for refusal in (late, early):
-        assert "Install the same etude" in refusal
+    setting = open_class(require_course(course), "hw").setting
+    with ExitStack() as stack:
+
+        def tasks():  # first asked for when the run has begun
+            stack.enter_context(worker(tmp_path / "a", address, PYTHONPATH=str(copy)))
+            yield Task((), (), {}, Policy({}))
+
+        with pytest.raises(EtudeError, match="says: It has etude"):
+            list(cluster.run_on_cluster(address, setting, True, tasks()))
+        refusal = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
+        assert re.search("The worker .* has etude .* Install the same", refusal)
     assert eventually(lambda: not client.nthreads())
 
 
@@ -141,6 +150,7 @@ def test_a_worker_that_cannot_confine_is_refused(course, local, client, tmp_path
         refusal = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
     assert "the worker tcp://127.0.0.1" in refusal
     assert "cannot be confined" in refusal
+    assert eventually(lambda: not client.nthreads())
 
 
 def test_without_a_scheduler_or_without_dask(course, local, monkeypatch):

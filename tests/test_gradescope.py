@@ -41,7 +41,7 @@ def quiz(a):
     }
 """
 FILES = {
-    "assignments/hw.toml": 'problems = ["quiz", "gamma-poisson-map", "ridge-model"]',
+    "assignments/hw.toml": 'problems = ["quiz", "poisson-mle", "ridge-model"]',
     "assignments/short.toml": 'problems = ["quiz"]',
     "assignments/shared.toml": 'problems = ["quiz"]\nversions = 2',
     "assignments/mine/quiz.py": QUIZ,

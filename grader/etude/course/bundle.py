@@ -115,18 +115,6 @@ def open_bundled_class(folder: Path) -> BundledClass:
     return BundledClass(Directory(index.students), Policy(index.rulings), index.holders, folder)
 
 
-def engine_files() -> dict[str, bytes]:
-    """Return etude's own source, without the built-in course, the same on every system."""
-    package = Path(__file__).parent.parent
-    paths = {path.relative_to(package).as_posix(): path for path in package.rglob("*")}
-    return {
-        name: path.read_bytes().replace(b"\r\n", b"\n")
-        for name, path in sorted(paths.items())
-        if (path.suffix in (".py", ".sh") or path.name == "run_autograder")
-        and not name.startswith("builtin/")
-    }
-
-
 def _variants_file(number: int) -> str:
     return f"variants/{number}.msgpack"
 

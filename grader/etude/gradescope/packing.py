@@ -6,20 +6,14 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from etude.course.bundle import (
-    Bundle,
-    bundle_class,
-    bundle_setting,
-    engine_files,
-    open_setting,
-    write_bundle,
-)
+from etude.course.bundle import Bundle, bundle_class, bundle_setting, open_setting, write_bundle
 from etude.course.papers import Hand
 from etude.course.roster import NOBODY
 from etude.errors import EtudeError
 from etude.gradescope.report import as_json, not_graded
 from etude.gradescope.requirements import requirement_files
 from etude.grading.classes import Class
+from etude.grading.cluster import source_files
 from etude.render.texts import Texts
 
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -32,8 +26,9 @@ def autograder_zip(group: Class) -> bytes:
     files = requirement_files(group.setting, bundle)
     bundle |= bundle_class(group.directory, group.hands, group.policy)
     files |= {f"bundle/{name}": content for name, content in bundle.items()}
-    files |= {f"engine/etude/{name}": content for name, content in engine_files().items()}
-    files |= {name: files[f"engine/etude/gradescope/{name}"] for name in SCRIPTS}
+    files |= {f"engine/etude/{name}": content for name, content in source_files().items()}
+    for name in SCRIPTS:  # a checkout on Windows may have changed their line ends
+        files[name] = Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
     files["python-version"] = b"%d.%d\n" % sys.version_info[:2]
     files["unfinished.json"] = as_json(not_graded(UNFINISHED))
 

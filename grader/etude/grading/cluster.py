@@ -4,6 +4,8 @@ Each thread of a Dask worker keeps a grading process of its own. Marking forks a
 interpreter's lock, which would be unsafe and slow among a worker's threads.
 """
 
+from __future__ import annotations
+
 import _thread
 import hashlib
 import os
@@ -17,20 +19,20 @@ import time
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from msgspec import msgpack
 
-from etude.course.bundle import bundle_setting, engine_files, open_setting, write_bundle
-from etude.course.papers import Setting
 from etude.errors import EtudeError
-from etude.grading.grader import open_grader
-from etude.grading.tasks import Done, Task, do
-from etude.sandbox import SandboxError
+
+if TYPE_CHECKING:  # the scheduler and the workers import this module, and need none of SymPy
+    from etude.course.papers import Setting
+    from etude.grading.tasks import Done, Task
 
 CONNECT_SECONDS = 15
 # Quick tasks travel together, and slow ones alone, so that every worker has some.
@@ -50,6 +52,8 @@ def run_on_cluster(
     address: str, setting: Setting, confined: bool, tasks: Iterable[Task]
 ) -> Iterator[Done]:
     """Yield what comes of each task, in any order."""
+    from etude.course.bundle import bundle_setting
+
     bundle, run = bundle_setting(setting), uuid.uuid4().hex
     with _connect(address) as client:
         try:
@@ -62,9 +66,20 @@ def run_on_cluster(
                 client.run(dismiss, run, on_error="ignore")
 
 
+def source_files() -> dict[str, bytes]:
+    """Return etude's own source, without the built-in course, the same for every install."""
+    package = Path(__file__).parent.parent
+    paths = {path.relative_to(package).as_posix(): path for path in package.rglob("*.py")}
+    return {
+        name: path.read_bytes().replace(b"\r\n", b"\n")
+        for name, path in sorted(paths.items())
+        if not name.startswith("builtin/")
+    }
+
+
 def fingerprint() -> str:
     """Return etude's version, with a digest of its source, since two checkouts can share one."""
-    digest = hashlib.sha256(msgpack.encode(engine_files())).hexdigest()
+    digest = hashlib.sha256(msgpack.encode(source_files())).hexdigest()
     return f"{metadata.version('etude')} ({digest[:12]})"
 
 
@@ -127,7 +142,10 @@ def _spread(client: Any, run: str, shared: Any, tasks: Iterator[bytes]) -> Itera
 
 
 def _failed(error: Exception) -> EtudeError:
-    cause = str(error) if isinstance(error, EtudeError) else repr(error)
+    if isinstance(error, CancelledError):
+        cause = "the scheduler is gone, or cancelled the work."
+    else:
+        cause = str(error) if isinstance(error, EtudeError) else f"{type(error).__name__}: {error}"
     return EtudeError(f"Grading on the cluster failed: {cause}\nRun the command again to go on.")
 
 
@@ -186,6 +204,10 @@ def _stop(key: tuple[str, int]) -> bool:
 
 def _serve(inbox: SimpleQueue[Any], replies: IO[bytes]) -> None:
     """In a grading process: prove the install and the confinement, then do batch after batch."""
+    from etude.course.bundle import open_setting, write_bundle
+    from etude.grading.grader import open_grader
+    from etude.grading.tasks import do
+
     wanted, confined, bundle = msgpack.decode(inbox.get())
     if (own := fingerprint()) != wanted:
         raise EtudeError(f"It has etude {own}, not {wanted}. {SAME_INSTALL}")
@@ -210,6 +232,8 @@ def _listen(requests: IO[bytes], inbox: SimpleQueue[Any]) -> None:
 
 
 def main() -> None:
+    from etude.sandbox import SandboxError
+
     # Keep the pipes for ourselves; what a problem prints goes to the worker's log.
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     os.dup2(2, 1)

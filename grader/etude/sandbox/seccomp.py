@@ -8,6 +8,7 @@ import errno
 import os
 import signal
 import tempfile
+from contextlib import suppress
 from functools import cache
 
 from .wire import OWN_PID
@@ -38,7 +39,8 @@ def compile_filter() -> bytes:
     from pyseccomp import EQ, LT, MASKED_EQ, Arg
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
-    rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+    with suppress(OSError):  # gVisor has only the default, which kills the thread
+        rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
 
     def add(name: str, *conditions: object, action: int = pyseccomp.ALLOW) -> None:
         # ARM lacks the older calls, and an old libseccomp does not know the newer ones.

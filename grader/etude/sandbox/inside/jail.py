@@ -112,7 +112,7 @@ def _libraries_at(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
         return
-    yield from path.glob("lib*.so*")
+    yield from (*path.glob("lib*.so*"), *path.glob("*/lib*.so*"))
     # Where /lib leads to /usr/lib, the loader's cache may know a library by the shorter path.
     if path.is_relative_to("/usr") and (alias := "/" / path.relative_to("/usr")).resolve() == path:
         yield from alias.glob("lib*.so*")
