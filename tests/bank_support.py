@@ -24,6 +24,10 @@ def variants(name, count=8):
     return [variant(name, seed) for seed in range(count)]
 
 
+def reference(name):
+    return LIBRARY.solutions(LIBRARY.problem(name).path)
+
+
 def posed(name, **params):
     """Return the variant that has exactly these params."""
     return LIBRARY.problem(name).pose(Drawn(pack(params), {}), Files())

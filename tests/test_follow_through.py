@@ -148,6 +148,24 @@ def test_a_chain_keeps_its_lowest_factor():
     assert credits(variant, a=0, b=1, c=2) == [0, 0, 0]
 
 
+def test_a_named_mistake_earns_nothing_for_a_value_outside_the_domain():
+    @problem()
+    def chance():
+        first = Number(6).mistake("named", 12)
+        return {"a": first, "b": Number(lambda value: value / 10, follows=first, within=(0, 1))}
+
+    assert credits(chance.pose(Drawn(pack({}), {}), Files()), a=12, b=1.2) == [0, 0]
+
+
+@pytest.mark.parametrize("constant", ["C", "const", r"\text{const.}"])
+def test_a_constant_may_be_named_where_it_may_be_dropped(constant):
+    answers = {"log_likelihood": "sum(x) log(lambda) - n lambda", "estimator": "xbar"}
+    assert credits(MLE, **{name: f"${each} + {constant}$" for name, each in answers.items()}) == [
+        1,
+        None,
+    ]
+
+
 def test_the_slides_log_likelihood_is_wrong_and_named():
     mark = marks(MLE, log_likelihood=r"-n\lambda + \log\lambda \cdot \sum_i (x_i - \log x_i!)")[
         "log_likelihood"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any, Literal
 
 from etude.course.dealing import Dealer, stock
 from etude.course.folder import Course
@@ -16,6 +17,7 @@ from etude.course.store import Dealt
 from etude.errors import EtudeError, suggestion
 from etude.files import write_whole
 from etude.pool import spread
+from etude.printing import merged, print_class
 from etude.render.handout import Format, handout_files, solved_answers
 
 Progress = Callable[[str, int, int], None]
@@ -87,14 +89,35 @@ def write_handouts(
     copies: Sequence[Copy],
     out: Path,
     *,
-    format: Format = "ipynb",
+    format: Format | Literal["pdf"] = "ipynb",
     solved: bool = False,
     jobs: int | None = None,
     progress: Progress = lambda *_: None,
 ) -> list[Path]:
     """Write the files. Return those that were left alone, because someone has edited them."""
-    handouts = spread(partial(_render, course.setting(name), format, solved), copies, jobs)
+    setting = course.setting(name)
+    if format == "pdf":
+        return _write(
+            course, out, _printed(setting, copies, solved, jobs, progress), lambda _: None
+        )
+    handouts = spread(partial(_render, setting, format, solved), copies, jobs)
     return _write(course, out, handouts, lambda done: progress("Writing", done, len(copies)))
+
+
+def _printed(
+    setting: Setting, copies: Sequence[Copy], solved: bool, jobs: int | None, progress: Progress
+) -> Iterator[dict[Path, bytes]]:
+    name, make_paper = setting.assignment.id, partial(_paper, setting)
+    options: Any = {"solved": solved, "jobs": jobs, "progress": progress}
+    pdfs = list(print_class(setting.library, make_paper, copies, **options))
+    for copy, pdf in zip(copies, pdfs, strict=True):
+        yield {Path(copy.folder, f"{name}.pdf"): pdf}
+    if len(pdfs) > 1:
+        yield {Path(f"{name}-all.pdf"): merged(pdfs)}
+
+
+def _paper(setting: Setting, copy: Copy) -> Paper:
+    return setting.paper(copy.student, copy.hand, copy.holder)
 
 
 def paper_for(course: Course, name: str, student_id: str) -> Paper:
@@ -146,7 +169,7 @@ def _deal(
 
 
 def _render(setting: Setting, format: Format, solved: bool, copy: Copy) -> dict[Path, bytes]:
-    paper = setting.paper(copy.student, copy.hand, copy.holder)
+    paper = _paper(setting, copy)
     files = handout_files(setting.library, paper, format, solved_answers(paper) if solved else None)
     return {Path(copy.folder, name): content for name, content in files.items()}
 

@@ -101,7 +101,18 @@ def reasons(name: str, accuracy: dict[str, float], without_noise: dict[str, floa
 
 def plot(figure: Any, X: Array, y: Array) -> None:
     layout = [["top", "."], ["points", "side"]]
-    axes = figure.subplot_mosaic(layout, width_ratios=[4, 1], height_ratios=[1, 4])
+    figure.set_layout_engine("none")  # fixed margins halve the time that a class takes to build
+    grid = {
+        "left": 0.11,
+        "right": 0.98,
+        "bottom": 0.09,
+        "top": 0.98,
+        "wspace": 0.05,
+        "hspace": 0.05,
+    }
+    axes = figure.subplot_mosaic(
+        layout, width_ratios=[4, 1], height_ratios=[1, 4], gridspec_kw=grid
+    )
     points, top, side = axes["points"], axes["top"], axes["side"]
     top.sharex(points)
     side.sharey(points)

@@ -1,13 +1,13 @@
 """What holds for every built-in problem and assignment."""
 
 import pytest
-from bank_support import LIBRARY, variant, variants
-from support import ROOT
 
+from bank_support import LIBRARY, variant, variants
 from etude.course.dealing import preview
 from etude.problem import Function
 from etude.render.outline import catalogue_page
 from etude.render.texts import Texts
+from support import ROOT
 
 HOMEWORKS = [f"homework-{number}" for number in range(1, 6)]
 

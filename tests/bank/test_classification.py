@@ -13,12 +13,8 @@ from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, Multinom
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 
-from bank_support import LIBRARY, key, mark_code, marks, variant, variants
+from bank_support import key, mark_code, marks, reference, variant, variants
 from etude.derive import value_at
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
 
 
 def drawn(name, names, count=6):

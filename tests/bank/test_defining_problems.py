@@ -14,12 +14,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
+from bank_support import key, mark_code, marks, posed, reference, variant, variants
 from etude.derive import value_at
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
 
 
 def peak(log_density):

@@ -7,12 +7,8 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
-from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
+from bank_support import key, mark_code, marks, posed, reference, variant, variants
 from etude.derive import value_at
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
 
 
 def peak(function, low=1e-9, high=1 - 1e-9):

@@ -14,14 +14,10 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
+from bank_support import key, mark_code, marks, posed, reference, variant, variants
 from etude.derive import value_at
 
 MSE = "neg_mean_squared_error"
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
 
 
 def params(each, names):

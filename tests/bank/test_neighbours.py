@@ -10,11 +10,7 @@ from scipy.spatial.distance import cdist
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from bank_support import LIBRARY, key, mark_code, marks, variant, variants
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
+from bank_support import key, mark_code, marks, reference, variant, variants
 
 
 def drawn(each, names):

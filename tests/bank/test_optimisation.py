@@ -9,12 +9,8 @@ from scipy import optimize, special, stats
 from sklearn.linear_model import SGDRegressor
 from sklearn.utils import gen_batches
 
-from bank_support import LIBRARY, key, mark_code, marks, posed, variant, variants
+from bank_support import key, mark_code, marks, posed, reference, variant, variants
 from etude.derive import value_at
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
 
 
 def differences(f, at, h=1e-5):

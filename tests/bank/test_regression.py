@@ -9,13 +9,9 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import DecisionTreeRegressor
 
-from bank_support import LIBRARY, key, mark_code, marks, variant, variants
+from bank_support import key, mark_code, marks, reference, variant, variants
 from etude.derive import value_at
 from etude.sandbox import pack
-
-
-def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
 
 
 def drawn(each, names):

@@ -57,7 +57,7 @@ def check(file: Annotated[Path, typer.Argument(help="Your saved notebook or scri
     for note in notes:
         say(note)
     say("This is not a mark. Grading checks your answers, and runs your code on other inputs.")
-    raise typer.Exit(any(each.state not in ("ok", "blank") for each in findings))
+    raise typer.Exit(any(each.state not in ("ok", "blank", "differs") for each in findings))
 
 
 def grade(

@@ -71,7 +71,7 @@ def drop(
 def build(
     assignment: AssignmentName,
     format: Annotated[
-        Literal["ipynb", "py"], typer.Option(help="A notebook, or a script.")
+        Literal["ipynb", "py", "pdf"], typer.Option(help="A notebook, a script or an exam.")
     ] = "ipynb",
     solved: Annotated[bool, typer.Option("--solved", help="Fill in every answer.")] = False,
     out: Annotated[

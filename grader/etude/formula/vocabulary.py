@@ -55,7 +55,7 @@ _OTHER_SPELLINGS = {
     "gamma": "Gamma",
     "loggamma": "gammaln lgamma lngamma",
     "beta": "B Beta",
-    "binomial": "comb choose nCr C",
+    "binomial": "binom comb choose nCr C",
     "csc": "Csc cosec",
     "pow": "power",
     "max": "Max maximum",

@@ -21,11 +21,13 @@ from etude.submissions.intake import LARGEST_SUBMISSION
 from etude.submissions.script import Script
 from etude.submissions.work import Work
 
+SEVERAL = "This part accepts more than one result, so yours may still be right."
+
 
 @dataclass(frozen=True)
 class Finding:
     variable: str
-    state: str  # ok, blank, unreadable, error or wrong
+    state: str  # ok, blank, unreadable, error, wrong or differs
     message: str
 
 
@@ -109,8 +111,10 @@ def _run_examples(entry: Entry, answers: Answers) -> Finding:
             return Finding(entry.variable, "error", f"{call}\n{cause}")
         returned, expected = outcome.value
         if fault := difference(returned, expected, *entry.tolerance):
-            story = f"{call}\nreturned {code_text.abridged(returned)}\nexpected {result}\n{fault}"
-            return Finding(entry.variable, "wrong", story)
+            story = f"{call}\nreturned {code_text.abridged(returned)}\nexpected {result}"
+            if entry.several:
+                return Finding(entry.variable, "differs", f"{story}\n{SEVERAL}")
+            return Finding(entry.variable, "wrong", f"{story}\n{fault}")
     return Finding(
         entry.variable, "ok", "passes the public example" if entry.examples else "written"
     )

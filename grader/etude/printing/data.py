@@ -13,7 +13,7 @@ import numpy as np
 from etude.errors import EtudeError
 from etude.printing.guide import fenced
 from etude.problem import Variant, code_text
-from etude.render.texts import Texts, _as_text, _table, shown
+from etude.render.texts import Texts, escaped, markdown_table, shown
 
 MOST_VALUES = 240
 MOST_ROWS, SAMPLE_ROWS = 40, 5
@@ -118,12 +118,12 @@ def _printed(name: str, value: Any) -> str:
                 return f"`{name}`: ${shown(value)}$"
             header = ["Row", *range(1, array.shape[1] + 1)]
             rows = [[k, *(f"${shown(x)}$" for x in row)] for k, row in enumerate(array, 1)]
-            return f"`{name}`, by row and column:\n\n{_table(header, rows)}"
+            return f"`{name}`, by row and column:\n\n{markdown_table(header, rows)}"
     return fenced(f"{name} = {code_text.literal(value)}")
 
 
 def _file(name: str, content: bytes) -> str:
-    label = f"**{_as_text(name)}**"
+    label = f"**{escaped(name)}**"
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -145,5 +145,5 @@ def _file(name: str, content: bytes) -> str:
     if not separator:
         return f"{label}:\n\n" + fenced("\n".join(line for (line,) in rows))
     header += [""] * (max(map(len, [header, *rows])) - len(header))
-    cells = [list(map(_as_text, row)) for row in (header, *rows)]
-    return f"{label}:\n\n{_table(cells[0], cells[1:])}"
+    cells = [list(map(escaped, row)) for row in (header, *rows)]
+    return f"{label}:\n\n{markdown_table(cells[0], cells[1:])}"

@@ -7,7 +7,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from etude.printing.literals import Code, literal, string
 from etude.printing.mathematics import pieces
-from etude.render.markup import _MARKDOWN
+from etude.render.markup import MARKDOWN
 
 # From a figure's address and its description to Typst code.
 Figures = Callable[[str, str], str]
@@ -17,7 +17,7 @@ WRAPPING_CELL = 24
 
 
 def content(markdown: str, figures: Figures) -> Code:
-    return Code(_children(Node(_MARKDOWN.parse(markdown)), figures))
+    return Code(_children(Node(MARKDOWN.parse(markdown)), figures))
 
 
 def _children(node: Node, figures: Figures) -> str:

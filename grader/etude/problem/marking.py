@@ -133,7 +133,8 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
             key = part.as_key(route.derive(*values))
         except (NoAnswer, Redraw, ZeroDivisionError):
             return None
-        return (key, part.compare(answer, key)) if factor == 1 or part.admits(key) else None
+        usable = part.makes_sense(key) and (factor == 1 or part.admits(key))
+        return (key, part.compare(answer, key)) if usable else None
 
     factor = min(each.factor for each in earlier)
     trusted = all(each.trusted and each.value is not None for each in earlier)

@@ -147,6 +147,10 @@ class Part(ABC):
         """Return a right answer as later parts may use it, if that is not quite the key."""
         return None
 
+    def makes_sense(self, recomputed: Any) -> bool:
+        """Say whether a recomputed key lies in this part's domain, as a probability must."""
+        return True
+
     def admits(self, recomputed: Any) -> bool:
         """Say whether a key recomputed from a slip still makes a real question."""
         return True

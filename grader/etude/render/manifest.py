@@ -24,6 +24,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     examples: list[tuple[str, str]] = []  # each a call and its result, as Python
     use: str | None = None
     tolerance: tuple[float, float] = (0, 0)
+    several: bool = False  # whether other results than the example's may be right
 
 
 class Manifest(Struct, frozen=True):
@@ -60,7 +61,17 @@ def manifest_source(paper: Paper) -> str:
             variable = posed.variant.variable(name)
             if isinstance(part, Function):
                 examples, tolerance = public_examples(posed, name, part), (part.rtol, part.atol)
-                entries.append(Entry(variable, part.kind, {}, examples, part.harness, tolerance))
+                entries.append(
+                    Entry(
+                        variable,
+                        part.kind,
+                        {},
+                        examples,
+                        part.harness,
+                        tolerance,
+                        bool(part.accept),
+                    )
+                )
             elif not isinstance(part, PytestCase):
                 entries.append(Entry(variable, part.kind, part.form))
     limits, files = paper.assignment.limits, sorted(paper.public_files)

@@ -44,8 +44,8 @@ def _render_math(tex: str, options: dict[str, Any]) -> str:
     return mathml(tex, options["display_mode"])
 
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-_MARKDOWN.use(
+MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+MARKDOWN.use(
     dollarmath_plugin,
     allow_space=False,
     allow_digits=False,
@@ -56,7 +56,7 @@ _MARKDOWN.use(
 
 @lru_cache(maxsize=512)
 def html(markdown: str) -> Markup:
-    return Markup(_MARKDOWN.render(markdown))
+    return Markup(MARKDOWN.render(markdown))
 
 
 def data_url(media_type: str, content: bytes) -> str:

@@ -68,7 +68,7 @@ def outline(library: Library, posed: Posed, solution: bool) -> dict[str, Any]:
                 "solution": worked,
             }
         parts.append(entry)
-        sections.append(f"**{entry['variable']}** ({entry['points']:g} points) {prompt}")
+        sections.append(f"**{entry['variable']}** (points: {entry['points']:g}) {prompt}")
     return {
         "id": variant.problem.id,
         "title": variant.problem.title,

@@ -39,7 +39,8 @@ def _etude_check(manifest: str, namespace: dict[str, Any]) -> None:
             try:
                 got = eval(call, scope)
                 if not same(got, eval(expected, scope), *part["tolerance"]):
-                    return f"WRONG: {call} returned {got!r}, not {expected}"
+                    state = "DIFFERS, but may be right" if part.get("several") else "WRONG"
+                    return f"{state}: {call} returned {got!r}, not {expected}"
             except Exception as error:
                 return f"ERROR: {call} raised {error!r}"
         return "passes the public example" if part.get("examples") else "filled in"

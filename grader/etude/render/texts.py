@@ -59,7 +59,7 @@ def shown(value: Any) -> Any:
     return value
 
 
-def _table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
+def markdown_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
     lines = [header, [":-:"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(str(shown(cell)) for cell in line)} |" for line in lines)
 
@@ -70,7 +70,7 @@ def _fixed(value: Any, places: int = 3) -> Any:
     return f"{round(float(value), places) + 0.0:.{places}f}"
 
 
-def _as_text(text: str) -> str:
+def escaped(text: str) -> str:
     """Keep a name from being read as Markdown, mathematics or HTML."""
     return re.sub(r"[^\w ,.'()-]|_", lambda found: f"&#{ord(found[0])};", " ".join(text.split()))
 
@@ -86,9 +86,10 @@ def environment(library: Library) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"fixed": _fixed, "exact": derive.exact, "as_text": _as_text}
+    templates.filters |= {"fixed": _fixed, "exact": derive.exact, "as_text": escaped}
     templates.globals |= {
-        "table": _table,
+        "table": markdown_table,
+        "on_paper": False,
         "zip": zip,
         "np": np,
         "substitute": derive.substitute,

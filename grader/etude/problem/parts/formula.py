@@ -1,5 +1,6 @@
 """A typed formula, scalar or matrix, compared by value."""
 
+import re
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -12,6 +13,11 @@ from etude import formula
 from etude.formula import Unreadable
 from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Answer, Earlier, Form, Part
+
+# Where a constant may be dropped, a student may also just name it.
+_ADDED_CONSTANT = re.compile(
+    r"\+\s*(?:\\[a-z]+\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?)?)\.?\s*\}?\s*(?P<end>\$*)\s*$"
+)
 
 
 class Formula(Part):
@@ -55,11 +61,15 @@ class Formula(Part):
 
     @property
     def form(self) -> Form:
-        return {"symbols": self.symbols, "equation": self.is_equation}
+        constant = self.mode.startswith("up to constant")
+        return {"symbols": self.symbols, "equation": self.is_equation, "constant": constant}
 
     @staticmethod
     def read(given: Any, form: Form) -> Answer:
         text = as_text(given)
+        added = _ADDED_CONSTANT.search(text[-80:]) if form["constant"] else None
+        if added and added["name"] not in form["symbols"]:
+            text = text.removesuffix(added[0]) + added["end"]
         reading = formula.read(text, form["symbols"], equation=form["equation"])
         zero = " = 0" if form["equation"] else ""
         return Answer(text, reading.plain + zero, (reading.tex + zero,))

@@ -39,7 +39,7 @@ class Number(Part):
         super().__init__(key, follows=follows, points=points)
         self.places = places
         self.within = within
-        if not self.admits(self.key):
+        if not self.makes_sense(self.key):
             raise ValueError(f"the key {self.key} is not a finite number within {within}")
 
     @property
@@ -87,7 +87,7 @@ class Number(Part):
         if answer.size != self.key.size or (self.key.ndim > 1 and answer.shape != self.key.shape):
             return None
         answer = answer.reshape(self.key.shape)
-        return answer if self.admits(answer) and not self.is_trivial(answer) else None
+        return answer if self.makes_sense(answer) and not self.is_trivial(answer) else None
 
     def is_trivial(self, value: Floats) -> bool:
         return any(self.near(np.full(value.shape, each), value) for each in (0.0, 1.0))
@@ -96,7 +96,7 @@ class Number(Part):
         answer = answer.reshape(key.shape)
         return None if np.allclose(answer, key, rtol=1e-12, atol=0) else answer
 
-    def admits(self, recomputed: Floats) -> bool:
+    def makes_sense(self, recomputed: Floats) -> bool:
         low, high = self.within
         inside = (
             np.isfinite(recomputed) & (low - 1e-12 <= recomputed) & (recomputed <= high + 1e-12)

@@ -21,7 +21,7 @@ class Witness(Part):
     """
 
     kind = "witness"
-    instruction = "Write it in the form that the question gives."
+    instruction = ""  # the question gives the form
 
     def __init__(
         self,
