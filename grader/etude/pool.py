@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
 from itertools import islice
 from multiprocessing.util import Finalize
@@ -56,7 +56,9 @@ def spread_over(
     gc.freeze()  # or a collection in a worker would copy every page that it inherited
     remaining = iter(tasks)
     waiting: deque[Future[list[Done]]] = deque()
-    pool = ProcessPoolExecutor(jobs, context, _open, (opener,))
+    pool = ProcessPoolExecutor(
+        jobs, context, _open, (opener, context.Value("i") if jobs == cores() else None)
+    )
     try:
         while some := list(islice(remaining, batch)):
             with warnings.catch_warnings():
@@ -79,12 +81,25 @@ def spread_over(
         gc.unfreeze()
 
 
-def _open(opener: Opener[Any, Any]) -> None:
+def _open(opener: Opener[Any, Any], started: Any) -> None:
     global _worker
+    if started is not None:
+        _take_a_core(started)
     stack = ExitStack()
     _worker = stack.enter_context(opener())
     Finalize(None, stack.close, exitpriority=1)
     Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _take_a_core(started: Any) -> None:
+    """A worker and its sandbox take turns. On one core, unhurried, they need a third less time."""
+    with started.get_lock():
+        place, started.value = started.value, started.value + 1
+    if sys.platform == "linux":
+        with suppress(OSError):  # a container may forbid it
+            allowed = sorted(os.sched_getaffinity(0))
+            os.sched_setaffinity(0, {allowed[place % len(allowed)]})
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _end_with_parent() -> None:

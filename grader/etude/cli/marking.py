@@ -40,7 +40,15 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
         )
     group = open_class(course, name, "full")
     simulated.hand_in(group, course.root / "submissions")
-    grade_and_report(*receive(group, course.root / "submissions"), Machines())
+    machines = Machines()
+    try:
+        group.require_sandbox(machines)
+    except EtudeError:
+        say(
+            "Code cannot be confined on this system. The simulated work is ours, so it runs as it is."
+        )
+        machines = Machines(confined=False)
+    grade_and_report(*receive(group, course.root / "submissions"), machines)
     report = group.folder / "report.html"
     write_whole(report, class_report(course, read_sheet(course, name)).encode())
     say(f"Report:   {report}")

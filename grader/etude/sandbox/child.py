@@ -15,6 +15,7 @@ from .wire import HEADER, MAGIC, MAX_VALUE_BYTES, OUT_OF_MEMORY, frame
 _TICK = 0.02  # seconds of waiting between looks at the child
 _MAX_THREADS = 200
 _MAX_REPLY_BYTES = MAX_VALUE_BYTES + 2**16
+_REPLY_SHARE = 16
 _KILLED = -9
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
@@ -59,7 +60,8 @@ class Child:
     def send(self, message: tuple[object, ...], budget: Budget) -> None:
         unsent = memoryview(frame(self._serial + 1, pack(message)))
         self._serial += 1
-        self._bytes_left = MAX_BYTES
+        # What comes back stays in the grader's memory, for several parts at once.
+        self._bytes_left = min(MAX_BYTES, self._memory_mb * 2**20 // _REPLY_SHARE)
         while unsent:
             try:
                 unsent = unsent[self._connection.send(unsent) :]

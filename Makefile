@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# The built-in problems import relatively, so mypy sees them as one package, through links.
+BANK := .mypy_cache/links/bank
+
+.PHONY: demo test lint audit catalogue
+
+demo: .venv/core
+	rm -rf demo
+	$(BIN)/etude demo demo
+
+test: .venv/dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p $(BANK) && ln -sfn "$(CURDIR)/assignments" "$(CURDIR)/solutions" $(BANK)/
+	MYPYPATH=grader:$(dir $(BANK)) $(BIN)/mypy -p etude -p bank.assignments -p bank.solutions
+	$(BIN)/lint-imports
+
+audit: .venv/core
+	$(BIN)/etude audit --seeds 3
+
+catalogue: .venv/core
+	$(BIN)/etude list --markdown > docs/catalogue.md
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c constraints.txt -e ".[dev]"
+	touch $@
