@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
 import gc
+import io
 import os
 import sys
 
@@ -48,6 +49,8 @@ def main() -> None:
     # We use a process for each core; BLAS threads on top of that only get in each other's way.
     for library in ("OPENBLAS", "MKL", "OMP"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not crash an ASCII terminal
+        sys.stdout.reconfigure(errors="replace")
     gc.set_threshold(50_000)  # importing SymPy and SQLAlchemy makes many objects, and no garbage
     try:
         app()

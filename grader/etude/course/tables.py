@@ -17,6 +17,7 @@ from etude.errors import EtudeError
 LARGEST_TABLE = 20_000_000
 MOST_ROWS = 200_000
 LOWEST_HEADER = 30
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 Rows = Iterator[tuple[int, list[str]]]
 
 
@@ -36,7 +37,7 @@ class Table:
 
     def cell(self, row: Sequence[str], *names: str) -> str:
         place = self.column(*names)
-        return "" if place is None else " ".join(row[place].split())
+        return "" if place is None else " ".join(_UNPRINTABLE.sub("", row[place]).split())
 
 
 def plain_header(cell: str) -> str:
