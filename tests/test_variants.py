@@ -141,3 +141,14 @@ def test_commands_out_of_order_say_what_comes_first(course, tmp_path):
     assert "etude init" in etude(tmp_path, "build", "hw", ok=False).err
     assert "already a course" in etude(tmp_path, "init", "course", ok=False).err
     assert etude(course / "assignments", "roster", "--json").json["students"][0]["id"] == "ann"
+
+
+def test_a_fault_in_one_variant_sends_only_that_student_to_review(course):
+    handouts(course, "--solved")
+    (shown,) = etude(course, "show", "hw", "--student", "bob", "--json").json["problems"]
+    edit(course / "assignments/own/one.py", "2 * a", f"2 * a + 0 // (a - {shown['params']['a']})")
+    students = grade(course, "hw", "out")
+    assert [(each["status"], each["points"]) for each in students.values()] == [
+        ("graded", 2),
+        ("review", None),
+    ]

@@ -1,5 +1,6 @@
 """One student's, or one team's, share of a grading run. It can be done in any process."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -45,15 +46,29 @@ class Done:
 
 
 def do(task: Task, grader: Grader) -> Done:
+    try:
+        return _do(task, grader)
+    except Exception as error:
+        # Our fault or an author's. It must neither stop the class nor cost the student.
+        cause = f"Grading failed, through no fault of the student: {type(error).__name__}."
+        logging.getLogger(__name__).error("%s: %s", task.team[0].id, error)
+        return Done(
+            {each.attempt.id: each.result or _flagged(each, cause) for each in task.scripts}, {}
+        )
+
+
+def _flagged(script: Script, cause: str) -> Result:
+    return Result(script.attempt.student, flag=Flag(cause, script.attempt.digest))
+
+
+def _do(task: Task, grader: Grader) -> Done:
     setting = grader.setting
     results: dict[int, Result] = {}
     papers: dict[int, Paper] = {}
     for script in task.scripts:
         id = script.attempt.id
         if script.hand is None:
-            results[id] = Result(
-                script.attempt.student, flag=Flag(script.doubt, script.attempt.digest)
-            )
+            results[id] = _flagged(script, script.doubt)
             continue
         papers[id] = setting.paper(task.team[0], script.hand, script.holder)
         results[id] = script.result or grader.grade(papers[id], script.submission, task.decisions)

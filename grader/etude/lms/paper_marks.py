@@ -76,7 +76,7 @@ def _mark_columns(table: Table, column: str | None) -> Sequence[int]:
 
 
 def _points(cell: str, where: str, header: str) -> float:
-    if not re.fullmatch(r"\+?(\d+([.,]\d*)?|[.,]\d+)", cell):
+    if not re.fullmatch(r"\+?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", cell):
         raise EtudeError(
             f"{where}: `{cell}` under `{header.strip()}` is not a mark. Write a number, 0 or EX."
         )
