@@ -126,7 +126,9 @@ def plot(figure: Any, X: Array, y: Array) -> None:
     points.set(xlabel="feature 1", ylabel="feature 2")
     top.set_ylabel("count")
     side.set_xlabel("count")
-    top.tick_params(labelbottom=False)
-    side.tick_params(labelleft=False)
+    top.xaxis.set_visible(False)
+    side.yaxis.set_visible(False)
+    for axis, ticks in ((points.xaxis, 5), (points.yaxis, 5), (top.yaxis, 2), (side.xaxis, 2)):
+        axis.get_major_locator().set_params(nbins=ticks)
     handles = list(zip(points.collections, top.patches, strict=True))
     figure.legend(handles, ["class 0", "class 1"], loc="upper right", frameon=False, handlelength=3)
