@@ -25,7 +25,7 @@ class Clock:
 
 
 def desk_for(shared, student, clock):
-    history = History(shared.history.engine, student)
+    history = History(shared.history.database, student)
     return replace(shared, history=history, clock=clock, rng=np.random.default_rng(1))
 
 

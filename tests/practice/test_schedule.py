@@ -105,14 +105,14 @@ def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(desk, clock):
 
 
 def test_the_migrations_build_the_schema(shared_desk):
-    with shared_desk.history.engine.connect() as db:
+    with shared_desk.history.database.reading() as db:
         context = MigrationContext.configure(db, opts={"version_table": schema.VERSION_TABLE})
         assert compare_metadata(context, schema.metadata) == []
 
 
 def test_a_newer_or_damaged_history_is_refused_and_left_alone(tmp_path):
     newer, damaged = tmp_path / "newer.sqlite", tmp_path / "damaged.sqlite"
-    open_database(newer).dispose()
+    open_database(newer).close()
     with closing(sqlite3.connect(newer)) as db, db:
         db.execute(f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'")
     damaged.write_text("not a database " * 100)

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from etude.cli import authoring, exporting, gradebook, marking, practising, teaching
+from etude.cli import authoring, exporting, gradebook, marking, practising, serving, teaching
 from etude.errors import EtudeError
 
 app = typer.Typer(
@@ -40,6 +40,15 @@ for command in (
     gradebook.history,
     exporting.import_marks,
     exporting.export,
+    serving.serve,
+    serving.links,
+    serving.open_,
+    serving.allow,
+    serving.release,
+    serving.offer,
+    serving.regrades,
+    serving.backup,
+    serving.restore,
     practising.practice,
 ):
     app.command(command.__name__.rstrip("_").replace("_", "-"))(command)

@@ -11,16 +11,19 @@ if TYPE_CHECKING:
     from etude.grading.rulings import Desk
 
 Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
+Attempts = Annotated[
+    int | None, typer.Option(min=0, help="Hand-ins that the server takes; 0 takes the limit back.")
+]
 
 
-def _desk(assignment: str) -> "Desk":
+def desk_for(assignment: str) -> "Desk":
     from etude.course.folder import require_course
     from etude.grading.rulings import open_desk
 
     return open_desk(require_course(), assignment)
 
 
-def _refresh(desk: "Desk", students: list[str] | None, feedback: Feedback) -> None:
+def refresh_after(desk: "Desk", students: list[str] | None, feedback: Feedback) -> None:
     from etude.cli.summary import refresh
 
     refresh(desk.course, desk.name, students, feedback)
@@ -36,14 +39,19 @@ def policy(
     counts: Annotated[
         Literal["latest", "best", "first"] | None, typer.Option(help="Which attempt counts.")
     ] = None,
+    attempts: Attempts = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0, help="Make it a timed exam on the server; 0 undoes that.")
+    ] = None,
     feedback: Feedback = None,
 ) -> None:
-    """Show or set an assignment's due date, late penalty and which attempt counts."""
+    """Show or set an assignment's due date, late penalty, attempts and time allowed."""
     from etude.cli.terminal import say
 
-    desk = _desk(assignment)
+    desk = desk_for(assignment)
+    desk.set_limits(attempts, minutes)
     if desk.set_policy(due, timezone, late_penalty, counts):
-        _refresh(desk, None, feedback)
+        refresh_after(desk, None, feedback)
     say(desk.describe_policy())
 
 
@@ -56,10 +64,10 @@ def partners(
     """Let students share a variant, a submission and a mark."""
     from etude.cli.terminal import say
 
-    desk = _desk(assignment)
+    desk = desk_for(assignment)
     team = desk.set_partners(students, undo)
     say(f"{', '.join(team)}: {'each on their own' if undo else 'partners'}.")
-    _refresh(desk, team, feedback)
+    refresh_after(desk, team, feedback)
 
 
 def extend(
@@ -74,8 +82,8 @@ def extend(
     """Give a student a later due date."""
     if (until is not None) + (days is not None) + undo != 1:
         raise EtudeError("Give one of --until, --days and --undo.")
-    desk = _desk(assignment)
-    _refresh(desk, desk.extend(student, until, days, comment), feedback)
+    desk = desk_for(assignment)
+    refresh_after(desk, desk.extend(student, until, days, comment), feedback)
 
 
 def excuse(
@@ -86,8 +94,8 @@ def excuse(
     feedback: Feedback = None,
 ) -> None:
     """Excuse a student from an assignment."""
-    desk = _desk(assignment)
-    _refresh(desk, desk.excuse(student, undo, comment), feedback)
+    desk = desk_for(assignment)
+    refresh_after(desk, desk.excuse(student, undo, comment), feedback)
 
 
 def void(
@@ -100,9 +108,9 @@ def void(
     """Void a part: everyone who handed in gets its points."""
     from etude.cli.terminal import say
 
-    desk = _desk(assignment)
+    desk = desk_for(assignment)
     desk.void(variable, undo, comment)
-    _refresh(desk, None, feedback)
+    refresh_after(desk, None, feedback)
     say(f"`{variable}` {'counts again' if undo else 'is void'}.")
 
 
@@ -119,12 +127,12 @@ def override(
     """Set a student's points, or when they handed in. It outlasts any regrading."""
     if (points is not None) + (submitted_at is not None) + undo != 1:
         raise EtudeError("Give one of --points, --submitted-at and --undo.")
-    desk = _desk(assignment)
+    desk = desk_for(assignment)
     if submitted_at is not None:
         team = desk.set_time(student, submitted_at, comment)
     else:
         team = desk.override(student, variable, points, comment)
-    _refresh(desk, team, feedback)
+    refresh_after(desk, team, feedback)
 
 
 def history(
@@ -135,5 +143,5 @@ def history(
     from etude.cli.terminal import table
     from etude.grading.history import events
 
-    desk = _desk(assignment)
+    desk = desk_for(assignment)
     table(["when", "student", "what", "by", "comment"], events(desk, student))

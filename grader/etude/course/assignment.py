@@ -34,6 +34,7 @@ class _File(Struct):
     memory_limit: Annotated[int, Meta(ge=64, le=262_144)] = 1024
     feedback: str = "hints"
     versions: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    allow_built_in: bool = False
     format: int = FORMAT
 
 
@@ -54,6 +55,7 @@ class Assignment:
     limits: Limits
     feedback: Level = "hints"
     versions: int | None = None  # None gives each student a variant of their own
+    allow_built_in: bool = False  # in a timed exam, although their solutions are public
 
     @property
     def problems(self) -> list[str]:
@@ -107,6 +109,7 @@ def load_assignment(path: Path, problems: Collection[str]) -> Assignment:
         Limits(file.time_limit, file.memory_limit, packages),
         level,
         file.versions,
+        file.allow_built_in,
     )
     for name in assignment.problems:
         if name not in problems:

@@ -1,9 +1,12 @@
 """The course folder: finding it, making it, and its secret."""
 
+import hmac
+import os
+import re
 import secrets
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +22,7 @@ from etude.course.store import Store
 from etude.errors import EtudeError, suggestion
 
 STARTER = Path(__file__).with_name("starter")
+DATABASE_VARIABLE = "ETUDE_DATABASE_URL"
 IGNORED = """\
 # The secret decides every variant, and the rest is students' data.
 .etude/
@@ -37,6 +41,7 @@ __pycache__/
 class _Settings(Struct):
     title: str = ""
     timezone: str | None = None
+    url: str | None = None
     format: int = FORMAT
 
 
@@ -45,6 +50,8 @@ class Course:
     root: Path
     title: str
     timezone: str | None
+    url: str | None = None  # where students reach the course server
+    opened: Store | None = field(default=None, compare=False)  # a store to use, and not open anew
 
     @cached_property
     def library(self) -> Library:
@@ -52,8 +59,22 @@ class Course:
 
     @cached_property
     def store(self) -> Store:
-        (self.root / ".etude").mkdir(mode=0o700, exist_ok=True)
-        return Store(self.root / ".etude" / "course.db")
+        return self.opened or self.open_store()
+
+    def open_store(self, pooled: bool = False) -> Store:
+        """Open PostgreSQL if the environment or .etude/database-url names it, and else SQLite."""
+        private = self.root / ".etude"
+        private.mkdir(mode=0o700, exist_ok=True)
+        note = private / "database-url"
+        url = os.environ.get(DATABASE_VARIABLE) or (note.is_file() and note.read_text().strip())
+        store = Store(url or private / "course.db", pooled)
+        if url:
+            store.claim(self.key_for("database").hex())
+        return store
+
+    def key_for(self, purpose: str) -> bytes:
+        """Return a key that tells nothing of the secret, nor of any other purpose's key."""
+        return hmac.digest(self.secret, purpose.encode(), "sha256")
 
     @cached_property
     def secret(self) -> bytes:
@@ -76,11 +97,20 @@ class Course:
         chosen = [enrolled[id] for id in dict.fromkeys(map(str.casefold, only))]
         return chosen or [student for student in enrolled.values() if student.active]
 
-    def gradebook(self, assignment: str) -> Gradebook:
-        return Gradebook(self.store, assignment)
+    def gradebook(self, assignment: str, only: Sequence[str] | None = None) -> Gradebook:
+        return Gradebook(self.store, assignment, only)
 
-    def policy(self, assignment: str) -> Policy:
-        return Policy(self.gradebook(assignment).rulings(), self.timezone)
+    def policy(self, assignment: str, student: str | None = None) -> Policy:
+        """Return all rulings, or only those that bear on one student."""
+        only = None if student is None else [student]
+        policy = Policy(self.gradebook(assignment, only).rulings(), self.timezone)
+        if student is not None and (team := policy.team(student)) != only:
+            return Policy(self.gradebook(assignment, team).rulings(), self.timezone)
+        return policy
+
+    def is_own(self, problem: str) -> bool:
+        """Say whether a problem's file is the instructor's, and not a built-in one."""
+        return (self.root / self.library.problem_files[problem]).is_file()
 
     def grades_folder(self, assignment: str) -> Path:
         return self.root / "grades" / assignment
@@ -96,7 +126,13 @@ def find_course(start: Path | None = None) -> Course | None:
     for folder in (start, *start.parents):
         if (folder / "course.toml").is_file():
             settings = read_toml(folder / "course.toml", _Settings)
-            return Course(folder, settings.title, settings.timezone)
+            url = settings.url and settings.url.rstrip("/").lower()
+            if url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?", url):
+                raise EtudeError(
+                    f"{folder / 'course.toml'}: `url` must be an address with no path, as in "
+                    '"https://ml.example.edu".'
+                )
+            return Course(folder, settings.title, settings.timezone, url)
     return None
 
 

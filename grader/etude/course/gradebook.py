@@ -3,7 +3,9 @@
 import getpass
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -12,13 +14,14 @@ from msgspec import msgpack, structs
 
 from etude.course.policy import Ruling
 from etude.course.results import Result
-from etude.course.schema import decisions, results, rulings, submissions
+from etude.course.schema import decisions, jobs, results, rulings, submissions
 from etude.course.standings import Attempt
-from etude.course.store import Store
+from etude.course.store import Store, among
 from etude.problem import Decision
 
 # By variable and the digest of the answer that was ruled on.
 Decisions = dict[tuple[str, str], Decision]
+_author = ContextVar("author", default="")
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,21 @@ class Arrival:
 class Gradebook:
     store: Store
     assignment: str
+    only: Collection[str] | None = None  # the students to read about; by default, all
+
+    def _rows_of(self, table: sa.Table) -> sa.ColumnElement[bool]:
+        return (table.c.assignment == self.assignment) & among(table.c.student, self.only)
 
     def attempts(self) -> dict[str, list[Attempt]]:
         """Return each student's attempts, as they were received."""
-        with self.store.transaction() as db:
+        with self.store.reading() as db:
             return self._attempts(db, sa.true())
 
     def _attempts(
         self, db: sa.Connection, which: sa.ColumnElement[bool]
     ) -> dict[str, list[Attempt]]:
         query = sa.select(*(submissions.c[name] for name in Attempt.__struct_fields__))
-        query = query.where(submissions.c.assignment == self.assignment, which)
+        query = query.where(self._rows_of(submissions), which)
         found = defaultdict(list)
         for row in db.execute(query.order_by(submissions.c.id)):
             found[row.student].append(Attempt(*row))
@@ -63,62 +70,68 @@ class Gradebook:
                         db.execute(update.values(submitted_at=new.submitted_at))
                     continue
                 own.append(Attempt(0, new.student, new.digest, new.submitted_at, new.marked_late))
-                stored = {
-                    "content": zlib.compress(new.content, 1),
-                    "received_at": datetime.now(UTC),
-                }
-                rows.append(vars(new) | stored | {"assignment": self.assignment})
+                rows.append(self._row(new))
             if rows:
                 db.execute(submissions.insert(), rows)
 
+    def hand_in(self, new: Arrival, limit: int | None) -> int | None:
+        """Store an attempt with the job of marking it, and return its number; None past the limit.
+
+        The students in `only` share their attempts. Sending the last one again uses none up.
+        """
+        row = self._row(new)
+        with self.store.transaction() as db:
+            earlier = [each for own in self._attempts(db, sa.true()).values() for each in own]
+            if earlier and max(earlier, key=lambda each: each.id).digest == new.digest:
+                return len(earlier)
+            if limit is not None and len(earlier) >= limit:
+                return None
+            db.execute(submissions.insert(), row)
+            job = {"assignment": self.assignment, "student": new.student, "again": False}
+            db.execute(jobs.insert(), job)
+        return len(earlier) + 1
+
+    def _row(self, new: Arrival) -> dict[str, object]:
+        stored = {"content": zlib.compress(new.content, 1), "received_at": datetime.now(UTC)}
+        return vars(new) | stored | {"assignment": self.assignment}
+
     def contents(self, attempts: Collection[int]) -> dict[int, bytes]:
         query = sa.select(submissions.c.id, submissions.c.content)
-        with self.store.transaction() as db:
+        with self.store.reading() as db:
             rows = db.execute(query.where(submissions.c.id.in_(attempts)))
             return {id: zlib.decompress(content) for id, content in rows}
 
     def record(self, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
         """Store the results that differ from the last ones; return each old one with its new."""
-        query = sa.select(results.c.submission, results.c.result).order_by(results.c.id)
         with self.store.transaction() as db:
-            last = dict(db.execute(query.where(results.c.submission.in_(graded))).all())
-            rows = {
-                id: {"submission": id, "graded_at": datetime.now(UTC), "result": blob}
-                for id, result in graded.items()
-                if (blob := msgpack.encode(result)) != last.get(id)
-            }
-            if rows:
-                db.execute(results.insert(), list(rows.values()))
-        return [(_result(last[id]), graded[id]) for id in rows if id in last]
+            return record_results(db, graded)
 
     def _newest_results(self) -> sa.Select[int]:
         query = sa.select(sa.func.max(results.c.id)).join_from(results, submissions)
-        return query.where(submissions.c.assignment == self.assignment).group_by(
-            results.c.submission
-        )
+        return query.where(self._rows_of(submissions)).group_by(results.c.submission)
 
     def graded(self) -> set[int]:
         """Return the attempts that have a result."""
         query = sa.select(results.c.submission).where(results.c.id.in_(self._newest_results()))
-        with self.store.transaction() as db:
+        with self.store.reading() as db:
             return set(db.scalars(query))
 
     def results(self) -> dict[int, Result]:
         """Return the last result of each attempt."""
         query = sa.select(results.c.submission, results.c.result)
-        with self.store.transaction() as db:
+        with self.store.reading() as db:
             rows = db.execute(query.where(results.c.id.in_(self._newest_results())))
             return {id: _result(blob) for id, blob in rows}
 
     def past_results(self, attempt: int) -> list[tuple[datetime, Result]]:
         query = results.select().where(results.c.submission == attempt).order_by(results.c.id)
-        with self.store.transaction() as db:
-            return [(_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
+        with self.store.reading() as db:
+            return [(in_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
 
     def decisions(self) -> dict[str, Decisions]:
-        query = decisions.select().where(decisions.c.assignment == self.assignment)
+        query = decisions.select().where(self._rows_of(decisions))
         found: dict[str, Decisions] = defaultdict(dict)
-        with self.store.transaction() as db:
+        with self.store.reading() as db:
             for row in db.execute(query.order_by(decisions.c.id)):
                 decision = Decision(row.credit, row.meant, row.comment)
                 found[row.student][row.variable, row.answer] = decision
@@ -132,11 +145,14 @@ class Gradebook:
 
     def rulings(self) -> dict[str, list[Ruling]]:
         query = sa.select(*(rulings.c[name] for name in Ruling.__struct_fields__))
-        query = query.where(rulings.c.assignment == self.assignment).order_by(rulings.c.id)
+        whose = among(rulings.c.student, None if self.only is None else ["", *self.only])
+        query = query.where(rulings.c.assignment == self.assignment, whose).order_by(rulings.c.id)
         found = defaultdict(list)
-        with self.store.transaction() as db:
+        with self.store.reading() as db:
             for row in db.execute(query):
-                found[row.student].append(structs.replace(Ruling(*row), made_at=_utc(row.made_at)))
+                found[row.student].append(
+                    structs.replace(Ruling(*row), made_at=in_utc(row.made_at))
+                )
         return dict(found)
 
     def rule(self, new: Iterable[Ruling]) -> None:
@@ -144,6 +160,30 @@ class Gradebook:
         if rows := [structs.asdict(ruling) | signed for ruling in new]:
             with self.store.transaction() as db:
                 db.execute(rulings.insert(), rows)
+
+
+@contextmanager
+def signed_by(author: str) -> Iterator[None]:
+    """Sign rulings with this name, and not with that of the user who ran the command."""
+    before = _author.set(author)
+    try:
+        yield
+    finally:
+        _author.reset(before)
+
+
+def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
+    """As `Gradebook.record`, within a transaction that does more."""
+    query = sa.select(results.c.submission, results.c.result).order_by(results.c.id)
+    last = dict(db.execute(query.where(results.c.submission.in_(graded))).all())
+    rows = {
+        id: {"submission": id, "graded_at": datetime.now(UTC), "result": blob}
+        for id, result in graded.items()
+        if (blob := msgpack.encode(result)) != last.get(id)
+    }
+    if rows:
+        db.execute(results.insert(), list(rows.values()))
+    return [(_result(last[id]), graded[id]) for id in rows if id in last]
 
 
 def _seen(new: Arrival, earlier: Sequence[Attempt], as_new: bool) -> Attempt | None:
@@ -159,12 +199,13 @@ def _result(blob: bytes) -> Result:
     return msgpack.decode(blob, type=Result)
 
 
-def _utc(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # SQLite drops the zone
+def in_utc(moment: datetime) -> datetime:
+    # SQLite drops the zone.
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _user() -> str:
     try:
-        return getpass.getuser()
+        return _author.get() or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return ""

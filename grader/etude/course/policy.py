@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -12,6 +12,8 @@ from etude.course.times import zone
 Kind = Literal[
     "due", "timezone", "late-penalty", "counts", "out-of", "void",  # for the whole class
     "extension", "excused", "override", "submitted", "partners", "version",
+    "open", "duration", "grades-released", "solutions-released", "practice",  # on the server
+    "attempts", "extra-time", "regrade",
 ]  # fmt: skip
 TOTAL = ""
 
@@ -20,7 +22,7 @@ class Ruling(Struct, frozen=True):
     kind: Kind
     value: Any  # None takes an earlier ruling back
     student: str = ""
-    subject: str = ""  # a part's variable, or an attempt's id
+    subject: str = ""  # a part's variable, an attempt's id, or a problem
     comment: str = ""
     author: str = ""
     made_at: datetime | None = None
@@ -76,7 +78,28 @@ class Policy:
         """Return the student's own deadline. Partners share the latest of theirs."""
         extended = [self.value("extension", member) for member in self.team(student)]
         times = [datetime.fromisoformat(text) for text in [self.value("due"), *extended] if text]
-        return max(times) if self.value("due") else None
+        if not self.value("due"):
+            return None
+        return max(times) + timedelta(minutes=self.extra_time(student))
+
+    def extra_time(self, student: str) -> float:
+        """Return the minutes that a student has on top of a timed exam's."""
+        ruling = self.latest("extra-time", self.team(student))
+        return ruling.value if ruling and self.value("duration") else 0
+
+    def attempt_limit(self, student: str = "") -> int | None:
+        ruling = self.latest("attempts", self.team(student)) or self.latest("attempts")
+        return ruling.value if ruling else 1 if self.value("duration") else None
+
+    def open_regrades(self) -> list[Ruling]:
+        """Return the students' requests that nobody has answered."""
+        latest = {
+            (each.student, each.subject): each
+            for own in self.rulings.values()
+            for each in own
+            if each.kind == "regrade"
+        }
+        return [each for each in latest.values() if each.value == "asked"]
 
     def moment(self, text: str) -> datetime:
         """Read a stored time. One that an LMS gave without a zone is in the assignment's."""

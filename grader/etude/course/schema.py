@@ -5,6 +5,7 @@ from sqlalchemy import (
     Boolean,
     Column,
     DateTime,
+    Double,
     Float,
     ForeignKey,
     Index,
@@ -100,6 +101,7 @@ decisions = Table(
     Column("meant", Text),
     Column("comment", Text, nullable=False),
     Column("made_at", DateTime(timezone=True), nullable=False),
+    Index(None, "assignment", "student"),
 )
 
 # Deadlines, extensions, overrides and the like. An empty `student` is the whole class.
@@ -115,4 +117,53 @@ rulings = Table(
     Column("comment", Text, nullable=False),
     Column("author", String, nullable=False),
     Column("made_at", DateTime(timezone=True), nullable=False),
+    Index(None, "student", "assignment"),
+)
+
+# Which course a database that is reached by URL belongs to.
+owner = Table("owner", metadata, Column("fingerprint", String, primary_key=True))
+
+# The rest is the course server's. Its times are seconds since 1970.
+
+# A link is made from the course's secret and the salt, so these rows alone let nobody in.
+links = Table(
+    "links",
+    metadata,
+    Column("person", String, primary_key=True),
+    Column("is_staff", Boolean, primary_key=True),
+    Column("salt", String, nullable=False),
+    Column("digest", String, nullable=False, index=True),
+)
+
+# What is typed into an assignment's page, until it is handed in.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("assignment", String, primary_key=True),
+    Column("student", ForeignKey("students.id"), primary_key=True),
+    Column("field", String, primary_key=True),
+    Column("draft", Text, nullable=False),
+)
+
+# When each student began a timed exam, and whether its end has been dealt with.
+clocks = Table(
+    "clocks",
+    metadata,
+    Column("assignment", String, primary_key=True),
+    Column("student", ForeignKey("students.id"), primary_key=True),
+    Column("started", Double, nullable=False),
+    Column("collected", Boolean, nullable=False),
+)
+
+# Marking that is still to be done. A server holds a job only while it renews the lease.
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", String, nullable=False),
+    Column("student", ForeignKey("students.id"), nullable=False),
+    Column("again", Boolean, nullable=False),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("lease", String, nullable=False, default=""),
+    Column("leased_until", Double, nullable=False, default=0),
 )

@@ -1,17 +1,15 @@
-"""The course's database: opening it, the roster, and what was handed out."""
+"""The course's database: the roster, and what was handed out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 from msgspec import Struct, msgpack
-from sqlalchemy.exc import DBAPIError
 
 from etude.course import schema
+from etude.course.database import Database, Migrations
 from etude.course.roster import Student
 from etude.errors import EtudeError
 from etude.problem import Drawn
@@ -37,47 +35,26 @@ class Dealt(Struct, frozen=True):
     cases: dict[str, Cases]  # for code parts whose inputs depend on the variant
 
 
-class Store:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        url = sa.URL.create("sqlite", database=str(path))
-        # No pool, so that no connection is open when workers are forked.
-        self.engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args={"timeout": 120})
-        sa.event.listen(self.engine, "connect", _prepare)
-        # Take the write lock at once: two graders then queue instead of deadlocking.
-        sa.event.listen(self.engine, "begin", lambda db: db.exec_driver_sql("BEGIN IMMEDIATE"))
+class Store(Database):
+    def __init__(self, place: Path | str, pooled: bool = False) -> None:
+        super().__init__(place, pooled)
+        self.migrate(Migrations("etude.course", "alembic_version", REVISION))
+
+    def claim(self, fingerprint: str) -> None:
+        """Keep a URL that was meant for one course from mixing another into its database."""
         with self.transaction() as db:
-            self._migrate(db)
+            owner = db.scalar(schema.owner.select())
+            if owner is None:
+                db.execute(schema.owner.insert(), {"fingerprint": fingerprint})
+            elif owner != fingerprint:
+                raise EtudeError(f"{self.name} holds another course. Give each its own database.")
 
-    @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
-        try:
-            with self.engine.begin() as db:
-                yield db
-        except DBAPIError as error:
-            raise EtudeError(
-                f"{self.path}: {error.orig}. Nothing of this step was stored. Check the disk and "
-                "that no other etude command is running, then run the command again."
-            ) from error
-
-    def _migrate(self, db: sa.Connection) -> None:
-        known = sa.inspect(db).has_table("alembic_version")
-        if known and db.scalar(sa.text("SELECT version_num FROM alembic_version")) == REVISION:
-            return
-        # Slow to import, and seldom needed.
-        from alembic import command, config, util
-
-        settings = config.Config(attributes={"connection": db})
-        settings.set_main_option("script_location", "etude.course:migrations")
-        try:
-            command.upgrade(settings, "head")
-        except util.CommandError as error:
-            raise EtudeError(f"{self.path} was written by a newer etude. Upgrade etude.") from error
-
-    def students(self) -> list[Student]:
-        with self.transaction() as db:
-            rows = db.execute(sa.select(schema.students).order_by(schema.students.c.id))
-            return [Student(*row) for row in rows]
+    def students(self, only: Collection[str] | None = None) -> list[Student]:
+        table = schema.students
+        query = table.select().where(among(table.c.id, only))
+        with self.reading() as db:
+            # Sorted here, since databases differ in how they order text.
+            return sorted((Student(*row) for row in db.execute(query)), key=lambda each: each.id)
 
     def save_students(self, students: Iterable[Student]) -> None:
         table = schema.students
@@ -93,20 +70,32 @@ class Store:
         """Return each set of materials with its problem, oldest first."""
         table = schema.materials
         query = sa.select(table).where(table.c.assignment == assignment).order_by(table.c.id)
-        with self.transaction() as db:
+        with self.reading() as db:
             return {
                 row.id: (row.problem, Materials(msgpack.decode(row.files), _cases(row.cases)))
                 for row in db.execute(query)
             }
 
-    def dealt(self, assignment: str) -> dict[str, dict[str, Dealt]]:
+    def handed_out(self) -> dict[str, set[str]]:
+        """Return the problems of each assignment that has been built."""
+        found = defaultdict(set)
+        with self.reading() as db:
+            for row in db.execute(sa.select(*schema.materials.c["assignment", "problem"])):
+                found[row.assignment].add(row.problem)
+        return dict(found)
+
+    def holders(self, assignment: str, only: Collection[str] | None = None) -> set[str]:
+        query = sa.select(schema.variants.c.holder).where(_current(assignment, only))
+        with self.reading() as db:
+            return set(db.scalars(query))
+
+    def dealt(
+        self, assignment: str, only: Collection[str] | None = None
+    ) -> dict[str, dict[str, Dealt]]:
         """Return the current variants, by holder and problem."""
-        table = schema.variants
         found: dict[str, dict[str, Dealt]] = defaultdict(dict)
-        with self.transaction() as db:
-            for row in db.execute(
-                table.select().where(table.c.assignment == assignment, table.c.current)
-            ):
+        with self.reading() as db:
+            for row in db.execute(schema.variants.select().where(_current(assignment, only))):
                 drawn = Drawn(row.params, row.orders)
                 found[row.holder][row.problem] = Dealt(
                     row.problem, row.draw, row.materials, drawn, _cases(row.cases)
@@ -146,13 +135,22 @@ class Store:
                         db.execute(table.insert(), row)
 
     def written_digests(self) -> set[str]:
-        with self.transaction() as db:
+        with self.reading() as db:
             return set(db.scalars(sa.select(schema.handouts.c.digest)))
 
     def note_written(self, digests: set[str]) -> None:
         with self.transaction() as db:
             if new := digests - set(db.scalars(sa.select(schema.handouts.c.digest))):
                 db.execute(schema.handouts.insert(), [{"digest": digest} for digest in new])
+
+
+def among(column: sa.Column[str], only: Collection[str] | None) -> sa.ColumnElement[bool]:
+    return sa.true() if only is None else column.in_(only)
+
+
+def _current(assignment: str, holders: Collection[str] | None) -> sa.ColumnElement[bool]:
+    table = schema.variants
+    return (table.c.assignment == assignment) & table.c.current & among(table.c.holder, holders)
 
 
 def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Materials) -> int:
@@ -167,8 +165,3 @@ def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Mater
 
 def _cases(blob: bytes) -> dict[str, Cases]:
     return msgpack.decode(blob, type=dict[str, Cases])
-
-
-def _prepare(connection: Any, _record: Any) -> None:
-    connection.isolation_level = None  # we send BEGIN ourselves, so that it covers DDL too
-    connection.execute("PRAGMA foreign_keys = ON")

@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from typing import Literal
 
+from etude.course.assignment import Assignment
 from etude.course.dealing import preview
 from etude.course.folder import Course
-from etude.course.policy import Policy, Ruling
+from etude.course.policy import Kind, Policy, Ruling
 from etude.course.sheet import read_sheet
 from etude.course.standings import in_order
 from etude.course.times import read_time, show_time, zone
 from etude.errors import EtudeError, suggestion
 from etude.grading.decisions import part_of
 from etude.grading.receiving import partnership
+
+Released = Literal["grades", "solutions"]
+RELEASES: dict[str, Kind] = {"grades": "grades-released", "solutions": "solutions-released"}
+COURSE_WIDE = ""  # stands for the assignment in rulings that are about none
+MOST_MINUTES = 10_080
+MOST_ATTEMPTS = 1000
 
 
 @dataclass(frozen=True)
@@ -47,12 +55,54 @@ class Desk:
 
     def describe_policy(self) -> str:
         policy = self.policy
-        due = policy.due()
+        due, opens, minutes = policy.due(), policy.value("open"), policy.value("duration")
+        released = [what for what, kind in RELEASES.items() if policy.value(kind)]
+        since = f"from {show_time(policy.moment(opens), policy.zone)}" if opens else "no"
         return (
             f"Due:          {show_time(due, policy.zone) if due else 'no date'}\n"
             f"Late penalty: {policy.value('late-penalty') or 0:g}% for each day begun\n"
-            f"Counts:       the {policy.counts} attempt"
+            f"Counts:       the {policy.counts} attempt\n"
+            f"Open:         {since}\n"
+            f"Attempts:     {policy.attempt_limit() or 'no limit'}\n"
+            f"Time allowed: {f'{minutes:g} minutes' if minutes else 'no limit'}\n"
+            f"Released:     {' and '.join(released) or 'nothing'}"
         )
+
+    def set_limits(self, attempts: int | None, minutes: float | None, student: str = "") -> None:
+        """Set the class's attempts and exam time, or a student's attempts and extra time.
+
+        None leaves a limit as it is, and 0 takes it back.
+        """
+        if not 0 <= (attempts or 0) <= MOST_ATTEMPTS or not 0 <= (minutes or 0) <= MOST_MINUTES:
+            raise EtudeError(f"Allow up to {MOST_ATTEMPTS} attempts and {MOST_MINUTES} minutes.")
+        if minutes and not student:
+            require_private(self.course, self.course.library.assignment(self.name))
+        elif minutes and not self.policy.value("duration"):
+            raise EtudeError(f"`{self.name}` is not timed. Give an extension instead.")
+        id = student and self.id_of(student)
+        given: dict[Kind, float | None] = {"attempts": attempts}
+        given["extra-time" if student else "duration"] = minutes
+        self.course.gradebook(self.name).rule(
+            Ruling(kind, value or None, id) for kind, value in given.items() if value is not None
+        )
+
+    def open(self, at: str | None, undo: bool = False) -> None:
+        """Show the assignment on the server, from a time or else from now."""
+        if not undo and self.policy.value("duration"):
+            require_private(self.course, self.course.library.assignment(self.name))
+        moment = read_time(at, self.policy.zone) if at else datetime.now(UTC)
+        self._rule(Ruling("open", None if undo else moment.isoformat()))
+
+    def release(self, what: Released, undo: bool) -> None:
+        self._rule(Ruling(RELEASES[what], None if undo else True))
+
+    def answer_regrade(self, student: str, variable: str, reply: str) -> None:
+        id = self.id_of(student)
+        if self.policy.value("regrade", id, variable) != "asked":
+            raise EtudeError(f"`{id}` has no open request about `{variable}`.")
+        if not reply.strip():
+            raise EtudeError("Write a reply. The student sees it beside the mark.")
+        self._rule(Ruling("regrade", "answered", id, variable, reply))
 
     def set_partners(self, students: Sequence[str], undo: bool) -> list[str]:
         team = [student.id for student in self.course.students(students)]
@@ -111,7 +161,7 @@ class Desk:
             raise EtudeError(f"`{self.name}` is worth at most {sheet.max_points:g} points.")
         if points is not None and not comment.strip():
             raise EtudeError(
-                "Say why with --comment. The student sees it, and the history keeps it."
+                "Say why in a comment (--comment). The student sees it, and the history keeps it."
             )
         return self._rule(Ruling("override", points, id, variable, comment))
 
@@ -130,3 +180,19 @@ def open_desk(course: Course, name: str) -> Desk:
     if not course.policy(name).value("out-of"):  # else it is an exam whose marks were imported
         course.library.assignment(name)
     return Desk(course, name)
+
+
+def require_private(course: Course, exam: Assignment) -> None:
+    public = [name for name in exam.problems if not course.is_own(name)]
+    if public and not exam.allow_built_in:
+        raise EtudeError(
+            f"`{exam.id}` cannot be a timed exam: anyone can read the solution of the built-in "
+            f"problem `{public[0]}`. Use problems of your own, or write `allow_built_in = true` "
+            f"in your course's assignments/{exam.id}.toml."
+        )
+
+
+def offer_for_practice(course: Course, problem: str, undo: bool) -> None:
+    if problem not in (known := course.library.problem_files):
+        raise EtudeError(f"There is no problem `{problem}`. {suggestion(problem, known)}")
+    course.gradebook(COURSE_WIDE).rule([Ruling("practice", None if undo else True, "", problem)])

@@ -2,10 +2,12 @@
 
 import inspect
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from etude.course.assignment import Assignment
 from etude.errors import EtudeError
+from etude.practice.records import Missing
 from etude.practice.workshop import Workshop
 from etude.problem import Part, Problem
 
@@ -35,25 +37,37 @@ def report_broken(name: str, error: Exception) -> None:
 
 
 class Catalogue:
-    def __init__(self, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, workshop: Workshop, offered: Collection[str] | None = None) -> None:
+        self.workshop = workshop
         self._library = workshop.library
-        self._entries: dict[str, Entry] | None = None
+        files = self._library.problem_files
+        self._files = {name: files[name] for name in files if offered is None or name in offered}
+        self._loaded: dict[str, Entry | None] = {}
+
+    def narrowed(self, offered: Collection[str]) -> "Catalogue":
+        """Return a catalogue of only these problems, which shares what has been imported."""
+        narrow = Catalogue(self.workshop, offered)
+        narrow._loaded = self._loaded
+        return narrow
+
+    def require(self, problem: str) -> None:
+        if problem not in self._files:
+            raise Missing("There is no such problem in practice, or it is held back for now.")
 
     @property
     def topics(self) -> dict[str, list[str]]:
         """The problems of each folder under assignments/, found without importing any."""
         topics: dict[str, list[str]] = {}
-        for name, file in self._library.problem_files.items():
+        for name, file in self._files.items():
             topics.setdefault(file.with_suffix("").parts[1], []).append(name)
         return dict(sorted(topics.items()))
 
     @property
     def entries(self) -> dict[str, Entry]:
-        if self._entries is None:
-            loaded = (self._workshop.run(self._load, name) for name in self._library.problem_files)
-            self._entries = {entry.id: entry for entry in loaded if entry}
-        return self._entries
+        for name in self._files:
+            if name not in self._loaded:
+                self._loaded[name] = self.workshop.run(self._load, name)
+        return {name: entry for name in self._files if (entry := self._loaded[name])}
 
     def on(self, *topics: str) -> list[Entry]:
         if unknown := set(topics) - self.topics.keys():
@@ -68,7 +82,12 @@ class Catalogue:
                 found.append(self._library.assignment(name))
             except EtudeError as error:
                 report_broken(name, error)
-        return found
+        return [each for each in found if self._files.keys() >= set(each.problems)]
+
+    def assignment(self, name: str) -> Assignment:
+        if found := [each for each in self.assignments if each.id == name]:
+            return found[0]
+        raise EtudeError("There is no such mock exam. Choose one from the list.")
 
     def _load(self, name: str) -> Entry | None:
         try:

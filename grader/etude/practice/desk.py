@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from msgspec import structs
@@ -38,6 +38,8 @@ class Desk:
     workshop: Workshop
     clock: Callable[[], float] = time.time
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
+    # On a course server, this hands the workshop's work to another process.
+    elsewhere: Callable[..., Any] | None = None
 
     @property
     def library(self) -> Library:
@@ -51,11 +53,13 @@ class Desk:
         return late or heading.finished is not None
 
     def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
+        self.catalogue.require(problem)
         copy = draw_copy(self.library, problem, self.rng, points, limits)
         return Item(question_of(self.library, pose(self.library, copy)), copy)
 
     def sheet(self, item: Item) -> Sheet:
         """Pose a stored question again, for marking."""
+        self.catalogue.require(item.question.problem)
         sheet = pose(self.library, item.copy)
         stored = {field.name: field.kind for field in item.question.fields}
         if stored != {name: part.kind for name, part in sheet.posed.variant.parts.items()}:
@@ -110,6 +114,8 @@ def in_workshop(
 
     @wraps(work)
     def queued(desk: Desk, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if desk.elsewhere:
+            return desk.elsewhere(queued, *args, **kwargs)
         return desk.workshop.run(work, desk, *args, **kwargs)
 
     return queued
@@ -117,7 +123,7 @@ def in_workshop(
 
 def save_draft(desk: Desk, id: str, field: str, draft: str) -> None:
     """Keep what was typed. This never waits for marking."""
-    _require_short(draft)
+    require_short(draft)
     sitting = desk.history.sitting(id)
     sitting.find(field)
     if sitting.responses[field].closed and not sitting.heading.is_exam:
@@ -129,7 +135,7 @@ def save_draft(desk: Desk, id: str, field: str, draft: str) -> None:
 @in_workshop
 def read(desk: Desk, id: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
-    _require_short(draft)
+    require_short(draft)
     item, found = desk.history.sitting(id).find(field)
     return read_draft(desk.sheet(item).posed.variant.parts[found.name], draft)
 
@@ -156,6 +162,6 @@ def public_file(desk: Desk, id: str, problem: str, name: str) -> bytes:
     raise Missing("This problem has no such file.")
 
 
-def _require_short(draft: str) -> None:
+def require_short(draft: str) -> None:
     if len(draft) > LONGEST_DRAFT:
         raise EtudeError(f"An answer may have {LONGEST_DRAFT:,} characters. Shorten this one.")

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from etude.formula import Unreadable
@@ -46,9 +46,14 @@ def read_draft(part: Part, draft: str) -> Answer | None:
 
 
 def submission_of(variant: Variant, drafts: Mapping[str, str]) -> Submission:
-    """Make a notebook of drafts, by part name. A cell each keeps the editor's line numbers."""
+    """Make a notebook of one problem's drafts, by part name."""
+    return submission_of_all((variant, name, draft) for name, draft in drafts.items())
+
+
+def submission_of_all(drafts: Iterable[tuple[Variant, str, str]]) -> Submission:
+    """Make a notebook of drafts. A cell each keeps the editor's line numbers."""
     code, typed = [], []
-    for name, draft in drafts.items():
+    for variant, name, draft in drafts:
         part, variable = variant.parts[name], variant.variable(name)
         if isinstance(part, Predictions) and variable not in draft and _is_numbers(draft):
             typed.append(f"{variable} = [{', '.join(re.findall(r'[-+.0-9eE]+', draft))}]")

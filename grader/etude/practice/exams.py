@@ -34,7 +34,7 @@ class Score:
 def start_assignment(desk: Desk, name: str, minutes: int | None) -> str:
     """Begin an exam, with no clock if `minutes` is None. Return its id."""
     _require_minutes(minutes)
-    assignment = desk.library.assignment(name)
+    assignment = desk.catalogue.assignment(name)
     items = [
         desk.draw(slot.pool[index], slot.points, assignment.limits)
         for slot in assignment.slots

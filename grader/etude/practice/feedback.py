@@ -32,14 +32,18 @@ def feedback(field: Field, response: Response) -> Feedback | None:
 def as_told(mark: Mark, whole: bool = False) -> Feedback:
     # The detail of an undecided mark is a note for staff.
     message = mark.detail if whole and mark.detail and mark.credit is not None else mark.hint
-    # The page already shows the verdict, and how the answer was read.
-    message = re.sub(r"^Incorrect\.\s*|\s*Read as .*", "", message, flags=re.DOTALL)
+    message = without_echo(message)
     if mark.verdict == "review":
         message = re.sub(r"[^.]*\b[Aa] person\b[^.]*\.?", "", message).strip()
     trial = mark.trials[0] if mark.trials else None
     if trial:
         trial = structs.replace(trial, traceback=_without_cells(trial.traceback))
     return Feedback(mark.verdict, "", _without_cells(message), trial)
+
+
+def without_echo(message: str) -> str:
+    """The page already shows the verdict, and how the answer was read."""
+    return re.sub(r"^Incorrect\.\s*|\s*Read as .*", "", message, flags=re.DOTALL)
 
 
 def _without_cells(text: str) -> str:

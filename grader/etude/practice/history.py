@@ -1,16 +1,14 @@
 """One student's history. Nothing here reaches another student's rows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec import msgpack
-from sqlalchemy.exc import DBAPIError
 
-from etude.errors import EtudeError
+from etude.course.database import Database
 from etude.practice.records import Heading, Item, Missing, Mistake, Outcome, Response, Sitting
 from etude.practice.schema import mistakes, outcomes, plans, responses, sittings
 
@@ -19,18 +17,8 @@ _HEADING = [sittings.c[field.name] for field in fields(Heading)]
 
 @dataclass(frozen=True)
 class History:
-    engine: sa.Engine
+    database: Database
     student: str = ""
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sa.Connection]:
-        try:
-            with self.engine.begin() as db:
-                yield db
-        except DBAPIError as error:
-            raise EtudeError(
-                f"{self.engine.url.database}: {error.orig}. Check the disk, then try again."
-            ) from error
 
     @property
     def _own(self) -> sa.ColumnElement[bool]:
@@ -44,13 +32,13 @@ class History:
             for item in items
             for field in item.question.fields
         ]
-        with self._transaction() as db:
+        with self.database.transaction() as db:
             db.execute(sittings.insert(), row)
             db.execute(responses.insert(), blanks)
 
     def sitting(self, id: str) -> Sitting:
         query = sa.select(*_HEADING, sittings.c["items"]).where(self._own, sittings.c.id == id)
-        with self._transaction() as db:
+        with self.database.reading() as db:
             row = db.execute(query).first()
             parts = db.execute(responses.select().where(responses.c.sitting == id)).all()
         if row is None:
@@ -65,19 +53,19 @@ class History:
     def headings(self, is_exam: bool, most: int | None = None) -> list[Heading]:
         """Return the exams or the exercises, newest first."""
         query = sa.select(*_HEADING).where(self._own, sittings.c.is_exam == is_exam)
-        with self._transaction() as db:
+        with self.database.reading() as db:
             rows = db.execute(query.order_by(sittings.c.started.desc()).limit(most))
             return [Heading(*row) for row in rows]
 
     def save_draft(self, sitting: Sitting, field: str, draft: str) -> bool:
         """Keep what was typed, unless the sitting has been finished. Say whether it was kept."""
         is_open = sa.exists().where(sittings.c.id == sitting.id, sittings.c.finished.is_(None))
-        with self._transaction() as db:
+        with self.database.transaction() as db:
             return bool(db.execute(_part(sitting, field).where(is_open), {"draft": draft}).rowcount)
 
     def finish(self, sitting: Sitting, time: float) -> None:
         unfinished = _row(sitting).where(sittings.c.finished.is_(None))
-        with self._transaction() as db:
+        with self.database.transaction() as db:
             db.execute(unfinished, {"finished": time})
 
     def record(
@@ -88,7 +76,7 @@ class History:
         made: Iterable[Mistake],
     ) -> None:
         """Store responses with what follows from them, and note that the sitting has marks."""
-        with self._transaction() as db:
+        with self.database.transaction() as db:
             for field, response in changed.items():
                 db.execute(_part(sitting, field), {"response": msgpack.encode(response)})
             for outcome in results:
@@ -105,15 +93,15 @@ class History:
 
     def _oldest_first(self, table: sa.Table) -> Sequence[Any]:
         query = sa.select(table).join(sittings).where(self._own).order_by(table.c.time)
-        with self._transaction() as db:
+        with self.database.reading() as db:
             return db.execute(query).mappings().all()
 
     def exam_date(self) -> date | None:
-        with self._transaction() as db:
+        with self.database.reading() as db:
             return db.scalar(sa.select(plans.c.exam_date).where(plans.c.student == self.student))
 
     def set_exam_date(self, day: date | None) -> None:
-        with self._transaction() as db:
+        with self.database.transaction() as db:
             db.execute(plans.delete().where(plans.c.student == self.student))
             if day:
                 db.execute(plans.insert(), {"student": self.student, "exam_date": day})

@@ -20,6 +20,7 @@ from etude.problem import (
     Part,
     Predictions,
     Proof,
+    Variant,
     Witness,
     code_text,
 )
@@ -57,6 +58,10 @@ def question_of(library: Library, sheet: Sheet) -> Question:
             problem.public,
             tuple(_field(texts, sheet, name) for name in variant.parts),
         )
+
+
+def field_id(variant: Variant, name: str) -> str:
+    return f"{variant.problem.id}--{name}"
 
 
 def hint_of(library: Library, posed: Posed, name: str, place: int) -> str:
@@ -99,7 +104,7 @@ def _field(texts: Texts, sheet: Sheet, name: str) -> Field:
     posed = sheet.posed
     part = posed.variant.parts[name]
     return Field(
-        f"{posed.variant.problem.id}--{name}",
+        field_id(posed.variant, name),
         name,
         part.kind,
         posed.points(name),

@@ -17,8 +17,9 @@ T = TypeVar("T")
 
 
 class Workshop:
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, must_confine: bool = False) -> None:
         self.library = library
+        self._must_confine = must_confine
         self._local = threading.local()
         self._worker = ThreadPoolExecutor(1, "etude", setattr, (self._local, "is_worker", True))
         self._graders: dict[Hashable, Grader] = {}
@@ -43,7 +44,8 @@ class Workshop:
         """Return a warm grader. Problems with the same limits and files share one."""
         key = setting.assignment.limits, tuple(sorted(setting.public_files.items()))
         if key not in self._graders:
-            self._graders[key] = self._open.enter_context(open_grader(setting, self.confined))
+            confined = self._must_confine or self.confined
+            self._graders[key] = self._open.enter_context(open_grader(setting, confined))
         return self._graders[key]
 
     def close(self) -> None:

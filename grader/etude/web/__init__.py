@@ -1,1 +1,1 @@
-"""The pages of the practice app. `local` serves them to one student on their own computer."""
+"""The pages. `local` serves practice to one student, and `hosted` serves it within a course."""

@@ -1,5 +1,6 @@
 """An exercise's page, and what the scripts ask of any part, in an exercise or an exam."""
 
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any
 
@@ -19,6 +20,7 @@ from etude.practice import exercises
 from etude.practice.desk import mark_own, public_file, read, save_draft
 from etude.practice.feedback import as_told
 from etude.practice.records import Sitting
+from etude.problem.part import Answer
 from etude.web.context import desk
 
 pages = Blueprint("answering", __name__)
@@ -58,9 +60,13 @@ def save(id: str, field: str) -> Reply:
 
 @pages.post(f"{PART}/read")
 def preview(id: str, field: str) -> Reply:
+    return reading_of(lambda: read(desk(), id, field, request.form["draft"]))
+
+
+def reading_of(reader: Callable[[], Answer | None]) -> Reply:
     show = get_template_attribute("marks.html", "reading")
     try:
-        return {"reading": show(read(desk(), id, field, request.form["draft"]), "")}
+        return {"reading": show(reader(), "")}
     except Unreadable as cause:
         return {"reading": show(None, str(cause))}
 

@@ -29,7 +29,9 @@ _HEADERS = {
 }
 
 
-def create_app(admit: Callable[[], Response | None], desk: Callable[[], Desk]) -> Flask:
+def create_app(
+    admit: Callable[[], Response | None], desk: Callable[[], Desk], practice_at: str = ""
+) -> Flask:
     """`admit` runs first on every request, and may refuse it. `desk` says whose history it is."""
     app = Flask(__name__)
     app.config.update(
@@ -47,7 +49,7 @@ def create_app(admit: Callable[[], Response | None], desk: Callable[[], Desk]) -
     app.jinja_env.filters |= wording.FILTERS
     app.jinja_env.globals |= wording.GLOBALS
     for pages in (studying.pages, answering.pages, exams.pages):
-        app.register_blueprint(pages)
+        app.register_blueprint(pages, url_prefix=practice_at + (pages.url_prefix or ""))
     app.add_url_rule("/static/mathematics.ttf", "font", _font)
     app.register_error_handler(EtudeError, _explain)
     app.register_error_handler(HTTPException, _explain)
@@ -73,11 +75,15 @@ def _explain(error: Exception) -> tuple[Response | str, int]:
         message = {
             404: "There is no page at this address.",
             413: "That is more than the app accepts. Shorten your answer.",
-            500: "Something went wrong inside etude. Your work is kept; the terminal has details.",
+            500: "Something went wrong inside etude. Your work is kept; its log has details.",
         }.get(status, error.description or error.name)
     else:
         status = 404 if isinstance(error, Missing) else 409 if isinstance(error, Closed) else 400
         message = str(error)
+    return refusal(status, message)
+
+
+def refusal(status: int, message: str) -> tuple[Response | str, int]:
     if request.accept_mimetypes.best == "application/json":
         return Response(message, mimetype="text/plain"), status
     return render_template("error.html", status=status, message=message), status

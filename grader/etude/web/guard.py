@@ -25,7 +25,7 @@ class Guard:
         hosts = [f"{name}:{self.port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
         if request.headers.get("Host") not in hosts:
             abort(403, "This app answers only at the address that `etude practice` printed.")
-        if _is_from_elsewhere():
+        if is_from_elsewhere():
             abort(403, "This app takes no requests from other sites.")
         if request.endpoint in ("static", "font"):
             return None
@@ -43,9 +43,9 @@ class Guard:
         return compare_digest(token.encode(), self.token.encode())
 
 
-def _is_from_elsewhere() -> bool:
+def is_from_elsewhere(public: str | None = None) -> bool:
     """Say whether another site sent this. Following a link here is harmless, and allowed."""
     headers, own = request.headers, f"http://{request.headers['Host']}"
     is_link = request.method == "GET" and headers.get("Sec-Fetch-Dest") == "document"
     foreign = headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    return headers.get("Origin", own) != own or (foreign and not is_link)
+    return headers.get("Origin", own) not in (own, public) or (foreign and not is_link)

@@ -34,12 +34,12 @@ def data_folder() -> Path:
 
 @contextmanager
 def open_desk(folder: Path, library: Library) -> Iterator[Desk]:
-    engine = open_database(folder / "practice.sqlite")
+    database = open_database(folder / "practice.sqlite")
     try:
         with closing(Workshop(library)) as workshop:
-            yield Desk(History(engine), Catalogue(workshop), workshop)
+            yield Desk(History(database), Catalogue(workshop), workshop)
     finally:
-        engine.dispose()
+        database.close()
 
 
 def local_app(desk: Desk, guard: Guard) -> Flask:

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from etude.practice.feedback import feedback
+from etude.practice.feedback import feedback, without_echo
 from etude.render.markup import answer_mathml
 
 VERDICTS = {
@@ -76,6 +76,7 @@ FILTERS: dict[str, Any] = {
     "day": day,
     "hour": hour,
     "with_code": with_code,
+    "without_echo": without_echo,
     "typeset": answer_mathml,
 }
 GLOBALS: dict[str, Any] = {"feedback": feedback, "VERDICTS": VERDICTS, "SLIPS": SLIPS}

@@ -6,7 +6,10 @@ const ASK_EVERY = 15000;
 
 export function setUpExam(bar, parts) {
   const dialog = document.querySelector("dialog");
-  const saveAll = () => Promise.all(parts.map((part) => part.flush()));
+  // One after another, since a course server takes only a few requests at once.
+  async function saveAll() {
+    for (const part of parts) await part.flush();
+  }
 
   function markAnswered() {
     for (const link of bar.querySelectorAll("nav a")) {

@@ -20,6 +20,8 @@ function announce() {
 }
 
 export function keeper(url, current) {
+  // Students who share a computer have the same addresses.
+  const key = (document.body.dataset.person ?? "") + url;
   let timer = null;
   let queue = Promise.resolve();
 
@@ -30,7 +32,7 @@ export function keeper(url, current) {
     report(null);
     if (draft !== current()) return;
     unsaved.delete(url);
-    withStorage((storage) => storage.removeItem(url));
+    withStorage((storage) => storage.removeItem(key));
     announce();
   }
 
@@ -46,7 +48,7 @@ export function keeper(url, current) {
     timer ??= setTimeout(() => {
       flush().catch((error) => {
         report(error);
-        if (!error.status || error.status === 403) saveSoon(RETRY);
+        if (!error.status || [403, 429, 503].includes(error.status)) saveSoon(RETRY);
       });
     }, delay);
   }
@@ -57,11 +59,11 @@ export function keeper(url, current) {
 
   return {
     flush,
-    rescued: withStorage((storage) => storage.getItem(url)),
-    forget: () => withStorage((storage) => storage.removeItem(url)),
+    rescued: withStorage((storage) => storage.getItem(key)),
+    forget: () => withStorage((storage) => storage.removeItem(key)),
     changed() {
       unsaved.add(url);
-      withStorage((storage) => storage.setItem(url, current()));
+      withStorage((storage) => storage.setItem(key, current()));
       announce();
       saveSoon(PAUSE);
     },

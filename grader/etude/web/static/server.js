@@ -1,7 +1,7 @@
 // Asking the server, and saying so when that fails.
 const token = document.querySelector('meta[name="csrf-token"]').content;
-const UNREACHABLE =
-  "etude is not answering. What you type is kept in this browser: run “etude practice” again.";
+const CURE = "person" in document.body.dataset ? "stay on this page" : "run “etude practice” again";
+const UNREACHABLE = `etude is not answering. What you type is kept in this browser: ${CURE}.`;
 
 // Resolves to the reply. A failure has a `status`, unless the server could not be reached.
 export async function ask(url, fields, options = {}) {
@@ -11,6 +11,7 @@ export async function ask(url, fields, options = {}) {
     throw new Error(UNREACHABLE);
   });
   if (reply.ok) return reply.json();
+  if (reply.status === 502 || reply.status === 504) throw new Error(UNREACHABLE); // from a proxy
   throw Object.assign(new Error((await reply.text()).replaceAll("`", "")), { status: reply.status });
 }
 

@@ -69,3 +69,36 @@ def upgrade() -> None:
         *_required(comment=sa.Text, author=name, made_at=time),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_decisions_assignment_student", "decisions", ["assignment", "student"])
+    op.create_index("ix_rulings_student_assignment", "rulings", ["student", "assignment"])
+    op.create_table("owner", *_required(fingerprint=name), sa.PrimaryKeyConstraint("fingerprint"))
+    _server_tables()
+
+
+def _server_tables() -> None:
+    name, number, flag, seconds = sa.String, sa.Integer, sa.Boolean, sa.Double
+    op.create_table(
+        "links",
+        *_required(person=name, is_staff=flag, salt=name, digest=name),
+        sa.PrimaryKeyConstraint("person", "is_staff"),
+    )
+    op.create_index("ix_links_digest", "links", ["digest"])
+    op.create_table(
+        "drafts",
+        *_required(assignment=name, student=name, field=name, draft=sa.Text),
+        sa.PrimaryKeyConstraint("assignment", "student", "field"),
+        _of_student("drafts"),
+    )
+    op.create_table(
+        "clocks",
+        *_required(assignment=name, student=name, started=seconds, collected=flag),
+        sa.PrimaryKeyConstraint("assignment", "student"),
+        _of_student("clocks"),
+    )
+    op.create_table(
+        "jobs",
+        *_required(id=number, assignment=name, student=name, again=flag, failures=number),
+        *_required(lease=name, leased_until=seconds),
+        sa.PrimaryKeyConstraint("id"),
+        _of_student("jobs"),
+    )

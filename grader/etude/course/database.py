@@ -1,0 +1,139 @@
+"""Opening a database and bringing it up to date: a SQLite file, or PostgreSQL by URL."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from etude.errors import EtudeError
+
+PATIENCE = 120  # seconds to wait for another writer
+_WRITE_LOCK = int.from_bytes(b"etude")  # any number that all of our processes agree on
+
+
+class DatabaseError(EtudeError):
+    """The database failed, through no fault of what was asked."""
+
+    @property
+    def cause(self) -> object:
+        return getattr(self.__cause__, "orig", self)
+
+
+@dataclass(frozen=True)
+class Migrations:
+    """A set of tables. Sets with different version tables can share a database."""
+
+    package: str
+    version_table: str
+    revision: str
+
+
+class Database:
+    """Writers take turns, in every process. Readers see one moment, and take no write lock.
+
+    Only a process that never forks may ask for `pooled`, which keeps connections open.
+    Without `durable`, a power cut may lose the last moments of a SQLite file.
+    """
+
+    def __init__(self, place: Path | str, pooled: bool = False, durable: bool = True) -> None:
+        self.place = place
+        self._pooled, self._durable = pooled, durable
+        # SQLite makes a waiting writer sleep and retry, so our own threads queue here instead.
+        self._turn = threading.Lock()
+        pool: dict[str, Any] = (
+            {"pool_size": 12, "max_overflow": 12} if pooled else {"poolclass": sa.NullPool}
+        )
+        if isinstance(place, Path):
+            self.name = str(place)
+            url = sa.URL.create("sqlite", database=self.name)
+            self.engine = sa.create_engine(url, connect_args={"timeout": PATIENCE}, **pool)
+            sa.event.listen(self.engine, "connect", self._prepare_sqlite)
+        else:
+            self.engine = _postgres_engine(place, pool)
+            self.name = self.engine.url.set(drivername="postgresql", query={}).render_as_string()
+
+    @property
+    def is_file(self) -> bool:
+        return isinstance(self.place, Path)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        """Take the write lock at once, so that what was read still holds when it is acted on."""
+        lock = "BEGIN IMMEDIATE" if self.is_file else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        with self._turn, self._begin(lock) as db:
+            yield db
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        snapshot = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        with self._begin("BEGIN" if self.is_file else snapshot) as db:
+            yield db
+
+    @contextmanager
+    def _begin(self, opening: str) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.begin() as db:
+                db.exec_driver_sql(opening)
+                yield db
+        except DBAPIError as error:
+            what = "no other etude command is running" if self.is_file else "PostgreSQL is running"
+            raise DatabaseError(
+                f"{self.name}: {error.orig}. Nothing of this step was stored. Check the disk and "
+                f"that {what}, then try again."
+            ) from error
+
+    def migrate(self, wanted: Migrations) -> None:
+        version = sa.table(wanted.version_table, sa.column("version_num"))
+        with self.reading() as db:
+            known = sa.inspect(db).has_table(wanted.version_table)
+            if known and db.scalar(version.select()) == wanted.revision:
+                return
+        from alembic import command, config, util  # slow to import, and seldom needed
+
+        with self.transaction() as db:
+            settings = config.Config(attributes={"connection": db})
+            settings.set_main_option("script_location", f"{wanted.package}:migrations")
+            try:
+                command.upgrade(settings, "head")
+            except util.CommandError as error:
+                raise EtudeError(
+                    f"{self.name} was written by a newer etude. Upgrade etude."
+                ) from error
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _prepare_sqlite(self, connection: Any, _record: Any) -> None:
+        connection.isolation_level = None  # we send BEGIN ourselves, so that it covers DDL too
+        connection.execute("PRAGMA foreign_keys = ON")
+        if self._pooled:
+            # Readers then never wait for a writer. The file keeps this mode.
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+
+
+def _postgres_engine(text: str, pool: dict[str, Any]) -> sa.Engine:
+    # The URL holds a password, so no message repeats it.
+    advice = "The database's URL must look like postgresql://USER:PASSWORD@HOST/NAME."
+    try:
+        url = sa.make_url(text)
+    except (ArgumentError, ValueError):
+        raise EtudeError(advice) from None
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise EtudeError(advice)
+    try:
+        return sa.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            isolation_level="READ COMMITTED",  # a writer must see what it waited for
+            pool_pre_ping=True,
+            **pool,
+        )
+    except ImportError as error:
+        raise EtudeError(
+            'PostgreSQL needs an extra. In etude\'s checkout, run `pip install ".[postgres]"`.'
+        ) from error

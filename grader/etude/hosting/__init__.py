@@ -1,0 +1,1 @@
+"""The work of the course server: who may do what, handing in, marking, and review."""

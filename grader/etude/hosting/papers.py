@@ -1,0 +1,129 @@
+"""A student's own paper, as a page or a download. Each function is a worker's job."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from dataclasses import replace
+
+from msgspec import structs
+
+from etude.building import deal
+from etude.course.dealing import seeded
+from etude.course.folder import Course
+from etude.course.holders import version_of
+from etude.course.papers import Paper
+from etude.course.policy import Ruling
+from etude.grading.rulings import Desk
+from etude.hosting.crew import Bench
+from etude.hosting.marking import open_team
+from etude.practice.copies import Sheet
+from etude.practice.drafts import read_draft, submission_of_all
+from etude.practice.questions import field_id, question_of
+from etude.practice.records import Closed, Field, Missing, Question
+from etude.problem.part import Answer
+from etude.render.handout import Format, handout_files
+from etude.submissions.intake import Submission
+
+FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
+
+
+def open_assignment(desk: Desk, at: str | None, everyone: bool = True) -> None:
+    """Draw before opening, so that staff are the ones who meet a broken problem.
+
+    Variants that are not drawn now are drawn when their students first ask.
+    """
+    course, name = desk.course, desk.name
+    if not _versions(course, name):
+        if everyone or course.library.assignment(name).versions:
+            deal(course, name, jobs=None if everyone else 1)
+        else:
+            deal(course, name, only=[course.students()[0].id], jobs=1)
+    desk.open(at)
+
+
+def _versions(course: Course, name: str) -> list[int]:
+    return sorted(filter(None, map(version_of, course.store.holders(name))))
+
+
+def holder_of(bench: Bench, name: str, student: str) -> str:
+    """Return whose variant the student has. One is drawn, or a version chosen, on first need."""
+    course = bench.course
+    team = open_team(course, name, student)
+    if own := [id for id in team.policy.team(student) if id in team.hands]:
+        return own[0]
+    if not (versions := _versions(course, name)):
+        return deal(course, name, only=[student], jobs=1)[0][0].holder
+    if ruled := team.policy.latest("version", team.policy.team(student)):
+        return f"#{ruled.value}"
+    chosen = int(
+        seeded(course.secret, name, "version", team.policy.team(student)[0]).choice(versions)
+    )
+    course.gradebook(name).rule([Ruling("version", chosen, student, comment="Handed out online.")])
+    return f"#{chosen}"
+
+
+def paper_of(bench: Bench, name: str, student: str) -> Paper:
+    store, holder = bench.course.store, holder_of(bench, name, student)
+    hand = store.dealt(name, [holder])[holder]
+    return bench.setting(name, hand).paper(store.students([student])[0], hand, holder)
+
+
+def questions(bench: Bench, name: str, student: str) -> list[Question]:
+    paper = _typeable(paper_of(bench, name, student))
+    sheets = (Sheet(bench.setting(name), replace(paper, problems=(p,))) for p in paper.problems)
+    return [
+        structs.replace(question, fields=tuple(map(_for_credit, question.fields)))
+        for question in (question_of(bench.course.library, sheet) for sheet in sheets)
+    ]
+
+
+def _typeable(paper: Paper) -> Paper:
+    if any(posed.variant.problem.code for posed in paper.problems):
+        raise Closed(FILE_ONLY)
+    return paper
+
+
+def _for_credit(field: Field) -> Field:
+    words = "Write your answer. A person marks this part."
+    return structs.replace(field, instruction=words) if field.kind == "manual" else field
+
+
+def read(bench: Bench, name: str, student: str, field: str, draft: str) -> Answer | None:
+    """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
+    for posed, label, part in paper_of(bench, name, student).parts():
+        if field_id(posed.variant, label) == field:
+            return read_draft(part, draft)
+    raise Missing("There is no such part.")
+
+
+def typed_work(bench: Bench, name: str, student: str, drafts: Mapping[str, str]) -> Submission:
+    """Make an ordinary submission of what was typed."""
+    paper = _typeable(paper_of(bench, name, student))
+    return submission_of_all(
+        (posed.variant, label, drafts[id])
+        for posed, label, _ in paper.parts()
+        if (id := field_id(posed.variant, label)) in drafts
+    )
+
+
+def public_file(bench: Bench, name: str, student: str, file: str) -> bytes:
+    if file not in (files := paper_of(bench, name, student).public_files):
+        raise Missing("This assignment has no such file.")
+    return files[file]
+
+
+def handout(bench: Bench, name: str, student: str, format: Format) -> tuple[str, bytes]:
+    """Return the file's name and content. It is a zip if other files go with it."""
+    files = handout_files(bench.course.library, paper_of(bench, name, student), format)
+    return as_one_file(name, files)
+
+
+def as_one_file(stem: str, files: Mapping[str, bytes]) -> tuple[str, bytes]:
+    if len(files) == 1:
+        [(name, content)] = files.items()
+        return name.rpartition("/")[2], content
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return f"{stem}.zip", packed.getvalue()

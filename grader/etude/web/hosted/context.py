@@ -1,0 +1,45 @@
+"""What the course's pages need of the request."""
+
+import math
+from io import BytesIO
+
+from flask import current_app, g, request, send_file
+from werkzeug import Response
+
+from etude.errors import EtudeError
+from etude.hosting.host import Host
+from etude.hosting.links import Person
+
+HOST = "etude.host"
+
+
+def host() -> Host:
+    return current_app.extensions[HOST]
+
+
+def person() -> Person:
+    """Return who is asking. No page takes a student's id from a student."""
+    return g.person
+
+
+def text(name: str) -> str:
+    return request.form.get(name, "").strip()
+
+
+def amount(name: str) -> float | None:
+    """Read a field that may be left empty."""
+    if not text(name):
+        return None
+    try:
+        value = float(text(name))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1e6:
+        raise EtudeError(f"Give the {name} as a number, from 0 up.")
+    return value
+
+
+def download(name: str, content: bytes) -> Response:
+    """Send a file that no browser will show as a page."""
+    name = "".join(filter(str.isprintable, name)) or "file"
+    return send_file(BytesIO(content), "application/octet-stream", True, name)

@@ -1,0 +1,128 @@
+"""What staff look at: the course, a class, and one student."""
+
+from collections import Counter
+
+from flask import Blueprint, abort, g, render_template, request
+from werkzeug import Response
+
+from etude.errors import EtudeError
+from etude.grading.history import events
+from etude.grading.rulings import COURSE_WIDE, Desk
+from etude.hosting import feedback, jobs, papers, practising, staffing
+from etude.hosting.access import Access, access_to
+from etude.web.hosted.context import download, host
+
+pages = Blueprint("staff", __name__, url_prefix="/staff")
+STUDENT = "/<name>/students/<student>"
+# The report is a page of its own, with its styles and figures inside it.
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+@pages.before_request
+def require_assignment() -> None:
+    name = (request.view_args or {}).get("name")
+    if name and name not in host().course.library.assignment_files:
+        abort(404)
+
+
+@pages.get("")
+def home() -> str:
+    course, rows = host().course, []
+    used = practising.in_use(course)
+    for name in course.library.assignment_files:
+        try:
+            title = course.library.assignment(name).title
+        except EtudeError:  # its own page says what is wrong
+            title = name
+        rows.append((name, title, course.policy(name), len(course.gradebook(name).attempts())))
+    return render_template(
+        "course/staff.html",
+        rows=sorted(rows, key=lambda row: (not row[2].value("open"), row[0] not in used)),
+        students=sum(student.active for student in course.store.students()),
+        own=sorted(practising.own_problems(course.library)),
+        offers=course.policy(COURSE_WIDE),
+        held={
+            problem: name
+            for name, problems in used.items()
+            if not course.policy(name, "").value("solutions-released")
+            for problem in problems
+        },
+    )
+
+
+@pages.get("/<name>")
+def assignment(name: str) -> str:
+    course = host().course
+    policy, sheet = course.policy(name), None
+    if name in course.store.handed_out():
+        sheet = host().ask(staffing.sheet, name)
+    marking = jobs.waiting(course.store, name)
+    states = {
+        own.student: "marking" if own.student in marking else own.status
+        for own in (sheet.standings if sheet else ())
+    }
+    return render_template(
+        "course/class.html",
+        assignment=course.library.assignment(name),
+        policy=policy,
+        sheet=sheet,
+        states=states,
+        counts=Counter(states.values()),
+        attempts=course.gradebook(name).attempts(),
+        requests=policy.open_regrades(),
+        exports=staffing.EXPORTS,
+    )
+
+
+@pages.get("/<name>/report")
+def report(name: str) -> Response:
+    headers = {"Content-Security-Policy": _REPORT_POLICY}
+    return Response(host().ask(staffing.report, name), mimetype="text/html", headers=headers)
+
+
+@pages.get("/<name>/exports/<file>")
+def export(name: str, file: str) -> Response:
+    if file not in staffing.EXPORTS:
+        abort(404)
+    return download(f"{name}-{file}", host().ask(staffing.export, name, file))
+
+
+def _access(name: str, student: str) -> Access:
+    if not host().store.students([student]):
+        abort(404)
+    return access_to(host().course, name, student, g.now)
+
+
+@pages.get(STUDENT)
+def student(name: str, student: str) -> str:
+    course, access = host().course, _access(name, student)
+    counting = feedback.standing_of(course, access)
+    number = request.args.get("attempt", type=int)
+    own = feedback.standing_of(course, access, access.attempt(number)) if number else counting
+    work = own.attempt and feedback.submission_in(course, name, own.attempt)
+    return render_template(
+        "course/student.html",
+        access=access,
+        student=course.store.students([student])[0],
+        own=own,
+        counting=counting,
+        results={part.variable: part for part in own.parts},
+        shown=host().ask(feedback.feedback, name, own, "solutions"),
+        sources=feedback.source_of(work) if work else {},
+        events=events(Desk(course, name), student),
+    )
+
+
+@pages.get(f"{STUDENT}/handout")
+def handout(name: str, student: str) -> Response:
+    return download(*host().ask(papers.handout, name, _access(name, student).student, "ipynb"))
+
+
+@pages.get(f"{STUDENT}/attempts/<int:number>")
+def work(name: str, student: str, number: int) -> Response:
+    attempt = _access(name, student).attempt(number)
+    files = feedback.submission_in(host().course, name, attempt).files
+    return download(*papers.as_one_file(f"{name}-{student}-{number}", files))

@@ -1,0 +1,155 @@
+"""The store, on SQLite and on PostgreSQL."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from etude.course import schema
+from etude.course.gradebook import Arrival, Gradebook
+from etude.course.policy import Ruling
+from etude.course.results import Result
+from etude.course.roster import Student
+from etude.course.store import Dealt, Materials, Store
+from etude.errors import EtudeError
+from etude.hosting import jobs
+from etude.practice.database import MIGRATIONS
+from etude.practice.history import History
+from etude.problem import Decision, Drawn
+from server.serving import new_postgres
+from support import etude, make_course, write
+
+CLASS = [Student(id, f"Zoë {id}", "", {"sid": id}) for id in ("B", "a", "c")]
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def place(request, tmp_path):
+    with nullcontext(tmp_path / "db") if request.param == "sqlite" else new_postgres() as place:
+        yield place
+
+
+@pytest.fixture
+def store(place):
+    with closing(Store(place, pooled=True)) as store:
+        store.save_students(CLASS)
+        yield store
+
+
+def work(student, text):
+    return Arrival(student, text, text.encode())
+
+
+def test_the_migrations_make_the_schema_and_a_newer_one_is_refused(store, place):
+    with store.transaction() as db:
+        assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(EtudeError, match="newer etude"):
+        Store(place)
+
+
+def test_everything_comes_back_as_it_was_stored(store):
+    assert store.students() == CLASS and store.students(["c"]) == CLASS[2:]
+    materials = ("p", Materials({"data": b"\0\xff"}, {}))
+    store.save_deal("hw", {-1: materials}, {"a": {"p": Dealt("p", 1, -1, Drawn(b"\0", {}), {})}})
+    assert store.materials("hw")[store.dealt("hw")["a"]["p"].materials] == materials
+    assert store.dealt("hw", ["c"]) == {} and store.handed_out() == {"hw": {"p"}}
+
+    book = Gradebook(store, "hw")
+    book.receive([work("a", "one"), work("a", "one"), work("c", "two")])
+    [[first], [second]] = book.attempts().values()
+    assert book.contents([first.id]) == {first.id: b"one"}
+    old, new = Result("a"), Result("a", notes=("x",))
+    assert [book.record({first.id: each}) for each in (old, old, new)] == [[], [], [(old, new)]]
+    assert book.results() == {first.id: new} and second.id not in book.graded()
+    book.decide("a", "v", "digest", Decision(1 / 3))
+    assert book.decisions() == {"a": {("v", "digest"): Decision(1 / 3)}}
+    book.rule([Ruling("due", None), Ruling("partners", ["a", "c"], "a")])
+    [ruling] = Gradebook(store, "hw", ["c"]).rulings().values()
+    assert ruling[0].value is None and abs(ruling[0].made_at - datetime.now(UTC)) < timedelta(
+        minutes=30
+    )
+
+    store.migrate(MIGRATIONS)
+    History(store, "a").set_exam_date(today := datetime.now().date())
+    assert (History(store, "a").exam_date(), History(store, "c").exam_date()) == (today, None)
+
+
+def test_writers_on_their_own_connections_take_turns(store, place):
+    books = [Gradebook(Store(place), "hw") for _ in range(6)]
+    with ThreadPoolExecutor(6) as pool:
+        numbers = list(pool.map(lambda k: books[k].hand_in(work("a", str(k)), 2), range(6)))
+        list(pool.map(lambda book: book.receive([work("c", "same")]), books))
+        taken = list(pool.map(lambda book: jobs.take(book.store), books))
+    assert sorted(filter(None, numbers)) == [1, 2]
+    assert len(Gradebook(store, "hw").attempts()["c"]) == 1
+    assert len(list(filter(None, taken))) == 1
+
+
+def test_a_reader_neither_waits_for_a_writer_nor_sees_half_of_its_work(store):
+    with store.reading() as reader:
+        before = reader.execute(schema.students.select()).all()
+        with store.transaction() as writer:
+            writer.execute(schema.students.delete())
+            assert store.students() == CLASS
+        assert reader.execute(schema.students.select()).all() == before
+
+
+def test_a_job_whose_lease_ran_out_is_finished_by_its_new_holder_alone(store, monkeypatch):
+    book = Gradebook(store, "hw", ["a"])
+    book.hand_in(work("a", "one"), None)
+    id, lost = book.attempts()["a"][0].id, jobs.take(store)
+    later = time.time() + jobs.LEASE + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    held = jobs.take(store)
+    jobs.finish(store, lost, {id: Result("lost")})
+    jobs.finish(store, held, {id: Result("held")})
+    assert [result for _, result in book.past_results(id)] == [Result("held")]
+    assert not jobs.waiting(store, "hw")
+
+
+def test_a_backup_restores_into_either_database_and_back(place, tmp_path, monkeypatch):
+    course = make_course(tmp_path / "course", ["ann", "bob"])
+    etude(course, "build", "example", "--solved", "--format", "py", "--out", "in")
+    etude(course, "grade", "example", "in")
+    etude(course, "policy", "example", "--attempts", "3")
+
+    def state(folder):
+        commands = [
+            ("links",),
+            ("history", "example", "ann"),
+            ("show", "example", "--student", "bob"),
+        ]
+        return [etude(folder, *command).out for command in commands]
+
+    before = state(course)
+    etude(course, "backup", tmp_path / "one.zip")
+    assert "exists already" in etude(course, "backup", tmp_path / "one.zip", ok=False).err
+    assert "not empty" in etude(tmp_path, "restore", "one.zip", "course", ok=False).err
+    with monkeypatch.context() as patch:
+        if isinstance(place, str):
+            patch.setenv("ETUDE_DATABASE_URL", place)
+        etude(tmp_path, "restore", "one.zip", "second")
+        assert state(tmp_path / "second") == before
+        etude(tmp_path / "second", "backup", tmp_path / "two.zip")
+        etude(tmp_path / "second", "policy", "example", "--attempts", "4")  # ids carry on
+    etude(tmp_path, "restore", "two.zip", "third")
+    assert state(tmp_path / "third") == before
+
+
+def test_a_url_serves_one_course_and_its_password_is_never_printed(tmp_path):
+    with new_postgres() as url:
+        make_course(tmp_path / "one", files={".etude/database-url": url})
+        assert not (tmp_path / "one/.etude/course.db").exists()
+        etude(tmp_path, "init", "two")
+        for given, cause in [
+            (url, "another course"),
+            (url + "x", "does not exist"),
+            (url[4:], "must look like"),
+        ]:
+            write(tmp_path / "two", {".etude/database-url": given})
+            message = etude(tmp_path / "two", "roster", ok=False).err
+            assert cause in message and url.partition("@")[0][13:] not in message
