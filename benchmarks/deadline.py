@@ -105,12 +105,15 @@ def serving(course: Course, port: int) -> Iterator[subprocess.Popen[bytes]]:
 def wait_for_marks(course: Course) -> float:
     start = time.monotonic()
     while jobs.waiting(course.store, NAME):
-        time.sleep(0.25)
+        time.sleep(0.5)
     return time.monotonic() - start
 
 
-def cpu_seconds(pid: int) -> float:
-    return sum(psutil.Process(pid).cpu_times()[:2])
+def cpu_seconds(pid: int) -> np.ndarray:
+    """Return the time used by the server, by its workers and their sandboxes, and by us."""
+    server = psutil.Process(pid)
+    workers = sum(sum(each.cpu_times()[:4]) for each in server.children(recursive=True))
+    return np.array([sum(server.cpu_times()[:2]), workers, time.process_time()])
 
 
 def night(course: Course, seconds: float, kill: bool) -> None:
@@ -130,8 +133,8 @@ def night(course: Course, seconds: float, kill: bool) -> None:
                 waits, backlog = list(replies), wait_for_marks(course)
         else:
             waits, backlog = list(replies), wait_for_marks(course)
-            each = (cpu_seconds(process.pid) - cpu) / len(students)
-            print(f"Server's own CPU: {1000 * each:.1f} ms a student, apart from its workers")
+            each = 1000 * (cpu_seconds(process.pid) - cpu) / len(students)
+            print("CPU a student: server {:.0f} ms, marking {:.0f}, students {:.0f}".format(*each))
 
     receipts = {each.id: wait for each, wait in zip(students, waits, strict=True) if wait}
     median, high, worst = np.percentile(list(receipts.values()), [50, 95, 100])

@@ -372,6 +372,11 @@ def test_endless_loops_hold_nobody_else_up(site, monkeypatch):
     assert "Correct" in site.student("eve").read("/assignments/loops/attempts/1/feedback")
 
 
+def test_a_preview_says_why_an_answer_cannot_be_read(site):
+    reply = site.student("hal").post("/assignments/hw/parts/essay--slope/read", draft="2 (w")
+    assert "never closed" in reply.json["reading"]
+
+
 def test_a_mended_key_is_used_without_a_restart(site):
     before, file = site.host.course, "assignments/mine/loss.py"
     hand_in(site, "shared", "gus", slope="3w^2")
@@ -380,3 +385,13 @@ def test_a_mended_key_is_used_without_a_restart(site):
     until(lambda: site.host.course is not before)
     site.staff().post("/staff/shared/mark-again")
     assert site.rows("shared")["gus"] == ("graded", "8")
+
+
+def test_a_broken_problem_tells_students_nothing_and_sends_their_work_to_a_person(site):
+    before, hal = site.host.course, site.student("hal")
+    write(site.root, {"assignments/mine/loss.py": "raise ValueError('THE-KEY')"})
+    until(lambda: site.host.course is not before)
+    reply = hal.get("/assignments/shared/answers")
+    assert "has a fault" in reply.text and "THE-KEY" not in reply.text
+    assert hal.upload("shared", "loss_slope = '2*w'").status_code == 303
+    assert site.rows("shared")["hal"] == ("review", "")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from etude.course.assignment import FORMAT, read_toml
+from etude.course.assignment import FORMAT, Assignment, read_toml
 from etude.course.gradebook import Gradebook
 from etude.course.library import Library
 from etude.course.papers import Setting
@@ -107,6 +107,16 @@ class Course:
         if student is not None and (team := policy.team(student)) != only:
             return Policy(self.gradebook(assignment, team).rulings(), self.timezone)
         return policy
+
+    def assignment(self, name: str) -> Assignment:
+        """Return an assignment as it was when first asked for. A server asks at every request."""
+        if name not in self._assignments:
+            self._assignments[name] = self.library.assignment(name)
+        return self._assignments[name]
+
+    @cached_property
+    def _assignments(self) -> dict[str, Assignment]:
+        return {}
 
     def is_own(self, problem: str) -> bool:
         """Say whether a problem's file is the instructor's, and not a built-in one."""

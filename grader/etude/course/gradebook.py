@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
+from typing import Any
 
 import sqlalchemy as sa
 from msgspec import msgpack, structs
@@ -16,12 +18,27 @@ from etude.course.policy import Ruling
 from etude.course.results import Result
 from etude.course.schema import decisions, jobs, results, rulings, submissions
 from etude.course.standings import Attempt
-from etude.course.store import Store, among
+from etude.course.store import Store
 from etude.problem import Decision
 
 # By variable and the digest of the answer that was ruled on.
 Decisions = dict[tuple[str, str], Decision]
 _author = ContextVar("author", default="")
+_ATTEMPTS = sa.select(*submissions.c[Attempt.__struct_fields__]).order_by(submissions.c.id)
+_RULINGS = sa.select(*rulings.c[Ruling.__struct_fields__]).order_by(rulings.c.id)
+_DECISIONS = decisions.select().order_by(decisions.c.id)
+_GRADED = sa.select(results.c.submission).join(submissions)
+_later = results.alias()
+_RESULTS = _GRADED.add_columns(results.c.result).where(
+    ~sa.exists().where(_later.c.submission == results.c.submission, _later.c.id > results.c.id)
+)
+
+
+@cache
+def _of_assignment(query: Any, table: sa.Table, narrowed: bool) -> Any:
+    """Built once, since a server spends longer on building a query than on running it."""
+    query = query.where(table.c.assignment == sa.bindparam("assignment"))
+    return query.where(table.c.student.in_(sa.bindparam("only"))) if narrowed else query
 
 
 @dataclass(frozen=True)
@@ -39,29 +56,27 @@ class Gradebook:
     assignment: str
     only: Collection[str] | None = None  # the students to read about; by default, all
 
-    def _rows_of(self, table: sa.Table) -> sa.ColumnElement[bool]:
-        return (table.c.assignment == self.assignment) & among(table.c.student, self.only)
+    def _read(self, db: sa.Connection, query: Any, table: sa.Table) -> Any:
+        """Read this assignment's rows: those of the whole class, and of the students in `only`."""
+        values = {"assignment": self.assignment, "only": ["", *(self.only or ())]}
+        return db.execute(_of_assignment(query, table, self.only is not None), values)
 
     def attempts(self) -> dict[str, list[Attempt]]:
         """Return each student's attempts, as they were received."""
         with self.store.reading() as db:
-            return self._attempts(db, sa.true())
+            return self._attempts(db)
 
-    def _attempts(
-        self, db: sa.Connection, which: sa.ColumnElement[bool]
-    ) -> dict[str, list[Attempt]]:
-        query = sa.select(*(submissions.c[name] for name in Attempt.__struct_fields__))
-        query = query.where(self._rows_of(submissions), which)
+    def _attempts(self, db: sa.Connection) -> dict[str, list[Attempt]]:
         found = defaultdict(list)
-        for row in db.execute(query.order_by(submissions.c.id)):
+        for row in self._read(db, _ATTEMPTS, submissions):
             found[row.student].append(Attempt(*row))
         return dict(found)
 
     def receive(self, arrivals: Sequence[Arrival], as_new: bool = False) -> None:
         """Store each file as a new attempt, unless it is one that has been seen before."""
         with self.store.transaction() as db:
-            these = submissions.c.student.in_({each.student for each in arrivals})
-            earlier, rows = self._attempts(db, these), []
+            these = replace(self, only={each.student for each in arrivals})
+            earlier, rows = these._attempts(db), []
             for new in arrivals:
                 own = earlier.setdefault(new.student, [])
                 if seen := _seen(new, own, as_new):
@@ -81,7 +96,7 @@ class Gradebook:
         """
         row = self._row(new)
         with self.store.transaction() as db:
-            earlier = [each for own in self._attempts(db, sa.true()).values() for each in own]
+            earlier = [each for own in self._attempts(db).values() for each in own]
             if earlier and max(earlier, key=lambda each: each.id).digest == new.digest:
                 return len(earlier)
             if limit is not None and len(earlier) >= limit:
@@ -106,22 +121,15 @@ class Gradebook:
         with self.store.transaction() as db:
             return record_results(db, graded)
 
-    def _newest_results(self) -> sa.Select[int]:
-        query = sa.select(sa.func.max(results.c.id)).join_from(results, submissions)
-        return query.where(self._rows_of(submissions)).group_by(results.c.submission)
-
     def graded(self) -> set[int]:
         """Return the attempts that have a result."""
-        query = sa.select(results.c.submission).where(results.c.id.in_(self._newest_results()))
         with self.store.reading() as db:
-            return set(db.scalars(query))
+            return set(self._read(db, _GRADED, submissions).scalars())
 
     def results(self) -> dict[int, Result]:
         """Return the last result of each attempt."""
-        query = sa.select(results.c.submission, results.c.result)
         with self.store.reading() as db:
-            rows = db.execute(query.where(results.c.id.in_(self._newest_results())))
-            return {id: _result(blob) for id, blob in rows}
+            return {id: _result(blob) for id, blob in self._read(db, _RESULTS, submissions)}
 
     def past_results(self, attempt: int) -> list[tuple[datetime, Result]]:
         query = results.select().where(results.c.submission == attempt).order_by(results.c.id)
@@ -129,10 +137,9 @@ class Gradebook:
             return [(in_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
 
     def decisions(self) -> dict[str, Decisions]:
-        query = decisions.select().where(self._rows_of(decisions))
         found: dict[str, Decisions] = defaultdict(dict)
         with self.store.reading() as db:
-            for row in db.execute(query.order_by(decisions.c.id)):
+            for row in self._read(db, _DECISIONS, decisions):
                 decision = Decision(row.credit, row.meant, row.comment)
                 found[row.student][row.variable, row.answer] = decision
         return dict(found)
@@ -144,12 +151,9 @@ class Gradebook:
             db.execute(decisions.insert(), row)
 
     def rulings(self) -> dict[str, list[Ruling]]:
-        query = sa.select(*(rulings.c[name] for name in Ruling.__struct_fields__))
-        whose = among(rulings.c.student, None if self.only is None else ["", *self.only])
-        query = query.where(rulings.c.assignment == self.assignment, whose).order_by(rulings.c.id)
         found = defaultdict(list)
         with self.store.reading() as db:
-            for row in db.execute(query):
+            for row in self._read(db, _RULINGS, rulings):
                 found[row.student].append(
                     structs.replace(Ruling(*row), made_at=in_utc(row.made_at))
                 )

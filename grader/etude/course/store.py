@@ -51,7 +51,7 @@ class Store(Database):
 
     def students(self, only: Collection[str] | None = None) -> list[Student]:
         table = schema.students
-        query = table.select().where(among(table.c.id, only))
+        query = table.select().where(_among(table.c.id, only))
         with self.reading() as db:
             # Sorted here, since databases differ in how they order text.
             return sorted((Student(*row) for row in db.execute(query)), key=lambda each: each.id)
@@ -144,13 +144,13 @@ class Store(Database):
                 db.execute(schema.handouts.insert(), [{"digest": digest} for digest in new])
 
 
-def among(column: sa.Column[str], only: Collection[str] | None) -> sa.ColumnElement[bool]:
+def _among(column: sa.Column[str], only: Collection[str] | None) -> sa.ColumnElement[bool]:
     return sa.true() if only is None else column.in_(only)
 
 
 def _current(assignment: str, holders: Collection[str] | None) -> sa.ColumnElement[bool]:
     table = schema.variants
-    return (table.c.assignment == assignment) & table.c.current & among(table.c.holder, holders)
+    return (table.c.assignment == assignment) & table.c.current & _among(table.c.holder, holders)
 
 
 def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Materials) -> int:

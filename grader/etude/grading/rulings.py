@@ -90,7 +90,7 @@ class Desk:
         """Show the assignment on the server, from a time or else from now."""
         if not undo and self.policy.value("duration"):
             require_private(self.course, self.course.library.assignment(self.name))
-        moment = read_time(at, self.policy.zone) if at else datetime.now(UTC)
+        moment = read_time(at, self.policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
         self._rule(Ruling("open", None if undo else moment.isoformat()))
 
     def release(self, what: Released, undo: bool) -> None:

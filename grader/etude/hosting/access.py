@@ -70,7 +70,8 @@ class Access:
         if self.ends:
             working = not self._is_out_of_time
         else:
-            working = bool(self.policy.latest("extension", self.team)) and not self.is_late
+            extended = self.due and self.policy.latest("extension", self.team)
+            working = bool(extended) and not self.is_late
         return bool(self.policy.value(RELEASES[what])) and not (working and self.has_attempts_left)
 
     @property
@@ -148,7 +149,7 @@ def exam_end(policy: Policy, student: str, started: datetime) -> datetime | None
 def access_to(course: Course, name: str, student: str, now: datetime) -> Access:
     """Return a student's position, whether or not the assignment is open."""
     policy = course.policy(name, student)
-    return _access(course, course.library.assignment(name), student, policy, now)
+    return _access(course, course.assignment(name), student, policy, now)
 
 
 def open_access(course: Course, name: str, student: str, now: datetime) -> Access:
@@ -156,7 +157,7 @@ def open_access(course: Course, name: str, student: str, now: datetime) -> Acces
     if name in course.library.assignment_files:
         policy = course.policy(name, student)
         if (opens := policy.value("open")) and policy.moment(opens) <= now:
-            return _access(course, course.library.assignment(name), student, policy, now)
+            return _access(course, course.assignment(name), student, policy, now)
     raise Missing("There is no such assignment, or it is not open.")
 
 

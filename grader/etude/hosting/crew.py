@@ -17,6 +17,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from etude.course.folder import Course, require_course
 from etude.course.papers import Hand, Setting
 from etude.errors import EtudeError
+from etude.formula import Unreadable
 from etude.practice.workshop import Workshop
 
 P = ParamSpec("P")
@@ -29,7 +30,7 @@ class WorkerFailed(Exception):
     """A fault of ours, or a worker that was killed."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bench:
     """What a worker keeps between jobs. Its store has no pool, since marking forks."""
 
@@ -61,9 +62,14 @@ class Crew:
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._edition = 0
+        self._new: set[_Worker] = set()  # those on their first job
         # Forked from a process that has no thread, no connection and no course.
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload(_PRELOADED)
+
+    @property
+    def is_warming_up(self) -> bool:
+        return bool(self._new)
 
     def run(self, work: Callable[Concatenate[Bench, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call a module's function in a worker, with that worker's bench."""
@@ -75,6 +81,8 @@ class Crew:
             except (EOFError, OSError) as error:
                 worker.pipe.close()
                 raise WorkerFailed("A worker process stopped.") from error
+            finally:
+                self._new.discard(worker)
             with self._lock:
                 if worker.edition == self._edition:
                     self._idle.append(worker)
@@ -95,7 +103,8 @@ class Crew:
         with theirs:
             process = self._context.Process(target=_serve, args=(self._root, theirs), daemon=True)
             process.start()
-        return _Worker(process, ours, edition)
+        self._new.add(worker := _Worker(process, ours, edition))
+        return worker
 
     def dismiss(self) -> None:
         """Let every worker end after its job. Those that follow read the course anew."""
@@ -125,7 +134,7 @@ def _attempt(
 ) -> tuple[Exception | None, Any]:
     try:
         return None, work(bench, *args, **kwargs)
-    except EtudeError as error:
+    except (EtudeError, Unreadable) as error:
         return error, None
     except Exception:
         return WorkerFailed(traceback.format_exc()), None

@@ -54,7 +54,9 @@ class Host:
         self.course = replace(course, opened=self.store)
         self._catalogue = Catalogue(Workshop(self.course.library, must_confine=True))
 
-    def ask(self, work: Callable[Concatenate[Bench, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def ask(
+        self, work: Callable[Concatenate[Bench, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Have a worker do something that runs no student's code."""
         with self._queueing(self._pages):
             return self._pages.run(work, *args, **kwargs)

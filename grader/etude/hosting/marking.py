@@ -45,7 +45,7 @@ def open_team(course: Course, name: str, student: str) -> Team:
     """Its setting has no materials, and so poses nothing. A worker's bench has one that does."""
     policy, store = course.policy(name, student), course.store
     members = policy.team(student)
-    setting = Setting(course.library, course.library.assignment(name), {})
+    setting = Setting(course.library, course.assignment(name), {})
     hands = {} if setting.assignment.versions else store.dealt(name, members)
     if not hands:
         hands = store.dealt(name, [each for each in store.holders(name) if each.startswith("#")])
@@ -83,7 +83,9 @@ class Marker:
 
     def _has_room(self) -> bool:
         starts = list(self._running.values())
-        brisk = sum(time.monotonic() - start < SLOW for start in starts)
+        # A new worker is slow while it derives the keys, and more new ones would not help.
+        slow = 3 * SLOW if self.crew.is_warming_up else SLOW
+        brisk = sum(time.monotonic() - start < slow for start in starts)
         # One more than the cores, so that none idles while marks are being stored.
         return brisk <= self._cores and len(starts) < self._cores + MOST_SLOW
 

@@ -1,9 +1,11 @@
 """A student's own paper, as a page or a download. Each function is a worker's job."""
 
 import io
+import time
 import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -20,7 +22,7 @@ from etude.practice.copies import Sheet
 from etude.practice.drafts import read_draft, submission_of_all
 from etude.practice.questions import field_id, question_of
 from etude.practice.records import Closed, Field, Missing, Question
-from etude.problem.part import Answer
+from etude.problem.part import Answer, Part
 from etude.render.handout import Format, handout_files
 from etude.submissions.intake import Submission
 
@@ -90,10 +92,17 @@ def _for_credit(field: Field) -> Field:
 
 def read(bench: Bench, name: str, student: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
-    for posed, label, part in paper_of(bench, name, student).parts():
-        if field_id(posed.variant, label) == field:
-            return read_draft(part, draft)
-    raise Missing("There is no such part.")
+    parts = _parts_by_field(bench, name, student, int(time.time() // 60))
+    if field not in parts:
+        raise Missing("There is no such part.")
+    return read_draft(parts[field], draft)
+
+
+@lru_cache(maxsize=512)
+def _parts_by_field(bench: Bench, name: str, student: str, _minute: int) -> dict[str, Part]:
+    """Kept for a minute, since each pause in typing asks. Nothing is marked against these."""
+    parts = paper_of(bench, name, student).parts()
+    return {field_id(posed.variant, label): part for posed, label, part in parts}
 
 
 def typed_work(bench: Bench, name: str, student: str, drafts: Mapping[str, str]) -> Submission:

@@ -35,7 +35,7 @@ def in_use(course: Course) -> dict[str, set[str]]:
     for name, file in course.library.assignment_files.items():
         if file.parent == course.root / "assignments":
             with suppress(EtudeError):  # it is still being written
-                found.setdefault(name, set()).update(course.library.assignment(name).problems)
+                found.setdefault(name, set()).update(course.assignment(name).problems)
     return found
 
 

@@ -61,7 +61,8 @@ def _font() -> Response:
 
 
 def _add_headers(response: Response) -> Response:
-    response.headers.update(_HEADERS)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
     # The back button must not show a page from before the last answer.
     response.headers.setdefault("Cache-Control", "no-store")
     return response

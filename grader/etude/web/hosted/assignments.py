@@ -1,14 +1,20 @@
 """A student's assignments: reading, answering, handing in, and feedback."""
 
-from contextlib import suppress
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Concatenate, ParamSpec, TypeVar
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
+from etude.course.database import DatabaseError
 from etude.course.standings import Standing
 from etude.errors import EtudeError
 from etude.hosting import feedback, handing_in, papers
 from etude.hosting.access import Access, open_access
+from etude.hosting.crew import Bench
+from etude.hosting.host import Busy
 from etude.practice.desk import require_short
 from etude.practice.records import Closed, Heading, Item, Missing, Sitting
 from etude.practice.records import Response as Untouched
@@ -17,9 +23,31 @@ from etude.submissions.intake import Submission
 from etude.web.answering import Reply, reading_of
 from etude.web.hosted.context import download, host, person, text
 
+P = ParamSpec("P")
+T = TypeVar("T")
 pages = Blueprint("assignments", __name__, url_prefix="/assignments")
 
 
+@contextmanager
+def _hiding_faults() -> Iterator[None]:
+    """What an author's broken file says of itself may hold a key, so it goes to the log."""
+    try:
+        yield
+    except (Missing, Closed, Busy, DatabaseError):
+        raise
+    except EtudeError as error:
+        logging.getLogger(__name__).error("%s", error)
+        raise Closed(
+            "This assignment has a fault. Tell your instructor; your work is kept."
+        ) from error
+
+
+@_hiding_faults()
+def _ask(work: Callable[Concatenate[Bench, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    return host().ask(work, *args, **kwargs)
+
+
+@_hiding_faults()
 def _access(id: str) -> Access:
     return open_access(host().course, id, person().id, g.now)
 
@@ -32,7 +60,7 @@ def _grade(access: Access) -> Standing | None:
 def home() -> str:
     listed = []
     for name in host().course.library.assignment_files:
-        with suppress(Missing):
+        with suppress(Missing, Closed):
             access = _access(name)
             listed.append((access, _grade(access)))
     listed.sort(key=lambda each: (bool(each[0].why_not), not each[0].due, each[0].due or g.now))
@@ -48,7 +76,7 @@ def overview(id: str) -> str:
 @pages.post("/<id>/start")
 def start(id: str) -> Response:
     access = _access(id)
-    host().ask(papers.holder_of, id, access.student)  # drawing costs the student no time
+    _ask(papers.holder_of, id, access.student)  # drawing costs the student no time
     handing_in.start_exam(
         host().course, open_access(host().course, id, access.student, host().now())
     )
@@ -60,7 +88,7 @@ def answers(id: str) -> Response | str:
     access = _access(id)
     if access.why_not or access.must_start:
         return redirect(url_for(".overview", id=id), 303)
-    questions = host().ask(papers.questions, id, access.student)
+    questions = _ask(papers.questions, id, access.student)
     fields = [field for question in questions for field in question.fields]
     sitting = Sitting(
         Heading(id, True, access.assignment.title, "", g.now.timestamp()),
@@ -89,19 +117,19 @@ def save(id: str, field: str) -> Reply:
 def preview(id: str, field: str) -> Reply:
     _access(id).require_working()
     require_short(draft := request.form["draft"])
-    return reading_of(lambda: host().ask(papers.read, id, person().id, field, draft))
+    return reading_of(lambda: _ask(papers.read, id, person().id, field, draft))
 
 
 @pages.get("/<id>/files/<problem>/<name>")
 def file(id: str, problem: str, name: str) -> Response:
     _access(id).require_paper()
-    return download(name, host().ask(papers.public_file, id, person().id, name))
+    return download(name, _ask(papers.public_file, id, person().id, name))
 
 
 @pages.get("/<id>/handout.<any(ipynb, py):format>")
 def handout(id: str, format: Format) -> Response:
     _access(id).require_paper()
-    return download(*host().ask(papers.handout, id, person().id, format))
+    return download(*_ask(papers.handout, id, person().id, format))
 
 
 @pages.post("/<id>/hand-in")
@@ -110,7 +138,9 @@ def hand_in(id: str) -> Response:
     access.require_open()
     if not (drafts := handing_in.saved_drafts(host().course, access)):
         raise EtudeError("Nothing was handed in, since you have not answered any part here.")
-    return _acknowledge(access, host().insist(papers.typed_work, id, access.student, drafts))
+    with _hiding_faults():
+        work = host().insist(papers.typed_work, id, access.student, drafts)
+    return _acknowledge(access, work)
 
 
 @pages.post("/<id>/upload")
@@ -154,7 +184,7 @@ def marks(id: str, number: int) -> Response | str:
     own = feedback.standing_of(host().course, access, access.attempt(number))
     if access.level is None or own.result is None:
         return redirect(url_for(".receipt", id=id, number=number), 303)
-    shown = host().ask(feedback.feedback, id, own, access.level)
+    shown = _ask(feedback.feedback, id, own, access.level)
     return render_template("course/feedback.html", access=access, shown=shown, number=number)
 
 
@@ -163,7 +193,7 @@ def solutions(id: str) -> str:
     access = _access(id)
     if not access.is_released("solutions"):
         raise Closed("The solutions have not been released.")
-    shown = host().ask(feedback.feedback, id, Standing(access.student, "missing"), "solutions")
+    shown = _ask(feedback.feedback, id, Standing(access.student, "missing"), "solutions")
     return render_template("course/feedback.html", access=access, shown=shown, number=None)
 
 

@@ -29,7 +29,7 @@ from etude.web.hosted.gate import LARGEST_UPLOAD, Gate
 
 _log = logging.getLogger(__name__)
 THREADS = 2 * MOST_WAITING + 16
-MOST_CONNECTIONS = 900  # within the usual limit of 1,024 open files
+MOST_CONNECTIONS = 700  # within the usual limit of 1,024 open files
 SIGNED_IN_FOR = timedelta(days=14)
 
 

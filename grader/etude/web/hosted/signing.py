@@ -15,9 +15,10 @@ def home() -> Response:
 
 
 @pages.get("/sign-in/<token>")
-def welcome(token: str) -> str:
+def welcome(token: str) -> tuple[str, dict[str, str]]:
     """Only a button, so that a mail scanner which opens the link is not signed in."""
-    return render_template("course/sign_in.html", holder=_holder(token))
+    page = render_template("course/sign_in.html", holder=_holder(token))
+    return page, {"Referrer-Policy": "strict-origin"}  # or the link would be in the next log line
 
 
 @pages.post("/sign-in/<token>")

@@ -15,6 +15,9 @@ const PAUSES = {
   predictions: 2000,
 };
 
+// A page that has just loaded wants many previews, and asks for them one at a time.
+let previews = Promise.resolve();
+
 export function setUpPart(part) {
   const { url, kind, mode } = part.dataset;
   const answer = part.querySelector(".answer");
@@ -41,7 +44,8 @@ export function setUpPart(part) {
     const asked = input.get();
     isReading = true;
     // Saving reports any trouble, and a preview can be done without.
-    const pieces = await ask(`${url}read`, { draft: asked }).catch(() => ({ reading: "" }));
+    const read = () => ask(`${url}read`, { draft: asked }).catch(() => ({ reading: "" }));
+    const pieces = await (previews = previews.then(read));
     isReading = false;
     if (asked === input.get()) show(pieces);
     else preview();
