@@ -37,7 +37,7 @@ def import_marks(
     from etude.course.policy import Ruling
     from etude.course.roster import Directory
     from etude.course.sheet import read_sheet
-    from etude.lms.paper_marks import read_marks
+    from etude.lms.paper_marks import changes, read_marks
 
     course = require_course()
     if not re.fullmatch(r"\w[\w.-]*", name):
@@ -47,14 +47,10 @@ def import_marks(
         raise EtudeError(f"How many points is `{name}` worth? Say so with --out-of.")
     directory = Directory(course.store.students())
     marks = read_marks(file, directory, out_of or read_sheet(course, name).max_points, column)
-    rulings = [Ruling("out-of", out_of)] * bool(out_of) + marks
-    course.gradebook(name).rule(
-        each
-        for each in rulings
-        if policy.value(each.kind, each.student, each.subject) != each.value
-    )
+    scale = [Ruling("out-of", out_of)] if out_of not in (None, policy.value("out-of")) else []
+    course.gradebook(name).rule(scale + changes(marks, policy))
     refresh(course, name, None)
-    say(f"Imported {len(marks)} marks. `etude export {name} --to ...` sends them on.")
+    say(f"Imported {sum(each.value is not None for each in marks)} marks. `etude export {name} --to ...` sends them on.")
 
 
 def export(
@@ -68,6 +64,7 @@ def export(
     feedback: Feedback = None,
 ) -> None:
     """Write grades for an LMS, the feedback pages, a class report or a Gradescope autograder."""
+    from etude.cli.summary import refresh
     from etude.cli.terminal import say, warn
     from etude.course.folder import require_course
     from etude.course.sheet import read_sheet
@@ -83,6 +80,8 @@ def export(
 
         write_whole(out, autograder_zip(open_class(course, assignment, feedback)))
         return say(f"Wrote {out}.")
+    if to == "feedback" and feedback:  # an earlier run may have written the pages at another level
+        refresh(course, assignment, None, feedback)
     sheet = read_sheet(course, assignment)
     included = {own.student for own in sheet.standings}
     if to == "canvas":

@@ -31,7 +31,9 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
     for name, reason in unmatched.items():
         warn(f"Unmatched: {name}: {reason}.")
     for id in received.superseded if received else ():
-        warn(f"{id}: this file is an earlier attempt, so a later one counts. --as-new undoes that.")
+        warn(f"{id}: this file is withdrawn, or a later attempt counts. --as-new undoes that.")
+    if received and received.untimed:
+        warn(f"{received.untimed} files carry no time, and so count as on time. See --submitted-at.")
     say(f"Grades:   {group.folder / 'grades.csv'}")
     say(f"Feedback: {group.folder / 'feedback'} (level: {group.setting.assignment.feedback})")
     return reports.as_json(sheet, unmatched, changes)

@@ -9,9 +9,15 @@ from pathlib import Path
 from etude.course.tables import Table, read_table
 from etude.errors import EtudeError
 
-IDS = ("id", "studentid", "sid", "idnumber", "studentnumber", "studentno", "orgdefinedid")
+IDS = (
+    "id", "studentid", "sid", "idnumber", "studentnumber", "studentno", "orgdefinedid",
+    "idnummer", "matrikelnummer", "númerodeid", "numérodidentification",
+)  # fmt: skip
 LOGINS = ("sisloginid", "username", "login")
-EMAILS = ("email", "emailaddress", "mail", "emailadresse", "adressedecourriel", "direccióndecorreo")
+EMAILS = (
+    "email", "emailaddress", "mail", "studentemail",
+    "emailadresse", "adressedecourriel", "direccióndecorreo",
+)  # fmt: skip
 NAMES = ("name", "fullname", "studentname", "student", "vollständigername", "nomcomplet")
 FIRST_NAMES = ("firstname", "givenname", "vorname", "prénom", "nombre")
 LAST_NAMES = ("lastname", "surname", "familyname", "nachname", "nomdefamille", "nom", "apellidos")
@@ -112,26 +118,32 @@ class Directory:
 
     def same_as(self, student: Student) -> str | None:
         """Return the id under which a student from another list is already known."""
-        # Two ids mean two people, unless one of them only stands in for a missing id.
-        by_email = [
-            id
-            for id in self.find(student.email, "email")
-            if _has_no_number(student) or _has_no_number(self.students[id])
-        ]
-        login = student.aliases.get("login", "")
+        login, mailbox = student.aliases.get("login", ""), student.email.partition("@")[0]
+        certain = self.find(student.aliases.get("canvas", ""), "canvas") or self.find(student.id, "id", "sid")
+        if len(certain) == 1:
+            return certain[0]
+        namesakes = self.named(student.name)
         for found in (
-            self.find(student.aliases.get("canvas", ""), "canvas"),
-            self.find(student.id, "id", "sid"),
-            by_email,
+            self.find(student.email, "email", "login", "id"),
             self.find(login, "login", "id", "email"),
+            [id for id in self.find(mailbox, "login") + self.find(login, "mailbox") if id in namesakes],
+            [id for id in namesakes if not _number(student) and len(namesakes) == 1],
         ):
-            if len(found) == 1:
-                return found[0]
+            if len(fitting := [id for id in found if _may_be_one(student, self.students[id])]) == 1:
+                return fitting[0]
         return None
 
 
-def _has_no_number(student: Student) -> bool:
-    return student.id in (student.email, student.aliases.get("login"))
+def _number(student: Student) -> str:
+    """Return the student's number without leading zeros, unless the id only stands in for one."""
+    stand_ins = (student.email, student.aliases.get("login"), student.aliases.get("canvas"))
+    return (student.aliases.get("sid") or ("" if student.id in stand_ins else student.id)).lstrip("0")
+
+
+def _may_be_one(one: Student, other: Student) -> bool:
+    """Two numbers, or two email addresses, mean two people."""
+    pairs = (_number(one), _number(other)), (one.email, other.email)
+    return not any(first and second and first.casefold() != second.casefold() for first, second in pairs)
 
 
 def name_key(name: str) -> str:
@@ -156,14 +168,20 @@ def merged(
         old = directory.students.get(directory.same_as(student) or "", student)
         if old.id in updated:
             raise EtudeError(f"`{student.id}` and another row are both the student `{old.id}`.")
-        aliases = old.aliases | student.aliases
+        if old is student and (others := directory.find(student.email, "email")):
+            raise EtudeError(
+                f"`{student.id}` has the email address of `{others[0]}`, who is already on the "
+                "roster. If they are one student, use that id."
+            )
+        number = {"sid": student.id} if _number(student) and not _number(old) else {}
+        aliases = number | old.aliases | student.aliases
         updated[old.id] = Student(
             old.id, student.name or old.name, student.email or old.email, aliases
         )
     active = [student for student in known if student.active]
     if whole is None:
         whole = 2 * sum(student.id in updated for student in active) > len(active)
-    others = [
+    unlisted = [
         replace(each, active=each.active and not whole) for each in known if each.id not in updated
     ]
-    return [*updated.values(), *others]
+    return [*updated.values(), *unlisted]

@@ -1,9 +1,9 @@
 """The marks that count, for a whole class: what exports and reports are made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from etude.course.folder import Course
-from etude.course.policy import Policy
+from etude.course.policy import TOTAL, Policy
 from etude.course.roster import NOBODY, Student
 from etude.course.standings import Standing, standing
 from etude.errors import EtudeError
@@ -44,9 +44,23 @@ def read_sheet(course: Course, name: str) -> Sheet:
         own = standing(student.id, team, results, policy)
         if student.active or own.status != "missing":
             rows.append((student, own))
-    newest = next((results[id] for id in sorted(results, reverse=True) if results[id].parts), None)
+    newest = next((result for result in reversed(results.values()) if result.parts), None)
     max_points = out_of or (newest.max_points if newest else _as_built(course, name))
-    return Sheet(name, title, max_points, policy, rows)
+    return Sheet(name, title, max_points, policy, [(each, _on_scale(own, max_points, policy)) for each, own in rows])
+
+
+def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
+    """Hold back a mark that was given when the assignment was worth something else."""
+    set_by_staff = policy.latest("override", policy.team(own.student), TOTAL)
+    if own.status != "graded":
+        return own
+    if not set_by_staff and own.result and abs(own.result.max_points - max_points) > 1e-4:
+        doubt = f"It was marked out of {own.result.max_points:g}. Run `etude grade` with no path."
+    elif (own.points or 0) > max_points + 1e-4 or any((part.mark.credit or 0) > 1 + 1e-4 for part in own.parts):
+        doubt = "An override gives more points than there are. Set it again."
+    else:
+        return own
+    return replace(own, status="review", doubt=doubt)
 
 
 def _as_built(course: Course, name: str) -> float:

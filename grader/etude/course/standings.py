@@ -1,10 +1,10 @@
 """From a student's attempts and staff's rulings to the mark that counts."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, structs
 
@@ -21,6 +21,7 @@ class Attempt(Struct, frozen=True):
     digest: str
     submitted_at: str | None  # as the LMS gave it; the clock at grading says nothing
     marked_late: bool  # Canvas says that it was late, but not by how much
+    serial: int | None = None  # Canvas's number for the upload, which grows with time
 
 
 @dataclass(frozen=True)
@@ -50,19 +51,19 @@ def submitted(attempt: Attempt, policy: Policy) -> datetime | None:
 
 
 def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
-    """Sort by the LMS's times where all have one, and otherwise as they were received."""
-    received = sorted(attempts, key=lambda attempt: attempt.id)
-    times = {attempt.id: moment for attempt in attempts if (moment := submitted(attempt, policy))}
-    return (
-        sorted(received, key=lambda each: times[each.id])
-        if len(times) == len(attempts)
-        else received
-    )
+    """Sort as they were received; but those that an LMS has ordered keep that order among them."""
+    ordered = sorted(attempts, key=lambda attempt: attempt.id)
+    keys: list[Callable[[Attempt], Any]] = [lambda each: each.serial, lambda each: submitted(each, policy)]
+    for key in keys:
+        known = iter(sorted(filter(key, ordered), key=key))
+        ordered = [next(known) if key(each) else each for each in ordered]
+    return ordered
 
 
 def contenders(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     """Return the attempts that can count."""
-    ordered = in_order(attempts, policy)
+    kept = [each for each in attempts if not policy.value("withdrawn", each.student, str(each.id))]
+    ordered = in_order(kept, policy)
     return {"latest": ordered[-1:], "first": ordered[:1], "best": ordered}[policy.counts]
 
 
@@ -134,10 +135,11 @@ def with_rulings(result: Result, student: str, policy: Policy) -> Result:
 
 
 def _ruled(part: PartResult, student: str, policy: Policy) -> PartResult:
-    if ruling := policy.latest("override", policy.team(student), part.variable):
-        credit, words = ruling.value / part.max_points, "Staff set this mark."
-    elif ruling := policy.latest("void", subject=part.variable):
+    # A void comes first, since it gives everything; taking it back restores the override.
+    if ruling := policy.latest("void", subject=part.variable):
         credit, words = 1.0, "This part is void, so everyone gets its points."
+    elif ruling := policy.latest("override", policy.team(student), part.variable):
+        credit, words = ruling.value / part.max_points, "Staff set this mark."
     else:
         return part
     words = f"{words} {ruling.comment}".strip()

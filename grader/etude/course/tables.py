@@ -5,7 +5,8 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -48,11 +49,19 @@ def read_table(path: Path, is_header: Callable[[list[str]], object], needs: str)
     """Find the header, which `is_header` knows by its plain names; it settles the separator."""
     if path.stat().st_size > LARGEST_TABLE:
         raise EtudeError(f"{path} is over {LARGEST_TABLE // 10**6} MB. Is it the right file?")
+    tables = []
     for separator, rows in _readings(path):
         for _, header in islice(rows, LOWEST_HEADER):
             if is_header(list(map(plain_header, header))):
-                return Table(path, header, list(_body(path, header, rows)), separator)
-    raise EtudeError(f"{path} has no header with {needs}.")
+                tables.append(Table(path, header, list(_body(path, header, rows)), separator or ","))
+                break
+        if tables and separator:
+            break
+    if not tables:
+        raise EtudeError(f"{path} has no header with {needs}.")
+    if any(table.header != tables[0].header for table in tables):
+        raise EtudeError(f"{path} has several sheets of students, with other headers. Keep one.")
+    return replace(tables[0], rows=[row for table in tables for row in table.rows])
 
 
 def _body(path: Path, header: list[str], rows: Rows) -> Rows:
@@ -69,8 +78,9 @@ def _body(path: Path, header: list[str], rows: Rows) -> Rows:
 
 
 def _readings(path: Path) -> Iterator[tuple[str, Rows]]:
+    """Yield the rows under each possible separator; or, with none, each sheet of a workbook."""
     if zipfile.is_zipfile(path):
-        yield from ((",", rows) for rows in _sheets(path))
+        yield from (("", iter(rows)) for rows in _sheets(path))
         return
     match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
@@ -85,12 +95,23 @@ def _lines(path: Path, text: str, separator: str) -> Rows:
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         for row in rows:
+            if any("\n" in cell for cell in row) and not _is_closed(text, separator):
+                raise csv.Error("a quoted cell runs on over other rows")
             yield rows.line_num, row
     except csv.Error as error:
         raise EtudeError(f"{path}, row {rows.line_num}: {error}. Check its quotes.") from error
 
 
-def _sheets(path: Path) -> Iterator[Rows]:
+@lru_cache(maxsize=1)
+def _is_closed(text: str, separator: str) -> bool:
+    """Say whether every quote ends where a cell does. One left open swallows the rows below."""
+    try:
+        return bool(list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)))
+    except csv.Error:
+        return False
+
+
+def _sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
     import openpyxl  # slow to import
 
     try:
@@ -98,11 +119,14 @@ def _sheets(path: Path) -> Iterator[Rows]:
             if sum(info.file_size for info in archive.infolist()) > 10 * LARGEST_TABLE:
                 raise ValueError("it unpacks to too much")
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+        sheets = []
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # type: ignore[attr-defined]  # its stated size may be stale
+            rows = islice(enumerate(sheet.iter_rows(), 1), MOST_ROWS + 1)
+            sheets.append([(number, _trimmed(list(map(_shown, row[:500])))) for number, row in rows])
     except (ValueError, KeyError, OSError, SyntaxError, zipfile.BadZipFile) as error:
         raise EtudeError(f"{path} is not an .xlsx workbook ({error}). Save it as CSV.") from error
-    for sheet in book.worksheets:
-        rows = enumerate(sheet.iter_rows(max_col=500), 1)
-        yield ((number, _trimmed([_shown(cell) for cell in row])) for number, row in rows)
+    return sheets
 
 
 def _shown(cell: Any) -> str:

@@ -1,8 +1,11 @@
 """Times as instructors type them."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, time, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from dateutil import parser
 
 from etude.errors import EtudeError, suggestion
 
@@ -21,6 +24,8 @@ def read_time(text: str, local: tzinfo | None, deadline: bool = False) -> dateti
         moment = datetime.fromisoformat(text.strip())
     except ValueError as error:
         raise EtudeError(f"`{text}` is not a time. Write it as in 2027-02-05 23:59.") from error
+    if not 2000 <= moment.year < 2200:
+        raise EtudeError(f"`{text}` is not in this century or the next. Check its year.")
     if deadline and ":" not in text:
         moment = datetime.combine(moment, time.max)
     elif deadline and not re.search(r"\d:\d\d:\d\d", text):
@@ -36,6 +41,15 @@ def read_time(text: str, local: tzinfo | None, deadline: bool = False) -> dateti
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise EtudeError(f"The clocks change at `{text}`. Add an offset, as in -05:00.")
     return moment
+
+
+def spelt_time(text: str) -> str | None:
+    """Read an LMS's time as ISO, if its month is spelt in English: 02/03 could be two days."""
+    months = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+    with suppress(ValueError, OverflowError):
+        if re.search(rf"\b({months}).*\d{{4}}.*\d:\d\d", text):
+            return parser.parse(text).isoformat()
+    return None
 
 
 def show_time(moment: datetime, local: tzinfo | None) -> str:

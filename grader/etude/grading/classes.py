@@ -147,8 +147,10 @@ def grade_stored(
     for student in [*(attempts if students is None else students), *unfinished]:
         team = group.policy.team(student)
         if own := [each for member in team for each in attempts.get(member, ())]:
-            counting = contenders(own, group.policy)
-            work[team[0]] = [each for each in own if each in counting or each.id not in graded]
+            # Grading everything again includes the attempts that another policy would count.
+            counting = contenders(own, group.policy) if keep_marks or students is not None else own
+            if wanted := [each for each in own if each in counting or each.id not in graded]:
+                work[team[0]] = wanted
     if not machines.scheduler and (unfinished or not keep_marks):
         group.require_sandbox(machines)
     kept = group.gradebook.results() if keep_marks else {}

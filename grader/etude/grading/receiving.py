@@ -10,11 +10,13 @@ from msgspec import msgpack
 
 from etude.course.gradebook import Arrival
 from etude.course.policy import Policy, Ruling
-from etude.course.standings import in_order
+from etude.course.standings import Attempt, contenders, in_order, submitted
 from etude.grading.classes import STORED_AT_ONCE, Class
 from etude.lms.downloads import Download, Upload, open_download
 from etude.lms.moodle import participants, read_worksheet
-from etude.submissions.intake import LARGEST_SUBMISSION, load
+from etude.submissions.intake import LARGEST_SUBMISSION, Submission, load
+
+FROM_LMS = "As the LMS lists them."
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Received:
     unmatched: Mapping[str, str]
     # Students whose file is one that a later attempt has already replaced.
     superseded: list[str]
+    untimed: int  # uploads that count as on time for want of a time
 
 
 @contextmanager
@@ -34,10 +37,11 @@ def open_uploads(
     with open_download(path, group.directory, listed) as download:
         policy, new = group.policy, list[Ruling]()
         for upload in download.uploads:
-            if len(upload.students) > 1 and set(upload.students) != set(
-                policy.team(upload.students[0])
-            ):
-                rulings = partnership(policy, list(upload.students), f"From {path.name}.")
+            known = policy.latest("partners", upload.students[:1])
+            # The LMS may also undo a team that it made; one that staff made stays.
+            speaks = len(upload.students) > 1 or (upload.whole_team and known and known.comment == FROM_LMS)
+            if speaks and set(upload.students) != set(policy.team(upload.students[0])):
+                rulings = partnership(policy, list(upload.students), FROM_LMS)
                 policy, new = policy.including(rulings), [*new, *rulings]
         uploads = _by_team(download.uploads, policy)
         yield replace(group, policy=policy), replace(download, uploads=uploads), new
@@ -69,10 +73,10 @@ def _by_team(uploads: list[Upload], policy: Policy) -> list[Upload]:
             more = [
                 replace(each, parts=(upload.students[0], *each.parts)) for each in upload.entries
             ]
-            upload = replace(
-                first, entries=[*first.entries, *more], late=first.late and upload.late
-            )
-        joined[key] = replace(upload, students=key[:1])
+            students = tuple(dict.fromkeys([*first.students, *upload.students]))
+            entries, late = [*first.entries, *more], first.late or upload.late
+            upload = replace(first, students=students, entries=entries, late=late)
+        joined[key] = upload
     return list(joined.values())
 
 
@@ -84,23 +88,60 @@ def receive(
     submitted_at: datetime | None = None,
     as_new: bool = False,
 ) -> tuple[Class, Received]:
+    """Store each upload under whoever handed it in."""
     digests: dict[str, str] = {}
-    given = submitted_at.astimezone(UTC).isoformat() if submitted_at else None
+    timed: dict[str, str] = {}
     with open_uploads(group, path, worksheet) as (group, download, rulings):
-        group.gradebook.rule(rulings)
-        batch: list[Arrival] = []
-        for upload in download.uploads:
-            (student,), submission = upload.students, load(upload.entries)
-            digests[student] = submission.digest
-            content, moment = msgpack.encode(submission), given or upload.submitted_at
-            batch.append(Arrival(student, digests[student], content, moment, upload.late))
-            large = sum(len(each.content) for each in batch) > LARGEST_SUBMISSION
-            if large or len(batch) == STORED_AT_ONCE or upload is download.uploads[-1]:
-                group.gradebook.receive(batch, as_new)
+        gradebook, uploads = group.gradebook, download.uploads
+        gradebook.rule(rulings)
+        some_late = any(upload.late for upload in uploads)
+        batch = list(_doubtful(download))
+        for upload in uploads:
+            submission = load(upload.entries)
+            digest, content = submission.digest, msgpack.encode(submission)
+            for student in upload.students:
+                digests[student] = digest
+                batch.append(Arrival(student, digest, content, upload.submitted_at, upload.late, upload.serial))
+                if submitted_at and (upload.late or not some_late):  # Canvas knows who was on time
+                    timed[student] = submitted_at.astimezone(UTC).isoformat()
+            if len(batch) >= STORED_AT_ONCE or sum(len(each.content) for each in batch) > LARGEST_SUBMISSION:
+                gradebook.receive(batch)
                 batch = []
-    attempts = group.gradebook.attempts()
-    latest = {id: in_order(attempts[id], group.policy)[-1].digest for id in digests}
+        gradebook.receive(batch)
+    attempts = gradebook.attempts()
+    own = {id: next(each for each in attempts[id][::-1] if each.digest == digests[id]) for id in digests}
+    rulings = [Ruling("submitted", moment, id, str(own[id].id)) for id, moment in timed.items()]
+    rulings += _settled(download, attempts)
+    if as_new:
+        rulings += [each for id in own for each in _making_latest(own[id], attempts[id], group.policy)]
+    gradebook.rule(each for each in rulings if group.policy.value(each.kind, each.student, each.subject) != each.value)
+    policy = group.course.policy(group.name)
     superseded = [
-        id for id in digests if latest[id] != digests[id] and group.policy.counts == "latest"
+        id for id in own if policy.counts == "latest" and own[id] not in contenders(attempts[id], policy)
     ]
-    return group, Received(list(digests), download.unmatched, superseded)
+    untimed = sum(not (submitted(each, policy) or each.serial) for each in own.values())
+    students = [*digests, *(id for ids in download.doubts.values() for id in ids)]
+    received = Received(students, download.unmatched, superseded, untimed if policy.due() else 0)
+    return replace(group, policy=policy), received
+
+
+def _doubtful(download: Download) -> Iterator[Arrival]:
+    """Hold a place for each student whose a file may be, so that none of them passes as missing."""
+    for name, students in download.doubts.items():
+        empty = msgpack.encode(Submission({}, (f"{name}: it is not certain whose it is",)))
+        yield from (Arrival(student, f"doubt {name}", empty) for student in students)
+
+
+def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[Ruling]:
+    """Withdraw those places once it is known whose the file is."""
+    known = {f"doubt {name}" for name, students in download.doubts.items() if not students}
+    known -= {f"doubt {name}" for path in download.unmatched for name in path.split("/")}
+    for attempt in (each for own in attempts.values() for each in own if each.digest in known):
+        yield Ruling("withdrawn", True, attempt.student, str(attempt.id), "Its owner is now known.")
+
+
+def _making_latest(attempt: Attempt, own: list[Attempt], policy: Policy) -> Iterator[Ruling]:
+    ordered = in_order(own, policy)
+    yield Ruling("withdrawn", None, attempt.student, str(attempt.id))
+    for later in ordered[ordered.index(attempt) + 1 :]:
+        yield Ruling("withdrawn", True, later.student, str(later.id), "An earlier file counts.")

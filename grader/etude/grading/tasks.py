@@ -65,13 +65,18 @@ def _do(task: Task, grader: Grader) -> Done:
     setting = grader.setting
     results: dict[int, Result] = {}
     papers: dict[int, Paper] = {}
+    fresh: dict[tuple[str, str], Result] = {}
     for script in task.scripts:
         id = script.attempt.id
         if script.hand is None:
             results[id] = _flagged(script, script.doubt)
             continue
         papers[id] = setting.paper(task.team[0], script.hand, script.holder)
-        results[id] = script.result or grader.grade(papers[id], script.submission, task.decisions)
+        # Partners each have a copy of what they handed in together.
+        same = script.attempt.digest, script.holder
+        if not script.result and same not in fresh:
+            fresh[same] = grader.grade(papers[id], script.submission, task.decisions)
+        results[id] = script.result or fresh[same]
     pages = {}
     attempts = [script.attempt for script in task.scripts]
     for student in task.team if task.with_pages else ():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from etude.course.roster import Directory
+from etude.errors import EtudeError
 from etude.lms import naming
 from etude.lms.moodle import Participant
 from etude.lms.naming import Claim, Scheme
@@ -24,12 +25,16 @@ class Upload:
     entries: list[Entry]
     submitted_at: str | None = None
     late: bool = False
+    serial: int | None = None
+    whole_team: bool = False
 
 
 @dataclass(frozen=True)
 class Download:
     uploads: list[Upload]  # oldest first
     unmatched: dict[str, str]  # each file's path, with the reason
+    # By the name that an upload stands under: the students whose it may be; none if that is known.
+    doubts: dict[str, tuple[str, ...]]
 
 
 @contextmanager
@@ -37,26 +42,24 @@ def open_download(
     path: Path, directory: Directory, worksheet: Mapping[str, Participant] | None = None
 ) -> Iterator[Download]:
     with open_entries(path) as entries:
+        metadata = naming.gradescope_metadata(entries)
         schemes = [
             naming.by_id(directory),
-            naming.gradescope(directory, entries),
+            naming.gradescope(directory, metadata),
             naming.moodle(directory, worksheet or {}),
             naming.blackboard(directory, entries),
             naming.brightspace(directory),
             naming.canvas(directory),
         ]
         download = _sort(entries, schemes)
-        if not download.uploads:
-            # One student's folder, or one late file in it, is known by the name it stands under.
-            path = path.resolve()
-            folder = path if path.is_dir() else path.parent
-            above = (path.stem, folder.name) if path.suffix.lower() == ".zip" else (folder.name,)
-            for name in above:
-                under = _sort(
-                    [replace(each, parts=(name, *each.parts)) for each in entries], schemes
-                )
-                download = under if under.uploads and not download.uploads else download
-        yield download
+        # One student's folder or zip, or one file in their folder, stands under their name.
+        path = path.resolve()
+        name = path.name if path.is_dir() else path.stem if path.suffix.lower() == ".zip" else path.parent.name
+        if _claim(Entry((name,)), 0, schemes):
+            download = _sort([replace(each, parts=(name, *each.parts)) for each in entries], schemes)
+        absent = metadata.keys() - {part for entry in entries for part in entry.parts}
+        listed = dict.fromkeys(sorted(absent), "Gradescope lists it, but it has no files")
+        yield replace(download, unmatched=download.unmatched | listed)
 
 
 def _claim(entry: Entry, depth: int, schemes: Sequence[Scheme]) -> Claim | None:
@@ -72,10 +75,22 @@ def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
     for depth in range(DEEPEST_WRAPPING):
         deeper = [entry for entry in inside if len(entry.parts) > depth + 1]
         folders = {entry.parts[: depth + 1] for entry in deeper}
-        if len(folders) != 1 or any(_claim(entry, depth, schemes) for entry in inside):
+        if len(folders) != 1:
+            return depth
+        if outer := _people(inside, depth, schemes):
+            if inner := _people(deeper, depth + 1, schemes) - outer:
+                raise EtudeError(
+                    f"Is `{deeper[0].parts[depth]}` the folder of the student `{min(outer)}`, or of "
+                    f"the class? It holds a name that fits `{min(inner)}`. Rename one of them."
+                )
             return depth
         inside = deeper
     return 0
+
+
+def _people(entries: Sequence[Entry], depth: int, schemes: Sequence[Scheme]) -> set[str]:
+    claims = filter(None, (_claim(entry, depth, schemes) for entry in entries))
+    return {id for claim in claims for person in claim.people for id in person}
 
 
 def _sort(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> Download:
@@ -86,7 +101,7 @@ def _sort(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> Download:
         if claim := _claim(entry, depth, schemes):
             first, own = claimed.get(claim.upload, (claim, []))
             own.append(entry)
-            claimed[claim.upload] = replace(first, late=first.late or claim.late), own
+            claimed[claim.upload] = _together(first, claim), own
         elif (entry.read or entry.refusal) and entry.parts[depth:] not in [
             (each,) for each in INDEXES
         ]:
@@ -96,23 +111,30 @@ def _sort(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> Download:
     for claim, _ in claimed.values():
         for student in claim.people[0] if claim.account else ():
             accounts[student].add(claim.account)
-    uploads = []
+    uploads, doubts = [], {}
     for claim, own in claimed.values():
         students = tuple(dict.fromkeys(id for person in claim.people for id in person))
         # Two people of one name may both seem to be the one who is on the roster.
         doubtful = any(len(person) > 1 for person in claim.people) or any(
             len(accounts[id]) > 1 for id in students
         )
+        name = own[0].parts[depth].encode(errors="replace").decode()
+        doubts[name] = students if doubtful else ()
         if students and not doubtful:
-            files = _renamed(own, depth, schemes)
-            uploads.append(Upload(students, files, claim.submitted_at, claim.late))
+            facts = claim.submitted_at, claim.late, claim.serial, claim.whole_team
+            uploads.append(Upload(students, _renamed(own, depth, schemes), *facts))
+            if not all(claim.people):
+                unmatched[name] = f"it counts for {', '.join(students)}, but a partner is not on the roster"
             continue
         whose = f"it may belong to {' or '.join(students)}, or a namesake; " if students else ""
         unmatched |= {each.name: whose + claim.advice for each in own if each.read or each.refusal}
-        refusal = Entry(own[0].parts[: depth + 1], refusal="it is not certain whose it is")
-        uploads += [Upload((student,), [refusal]) for student in students]
     uploads.sort(key=lambda upload: upload.submitted_at or "")
-    return Download(uploads, dict(sorted(unmatched.items())))
+    return Download(uploads, dict(sorted(unmatched.items())), doubts)
+
+
+def _together(first: Claim, other: Claim) -> Claim:
+    serial = max(first.serial or 0, other.serial or 0) or None
+    return replace(first, late=first.late or other.late, serial=serial)
 
 
 def _renamed(entries: Sequence[Entry], depth: int, schemes: Sequence[Scheme]) -> list[Entry]:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dateutil import parser
-
 from etude.course.roster import EMAILS, NAMES, Directory
 from etude.course.sheet import Sheet
 from etude.course.tables import Table, as_text, csv_bytes, plain_header, read_table
+from etude.course.times import spelt_time
 from etude.errors import EtudeError
 
 # Moodle translates its headers.
@@ -52,13 +51,7 @@ def participants(worksheet: Table) -> dict[str, Participant]:
 def _participant(worksheet: Table, row: Sequence[str]) -> Participant:
     addresses = (cell.strip() for cell in row if re.fullmatch(r"\s*\S+@\S+\s*", cell))
     email = worksheet.cell(row, *EMAILS) or next(addresses, "")
-    written, moment = worksheet.cell(row, "lastmodifiedsubmission"), None
-    # Only a date that spells its month: 02/03 could be either of two days.
-    if re.search(r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec).*\d{4}.*\d:\d\d", written):
-        try:
-            moment = parser.parse(written).isoformat()
-        except ValueError as error:
-            raise EtudeError(f"{worksheet.path}: `{written}` is not a time.") from error
+    moment = spelt_time(worksheet.cell(row, "lastmodifiedsubmission"))
     group = worksheet.cell(row, "group", "gruppe", "groupe", "grupo")
     return Participant(worksheet.cell(row, *NAMES), email, group, moment)
 
@@ -71,7 +64,7 @@ def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tupl
             f"{worksheet.path} has no column `{column or 'Grade'}`. Name it with --column."
         )
     directory = Directory(student for student, _ in sheet.rows)
-    standings = {own.student: own for own in sheet.standings}
+    finals = {student.id: own.final for student, own in sheet.rows if student.active}
     found = [_participant(worksheet, row).students(directory) for _, row in worksheet.rows]
     rows, filled = [worksheet.header], set()
     for (number, row), ids in zip(worksheet.rows, found, strict=True):
@@ -79,7 +72,7 @@ def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tupl
         if (
             len(ids) == 1
             and found.count(ids) == 1
-            and (points := standings[ids[0]].final) is not None
+            and (points := finals.get(ids[0])) is not None
         ):
             most = row[place + 1].strip()  # "Maximum Grade" comes next, in every language
             if not re.fullmatch(r"\d+([.,]\d+)?", most):

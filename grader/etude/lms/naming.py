@@ -1,6 +1,8 @@
 """What each LMS's "download all" says, in a file's name, of who handed it in and when."""
 
+import os
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +13,7 @@ import yaml
 from dateutil import parser
 
 from etude.course.roster import Directory, name_key
+from etude.course.times import spelt_time
 from etude.errors import EtudeError
 from etude.lms.moodle import Participant
 from etude.submissions.intake import ZIP_FAULTS, Entry
@@ -30,6 +33,8 @@ class Claim:
     account: str = ""  # the LMS's own number for the person, where only their name was matched
     submitted_at: str | None = None
     late: bool = False
+    serial: int | None = None  # grows with time, where the LMS gives no time
+    whole_team: bool = False  # whether the LMS knows of partners, and so lists any
     advice: str = "nobody on the roster fits its name"
 
 
@@ -44,7 +49,10 @@ def by_id(directory: Directory) -> Scheme:
     """`<student id>/...`, as `build` writes it, or `<student id>.<suffix>`."""
 
     def claim(top: str, is_file: bool) -> Claim | None:
-        ids = directory.find(PurePosixPath(top).stem if is_file else top, "id")
+        path = PurePosixPath(top)
+        if is_file and path.suffix.lower() not in (".ipynb", ".py", ".zip", ".pdf"):
+            return None
+        ids = directory.find(path.stem if is_file else top, "id")
         return Claim(ids[0], _one(ids), top * is_file) if ids else None
 
     return claim
@@ -71,16 +79,24 @@ def canvas(directory: Directory) -> Scheme:
         if len(numbers) < 2:
             return None
         named = squashed.get(_squash(name), [])
-        ids = [id for number in numbers[:-1] for id in directory.find(number, "canvas")]
-        account = ""
+        # Only a short number can be the end of a group's name.
+        first = next((k for k, number in enumerate(numbers[:-1]) if len(number) > 2), 0)
+        found_ids = [(k, id) for k in range(first + 1) for id in directory.find(numbers[k], "canvas")]
+        ids, account = [id for _, id in found_ids], ""
         if not ids:  # the roster did not come from Canvas, or this is a stranger
             ids = [id for id in named if "canvas" not in directory.students[id].aliases]
-            ids, account = [id for id in ids if id == numbers[0]] or ids, numbers[0]
+            ids, account = [id for id in ids if id == numbers[first]] or ids, numbers[first]
         elif len(ids) > 1:
             ids = [id for id in ids if id in named] or ids
-        advice = "import Canvas's gradebook export with `etude roster`, so that its id is known"
+        attachment = numbers[(found_ids[-1][0] if found_ids else first) + 1]
         return Claim(
-            f"{name}_{account or ids}", _one(ids), rest, account, late=bool(late), advice=advice
+            f"{name}_{account or ids}",
+            _one(ids),
+            rest,
+            account,
+            late=bool(late),
+            serial=int(attachment[:18]),
+            advice="import Canvas's gradebook export with `etude roster`, so that its id is known",
         )
 
     return claim
@@ -92,33 +108,42 @@ def _squash(name: str) -> str:
 
 def moodle(directory: Directory, worksheet: Mapping[str, Participant]) -> Scheme:
     """`<full name>_<participant id>_assignsubmission_<plugin>[_][<file name>]`."""
+    teams: dict[str, list[Participant]] = {}
+    for participant in worksheet.values():
+        if participant.group:
+            teams.setdefault(_folder_name(participant.group), []).append(participant)
 
     def claim(top: str, is_file: bool) -> Claim | None:
         found = re.fullmatch(r"(.*)_(\d+)_assignsubmission_[a-z]+_?(.*)", top)
         if not found:
             return None
         name, number, rest = found.groups()
-        team = [
-            each
-            for each in worksheet.values()
-            if each.group and name_key(each.group) == name_key(name)
-        ]
-        listed = team or ([worksheet[number]] if number in worksheet else [])
-        if any(each.email for each in listed):
-            people = tuple(tuple(each.students(directory)) for each in listed)
-            return Claim(number, people, rest, submitted_at=listed[0].submitted_at)
-        advice = (
-            "give Moodle's grading worksheet with --worksheet, which maps it to an email address"
-        )
+        team = teams.get(_folder_name(name), [])
+        if len({each.group for each in team}) > 1:
+            return Claim(number, (), rest, advice="two groups of the worksheet fit its name")
+        if team:
+            people = tuple(tuple(each.students(directory)) for each in team)
+            return Claim(number, people, rest, submitted_at=team[0].submitted_at, whole_team=True)
+        if listed := worksheet.get(number):
+            # Another assignment's worksheet has other numbers, so the name must agree too.
+            agrees = name_key(listed.name) == name_key(name)
+            people = _one(listed.students(directory) if agrees else [])
+            advice = f"the worksheet has `{listed.name}` under its number, or nobody on the roster"
+            account = "" if listed.email else number
+            return Claim(number, people, rest, account, listed.submitted_at, advice=advice)
+        advice = "give Moodle's grading worksheet with --worksheet, which has its email address"
         return Claim(number, _one(directory.named(name)), rest, number, advice=advice)
 
     return claim
 
 
-def gradescope(directory: Directory, entries: Sequence[Entry]) -> Scheme:
+def _folder_name(name: str) -> str:
+    """Return a group's name without what Moodle may strip from it."""
+    return re.sub(r"""[\s_&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name)).casefold()
+
+
+def gradescope(directory: Directory, metadata: Mapping[str, object]) -> Scheme:
     """`submission_<id>/...`, with the people and times in a YAML file beside it."""
-    listed = [each for each in entries if each.parts[-1] == GRADESCOPE_METADATA]
-    metadata = _metadata(min(listed, key=lambda each: len(each.parts))) if listed else {}
 
     def claim(top: str, is_file: bool) -> Claim | None:
         record = metadata.get(top)
@@ -138,6 +163,7 @@ def gradescope(directory: Directory, entries: Sequence[Entry]) -> Scheme:
             tuple(people),
             top * is_file,
             submitted_at=moment,
+            whole_team=True,
             advice=advice,
         )
 
@@ -153,7 +179,11 @@ def identify(directory: Directory, sid: str, email: str) -> tuple[str, ...]:
     return tuple(id for id in by_sid if id in by_email) or (*by_sid, *by_email)
 
 
-def _metadata(entry: Entry) -> dict[str, object]:
+def gradescope_metadata(entries: Sequence[Entry]) -> dict[str, object]:
+    listed = [each for each in entries if each.parts[-1] == GRADESCOPE_METADATA]
+    if not listed:
+        return {}
+    entry = min(listed, key=lambda each: len(each.parts))
     try:
         if entry.read is None or entry.size > LARGEST_METADATA:
             raise ValueError("it is too large")
@@ -167,22 +197,22 @@ def _metadata(entry: Entry) -> dict[str, object]:
 def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
     """`<item>_<username>_attempt_<time>_<file name>`, with a receipt that ends in `.txt`."""
     pattern = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
-    usernames = {}
+    usernames: dict[str, str] = {}
     for entry in entries:
-        found = pattern.fullmatch(entry.parts[-1])
-        if found and not found[3] and entry.read and entry.size < 100_000:
-            receipt = re.search(
-                r"^\W*Name:.*\((\S+)\)", entry.read().decode(errors="replace"), re.M
-            )
-            usernames[found[1]] = receipt[1] if receipt else ""
+        if found := pattern.fullmatch(entry.parts[-1]):
+            usernames[found[1]] = usernames.get(found[1]) or ("" if found[3] else _receipt(entry))
+    items = [prefix.removesuffix(name) for prefix, name in usernames.items() if name]
+    shared = os.path.commonprefix(list(usernames)) if len(usernames) > 1 else ""
+    item = items[0] if items else shared[: shared.rfind("_") + 1]
 
     def claim(top: str, is_file: bool) -> Claim | None:
         found = pattern.fullmatch(top) if is_file else None
         if not found:
             return None
         prefix, stamp, rest = found.groups()
-        # Without a receipt, any underscore could be the one before the username.
+        # With nothing to show where the item's name ends, it could be at any underscore.
         endings = [prefix[gap.end() :] for gap in re.finditer("_", prefix)]
+        endings = [prefix.removeprefix(item)] if item and prefix.startswith(item) else endings
         names = [usernames[prefix]] if usernames.get(prefix) else endings
         ids = [id for name in names for id in directory.find(name, "login", "id", "mailbox")]
         moment = None
@@ -193,6 +223,15 @@ def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
     return claim
 
 
+def _receipt(entry: Entry) -> str:
+    """Return the username in a receipt, if it can be read."""
+    with suppress(*ZIP_FAULTS):
+        text = entry.read().decode(errors="replace") if entry.read and entry.size < 100_000 else ""
+        if found := re.search(r"^\W*Name:.*\((\S+)\)", text, re.MULTILINE):
+            return found[1]
+    return ""
+
+
 def brightspace(directory: Directory) -> Scheme:
     """`<number>-<number> - <full name> - <time>/...`."""
 
@@ -200,10 +239,7 @@ def brightspace(directory: Directory) -> Scheme:
         found = None if is_file else re.fullmatch(r"(\d+)-\d+ - (.+) - (.+)", top)
         if not found:
             return None
-        moment = None
-        with suppress(ValueError):  # a date in another language leaves the time unknown
-            stamp = re.sub(r"(\d\d) ([AP]M)$", r":\1 \2", found[3])
-            moment = datetime.strptime(stamp, "%b %d, %Y %I:%M %p").isoformat()
+        moment = spelt_time(re.sub(r"(?<=\d{4} )(\d\d?)(\d\d)( [AP]M)?$", r"\1:\2\3", found[3]))
         return Claim(top, _one(directory.named(found[2])), "", found[1], moment)
 
     return claim

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from etude.course import roster
-from etude.course.policy import TOTAL, Ruling
-from etude.course.roster import Directory
+from etude.course.policy import TOTAL, Policy, Ruling
+from etude.course.roster import Directory, Student
 from etude.course.tables import Table, plain_header, read_table
 from etude.errors import EtudeError
 
+IMPORTED = "Imported from"
 TOTALS = ("total", "totalpoints", "totalscore", "points", "score", "mark", "marks", "grade", "sum")
 NOT_MARKS = {
     *roster.IDS, *roster.LOGINS, *roster.EMAILS,
@@ -21,43 +22,54 @@ QUESTION = re.compile(r"(q|question|p|problem|part|task|exercise|ex)?\d+[a-z]?\d
 
 
 def read_marks(path: Path, directory: Directory, out_of: float, column: str | None) -> list[Ruling]:
-    """Return a ruling for each student with a mark. One bad row refuses the whole file."""
+    """Return what the file says of each student that it lists. One bad row refuses all of it."""
     table = read_table(path, roster.has_identity, "an `id` or `email` column")
     places = _mark_columns(table, column)
+    questions = [k for k, name in enumerate(table.header) if QUESTION.fullmatch(plain_header(name))]
     rulings: list[Ruling] = []
     rows: dict[str, int] = {}
     for number, row in table.rows:
         listed = roster.student_in(table, row)
-        cells = [row[place].strip() for place in places]
-        if listed is None or not any(cell.strip("-–") for cell in cells):
-            continue  # no mark is not a mark of 0
-        where = f"{path}, row {number}"
-        # A spreadsheet may have dropped an id's leading zeros.
-        ids = directory.find(directory.same_as(listed) or listed.id.lstrip("0"), "id", "number")
-        ids = ids or ([] if listed.id else directory.find(listed.email, "email"))
-        if len(ids) != 1:
-            raise EtudeError(
-                f"{where}: `{listed.id or listed.name}` is not one student of the roster."
-            )
-        if (first := rows.setdefault(ids[0], number)) != number:
-            raise EtudeError(f"{path}: rows {first} and {number} are both `{ids[0]}`. Keep one.")
-        if any(cell.casefold() in ("ex", "excused") for cell in cells):
-            rulings.append(Ruling("excused", True, ids[0], comment=f"From {path.name}."))
+        if listed is None:
             continue
-        points = [
-            _points(cell, where, table.header[k]) for cell, k in zip(cells, places, strict=True)
-        ]
-        if sum(points) > out_of + 1e-9:
-            raise EtudeError(
-                f"{where}: {sum(points):g} is more than the {out_of:g} points possible."
-            )
-        parts = ", ".join(
-            f"{table.header[k].strip()}: {each:g}" for k, each in zip(places, points, strict=True)
-        )
-        rulings.append(
-            Ruling("override", round(sum(points), 6), ids[0], TOTAL, f"From {path.name} ({parts}).")
-        )
+        # A sum over empty cells shows 0, which is not a mark.
+        cells = [row[k].strip(" -–").casefold() for k in (*places, *questions)]
+        excused = any(cell in ("ex", "excused") for cell in cells)
+        blank = not any(cells[len(places) :]) and cells[0] in (("", "0") if questions else ("",))
+        where, id = f"{path}, row {number}", _student(listed, directory)
+        if id is None and blank:
+            continue
+        if id is None:
+            raise EtudeError(f"{where}: `{listed.id or listed.name}` is not one student of the roster.")
+        if (first := rows.setdefault(id, number)) != number:
+            raise EtudeError(f"{path}: rows {first} and {number} are both `{id}`. Keep one.")
+        points = {} if blank or excused else {k: _points(row[k].strip(), where, table.header[k]) for k in places}
+        total = round(sum(points.values()), 6)
+        if total > out_of:
+            raise EtudeError(f"{where}: {total:g} is more than the {out_of:g} points possible.")
+        parts = ", ".join(f"{table.header[k].strip()}: {each:g}" for k, each in points.items())
+        comment = f"{IMPORTED} {path.name}. {parts}".strip()
+        rulings.append(Ruling("override", total if points else None, id, TOTAL, comment))
+        rulings.append(Ruling("excused", excused or None, id, comment=comment))
     return rulings
+
+
+def changes(rulings: Sequence[Ruling], policy: Policy) -> list[Ruling]:
+    """Keep what differs from the last import, so that importing again undoes no later ruling."""
+
+    def last_imported(new: Ruling) -> object:
+        own = reversed(policy.rulings.get(new.student, []))
+        same = (old for old in own if (old.kind, old.subject) == (new.kind, new.subject))
+        return next((old.value for old in same if old.comment.startswith(IMPORTED)), None)
+
+    return [ruling for ruling in rulings if ruling.value != last_imported(ruling)]
+
+
+def _student(listed: Student, directory: Directory) -> str | None:
+    # A spreadsheet may have dropped an id's leading zeros.
+    by_id = directory.find(directory.same_as(listed) or listed.id.lstrip("0"), "id", "number")
+    found = {*by_id, *directory.find(listed.email, "email")}
+    return found.pop() if len(found) == 1 else None
 
 
 def _mark_columns(table: Table, column: str | None) -> Sequence[int]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct, msgpack
 
@@ -21,7 +21,11 @@ LARGEST_SUBMISSION = 50_000_000
 MOST_FILES = 500
 DEEPEST_ZIP = 3
 KEPT = (".ipynb", ".py", ".pdf", ".png", ".jpg", ".jpeg", ".zip")
-CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages")
+# What systems and editors add. Any other name that starts with a dot may be a student's.
+CLUTTER = re.compile(
+    r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|site-packages|\._.*"
+    r"|\.(DS_Store|git\w*|ipynb_checkpoints|virtual_documents|venv|vscode|idea|\w+_cache)"
+)
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 
 
@@ -33,9 +37,11 @@ class Submission(Struct, frozen=True):
 
     @property
     def digest(self) -> str:
-        # Without the names, since an LMS renames the same file on each download.
+        # An LMS may rename a file, and only the name of a helper module matters.
+        code = [PurePosixPath(name).name for name in self.files if name.endswith((".ipynb", ".py"))]
+        modules = sorted(name for name in code if name.endswith(".py") and len(code) > 1)
         contents = sorted(filter(None, self.files.values()))
-        return hashlib.sha256(msgpack.encode([contents, self.refused])).hexdigest()
+        return hashlib.sha256(msgpack.encode([contents, modules, self.refused])).hexdigest()
 
     @property
     def texts(self) -> Iterator[str]:
@@ -78,7 +84,7 @@ def open_entries(path: Path) -> Iterator[list[Entry]]:
 
 
 def _is_clutter(parts: Iterable[str]) -> bool:
-    return any(part in CLUTTER or (part.startswith(".") and part != "..") for part in parts)
+    return any(map(CLUTTER.fullmatch, parts))
 
 
 def _folder_entries(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
