@@ -39,7 +39,7 @@ def make_course(root: Path, students: int) -> Course:
 
 
 def warm_up_work(number: int) -> dict[str, str]:
-    """Each function is wrong for half of the class, and each student has their own variable names."""
+    """Each function is wrong for half of the class, and each student has their own names."""
     wrong = number * 11 % 32
     return {
         call.partition("(")[

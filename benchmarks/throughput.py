@@ -152,9 +152,7 @@ def main() -> None:
         if options.review:
             names = "etude, building midterm-review", "etude, midterm-review"
             costs |= zip(names, review(root / "review", options.review), strict=True)
-    print(
-        "| Run | Students | Wall (s) | CPU each (ms) | Cores busy | Peak (MB) | nbgrader's CPU over this |"
-    )
+    print("| Run | Students | Wall (s) | CPU each (ms) | Cores busy | Peak (MB) | Times nbgrader |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name, cost in costs.items():
         ratio = f"{costs['nbgrader, warmup'].each / cost.each:.1f}" if options.peers else ""

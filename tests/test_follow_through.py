@@ -166,6 +166,25 @@ def test_a_constant_may_be_named_where_it_may_be_dropped(constant):
     ]
 
 
+@pytest.mark.parametrize(
+    ("part", "answer", "verdict"),
+    [
+        ("likelihood", r"\prod_i \frac{\lambda^{x_i}}{x_i!} e^{-\lambda}", "correct"),
+        ("likelihood", r"$\prod_{i=1}^n \frac{\lambda^{x_i}}{x_i!} e^{-n\lambda}$", "correct"),
+        (
+            "likelihood",
+            r"\prod_i \frac{1}{x_i!} \cdot \lambda^{\sum_i x_i} e^{-n\lambda}",
+            "correct",
+        ),
+        ("likelihood", "prod(lambda^x_i / x_i! * e^(-n lambda))", "incorrect"),
+        ("likelihood", r"\prod_i \frac{\lambda^{x_i} e^{-n\lambda}}{x_i!}", "incorrect"),
+        ("log_likelihood", r"\sum_i x_i \log\lambda - \lambda - \log x_i!", "unreadable"),
+    ],
+)
+def test_the_reach_of_a_sign_without_brackets_costs_no_marks(part, answer, verdict):
+    assert marks(MLE, **{part: answer})[part].verdict == verdict
+
+
 def test_the_slides_log_likelihood_is_wrong_and_named():
     mark = marks(MLE, log_likelihood=r"-n\lambda + \log\lambda \cdot \sum_i (x_i - \log x_i!)")[
         "log_likelihood"

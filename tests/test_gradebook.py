@@ -167,6 +167,24 @@ def test_a_file_identifies_its_version(course, versions):
     assert "graded, 10" in etude(course, "decide", "hw", "cat", "--version", versions).out
 
 
+def test_work_stays_with_whoever_handed_it_in_and_can_be_withdrawn(course):
+    etude(course, "partners", "hw", "ann", "bob")
+    hand_in(course, "bob", TEN)
+    etude(course, "partners", "hw", "ann", "bob", "--undo")
+    assert points(course) == [None, 10, None]
+    assert "missing" in etude(course, "withdraw", "hw", "bob").out
+
+
+def test_marks_on_an_old_scale_are_held_back(course):
+    hand_in(course, "ann", TEN)
+    write(
+        course,
+        {"assignments/hw.toml": 'problems = [{name = "own", points = 20}]', "in/bob/hw.py": TEN},
+    )
+    assert grade(course, "hw", "in/bob")["ann"]["status"] == "review"
+    assert points(course) == [20, 20, None]
+
+
 def test_the_class_report(tmp_path):
     squares = ["2x", "x + x", r"\frac{4x}{2}", "x^3", "x^2", "x^2", "x x"]
     course = make_course(tmp_path / "course", [f"s{k}" for k in range(7)], FILES)

@@ -23,6 +23,23 @@ SAME_MARKS = {
             "shift = 1", "shift = None", poisson_mle=mle("return x.mean() + (shift or 0)")
         )
     },
+    "package": {
+        "hw.py": script("from tools.stats import poisson_mle", poisson_mle=""),
+        "tools/stats.py": RIGHT["poisson_mle"],
+    },
+    "unused-import": {
+        "hw.py": script(
+            "import pandas as pd, math",
+            poisson_mle="def poisson_mle(x: pd.Series):\n    return math.fsum(x) / len(x)",
+        )
+    },
+    "run-magic": {
+        "hw.ipynb": notebook(*cells(poisson_mle="%run tools.py")),
+        "tools.py": RIGHT["poisson_mle"],
+    },
+    "prompts": {
+        "hw.ipynb": notebook(*cells(poisson_mle=">>> def poisson_mle(x):\n...     return x.mean()"))
+    },
     "no-import": {"hw.ipynb": notebook(*cells()[1:])},
     "stripped": {"hw1 (1).ipynb": BARE},
     "shouting": {"HW1-2.IPYNB": "\ufeff" + BARE},
@@ -138,6 +155,12 @@ ANSWERS = [
     ("poisson_mle_estimator", r'poisson_mle_estimator = "\\frac{n \\bar{x}}{n}"', "correct"),
     ("poisson_mle_estimator", r'top = "\bar{x}"' + "\npoisson_mle_estimator = top", "correct"),
     ("poisson_mle_estimator", "poisson_mle_estimator = sum(x) / n", "unreadable"),
+    (
+        "poisson_mle_estimator",
+        r'poisson_mle_estimator = f"\frac{{{1}}}{{n}} \sum x_i"  # it\'s',
+        "correct",
+    ),
+    ("poisson_mle_estimate", "poisson_mle_estimate = %time poisson_mle_counts.mean()", "correct"),
     ("poisson_mle_estimator", 'poisson_mle_estimator = "xbar', "unreadable"),
     ("poisson_mle_estimator", 'a = 1\n poisson_mle_estimator = "xbar"', "correct"),
     ("poisson_mle_estimator", "poisson_mle_estimator = \"__import__('os')\"", "unreadable"),

@@ -160,9 +160,11 @@ def test_blackboard_takes_the_latest_attempt_and_reads_receipts(course):
         "HW_1_moka_attempt_2027-02-03-14-22-32_hw.py": worth(50),
         "HW_1_z_oneil_attempt_2027-02-03-10-00-00_hw.py": worth(10),
     }
-    assert run(course, files)[0] == [30, "review", "missing", "review"]
-    files["HW_1_z_oneil_attempt_2027-02-03-10-00-00.txt"] = "Name: Zoë (z_oneil)\n"
-    assert run(course, files)[0][:2] == [30, 10]
+    alone = dict(list(files.items())[-1:])
+    assert run(course, alone)[0] == ["missing", "review", "missing", "review"]
+    receipt = {"HW_1_z_oneil_attempt_2027-02-03-10-00-00.txt": "Name: Zoë (z_oneil)\n"}
+    assert run(course, alone | receipt)[0] == ["missing", 10, "missing", "missing"]
+    assert run(course, files)[0] == [30, 10, "missing", "missing"]
 
 
 def test_brightspace(course):
@@ -225,3 +227,59 @@ def test_one_bad_mark_imports_nothing(course, marks, words):
     write(course, {"marks.csv": marks})
     assert words in etude(course, "import-marks", "warmup", "marks.csv", ok=False).err
     assert {each["status"] for each in grade(course, "warmup", None).values()} == {"missing"}
+
+
+def test_an_older_canvas_download_does_not_replace_a_newer_one(course):
+    etude(course, "roster", "canvas.csv")
+    run(course, {"okamira_4107_1009_hw-1.py": worth(50)})
+    points, report = run(
+        course, {"okamira_4107_1002_hw.py": worth(10), "new_5000_1003_4108_02_hw.py": worth(10)}
+    )
+    assert points[:2] == [50, "missing"] and len(report["unmatched"]) == 1
+
+
+def test_a_doubt_ends_when_the_files_owner_is_known(course):
+    files = {"Sam Lee_73_assignsubmission_file/hw.py": worth(20)}
+    assert run(course, files)[0][2:] == ["review", "review"]
+    assert run(course, files, "--worksheet", "sheet.csv")[0][2:] == [20, "missing"]
+
+
+def test_moodle_names_must_agree_with_the_worksheet(course):
+    groups = ["Group", "Lab 1 Team 2", "Lab 1 Team 2", "Lab 2 Team 1", "Lab 2 Team 1"]
+    lines = [f"{line},{group}" for line, group in zip(WORKSHEET.splitlines(), groups, strict=True)]
+    write(course, {"sheet.csv": "\n".join(lines)})
+    files = {
+        "Lab 1 Team 2_5_assignsubmission_file/hw.py": worth(20),
+        ". Eve_73_assignsubmission_file/hw.py": worth(50),
+    }
+    points, report = run(course, files, "--worksheet", "sheet.csv")
+    assert points == [20, 20, "missing", "missing"] and len(report["unmatched"]) == 1
+
+
+def test_a_gradescope_group_can_split_up(course):
+    run(course, {"submission_2/hw.py": worth(20), "submission_metadata.yml": METADATA})
+    apart = METADATA.replace("  - :sid: '0200'\n", "").replace("02-03", "02-04")
+    assert run(course, {"submission_2/hw.py": worth(50), "submission_metadata.yml": apart})[0][
+        ::2
+    ] == [50, 20]
+
+
+def test_a_folder_that_could_be_a_students_or_a_classs_is_refused(course):
+    write(course, {"late/0012/hw.py": worth(10), "late/0012/0123.py": worth(50)})
+    assert "Rename one" in etude(course, "grade", "warmup", "late/0012", ok=False).err
+
+
+def test_importing_marks_again_changes_only_what_the_file_has_changed(course):
+    def imported(text):
+        write(course, {"marks.csv": f"id,Q1,Q2,Total\n{text}"})
+        etude(course, "import-marks", "exam", "marks.csv", "--out-of", 10)
+        return [row[4] or row[3] for row in rows(course / "grades/exam/grades.csv")[1:]]
+
+    assert imported("0012,3,4,7\n0123,,,0\n0200,EX,,0\n0201,1,1,2") == [
+        "7",
+        "missing",
+        "excused",
+        "2",
+    ]
+    etude(course, "override", "exam", "0012", "--points", 9, "--comment", "Marked again.")
+    assert imported("0012,3,4,7\n0123,0,0,0\n0200,4,4,8\n0201,,,0") == ["9", "0", "8", "missing"]

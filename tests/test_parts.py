@@ -43,6 +43,12 @@ def test_numbers_are_right_within_half_a_unit_of_the_last_place():
     assert mark(Number(1 / 3), 0.3333).verdict == "incorrect"
 
 
+def test_zero_is_not_taken_for_a_tiny_key():
+    assert mark(Number(0.5**30), 0).verdict == "incorrect"
+    assert mark(Number(0.5**50), 0).verdict == mark(Number(0.1 + 0.2 - 0.3), 0).verdict == "review"
+    assert mark(Number([0.1 + 0.2 - 0.3, 1]), [0, 1]).verdict == "correct"
+
+
 def test_slips_in_an_array():
     part = Number([[1, 2], [3, 4]])
     assert mark(part, "[1, 3; 2, 4]").slip == "transpose"

@@ -71,6 +71,7 @@ def test_canvas_rows_that_are_nobody_are_left_out(tmp_path, separator):
         ("id,name\n1.23E+11,A", "cannot be an id"),
         ("id,name\n,A", "row 2: the id is empty"),
         ("id,name\na,Oka, Mira", "more cells than headers"),
+        ('id,name,email\n1,"Al,a@x.edu\n2,Bo,b@x.edu\n', "runs on"),
         ("name\nA", "no header"),
         ("id,name\n", "no students"),
     ],
@@ -90,3 +91,26 @@ def test_lists_from_two_sources_merge_and_only_a_whole_list_drops_anyone(tmp_pat
     assert all(each.active for each in merged(known, [Student("1000", "Late", "")], None))
     by_email = read(tmp_path, "Full name,Email address\nZoë Müller,ZM@example.edu")
     assert [each.id for each in merged(known, by_email, False)] == ["0012", "0345", "0999"]
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        "id,name,email\n12,Zoë Müller,zm@example.edu\n345,José Peña,jp@example.edu",
+        "name,email\nZoë Müller,zm@example.edu\nJosé Peña,jp@example.edu",
+        CANVAS,
+    ],
+)
+def test_the_same_people_from_another_source_make_no_twins(tmp_path, again):
+    for first, second in ((PLAIN, again), (again, PLAIN)):
+        assert len(merged(read(tmp_path, first), read(tmp_path, second), None)) == 2
+
+
+def test_two_people_with_one_login_stay_two(tmp_path):
+    lists = [
+        f"id,name,email,username\n{row},jsmith" for row in ("1,Jo,jo@x.edu", "9,Jack,jack@y.edu")
+    ]
+    assert [each.name for each in merged(*(read(tmp_path, each) for each in lists), None)] == [
+        "Jack",
+        "Jo",
+    ]

@@ -39,7 +39,7 @@ def wrong_formulas(course: Course, sheet: Sheet) -> dict[str, list[Group]]:
         for result in filter(_is_wrong, own.parts):
             if isinstance(part := parts.get(result.variable), Formula):
                 _add(result, by_key[result.variable, part.key], part)
-    found = defaultdict(list)
+    found: dict[str, list[Group]] = defaultdict(list)
     for (variable, _), groups in by_key.items():
         found[variable] += groups
     return {

@@ -1,5 +1,6 @@
 """Sitting a problem as a student does: answers go into a file, and the file to the grader."""
 
+import inspect
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -59,8 +60,10 @@ def open_sitting(library: Library, problem: str, confined: bool) -> Iterator[Sit
     paper = preview(library, problem, 0)
     # Outside an assignment, the solution's own imports say which packages are allowed.
     sources = "\n".join(solved_answers(paper)[name] for name in code_variables(paper))
+    if library.problem(problem).code:  # its tests may pass a package's objects in
+        sources += f"\n{inspect.getsource(library.module(library.problem_files[problem]))}"
     imported = set(re.findall(r"^\s*(?:from|import) (\w+)", sources, re.MULTILINE))
-    packages = tuple(sorted(imported - sys.stdlib_module_names | {"numpy"}))
+    packages = tuple(sorted(imported - {*sys.stdlib_module_names, "pytest", "etude"} | {"numpy"}))
     limits = replace(setting.assignment.limits, seconds=SECONDS, packages=packages)
     setting = replace(setting, assignment=replace(setting.assignment, limits=limits))
     with open_grader(setting, confined) as grader:

@@ -37,6 +37,7 @@ for command in (
     gradebook.excuse,
     gradebook.void,
     gradebook.override,
+    gradebook.withdraw,
     gradebook.history,
     exporting.import_marks,
     exporting.export,

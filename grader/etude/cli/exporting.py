@@ -50,7 +50,8 @@ def import_marks(
     scale = [Ruling("out-of", out_of)] if out_of not in (None, policy.value("out-of")) else []
     course.gradebook(name).rule(scale + changes(marks, policy))
     refresh(course, name, None)
-    say(f"Imported {sum(each.value is not None for each in marks)} marks. `etude export {name} --to ...` sends them on.")
+    count = sum(each.value is not None for each in marks)
+    say(f"Imported {count} marks. `etude export {name} --to ...` sends them on.")
 
 
 def export(

@@ -23,10 +23,12 @@ def desk_for(assignment: str) -> "Desk":
     return open_desk(require_course(), assignment)
 
 
-def refresh_after(desk: "Desk", students: list[str] | None, feedback: Feedback) -> None:
+def refresh_after(
+    desk: "Desk", students: list[str] | None, feedback: Feedback, regrade: bool = False
+) -> None:
     from etude.cli.summary import refresh
 
-    refresh(desk.course, desk.name, students, feedback)
+    refresh(desk.course, desk.name, students, feedback, regrade)
 
 
 def policy(
@@ -67,7 +69,7 @@ def partners(
     desk = desk_for(assignment)
     team = desk.set_partners(students, undo)
     say(f"{', '.join(team)}: {'each on their own' if undo else 'partners'}.")
-    refresh_after(desk, team, feedback)
+    refresh_after(desk, team, feedback, regrade=True)  # a partner's handout is now their own
 
 
 def extend(
@@ -133,6 +135,19 @@ def override(
     else:
         team = desk.override(student, variable, points, comment)
     refresh_after(desk, team, feedback)
+
+
+def withdraw(
+    assignment: AssignmentName,
+    student: StudentId,
+    attempt: Annotated[int | None, typer.Option(min=1, help="By default, the latest.")] = None,
+    undo: Undo = False,
+    comment: Comment = "",
+    feedback: Feedback = None,
+) -> None:
+    """Keep an attempt from counting, such as a file that was graded by mistake."""
+    desk = desk_for(assignment)
+    refresh_after(desk, desk.withdraw(student, attempt, undo, comment), feedback)
 
 
 def history(

@@ -44,9 +44,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
     try:
         group.require_sandbox(machines)
     except EtudeError:
-        say(
-            "Code cannot be confined on this system. The simulated work is ours, so it runs as it is."
-        )
+        say("Code cannot be confined on this system. The simulated work is ours, so it runs.")
         machines = Machines(confined=False)
     grade_and_report(*receive(group, course.root / "submissions"), machines)
     report = group.folder / "report.html"

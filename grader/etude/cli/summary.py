@@ -33,7 +33,9 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
     for id in received.superseded if received else ():
         warn(f"{id}: this file is withdrawn, or a later attempt counts. --as-new undoes that.")
     if received and received.untimed:
-        warn(f"{received.untimed} files carry no time, and so count as on time. See --submitted-at.")
+        warn(
+            f"{received.untimed} files carry no time, and so count as on time. See --submitted-at."
+        )
     say(f"Grades:   {group.folder / 'grades.csv'}")
     say(f"Feedback: {group.folder / 'feedback'} (level: {group.setting.assignment.feedback})")
     return reports.as_json(sheet, unmatched, changes)

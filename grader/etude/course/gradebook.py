@@ -1,6 +1,7 @@
 """What the store keeps of students' work: submissions, results, decisions and rulings."""
 
 import getpass
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -48,6 +49,7 @@ class Arrival:
     content: bytes
     submitted_at: str | None = None
     marked_late: bool = False
+    serial: int | None = None
 
 
 @dataclass(frozen=True)
@@ -72,17 +74,19 @@ class Gradebook:
             found[row.student].append(Attempt(*row))
         return dict(found)
 
-    def receive(self, arrivals: Sequence[Arrival], as_new: bool = False) -> None:
+    def receive(self, arrivals: Sequence[Arrival]) -> None:
         """Store each file as a new attempt, unless it is one that has been seen before."""
         with self.store.transaction() as db:
             these = replace(self, only={each.student for each in arrivals})
             earlier, rows = these._attempts(db), []
             for new in arrivals:
                 own = earlier.setdefault(new.student, [])
-                if seen := _seen(new, own, as_new):
-                    if new.submitted_at and not seen.submitted_at:
-                        update = submissions.update().where(submissions.c.id == seen.id)
-                        db.execute(update.values(submitted_at=new.submitted_at))
+                if seen := _seen(new, own):
+                    if not (seen.submitted_at or seen.serial):  # an LMS may know more of it
+                        facts = {
+                            k: getattr(new, k) for k in ("submitted_at", "marked_late", "serial")
+                        }
+                        db.execute(submissions.update().where(submissions.c.id == seen.id), facts)
                     continue
                 own.append(Attempt(0, new.student, new.digest, new.submitted_at, new.marked_late))
                 rows.append(self._row(new))
@@ -190,13 +194,15 @@ def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tupl
     return [(_result(last[id]), graded[id]) for id in rows if id in last]
 
 
-def _seen(new: Arrival, earlier: Sequence[Attempt], as_new: bool) -> Attempt | None:
+def _seen(new: Arrival, earlier: Sequence[Attempt]) -> Attempt | None:
     """Return the attempt that a file repeats. Going back to an older file, later, is a new one."""
     same = [each for each in earlier if each.digest == new.digest]
     if not same or same[-1] is earlier[-1]:
         return same[-1] if same else None
     times = [each.submitted_at or "" for each in earlier]
-    return None if as_new or (all(times) and (new.submitted_at or "") > max(times)) else same[-1]
+    later = all(times) and (new.submitted_at or "") > max(times)
+    later = later or (new.serial or 0) > max(each.serial or math.inf for each in earlier)
+    return None if later else same[-1]
 
 
 def _result(blob: bytes) -> Result:

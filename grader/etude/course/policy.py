@@ -11,7 +11,7 @@ from etude.course.times import zone
 
 Kind = Literal[
     "due", "timezone", "late-penalty", "counts", "out-of", "void",  # for the whole class
-    "extension", "excused", "override", "submitted", "partners", "version",
+    "extension", "excused", "override", "submitted", "withdrawn", "partners", "version",
     "open", "duration", "grades-released", "solutions-released", "practice",  # on the server
     "attempts", "extra-time", "regrade",
 ]  # fmt: skip

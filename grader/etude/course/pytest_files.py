@@ -45,10 +45,12 @@ def problem_from_tests(tests: ModuleType, solutions: ModuleType | None) -> Probl
 
 
 def _tests_in(holder: Any, prefix: str, points: float) -> Iterator[tuple[str, str, float]]:
-    for name, value in vars(holder).items():
+    owners = reversed(holder.__mro__) if inspect.isclass(holder) else [holder]
+    for name in dict.fromkeys(name for owner in owners for name in vars(owner)):
+        value = getattr(holder, name, None)
         if inspect.isclass(value) and name.startswith("Test"):
             yield from _tests_in(value, f"{prefix}{name}::", _points(value, points))
-        elif inspect.isfunction(value) and name.startswith("test"):
+        elif inspect.isroutine(value) and name.startswith("test"):
             words = name.removeprefix("test").replace("_", " ").strip().capitalize()
             label = (inspect.getdoc(value) or f"{words}.").splitlines()[0]
             yield prefix + name, label, _points(value, points)

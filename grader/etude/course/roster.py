@@ -119,14 +119,20 @@ class Directory:
     def same_as(self, student: Student) -> str | None:
         """Return the id under which a student from another list is already known."""
         login, mailbox = student.aliases.get("login", ""), student.email.partition("@")[0]
-        certain = self.find(student.aliases.get("canvas", ""), "canvas") or self.find(student.id, "id", "sid")
+        certain = self.find(student.aliases.get("canvas", ""), "canvas") or self.find(
+            student.id, "id", "sid"
+        )
         if len(certain) == 1:
             return certain[0]
         namesakes = self.named(student.name)
         for found in (
             self.find(student.email, "email", "login", "id"),
             self.find(login, "login", "id", "email"),
-            [id for id in self.find(mailbox, "login") + self.find(login, "mailbox") if id in namesakes],
+            [
+                id
+                for id in self.find(mailbox, "login") + self.find(login, "mailbox")
+                if id in namesakes
+            ],
             [id for id in namesakes if not _number(student) and len(namesakes) == 1],
         ):
             if len(fitting := [id for id in found if _may_be_one(student, self.students[id])]) == 1:
@@ -137,13 +143,17 @@ class Directory:
 def _number(student: Student) -> str:
     """Return the student's number without leading zeros, unless the id only stands in for one."""
     stand_ins = (student.email, student.aliases.get("login"), student.aliases.get("canvas"))
-    return (student.aliases.get("sid") or ("" if student.id in stand_ins else student.id)).lstrip("0")
+    return (student.aliases.get("sid") or ("" if student.id in stand_ins else student.id)).lstrip(
+        "0"
+    )
 
 
 def _may_be_one(one: Student, other: Student) -> bool:
     """Two numbers, or two email addresses, mean two people."""
     pairs = (_number(one), _number(other)), (one.email, other.email)
-    return not any(first and second and first.casefold() != second.casefold() for first, second in pairs)
+    return not any(
+        first and second and first.casefold() != second.casefold() for first, second in pairs
+    )
 
 
 def name_key(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -75,6 +76,7 @@ submissions = Table(
     Column("content", LargeBinary, nullable=False),
     Column("submitted_at", String),
     Column("marked_late", Boolean, nullable=False),
+    Column("serial", BigInteger),
     Index(None, "assignment", "student"),
 )
 

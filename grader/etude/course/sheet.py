@@ -46,7 +46,13 @@ def read_sheet(course: Course, name: str) -> Sheet:
             rows.append((student, own))
     newest = next((result for result in reversed(results.values()) if result.parts), None)
     max_points = out_of or (newest.max_points if newest else _as_built(course, name))
-    return Sheet(name, title, max_points, policy, [(each, _on_scale(own, max_points, policy)) for each, own in rows])
+    return Sheet(
+        name,
+        title,
+        max_points,
+        policy,
+        [(each, _on_scale(own, max_points, policy)) for each, own in rows],
+    )
 
 
 def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
@@ -56,7 +62,9 @@ def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
         return own
     if not set_by_staff and own.result and abs(own.result.max_points - max_points) > 1e-4:
         doubt = f"It was marked out of {own.result.max_points:g}. Run `etude grade` with no path."
-    elif (own.points or 0) > max_points + 1e-4 or any((part.mark.credit or 0) > 1 + 1e-4 for part in own.parts):
+    elif (own.points or 0) > max_points + 1e-4 or any(
+        (part.mark.credit or 0) > 1 + 1e-4 for part in own.parts
+    ):
         doubt = "An override gives more points than there are. Set it again."
     else:
         return own

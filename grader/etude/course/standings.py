@@ -53,7 +53,10 @@ def submitted(attempt: Attempt, policy: Policy) -> datetime | None:
 def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     """Sort as they were received; but those that an LMS has ordered keep that order among them."""
     ordered = sorted(attempts, key=lambda attempt: attempt.id)
-    keys: list[Callable[[Attempt], Any]] = [lambda each: each.serial, lambda each: submitted(each, policy)]
+    keys: list[Callable[[Attempt], Any]] = [
+        lambda each: each.serial,
+        lambda each: submitted(each, policy),
+    ]
     for key in keys:
         known = iter(sorted(filter(key, ordered), key=key))
         ordered = [next(known) if key(each) else each for each in ordered]

@@ -53,7 +53,9 @@ def read_table(path: Path, is_header: Callable[[list[str]], object], needs: str)
     for separator, rows in _readings(path):
         for _, header in islice(rows, LOWEST_HEADER):
             if is_header(list(map(plain_header, header))):
-                tables.append(Table(path, header, list(_body(path, header, rows)), separator or ","))
+                tables.append(
+                    Table(path, header, list(_body(path, header, rows)), separator or ",")
+                )
                 break
         if tables and separator:
             break
@@ -106,7 +108,9 @@ def _lines(path: Path, text: str, separator: str) -> Rows:
 def _is_closed(text: str, separator: str) -> bool:
     """Say whether every quote ends where a cell does. One left open swallows the rows below."""
     try:
-        return bool(list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)))
+        return bool(
+            list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
+        )
     except csv.Error:
         return False
 
@@ -121,9 +125,11 @@ def _sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
         sheets = []
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # its stated size may be stale
+            sheet.reset_dimensions()  # its stated size may be stale
             rows = islice(enumerate(sheet.iter_rows(), 1), MOST_ROWS + 1)
-            sheets.append([(number, _trimmed(list(map(_shown, row[:500])))) for number, row in rows])
+            sheets.append(
+                [(number, _trimmed(list(map(_shown, row[:500])))) for number, row in rows]
+            )
     except (ValueError, KeyError, OSError, SyntaxError, zipfile.BadZipFile) as error:
         raise EtudeError(f"{path} is not an .xlsx workbook ({error}). Save it as CSV.") from error
     return sheets

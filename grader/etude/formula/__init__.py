@@ -19,6 +19,7 @@ from .goals import (
     Without,
 )
 from .judging import Judgement, agrees, depends_on, judge
+from .reach import escaped_index, with_shorter_products
 from .reading import Reading, read
 from .transcript import read_lines
 from .writing import typeset, write
@@ -43,10 +44,12 @@ __all__ = [
     "declare",
     "depends_on",
     "describe",
+    "escaped_index",
     "judge",
     "read",
     "read_lines",
     "symbols_of",
     "typeset",
+    "with_shorter_products",
     "write",
 ]

@@ -57,34 +57,32 @@ class Goal(ABC):
         return None
 
 
-@dataclass(frozen=True)
-class SolvedFor(Goal):
+@dataclass(frozen=True, init=False)
+class _AboutSymbol(Goal):
     name: str
 
-    @property
-    def description(self) -> str:
-        return f"solved for ${name_tex(self.name)}$"
+    def __init__(self, symbol: str | sympy.Basic) -> None:
+        object.__setattr__(self, "name", str(symbol))
 
     @property
     def subject(self) -> str:
         return self.name
+
+
+class SolvedFor(_AboutSymbol):
+    @property
+    def description(self) -> str:
+        return f"solved for ${name_tex(self.name)}$"
 
     def is_met(self, ending: Ending) -> bool:
         mentions = [side for side in ending.sides if self.name in free_names(side)]
         return len(ending.sides) == 2 and mentions == [symbol(self.name)]
 
 
-@dataclass(frozen=True)
-class OutsideSums(Goal):
-    name: str
-
+class OutsideSums(_AboutSymbol):
     @property
     def description(self) -> str:
         return f"written with ${name_tex(self.name)}$ outside every sum and product sign"
-
-    @property
-    def subject(self) -> str:
-        return self.name
 
     def is_met(self, ending: Ending) -> bool:
         def is_sum(node: Node) -> bool:

@@ -9,6 +9,7 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -23,12 +24,17 @@ from etude.grading.pytest_runner import Request
 from etude.problem import Mark, code_text, earned, undecided
 from etude.problem.marks import Trial
 from etude.sandbox import Failure, Program, Sandbox, SandboxError, Session, Statement, Stopped
+from etude.sandbox.inside.seeds import reseed, take_over_entropy
 
 LONGEST_CAUSE = 1500
+_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
 class _Unavailable(BaseException):
     """No `Exception`, so that `pytest.raises(Exception)` does not reward a blank."""
+
+    def __init__(self, mark: Mark) -> None:
+        self.mark = mark
 
 
 @dataclass
@@ -42,16 +48,17 @@ class _Run:
 
 
 class _Student:
-    def __init__(self, run: _Run) -> None:
-        self.__run = run
+    def __init__(self, current: Callable[[], _Run]) -> None:
+        self.__current = current
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
+        if name.startswith(("__", "_pytest")):
             raise AttributeError(name)
-        if name in self.__run.obstacles:
-            self.__run.met.append(self.__run.obstacles[name])
-            raise _Unavailable(name)
-        return self.__run.session.remote(name)
+        run = self.__current()
+        if name in run.obstacles:
+            run.met.append(run.obstacles[name])
+            raise _Unavailable(run.obstacles[name])
+        return run.session.remote(name)
 
 
 class _Plugin:
@@ -60,9 +67,9 @@ class _Plugin:
         self._load = load
         self._run: _Run
 
-    @pytest.fixture
+    @pytest.fixture(scope="session")  # so that a fixture of any scope may use it
     def student(self) -> _Student:
-        return _Student(self._run)
+        return _Student(lambda: self._run)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "points(n): what the test is worth")
@@ -76,10 +83,14 @@ class _Plugin:
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
         report = yield
         if call.excinfo:
-            self._run.errors.append(call.excinfo.value)
+            self._run.errors.append(error := call.excinfo.value)
+            self._run.met += [error.mark] if isinstance(error, _Unavailable) else []
         return report
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._generators = deepcopy(
+            {k: v for k, v in vars(self._load()).items() if isinstance(v, _GENERATORS)}
+        )
         self._serve(self, session.items)
         return True
 
@@ -95,10 +106,11 @@ class _Plugin:
         with sandbox.session(request.program) as session:
             for name, cases in tests.items():
                 session.reset_budget()
+                # Each test starts alike, however far the one before it got.
+                vars(self._load()).update(deepcopy(self._generators))
                 runs = [_Run(session, request.obstacles) for _ in cases]
-                for item, self._run in zip(cases, runs, strict=True):
-                    random.seed(0)
-                    np.random.seed(0)
+                for number, (item, self._run) in enumerate(zip(cases, runs, strict=True)):
+                    reseed(number)
                     runtestprotocol(item, log=False, nextitem=following[item])
                 marks[name] = _mark(runs)
         return marks
@@ -162,6 +174,8 @@ def main() -> None:
         os.dup2(nowhere.fileno(), 0)
         os.dup2(nowhere.fileno(), 1)
     problem, library, limits, files, confined = pickle.load(requests)
+    take_over_entropy()
+    reseed(0)
     file = library.problem_files[problem]
     path = library.find(str(file))
     top = path.parents[len(file.parts) - 2]

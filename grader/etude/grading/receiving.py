@@ -39,7 +39,9 @@ def open_uploads(
         for upload in download.uploads:
             known = policy.latest("partners", upload.students[:1])
             # The LMS may also undo a team that it made; one that staff made stays.
-            speaks = len(upload.students) > 1 or (upload.whole_team and known and known.comment == FROM_LMS)
+            speaks = len(upload.students) > 1 or (
+                upload.whole_team and known and known.comment == FROM_LMS
+            )
             if speaks and set(upload.students) != set(policy.team(upload.students[0])):
                 rulings = partnership(policy, list(upload.students), FROM_LMS)
                 policy, new = policy.including(rulings), [*new, *rulings]
@@ -101,23 +103,41 @@ def receive(
             digest, content = submission.digest, msgpack.encode(submission)
             for student in upload.students:
                 digests[student] = digest
-                batch.append(Arrival(student, digest, content, upload.submitted_at, upload.late, upload.serial))
+                batch.append(
+                    Arrival(
+                        student, digest, content, upload.submitted_at, upload.late, upload.serial
+                    )
+                )
                 if submitted_at and (upload.late or not some_late):  # Canvas knows who was on time
                     timed[student] = submitted_at.astimezone(UTC).isoformat()
-            if len(batch) >= STORED_AT_ONCE or sum(len(each.content) for each in batch) > LARGEST_SUBMISSION:
+            if (
+                len(batch) >= STORED_AT_ONCE
+                or sum(len(each.content) for each in batch) > LARGEST_SUBMISSION
+            ):
                 gradebook.receive(batch)
                 batch = []
         gradebook.receive(batch)
     attempts = gradebook.attempts()
-    own = {id: next(each for each in attempts[id][::-1] if each.digest == digests[id]) for id in digests}
+    own = {
+        id: next(each for each in attempts[id][::-1] if each.digest == digests[id])
+        for id in digests
+    }
     rulings = [Ruling("submitted", moment, id, str(own[id].id)) for id, moment in timed.items()]
     rulings += _settled(download, attempts)
     if as_new:
-        rulings += [each for id in own for each in _making_latest(own[id], attempts[id], group.policy)]
-    gradebook.rule(each for each in rulings if group.policy.value(each.kind, each.student, each.subject) != each.value)
+        rulings += [
+            each for id in own for each in _making_latest(own[id], attempts[id], group.policy)
+        ]
+    gradebook.rule(
+        each
+        for each in rulings
+        if group.policy.value(each.kind, each.student, each.subject) != each.value
+    )
     policy = group.course.policy(group.name)
     superseded = [
-        id for id in own if policy.counts == "latest" and own[id] not in contenders(attempts[id], policy)
+        id
+        for id in own
+        if policy.counts == "latest" and own[id] not in contenders(attempts[id], policy)
     ]
     untimed = sum(not (submitted(each, policy) or each.serial) for each in own.values())
     students = [*digests, *(id for ids in download.doubts.values() for id in ids)]

@@ -10,7 +10,7 @@ from etude.course.dealing import preview
 from etude.course.folder import Course
 from etude.course.policy import Kind, Policy, Ruling
 from etude.course.sheet import read_sheet
-from etude.course.standings import in_order
+from etude.course.standings import Attempt, contenders, in_order, submitted
 from etude.course.times import read_time, show_time, zone
 from etude.errors import EtudeError, suggestion
 from etude.grading.decisions import part_of
@@ -166,14 +166,38 @@ class Desk:
         return self._rule(Ruling("override", points, id, variable, comment))
 
     def set_time(self, student: str, text: str, comment: str) -> list[str]:
-        """Say when the attempt that was received last was handed in."""
+        """Say when an attempt was handed in: one that awaits a time, or else the latest."""
+        policy, own = self.policy, self._attempts(student)
+        waiting = (
+            each
+            for each in contenders(own, policy)
+            if each.marked_late and not submitted(each, policy)
+        )
+        attempt, due = next(waiting, own[-1]), policy.due()
+        moment = read_time(text, policy.zone or (due.tzinfo if due else None)).isoformat()
+        copies = [
+            each for each in own if (each.digest, each.serial) == (attempt.digest, attempt.serial)
+        ]
+        return self._rule(
+            *(Ruling("submitted", moment, each.student, str(each.id), comment) for each in copies)
+        )
+
+    def withdraw(self, student: str, number: int | None, undo: bool, comment: str) -> list[str]:
+        own = self._attempts(student)
+        if number and number > len(own):
+            raise EtudeError(f"`{student}` has {len(own)} attempts. `etude history` lists them.")
+        digest, value = own[(number or 0) - 1].digest, None if undo else True
+        copies = [each for each in own if each.digest == digest]  # partners have one each
+        return self._rule(
+            *(Ruling("withdrawn", value, each.student, str(each.id), comment) for each in copies)
+        )
+
+    def _attempts(self, student: str) -> list[Attempt]:
         policy, attempts = self.policy, self.course.gradebook(self.name).attempts()
         own = [each for id in policy.team(self.id_of(student)) for each in attempts.get(id, ())]
         if not own:
             raise EtudeError(f"`{student}` has handed nothing in.")
-        last, due = in_order(own, policy)[-1], policy.due()
-        moment = read_time(text, policy.zone or (due.tzinfo if due else None)).isoformat()
-        return self._rule(Ruling("submitted", moment, last.student, str(last.id), comment))
+        return in_order(own, policy)
 
 
 def open_desk(course: Course, name: str) -> Desk:

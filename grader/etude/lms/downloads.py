@@ -54,9 +54,17 @@ def open_download(
         download = _sort(entries, schemes)
         # One student's folder or zip, or one file in their folder, stands under their name.
         path = path.resolve()
-        name = path.name if path.is_dir() else path.stem if path.suffix.lower() == ".zip" else path.parent.name
+        name = (
+            path.name
+            if path.is_dir()
+            else path.stem
+            if path.suffix.lower() == ".zip"
+            else path.parent.name
+        )
         if _claim(Entry((name,)), 0, schemes):
-            download = _sort([replace(each, parts=(name, *each.parts)) for each in entries], schemes)
+            download = _sort(
+                [replace(each, parts=(name, *each.parts)) for each in entries], schemes
+            )
         absent = metadata.keys() - {part for entry in entries for part in entry.parts}
         listed = dict.fromkeys(sorted(absent), "Gradescope lists it, but it has no files")
         yield replace(download, unmatched=download.unmatched | listed)
@@ -80,8 +88,8 @@ def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
         if outer := _people(inside, depth, schemes):
             if inner := _people(deeper, depth + 1, schemes) - outer:
                 raise EtudeError(
-                    f"Is `{deeper[0].parts[depth]}` the folder of the student `{min(outer)}`, or of "
-                    f"the class? It holds a name that fits `{min(inner)}`. Rename one of them."
+                    f"Is `{deeper[0].parts[depth]}` the folder of the student `{min(outer)}`, or "
+                    f"of the class? It holds a name that fits `{min(inner)}`. Rename one of them."
                 )
             return depth
         inside = deeper
@@ -124,7 +132,9 @@ def _sort(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> Download:
             facts = claim.submitted_at, claim.late, claim.serial, claim.whole_team
             uploads.append(Upload(students, _renamed(own, depth, schemes), *facts))
             if not all(claim.people):
-                unmatched[name] = f"it counts for {', '.join(students)}, but a partner is not on the roster"
+                unmatched[name] = (
+                    f"it counts for {', '.join(students)}, but a partner is not on the roster"
+                )
             continue
         whose = f"it may belong to {' or '.join(students)}, or a namesake; " if students else ""
         unmatched |= {each.name: whose + claim.advice for each in own if each.read or each.refusal}

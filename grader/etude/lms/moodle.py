@@ -69,11 +69,7 @@ def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tupl
     rows, filled = [worksheet.header], set()
     for (number, row), ids in zip(worksheet.rows, found, strict=True):
         row = list(row)
-        if (
-            len(ids) == 1
-            and found.count(ids) == 1
-            and (points := finals.get(ids[0])) is not None
-        ):
+        if len(ids) == 1 and found.count(ids) == 1 and (points := finals.get(ids[0])) is not None:
             most = row[place + 1].strip()  # "Maximum Grade" comes next, in every language
             if not re.fullmatch(r"\d+([.,]\d+)?", most):
                 raise EtudeError(

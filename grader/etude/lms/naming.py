@@ -1,12 +1,12 @@
 """What each LMS's "download all" says, in a file's name, of who handed it in and when."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 import yaml
@@ -81,7 +81,9 @@ def canvas(directory: Directory) -> Scheme:
         named = squashed.get(_squash(name), [])
         # Only a short number can be the end of a group's name.
         first = next((k for k, number in enumerate(numbers[:-1]) if len(number) > 2), 0)
-        found_ids = [(k, id) for k in range(first + 1) for id in directory.find(numbers[k], "canvas")]
+        found_ids = [
+            (k, id) for k in range(first + 1) for id in directory.find(numbers[k], "canvas")
+        ]
         ids, account = [id for _, id in found_ids], ""
         if not ids:  # the roster did not come from Canvas, or this is a stranger
             ids = [id for id in named if "canvas" not in directory.students[id].aliases]
@@ -202,8 +204,9 @@ def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
         if found := pattern.fullmatch(entry.parts[-1]):
             usernames[found[1]] = usernames.get(found[1]) or ("" if found[3] else _receipt(entry))
     items = [prefix.removesuffix(name) for prefix, name in usernames.items() if name]
-    shared = os.path.commonprefix(list(usernames)) if len(usernames) > 1 else ""
-    item = items[0] if items else shared[: shared.rfind("_") + 1]
+    words = zip(*(prefix.split("_")[:-1] for prefix in usernames), strict=False)
+    shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, words)]
+    item = items[0] if items else "".join(f"{word}_" for word in shared) * (len(usernames) > 1)
 
     def claim(top: str, is_file: bool) -> Claim | None:
         found = pattern.fullmatch(top) if is_file else None

@@ -40,10 +40,16 @@ def read_marks(path: Path, directory: Directory, out_of: float, column: str | No
         if id is None and blank:
             continue
         if id is None:
-            raise EtudeError(f"{where}: `{listed.id or listed.name}` is not one student of the roster.")
+            raise EtudeError(
+                f"{where}: `{listed.id or listed.name}` is not one student of the roster."
+            )
         if (first := rows.setdefault(id, number)) != number:
             raise EtudeError(f"{path}: rows {first} and {number} are both `{id}`. Keep one.")
-        points = {} if blank or excused else {k: _points(row[k].strip(), where, table.header[k]) for k in places}
+        points = (
+            {}
+            if blank or excused
+            else {k: _points(row[k].strip(), where, table.header[k]) for k in places}
+        )
         total = round(sum(points.values()), 6)
         if total > out_of:
             raise EtudeError(f"{where}: {total:g} is more than the {out_of:g} points possible.")

@@ -58,19 +58,28 @@ def abridged(value: Any) -> str:
 @lru_cache(maxsize=512)
 def stub(code: Code) -> str:
     """Return the signature and docstring of a function, or of a class and its public methods."""
-    return _stub_of(_parse(code))
+    node = _parse(code)
+    if isinstance(node, ast.ClassDef):  # a private base is part of the solution
+        node.bases = [base for base in node.bases if not ast.unparse(base).startswith("_")]
+    source = _stub_of(node)
+    needed = sorted(_outer_names(ast.parse(source).body[0]) - {"np"})
+    imports = [line for name in needed if (line := _imports(code.__module__).get(name))]
+    return "\n\n\n".join(filter(None, ["\n".join(imports), source]))
 
 
 def _stub_of(node: Definition) -> str:
     doc = ast.get_docstring(node)
     body = [_docstring(doc)] if doc else []
-    if isinstance(node, ast.ClassDef):
-        header = f"class {node.name}:"
-        methods = [member for member in node.body if isinstance(member, ast.FunctionDef)]
-        body += [_stub_of(m) for m in methods if m.name == "__init__" or m.name[0] != "_"]
-        return f"{header}\n{textwrap.indent((chr(10) * 2).join(body), '    ')}"
-    returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
     decorators = "".join(f"@{ast.unparse(each)}\n" for each in node.decorator_list)
+    if isinstance(node, ast.ClassDef):
+        bases = f"({', '.join(map(ast.unparse, node.bases))})" if node.bases else ""
+        fields = [ast.unparse(each) for each in node.body if isinstance(each, ast.AnnAssign)]
+        methods = [member for member in node.body if isinstance(member, ast.FunctionDef)]
+        body += ["\n".join(fields)] if fields else []
+        body += [_stub_of(m) for m in methods if m.name[0] != "_" or m.name.endswith("__")]
+        members = textwrap.indent("\n\n".join(body) or "pass", "    ")
+        return f"{decorators}class {node.name}{bases}:\n{members}"
+    returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
     header = f"{decorators}def {node.name}({ast.unparse(node.args)}){returns}:"
     body.append("raise NotImplementedError")
     return f"{header}\n{textwrap.indent(chr(10).join(body), '    ')}"
@@ -107,7 +116,7 @@ def standalone(code: Code, name: str | None = None) -> str:
         renamed = {}
         for used in sorted(_outer_names(node) & scope.keys()):
             value = scope[used]
-            if imported := _import_of(used, value, current):
+            if imported := _imports(current.__module__).get(used):
                 chunks.setdefault(used, imported)
                 continue
             # Prefixed, because two problems of one handout may each have a `sigmoid`.
@@ -131,15 +140,20 @@ def standalone(code: Code, name: str | None = None) -> str:
     return "\n\n\n".join(chunks.values())
 
 
-def _import_of(name: str, value: Any, user: Code) -> str | None:
-    """Return the import that gives a name, unless it is the course's own."""
-    if inspect.ismodule(value):
-        return f"import {value.__name__}" + (f" as {name}" if name != value.__name__ else "")
-    module = getattr(value, "__module__", None) if callable(value) else None
-    if module is None or module.partition(".")[0] == user.__module__.partition(".")[0]:
-        return None
-    alias = f" as {name}" if name != value.__name__ else ""
-    return f"from {module} import {value.__name__}{alias}"
+@lru_cache(maxsize=512)
+def _imports(module: str) -> dict[str, str]:
+    """Return the import that gives each of a module's names, but for the course's own."""
+    found = {}
+    for node in ast.parse(inspect.getsource(sys.modules[module])).body:
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                found[alias.asname or alias.name.partition(".")[0]] = f"import {ast.unparse(alias)}"
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            for alias in node.names:
+                found[alias.asname or alias.name] = (
+                    f"from {node.module} import {ast.unparse(alias)}"
+                )
+    return found
 
 
 def _scope(code: Code) -> dict[str, Any]:
@@ -148,13 +162,13 @@ def _scope(code: Code) -> dict[str, Any]:
     return {**vars(sys.modules[code.__module__]), **enclosed}
 
 
-def _outer_names(node: Definition) -> set[str]:
+def _outer_names(node: ast.stmt) -> set[str]:
     nodes = list(ast.walk(node))
     names = [each for each in nodes if isinstance(each, ast.Name)]
     local = {each.arg for each in nodes if isinstance(each, ast.arg)}
     local |= {each.id for each in names if not isinstance(each.ctx, ast.Load)}
     local |= {each.name for each in nodes[1:] if isinstance(each, ast.FunctionDef)} - {
-        each.name for each in node.body if isinstance(node, ast.ClassDef) and hasattr(each, "name")
+        getattr(each, "name", "") for each in (node.body if isinstance(node, ast.ClassDef) else ())
     }
     return {each.id for each in names} - local
 
@@ -173,6 +187,8 @@ def _parse(code: Code) -> Definition:
     for each in [node, *(node.body if isinstance(node, ast.ClassDef) else ())]:
         if isinstance(each, ast.FunctionDef):
             each.args.defaults = [_value_of(default, scope) for default in each.args.defaults]
+            keywords = each.args.kw_defaults
+            each.args.kw_defaults = [default and _value_of(default, scope) for default in keywords]
     return node
 
 

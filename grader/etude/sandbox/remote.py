@@ -71,6 +71,8 @@ class Link:
             raise Stopped(missing(arguments[0]) if operation == "fetch" else garbled())
         if reply.kind == "exhausted" and operation == "next":
             raise StopIteration
+        if reply.raised[0] == "NotImplementedError":  # a stub; it is a kind of RuntimeError
+            raise Stopped(Failure("missing", "A part of the code is not written yet."))
         if reply.kind == "raised":
             raise reply.exception()
         try:

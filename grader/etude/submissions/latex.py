@@ -1,8 +1,6 @@
 r"""LaTeX in an ordinary string, where Python would make a form feed of the `\f` in `\frac`."""
 
-import io
 import re
-import tokenize
 
 # The commands whose first letter is also one of Python's escapes. The others survive unaided.
 _COMMANDS = """
@@ -13,22 +11,24 @@ _COMMANDS = """
     vartheta vec vert xi
 """
 _COMMAND = re.compile(rf"(?<!\\)(?:\\\\)*\\(?:{'|'.join(_COMMANDS.split())})(?![A-Za-z])")
+# A comment, or a string. The tokenizer will not do: this runs on code with syntax errors too.
+_STRING = re.compile(
+    r"""\#.*|(?P<prefix>\b[rRbBuUfF]{1,2})?(?P<body>(?P<long>"{3}|'{3})(?s:\\.|[^\\])*?(?:(?P=long)|\Z)"""
+    r"""|(?P<short>["'])(?:\\(?s:.)|[^\\\n])*?(?:(?P=short)|$))""",
+    re.MULTILINE,
+)
 
 
 def keep_backslashes(source: str) -> str:
     """Make each string that holds a LaTeX command raw. Line numbers do not move."""
     if not _COMMAND.search(source):
         return source
-    lines = source.split("\n")
-    starts = []
-    try:
-        for token in tokenize.generate_tokens(io.StringIO(source).readline):
-            if token.type == tokenize.STRING and token.string[0] in "'\"":
-                starts += [token.start] if _COMMAND.search(token.string) else []
-    except (tokenize.TokenError, SyntaxError):
-        pass  # the statements are split apart next, and each comes back here alone
-    for row, column in reversed(starts):
-        line = lines[row - 1]
-        gap = " " if line[column - 1 : column].isalnum() else ""
-        lines[row - 1] = f"{line[:column]}{gap}r{line[column:]}"
-    return "\n".join(lines)
+    return _STRING.sub(_made_raw, source)
+
+
+def _made_raw(found: re.Match[str]) -> str:
+    prefix, body = (found["prefix"] or "").lower(), found["body"]
+    if not body or "r" in prefix or "b" in prefix or not _COMMAND.search(body):
+        return found[0]
+    after_a_word = found.string[found.start() - 1 : found.start()].isalnum()  # as in `else"..."`
+    return f"{' ' * after_a_word}r{prefix.replace('u', '')}{body}"

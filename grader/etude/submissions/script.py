@@ -103,9 +103,11 @@ def is_stub(chunk: Chunk) -> bool:
 
 def _does_nothing(node: ast.stmt) -> bool:
     match node:
-        case ast.ClassDef(bases=[_, *_]):
-            return False
-        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
+        case ast.ClassDef(body=body):
+            methods = [each for each in body if isinstance(each, ast.FunctionDef)]
+            rest = [each for each in body if not isinstance(each, ast.AnnAssign)]
+            return bool(methods) and all(map(_does_nothing, rest))
+        case ast.FunctionDef(body=body):
             return all(map(_does_nothing, body))
         case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
             return True

@@ -17,7 +17,9 @@ LONGEST_STRETCH = 60
 # Cell magics whose body is still the student's Python.
 _TRANSPARENT = ("time", "timeit", "capture", "prun", "python", "python3")
 _START = re.compile(r"(?!(else|elif|except|finally)\b)([^\W\d]|[@%!?])")
-_MAGIC = re.compile(r"^([ \t]*)(?:%time(?:it)? +(?!-)|(?:\w+ *= *)?(?:%[a-zA-Z]|![^=]).*)", re.M)
+_TIMING = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time(?:it)? +(?!-)", re.M)
+_RUN = re.compile(r"^([ \t]*)%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$", re.M)
+_MAGIC = re.compile(r"^([ \t]*)(?:\w+ *= *)?(?:%[a-zA-Z]|![^=]).*", re.M)
 _BROKEN_NAME = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=(?!=)", re.M)
 _STRAY_NAME = re.compile(r"^\s*(\w+)\s*=(?!=)", re.M)
 _PARSER_FAULTS = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -44,6 +46,8 @@ def split(source: str, origin: str) -> list[Chunk]:
         if magic[1] not in _TRANSPARENT:
             return []
         source = "\n" * magic[0].count("\n") + source[magic.end() :]
+    if re.match(r"\s*>>> ", source):  # pasted from a prompt, which a notebook runs
+        source = re.sub(r"(?m)^(?:>>>|\.\.\.)(?: |$)", "", source)
     if source.lstrip("\n")[:1] in (" ", "\t"):  # a notebook lets a whole cell be indented
         source = textwrap.dedent(source)
     try:
@@ -67,6 +71,9 @@ def _chunks(body: Sequence[ast.stmt], lines: list[str], origin: str, first: int)
         shares_a_line = any(a.end_lineno == b.lineno for a, b in pairwise(neighbours))
         if _is_main_guard(node):  # in a notebook its body runs, and it may hold answers
             yield from _chunks(node.body, lines, origin, first)  # type: ignore[attr-defined]
+        elif isinstance(node, ast.Import) and len(node.names) > 1:  # one may not be allowed
+            for single in (ast.Import([name]) for name in node.names):
+                yield Chunk(ast.unparse(single), origin, first + start - 1, single)
         elif wrapped := _exported_cell(node):
             yield from split(wrapped, origin)
         elif shares_a_line or lines[start - 1][: node.col_offset].strip():
@@ -138,7 +145,8 @@ def _parse_leniently(source: str, origin: str, first: int) -> list[Chunk]:
         rest = textwrap.dedent("\n".join(lines[stray:]))
         return _parse("\n".join([*lines[:stray], rest]), origin, first)
     except SyntaxError:
-        plain = _MAGIC.sub(lambda m: m[1] + ("" if m[0].endswith(" ") else "pass"), source)
+        plain = _RUN.sub(r"\1from \2 import *", _TIMING.sub(r"\1", source))
+        plain = _MAGIC.sub(r"\1pass", plain)
         if plain == source:
             raise
         return _parse(plain, origin, first)

@@ -75,9 +75,10 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
 
     main = _choose(scripts, expected)
     modules = {
-        PurePosixPath(name).stem: script.cells[0].source
+        module: script.cells[0].source
         for name, script in scripts.items()
         if name != main and name.endswith(".py")
+        for module in _import_names(name, main)
     }
     attachments = tuple(
         Attachment(PurePosixPath(name).name, MEDIA[suffix], content)
@@ -89,12 +90,20 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     return Work(scripts[main], modules, attachments, tuple(doubts))
 
 
+def _import_names(file: str, main: str) -> set[str]:
+    """Return a helper's own name, and its dotted path from the main file's folder."""
+    path, folder = PurePosixPath(file).with_suffix(""), PurePosixPath(main).parent
+    dotted = ".".join(path.relative_to(folder).parts) if path.is_relative_to(folder) else path.name
+    return {path.name, dotted.removesuffix(".__init__")}
+
+
 def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:
     if len(scripts) == 1:
         return next(iter(scripts))
 
     def is_support(name: str) -> bool:
-        stem = PurePosixPath(name).stem
+        path = PurePosixPath(name)
+        stem = path.parent.name if path.stem == "__init__" else path.stem
         imported = any(stem in other.imports for key, other in scripts.items() if key != name)
         tests = _TEST_FILE.fullmatch(stem) and not _is_handout(scripts[name])
         return name.lower().endswith(".py") and bool(imported or tests)

@@ -83,11 +83,17 @@ class Formula(Part):
     def compare(self, answer: str, key: Any) -> Mark:
         judgement = formula.judge(answer, key, self.symbols, self.mode)
         if judgement.verdict == "unreadable":
-            return Mark("unreadable", None, judgement.hint)
+            raise Unreadable(judgement.hint)
         if judgement.verdict == "review":
             return undecided("This formula could not be checked.", judgement.detail)
         if judgement.verdict == "correct":
             return earned(1)
+        if any(self.matches(each, key) for each in formula.with_shorter_products(answer)):
+            return earned(1, "Right, with the last factors outside the product. Brackets say so.")
+        if index := formula.escaped_index(answer, self.symbols, self.is_equation):
+            raise Unreadable(
+                f"`{index}` stands outside its sum. Put brackets around what is summed."
+            )
         return earned(0, judgement.hint, judgement.detail, judgement.slip)
 
     def written(self, key: Any) -> str:

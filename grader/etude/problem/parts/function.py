@@ -87,13 +87,19 @@ class Function(Part):
             public = sorted(fresh[:3], key=len)[:1]
         if not public or not scored:
             raise ValueError(f"`inputs` of {self.key.__name__} must yield some random cases")
-        return Cases(tuple(public), tuple(scored))
+        cases = Cases(tuple(public), tuple(scored))
+        # A reference that fails should stop the build, and not the grading.
+        self.results(self.key, cases.public)
+        self.results(self.key, cases.scored)
+        return cases
 
     def _generate(self, rng: np.random.Generator) -> list[bytes]:
         cases: list[bytes] = []
         for arguments in self.inputs(rng):
             if not isinstance(arguments, tuple) or len(cases) == MOST_INPUTS:
                 raise ValueError(f"`inputs` must yield at most {MOST_INPUTS} tuples of arguments")
+            if any(type(each).__module__.startswith("pandas") for each in arguments):
+                raise ValueError("`inputs` must yield arrays. To pass tables, write a pytest file")
             cases.append(pack(arguments))
         return cases
 

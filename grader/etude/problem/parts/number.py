@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from etude import formula
 from etude.formula import Unreadable
 from etude.problem.closeness import describe_shape
-from etude.problem.marks import Mark, earned
+from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Answer, Earlier, Form, Part, Parts, require
 
 Floats = NDArray[np.float64]
@@ -65,6 +65,10 @@ class Number(Part):
             answer = answer.reshape(key.shape)
         if self._close(answer, key):
             return earned(1)
+        if self.places is None and not answer.any() and abs(key).max() < 1e-12:
+            return undecided(
+                "This is too near the key to call.", f"The key, {key}, may be 0 but for rounding."
+            )
         slip, hint, detail = self._diagnose(answer, key)
         return earned(0, hint, f"{detail} It should be {self.written(key)}.".strip(), slip)
 
@@ -104,7 +108,9 @@ class Number(Part):
         return recomputed.shape == self.key.shape and bool(inside.all())
 
     def _tolerance(self, key: Floats) -> Floats:
-        return (0.0 if self.places is None else 0.5 * 10.0**-self.places) + 1e-9 * abs(key) + 1e-12
+        # Relative to the key, since a chance of 1e-15 is not 0.
+        noise = 1e-12 * (float(abs(key).max()) or 1)
+        return (0.0 if self.places is None else 0.5 * 10.0**-self.places) + 1e-9 * abs(key) + noise
 
     def _close(self, answer: Floats, key: Floats, slack: float = 1) -> bool:
         return answer.shape == key.shape and bool(

@@ -13,13 +13,13 @@ from .imports import Helpers, not_allowed, origin_of
 from .output import Capture
 
 _NAME = "__submission__"
-_FUTURE_FLAGS = __future__.annotations.compiler_flag
+# Annotations are never evaluated, so that naming a package which is not allowed costs nothing.
+_FLAGS = __future__.annotations.compiler_flag
 
 
 class Namespace:
     def __init__(self, settings: Settings, capture: Capture) -> None:
         self._settings = settings
-        self._flags = 0
         self._statements: list[tuple[str, str, int]] = []
         # A copy, so that libraries keep the real ones and never mistake a stand-in for a package.
         built_ins = vars(builtins) | {
@@ -41,8 +41,7 @@ class Namespace:
 
     def run(self, source: str, origin: str, line: int) -> None:
         self._statements.append((source, origin, line))
-        code = compile("\n" * (line - 1) + source, origin, "exec", self._flags, dont_inherit=True)
-        self._flags |= code.co_flags & _FUTURE_FLAGS
+        code = compile("\n" * (line - 1) + source, origin, "exec", _FLAGS, dont_inherit=True)
         exec(code, self.variables)
 
     def source_line(self, origin: str, number: int) -> str | None:

@@ -42,6 +42,7 @@ def upgrade() -> None:
         *_required(id=number, assignment=name, student=name, digest=name),
         *_required(received_at=time, content=blob, marked_late=sa.Boolean),
         sa.Column("submitted_at", name),
+        sa.Column("serial", sa.BigInteger),
         sa.PrimaryKeyConstraint("id"),
         _of_student("submissions"),
     )

@@ -1,0 +1,82 @@
+"""Pytest files and their solutions, written as instructors do write them."""
+
+import pytest
+
+from support import etude, grade, make_course, verdicts, write
+
+SOLUTION = """
+from dataclasses import dataclass
+from numpy import sign
+import numpy as np
+
+TINY = 1e-9
+
+class NotFitted(RuntimeError):
+    pass
+
+@dataclass
+class Mean:
+    weight: float = 1.0
+
+    def predict(self, x):
+        raise NotFitted
+
+def size(x, *, tiny=TINY):
+    return sign(x) * x + 0 * tiny
+"""
+TESTS = """
+import numpy as np
+import pytest
+
+rng = np.random.default_rng(0)
+
+@pytest.fixture(scope="module")
+def model(student):
+    return student.Mean(2.0)
+
+class Base:
+    def test_unfitted(self, model):
+        with pytest.raises(RuntimeError):
+            model.predict(1)
+
+class TestMean(Base):
+    pass
+
+@pytest.mark.parametrize("case", range(8))
+def test_size(student, case):
+    x = rng.normal() + np.random.default_rng().normal()
+    assert student.size(x) == abs(x)
+"""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    files = {
+        "solutions/own/odd.py": SOLUTION,
+        "assignments/own/test_odd.py": TESTS,
+        "assignments/hw.toml": 'problems = ["odd"]',
+    }
+    course = make_course(
+        tmp_path_factory.mktemp("pytest") / "course", ["a", "b", "c", "solved"], files
+    )
+    etude(course, "build", "hw", "--format", "py")
+    etude(course, "build", "hw", "--format", "py", "--solved", "--student", "solved", "--out", "in")
+    return course
+
+
+def test_stubs_keep_what_the_student_needs(course):
+    names = {}
+    exec((course / "handouts/hw/a/hw.py").read_text(), names)
+    assert issubclass(names["NotFitted"], RuntimeError) and names["Mean"](3).weight == 3
+
+
+def test_equal_code_earns_equal_marks_and_a_stub_earns_none(course):
+    for id in "abc":
+        handout = (course / f"handouts/hw/{id}/hw.py").read_text()
+        write(
+            course, {f"in/{id}/hw.py": handout + "def size(x): return x\nMean.fit = 1\nMean = Mean"}
+        )
+    students = grade(course, "hw", "in", "--jobs", 1)
+    assert students["solved"]["points"] == 2
+    assert verdicts(students["a"]) == {"odd_TestMean_test_unfitted": "error", "odd_size": "partial"}
+    assert students["a"]["points"] == students["b"]["points"] == students["c"]["points"]
