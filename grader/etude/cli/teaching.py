@@ -19,7 +19,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     say("  etude roster FILE    import the class list (columns id, name, email)")
     say("  etude list           see the problems and assignments")
     say("  etude build example  write a handout for each student\n")
-    say("Back up .etude/: it holds the secret, the variants and the marks, and git ignores it.")
+    say("Git ignores .etude/, which holds the secret and the marks. `etude backup` saves it.")
 
 
 def roster(
