@@ -32,7 +32,7 @@ _GRADED = sa.select(results.c.submission).join(submissions)
 _later = results.alias()
 _RESULTS = _GRADED.add_columns(results.c.result).where(
     ~sa.exists().where(_later.c.submission == results.c.submission, _later.c.id > results.c.id)
-)
+).order_by(results.c.id)
 
 
 @cache
@@ -131,7 +131,7 @@ class Gradebook:
             return set(self._read(db, _GRADED, submissions).scalars())
 
     def results(self) -> dict[int, Result]:
-        """Return the last result of each attempt."""
+        """Return the last result of each attempt, the newest last."""
         with self.store.reading() as db:
             return {id: _result(blob) for id, blob in self._read(db, _RESULTS, submissions)}
 
