@@ -13,8 +13,14 @@ from support import etude
 expect.set_options(timeout=60_000)  # for busy machines
 
 
+checked = set()
+
+
 def check(page):
     page.wait_for_load_state()
+    if (seen := (page.viewport_size["width"], page.inner_text("main"))) in checked:
+        return
+    checked.add(seen)
     page.evaluate(AXE_SCRIPT)
     found = page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)")
     assert [

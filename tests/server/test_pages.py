@@ -387,7 +387,10 @@ def test_a_mended_key_is_used_without_a_restart(site):
     assert site.rows("shared")["gus"] == ("graded", "8")
 
 
-def test_a_broken_problem_tells_students_nothing_and_sends_their_work_to_a_person(site):
+def test_a_broken_problem_tells_students_nothing_and_sends_their_work_to_a_person(
+    site, monkeypatch
+):
+    monkeypatch.setattr(marking, "MOST_FAILURES", 1)
     before, hal = site.host.course, site.student("hal")
     write(site.root, {"assignments/mine/loss.py": "raise ValueError('THE-KEY')"})
     until(lambda: site.host.course is not before)

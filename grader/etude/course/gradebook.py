@@ -30,9 +30,13 @@ _RULINGS = sa.select(*rulings.c[Ruling.__struct_fields__]).order_by(rulings.c.id
 _DECISIONS = decisions.select().order_by(decisions.c.id)
 _GRADED = sa.select(results.c.submission).join(submissions)
 _later = results.alias()
-_RESULTS = _GRADED.add_columns(results.c.result).where(
-    ~sa.exists().where(_later.c.submission == results.c.submission, _later.c.id > results.c.id)
-).order_by(results.c.id)
+_RESULTS = (
+    _GRADED.add_columns(results.c.result)
+    .where(
+        ~sa.exists().where(_later.c.submission == results.c.submission, _later.c.id > results.c.id)
+    )
+    .order_by(results.c.id)
+)
 
 
 @cache

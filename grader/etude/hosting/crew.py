@@ -22,7 +22,6 @@ from etude.practice.workshop import Workshop
 
 P = ParamSpec("P")
 T = TypeVar("T")
-NICENESS = 5  # a receipt comes before any marking
 _PRELOADED = ["etude.hosting.host", "etude.hosting.reviewing", "etude.hosting.feedback"]
 
 
@@ -56,8 +55,8 @@ class _Worker:
 class Crew:
     """Up to `most` workers, started as they are needed."""
 
-    def __init__(self, root: Path, most: int) -> None:
-        self._root = root
+    def __init__(self, root: Path, most: int, niceness: int = 0) -> None:
+        self._root, self._niceness = root, niceness
         self._places = threading.Semaphore(most)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
@@ -101,7 +100,9 @@ class Crew:
             edition = self._edition
         ours, theirs = self._context.Pipe()
         with theirs:
-            process = self._context.Process(target=_serve, args=(self._root, theirs), daemon=True)
+            process = self._context.Process(
+                target=_serve, args=(self._root, self._niceness, theirs), daemon=True
+            )
             process.start()
         self._new.add(worker := _Worker(process, ours, edition))
         return worker
@@ -114,11 +115,11 @@ class Crew:
                 self._idle.pop().pipe.close()
 
 
-def _serve(root: Path, pipe: Connection) -> None:
+def _serve(root: Path, niceness: int, pipe: Connection) -> None:
     """Do jobs until the pipe closes, as it does when the server is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that sandboxes are cleared up
-    os.nice(NICENESS)
+    os.nice(niceness)
     gc.freeze()
     gc.set_threshold(50_000)
     course = require_course(root)

@@ -16,7 +16,7 @@ from etude.errors import EtudeError
 from etude.hosting import handing_in, papers, practising
 from etude.hosting.access import access_to
 from etude.hosting.crew import Bench, Crew
-from etude.hosting.marking import MOST_SLOW, Marker
+from etude.hosting.marking import MOST_SLOW, NICENESS, Marker
 from etude.pool import cores
 from etude.practice.catalogue import Catalogue
 from etude.practice.database import MIGRATIONS
@@ -45,7 +45,7 @@ class Host:
         self.marker = Marker(lambda: self.course)
         # Apart, so that no page waits behind code that somebody is trying out.
         self._pages = Crew(course.root, cores() + 2)
-        self._practice = Crew(course.root, cores() + MOST_SLOW)
+        self._practice = Crew(course.root, cores() + MOST_SLOW, NICENESS)
         self._queues = {c: threading.Semaphore(MOST_WAITING) for c in (self._pages, self._practice)}
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._stopping = threading.Event()

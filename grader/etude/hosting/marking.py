@@ -25,6 +25,7 @@ _log = logging.getLogger(__name__)
 SLOW = 3.0
 MOST_SLOW = 6
 MOST_FAILURES = 3
+NICENESS = 10  # a receipt comes before any marking
 FAILED = "The marking failed, through no fault of the work. The server's log has the cause."
 
 
@@ -65,7 +66,7 @@ class Marker:
     def __init__(self, course: Callable[[], Course]) -> None:
         self._course, self._store = course, course().store
         self._cores = cores()
-        self.crew = Crew(course().root, self._cores + MOST_SLOW)
+        self.crew = Crew(course().root, self._cores + MOST_SLOW, NICENESS)
         self.wake = threading.Event()
         self._running: dict[Job, float] = {}
         self._renewed = 0.0
