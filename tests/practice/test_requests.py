@@ -120,7 +120,7 @@ def test_what_a_student_types_stays_text(client, desk):
         ("/exam-date", {"date": "9999-12-31"}, 400, "years ahead"),
         ("/exams", {"assignment": "quiz", "minutes": "1e9"}, 400, "whole number"),
         ("/exams", {"assignment": "", "problems": "3"}, 400, "at least one topic"),
-        ("/exercises", {"problem": "poison-mle"}, 400, "Did you mean"),
+        ("/exercises", {"problem": "poison-mle"}, 404, "no such problem"),
         ("/exercises", {"topic": "cooking"}, 400, "no topic"),
         ("/sittings/0/parts/x/check", {}, 404, "no such exercise"),
         ("/sittings/0/parts/x/save", {"draft": "x" * 1_100_000}, 413, "Shorten"),

@@ -64,6 +64,20 @@ WORDS = """
 {% block code %}Double a number.{% endblock %}
 {% block why %}Why does that help?{% endblock %}
 """
+DOUBT = """
+from etude.derive import real
+from etude.problem import Formula, problem, undecided
+
+
+class Doubtful(Formula):
+    def compare(self, answer, key):
+        return undecided("A person will look.")
+
+
+@problem(lambda rng: {})
+def doubt():
+    return {"slope": Doubtful(2 * real("w"))}
+"""
 FILES = {
     "course.toml": 'title = "Learning"\ntimezone = "Europe/London"\n',
     "assignments/mine/loss.py": PROBLEM.replace("NAME", "loss").replace("WHY", ""),
@@ -75,6 +89,9 @@ FILES = {
         f"assignments/{name}.toml": 'problems = ["loss"]\ntime_limit = 1'
         for name in ("quiz", "exam", "late", "limited", "shared")
     },
+    "assignments/mine/doubt.py": DOUBT,
+    "templates/mine/doubt.md": "{% block slope %}Differentiate.{% endblock %}",
+    "assignments/doubt.toml": 'problems = ["doubt"]',
     "assignments/versions.toml": 'problems = ["loss"]\nversions = 2',
     "assignments/loops.toml": 'problems = ["loss"]\ntime_limit = 60',
 }

@@ -12,7 +12,7 @@ from flask import url_for
 from etude.hosting import jobs, marking
 from etude.web.hosted import gate
 from server.serving import FILES, LOOP, Visitor, site_of, small_course, until
-from support import write, zipped
+from support import etude, write, zipped
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STUDENTS = ["ann", "bob", "cat", "dan", "dot", "eve", "fay", "gus", "hal", "ivy", "jon"]
@@ -302,6 +302,42 @@ def test_one_decision_marks_equal_answers_to_the_same_key_only(site):
     rows = site.rows("hw")
     assert rows["cat"] == ("graded", "6.5") and rows["dan"][0] == rows["eve"][0] == "review"
     assert "6.5" in staff.get("/staff/hw/exports/grades.csv").text
+
+
+def test_equivalent_formulas_are_one_case(site):
+    staff = site.staff()
+    staff.post("/staff/doubt/open")
+    for id, answer in [("ann", "3w"), ("eve", "w + 2*w"), ("gus", "4w")]:
+        site.student(id).upload("doubt", f"doubt_slope = {answer!r}")
+    site.marked("doubt")
+    assert "Case 1 of 2 j Next 2 students: ann , eve" in staff.read("/staff/doubt/review")
+
+
+def test_staff_pages_make_the_same_rulings_and_a_live_backup_holds_them(site, tmp_path):
+    staff, page = site.staff(), "/staff/doubt/students/ivy"
+    for path, fields in [
+        ("/staff/doubt/policy", {"due": "2099-07-01T12:00", "minutes": "20", "counts": "best"}),
+        (f"{page}/allow", {"until": "2099-07-02T12:00", "minutes": "5", "attempts": "4"}),
+        (f"{page}/override", {"points": "1", "comment": "On paper"}),
+        (f"{page}/excuse", {}),
+        ("/staff/doubt/open", {"undo": "1"}),
+    ]:
+        assert staff.post(path, **fields).status_code == 303
+    assert staff.post(f"{page}/override", points="nan", comment="x").status_code == 400
+    assert site.student("ivy").get("/assignments/doubt").status_code == 404
+    site.etude("backup", tmp_path / "live.zip")
+    site.etude("restore", tmp_path / "live.zip", tmp_path / "copy")
+    history = etude(tmp_path / "copy", "history", "doubt", "ivy").out
+    rulings = [
+        "extension: 2099-07-02 12:00 BST",
+        "duration: 20",
+        "extra-time: 5",
+        "attempts: 4",
+        "counts: best",
+        "total: 1",
+        "excused",
+    ]
+    assert [each for each in rulings if each not in history] == []
 
 
 def test_a_flagged_file_waits_for_a_person(site):

@@ -127,7 +127,11 @@ def _serve(root: Path, niceness: int, pipe: Connection) -> None:
     with suppress(EOFError, OSError, KeyboardInterrupt), closing(workshop):
         bench = Bench(course, workshop)
         while True:
-            pipe.send(workshop.run(_attempt, bench, *pipe.recv()))
+            job = pipe.recv()
+            try:
+                pipe.send(workshop.run(_attempt, bench, *job))
+            except KeyboardInterrupt:  # the server is stopping, and must not wait for a loop
+                os._exit(1)
 
 
 def _attempt(

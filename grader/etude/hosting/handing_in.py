@@ -49,6 +49,8 @@ def save_draft(course: Course, access: Access, field: str, draft: str) -> None:
     require_short(draft)
     own = _own(drafts, access)
     with course.store.transaction() as db:
+        if access.ends:  # extra time may have been given after the clock had run out
+            db.execute(clocks.update().where(_own(clocks, access)), {"collected": False})
         if db.execute(
             drafts.update().where(own, drafts.c.field == field), {"draft": draft}
         ).rowcount:

@@ -42,7 +42,7 @@ class Host:
         self.store.migrate(MIGRATIONS)
         self._files = _files_of(course.root)
         self._adopt(course)
-        self.marker = Marker(lambda: self.course)
+        self.marker = Marker(lambda: self.course, papers.holder_of)
         # Apart, so that no page waits behind code that somebody is trying out.
         self._pages = Crew(course.root, cores() + 2)
         self._practice = Crew(course.root, cores() + MOST_SLOW, NICENESS)

@@ -38,6 +38,11 @@ class Team(Class):
         return self.course.gradebook(self.name, list(self.directory.students))
 
     @property
+    def has_variant(self) -> bool:
+        members = list(self.directory.students)
+        return bool(self.hands.keys() & members or self.policy.latest("version", members))
+
+    @property
     def attempts(self) -> list[Attempt]:
         return [each for own in self.gradebook.attempts().values() for each in own]
 
@@ -63,7 +68,10 @@ def grade_task(bench: Bench, name: str, task: Task) -> dict[int, Result]:
 class Marker:
     """Takes jobs from the queue, and keeps one running on each core."""
 
-    def __init__(self, course: Callable[[], Course]) -> None:
+    def __init__(
+        self, course: Callable[[], Course], give_variant: Callable[[Bench, str, str], object]
+    ) -> None:
+        self._give_variant = give_variant
         self._course, self._store = course, course().store
         self._cores = cores()
         self.crew = Crew(course().root, self._cores + MOST_SLOW, NICENESS)
@@ -105,6 +113,10 @@ class Marker:
 
     def _mark(self, job: Job) -> dict[int, Result]:
         team = open_team(self._course(), job.assignment, job.student)
+        # A student may hand in without ever having asked for the paper.
+        if not job.again and not team.has_variant:
+            self.crew.run(self._give_variant, job.assignment, job.student)
+            team = open_team(self._course(), job.assignment, job.student)
         attempts, graded = team.attempts, team.gradebook.graded()
         again = contenders(attempts, team.policy) if job.again else []
         if not (due := [each for each in attempts if each.id not in graded or each in again]):
