@@ -30,7 +30,7 @@ def events(desk: Desk, student: str | None) -> list[tuple[str, ...]]:
 def _in_words(ruling: Ruling, policy: Policy) -> str:
     subject = (ruling.subject or "total") if ruling.kind in ("override", "void") else ""
     value = ruling.value
-    if value and ruling.kind in ("due", "extension", "submitted"):
+    if value and ruling.kind in ("due", "extension", "submitted", "open"):
         value = show_time(policy.moment(value), policy.zone)
     elif isinstance(value, float | list):
         value = f"{value:g}" if isinstance(value, float) else ", ".join(value)
