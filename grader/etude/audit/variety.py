@@ -15,7 +15,7 @@ from etude import formula
 from etude.audit.report import Fault
 from etude.course.library import Library
 from etude.course.papers import Paper, Posed
-from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof
+from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof, Variant
 from etude.problem.parts import Lettered
 from etude.render.handout import handout_files
 from etude.render.texts import Texts
@@ -34,6 +34,8 @@ class Sample:
     guesses: dict[str, tuple[dict[str, float], float]]
     # By part, whether its key is on show; absent where that cannot be told.
     leaks: dict[str, bool]
+    numbers: frozenset[float]  # all that are on show
+    telling: dict[str, set[float]]  # by part, those of its key that are not among the params
 
 
 def sample(library: Library, paper: Paper) -> Sample:
@@ -56,6 +58,14 @@ def sample(library: Library, paper: Paper) -> Sample:
     ]
     public = "\n".join([files[f"{paper.assignment.id}.py"].decode(), *lessons])
     leaks = {name: _leaks(posed, name, public) for name in variant.parts}
+    numbers = frozenset(map(float, _NUMBER.findall(public)))
+    telling = {name: _telling(part, variant) for name, part in variant.parts.items()}
+    for name, part in variant.parts.items():
+        if isinstance(part, Number) and telling[name]:
+            close = 0.5 * 10.0 ** -(part.places if part.places is not None else 6)
+            leaks[name] = all(
+                any(abs(each - key) <= close for each in numbers) for key in telling[name]
+            )
     for name in variant.problem.private:
         leaks[name] = variant.files.contents[name] in files.values()
     return Sample(
@@ -65,6 +75,8 @@ def sample(library: Library, paper: Paper) -> Sample:
         repr([_key_text(part) for part in variant.parts.values()]),
         {name: found for name, part in variant.parts.items() if (found := _guesses(part))},
         {name: leaked for name, leaked in leaks.items() if leaked is not None},
+        numbers,
+        telling,
     )
 
 
@@ -120,15 +132,23 @@ def _leaks(posed: Posed, name: str, public: str) -> bool | None:
         lines = [_dense(line) for line in body if re.match(r"\s+return .{15}", line)]
         calls = [_dense(part.call_text(case, whole=True)) for case in posed.cases[name].scored]
         return any(text in dense for text in [*lines, *calls])
-    if isinstance(part, Number):
-        keys = {abs(float(each)) for each in np.ravel(part.written(part.key))}
-        with np.printoptions(threshold=10**6):
-            given = {float(each) for each in _NUMBER.findall(repr(posed.variant.params))}
-        telling = {key for key in keys - given if len(f"{key:g}".replace(".", "").strip("0")) > 1}
-        shown = np.array([float(each) for each in _NUMBER.findall(public)])
-        close = 0.5 * 10.0 ** -(part.places if part.places is not None else 6)
-        return all((abs(shown - key) <= close).any() for key in telling) if telling else None
     return None
+
+
+def _telling(part: Part, variant: Variant) -> set[float]:
+    if not isinstance(part, Number):
+        return set()
+    keys = {abs(float(each)) for each in np.ravel(part.written(part.key))}
+    with np.printoptions(threshold=10**6):
+        given = set(map(float, _NUMBER.findall(repr(variant.params))))
+    return {key for key in keys - given if len(f"{key:g}".replace(".", "").strip("0")) > 1}
+
+
+def _always_on_show(sample: Sample, name: str, samples: Sequence[Sample]) -> bool:
+    """Say whether a key is only a heading, say, which is there too when the key is another."""
+    key = sample.telling.get(name)
+    others = [each for each in samples if each.telling.get(name) != key]
+    return bool(key and others and all(key <= each.numbers for each in others))
 
 
 def _dense(text: str) -> str:
@@ -151,7 +171,11 @@ def faults(samples: Sequence[Sample]) -> Iterator[Fault]:
     yield from _guessing(samples)
     for name in dict.fromkeys(name for each in samples for name in each.leaks):
         told = [each for each in samples if name in each.leaks]
-        leaking = [each.seed for each in told if each.leaks[name]]
+        leaking = [
+            each.seed
+            for each in told
+            if each.leaks[name] and not _always_on_show(each, name, samples)
+        ]
         # A number may meet its key by chance, but not nearly every time.
         if len(leaking) > max(3, USUALLY * len(told)):
             yield Fault("leak", leaking[0], f"The handout or the feedback gives `{name}` away.")
