@@ -10,7 +10,7 @@ demo: .venv/core
 	$(BIN)/etude demo demo
 
 test: .venv/dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -2,13 +2,13 @@
 
 import gc
 import io
-import os
 import sys
 
 import typer
 
 from etude.cli import authoring, exporting, gradebook, marking, practising, serving, teaching
 from etude.errors import EtudeError
+from etude.threads import use_one_blas_thread
 
 app = typer.Typer(
     help="Auto-graded homework for machine-learning courses, with a variant for each student.",
@@ -56,9 +56,7 @@ for command in (
 
 
 def main() -> None:
-    # We use a process for each core; BLAS threads on top of that only get in each other's way.
-    for library in ("OPENBLAS", "MKL", "OMP"):
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    use_one_blas_thread()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="replace")
     gc.set_threshold(50_000)  # importing SymPy and SQLAlchemy makes many objects, and no garbage

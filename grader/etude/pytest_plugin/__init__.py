@@ -2,6 +2,8 @@
 
 import pytest
 
+from etude.threads import use_one_blas_thread
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("etude")
@@ -22,6 +24,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     # Pytest imports the conftest.py of any folder named test*, and that could be a student's.
     if early_config.known_args_namespace.grade:
         early_config.known_args_namespace.noconftest = True
+        use_one_blas_thread()
 
 
 def pytest_configure(config: pytest.Config) -> None:

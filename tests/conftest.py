@@ -1,0 +1,3 @@
+from etude.threads import use_one_blas_thread
+
+use_one_blas_thread()
