@@ -62,7 +62,7 @@ def review_work(number: int, paper: Paper) -> dict[str, str]:
             work[variable] = f"{answer}  # by student {number}"
             continue
         if isinstance(part, Formula):
-            # Spaces make each text new, so that no cache of readings flatters the figure.
+            # Spaces make each text new, so each is parsed; equal trees then share a verdict.
             answer = re.sub(r"[-+*/(]", lambda sign: sign[0] + " " * chance.randrange(4), answer)
             if luck > 0.9 and "[" not in answer:
                 answer = f"{chance.randint(2, 9)} * {answer}"

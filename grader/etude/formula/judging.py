@@ -50,6 +50,12 @@ def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "e
         return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
     except Unreadable as error:
         return Judgement("unreadable", str(error), str(error), detail=str(error))
+    return _judge_reading(reading, key, relation)
+
+
+# A class gives few different answers to one question, however it spells them.
+@lru_cache(maxsize=1024)
+def _judge_reading(reading: Reading, key: Formula, relation: Mode) -> Judgement:
     try:
         formula = fitted(reading.tree, key)
     except Misshapen as error:
@@ -172,6 +178,7 @@ def outcome_of(answer: Formula, key: Formula, mode: Mode) -> Outcome:
     return outcome
 
 
+@lru_cache(maxsize=1024)
 def _holds(tree: Node, key: Formula, mode: Mode) -> bool | None:
     try:
         return outcome_of(fitted(tree, key), key, mode).same
