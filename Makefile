@@ -3,14 +3,17 @@ BIN := .venv/bin
 # The built-in problems import relatively, so mypy sees them as one package, through links.
 BANK := .mypy_cache/links/bank
 
-.PHONY: demo test lint audit catalogue
+.PHONY: demo test test-slow lint audit catalogue
 
 demo: .venv/core
 	rm -rf demo
 	$(BIN)/etude demo demo
 
 test: .venv/dev
-	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -q -n 3 --dist loadfile --no-loadscope-reorder -m "not slow"
+
+test-slow: .venv/dev
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
 lint: .venv/dev
 	$(BIN)/ruff check .

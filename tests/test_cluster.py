@@ -88,6 +88,7 @@ def leftovers(folder):
     return list(folder.glob("*/etude-*"))
 
 
+@pytest.mark.slow
 def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, client, tmp_path):
     address = client.scheduler.address
     with worker(tmp_path / "a", address) as victim, worker(tmp_path / "b", address, threads=2):

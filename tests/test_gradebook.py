@@ -251,6 +251,7 @@ def assert_complete(course):
 
 
 @pytest.mark.parametrize("table", ["submissions", "results"])
+@pytest.mark.slow
 def test_kill_9_loses_nothing(large, tmp_path, table):
     course = shutil.copytree(large, tmp_path / "course")
     with start(course, start_new_session=True) as grader:
@@ -265,6 +266,7 @@ def test_kill_9_loses_nothing(large, tmp_path, table):
     assert_complete(course)
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(large, tmp_path):
     course = shutil.copytree(large, tmp_path / "course")
     room = (course / ".etude/course.db").stat().st_size + 400_000
@@ -277,6 +279,7 @@ def test_a_full_disk_loses_nothing(large, tmp_path):
     assert_complete(course)
 
 
+@pytest.mark.slow
 def test_two_graders_at_once_store_each_thing_once(large, tmp_path):
     course = shutil.copytree(large, tmp_path / "course")
     graders = [start(course), start(course)]

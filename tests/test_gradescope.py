@@ -203,6 +203,7 @@ def half(x):
 
 
 @pytest.mark.parametrize("landlock", [True, False])
+@pytest.mark.slow
 def test_its_marks_are_those_of_grade_within_768_mb(course, homework, landlock):
     if not landlock and os.getuid():
         pytest.skip("a jail needs root")
@@ -221,6 +222,7 @@ def test_its_marks_are_those_of_grade_within_768_mb(course, homework, landlock):
         assert scores(report) == {name: part["points"] for name, part in parts.items()}
 
 
+@pytest.mark.slow
 def test_it_leaves_a_valid_result_when_it_is_stopped_or_killed(course, homework):
     def kill(processes):
         for process in processes:

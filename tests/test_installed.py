@@ -8,9 +8,12 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
+
 from support import ROOT
 
 
+@pytest.mark.slow
 def test_a_wheel_runs_the_whole_job_with_an_instructors_own_problem(tmp_path):
     def run(*command, cwd=tmp_path):
         clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

@@ -95,6 +95,7 @@ def test_every_student_has_other_numbers(built):
     assert "answer" not in shown[0][0]["parts"][0]
 
 
+@pytest.mark.slow
 def test_the_demo_grades_a_simulated_class(tmp_path):
     run = etude(tmp_path, "demo", "demo")
     assert "simulated" in run.out and "7 graded, 2 in review, 1 missing" in run.out

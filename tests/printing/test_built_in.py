@@ -32,6 +32,7 @@ def headings(pdf):
     return len(PdfReader(io.BytesIO(pdf)).outline)
 
 
+@pytest.mark.slow
 def test_the_exam(everything):
     # The key draws the same figures, which take most of the time.
     undrawn = document(LIBRARY, everything, solved=False, drawn=False)
@@ -39,6 +40,7 @@ def test_the_exam(everything):
     assert headings(pdf) == len(LIBRARY.problem_files)
 
 
+@pytest.mark.slow
 def test_the_key(everything):
     assert headings(exam_pdf(LIBRARY, everything, solved=True)) == len(LIBRARY.problem_files)
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from itertools import cycle
 
 import psutil
+import pytest
 
 from etude.course.folder import require_course
 from etude.hosting import jobs
@@ -45,6 +46,7 @@ def assert_marked_once(root, students):
         assert len(book.past_results(attempt.id)) == 1 and rows[id] == ("graded", "5")
 
 
+@pytest.mark.slow
 def test_kill_9_loses_no_acknowledged_upload_and_leaves_no_process(tmp_path):
     root, acknowledged = small_course(tmp_path, CLASS), []
     etude(root, "open", "quiz")
@@ -79,6 +81,7 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 def test_two_processes_serve_one_course_from_postgresql(tmp_path):
     with new_postgres() as url:
         root = make_course(tmp_path / "course", CLASS[:12], FILES | {".etude/database-url": url})
