@@ -14,7 +14,7 @@ from etude.render import self_check
 from etude.render.manifest import NAME, manifest_source, public_examples
 from etude.render.pages import page
 from etude.render.texts import Texts, environment, without_images
-from etude.submissions.work import PROSE_PLACEHOLDER, prose_marker
+from etude.submissions.essays import PROSE_PLACEHOLDER, prose_marker
 
 Format = Literal["ipynb", "py"]
 WIDTH = 96

@@ -4,11 +4,12 @@ import base64
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import decode_source
 from pathlib import PurePosixPath
 from typing import Any
 
 from etude.problem.marks import Attachment
+from etude.submissions.contents import is_document, is_notebook, may_be_code, text_of
+from etude.submissions.exported import cells_of_markdown, cells_of_script, is_markdown
 
 LONGEST_CODE = 2_000_000
 IMAGES = ("image/png", "image/jpeg")
@@ -25,6 +26,7 @@ class Cell:
     source: str
     # Pasted into the cell or drawn by it, and still in base64. Only manual parts look at them.
     encoded_images: tuple[tuple[str, str], ...] = ()
+    line: int = 1  # the line of `origin` at which it starts
 
     @property
     def images(self) -> list[Attachment]:
@@ -35,31 +37,47 @@ class Cell:
 
 
 def read_cells(name: str, content: bytes) -> list[Cell]:
-    if name.lower().endswith(".ipynb"):
-        try:
-            notebook = json.loads(content)
-            cells = [_cell(number, cell) for number, cell in enumerate(notebook["cells"], 1)]
-        except (ValueError, RecursionError) as error:
-            raise BadFile(f"{name} is cut short or damaged ({error}).") from error
-        except (KeyError, TypeError, AttributeError) as error:
-            raise BadFile(f"{name} is not a Jupyter notebook of format 4.") from error
+    """Read a notebook, a script or an exported notebook, whichever the content is."""
+    text = text_of(content)
+    if text is None or is_document(text):
+        raise BadFile(f"{name} is not a notebook or a script, but another kind of file.")
+    is_named_notebook = name.lower().endswith(".ipynb")
+    if is_notebook(text) or (is_named_notebook and not may_be_code("", content)):
+        cells = _notebook_cells(name, text)
     else:
-        try:
-            cells = [Cell(PurePosixPath(name).name, True, decode_source(content))]
-        except (SyntaxError, ValueError, LookupError) as error:
-            raise BadFile(f"{name} is not UTF-8 text, so Python cannot read it.") from error
+        is_fenced = not name.lower().endswith(".py") and is_markdown(text)
+        pieces = cells_of_markdown(text) if is_fenced else cells_of_script(text)
+        origin = PurePosixPath(name).name
+        cells = [Cell(origin, is_code, source, line=line) for is_code, source, line in pieces]
     if sum(len(cell.source) for cell in cells if cell.is_code) > LONGEST_CODE:
         raise BadFile(f"{name} holds over {LONGEST_CODE // 10**6} MB of code.")
     return cells
 
 
+def _notebook_cells(name: str, text: str) -> list[Cell]:
+    try:
+        notebook = json.loads(text)
+        sheets = notebook.get("worksheets") or [notebook]  # format 3 has worksheets
+        cells = (cell for sheet in sheets for cell in sheet["cells"])
+        return [_cell(number, cell) for number, cell in enumerate(cells, 1)]
+    except (ValueError, RecursionError) as error:
+        raise BadFile(f"{name} is cut short or damaged ({error}).") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        raise BadFile(f"{name} is not a Jupyter notebook.") from error
+
+
 def _cell(number: int, cell: dict[str, Any]) -> Cell:
-    source = "".join(cell.get("source") or "").encode(errors="replace").decode()
-    source = source.replace("\r\n", "\n").replace("\r", "\n")
+    source = "".join(cell.get("source") or cell.get("input") or "")
+    source = source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     return Cell(f"cell {number}", cell["cell_type"] == "code", source, tuple(_images(cell)))
 
 
 def _images(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    bundles = [output.get("data") or {} for output in cell.get("outputs") or ()]
+    bundles = [output.get("data") or _old_images(output) for output in cell.get("outputs") or ()]
     for bundle in [*bundles, *(cell.get("attachments") or {}).values()]:
         yield from ((kind, "".join(bundle[kind])) for kind in IMAGES if kind in bundle)
+
+
+def _old_images(output: dict[str, Any]) -> dict[str, Any]:
+    """Return the pictures of an output in format 3, which has them under `png` and `jpeg`."""
+    return {f"image/{kind}": output[kind] for kind in ("png", "jpeg") if kind in output}

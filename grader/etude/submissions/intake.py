@@ -1,26 +1,37 @@
 """Reading a folder or zip of handed-in files, within limits. Nothing is unpacked to disk."""
 
 import hashlib
-import io
+import heapq
 import os
 import re
 import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from msgspec import Struct, msgpack
 
 from etude.errors import EtudeError
+from etude.submissions.contents import (
+    CODE_SUFFIXES,
+    is_zipped_folder,
+    may_be_code,
+    text_of,
+    zipped_folder,
+)
+from etude.submissions.filenames import plainest, unused_name
 
 LARGEST_SUBMISSION = 50_000_000
 MOST_FILES = 500
 DEEPEST_ZIP = 3
-KEPT = (".ipynb", ".py", ".pdf", ".png", ".jpg", ".jpeg", ".zip")
+RECEIPT = "receipt.txt"  # Blackboard's account of an attempt, which is not the student's work
+# Attempts stored by version 0.1 hold the bytes of these files, and only the names of others.
+_ALWAYS_STORED = (".ipynb", ".py", ".pdf", ".png", ".jpg", ".jpeg")
 # What systems and editors add. Any other name that starts with a dot may be a student's.
 CLUTTER = re.compile(
     r"__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|site-packages|\._.*"
@@ -29,26 +40,56 @@ CLUTTER = re.compile(
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 
 
-class Submission(Struct, frozen=True):
-    """One student's files. Those that grading cannot use are kept by name alone."""
+class Submission(Struct, frozen=True, omit_defaults=True):
+    """One student's files, whole."""
 
     files: dict[str, bytes]
     refused: tuple[str, ...] = ()
+    # Set where missing bytes were added to a stored attempt, whose digest must not change.
+    stored_digest: str = ""
 
     @property
     def digest(self) -> str:
-        # An LMS may rename a file, and only the name of a helper module matters.
-        code = [PurePosixPath(name).name for name in self.files if name.endswith((".ipynb", ".py"))]
-        modules = sorted(name for name in code if name.endswith(".py") and len(code) > 1)
-        contents = sorted(filter(None, self.files.values()))
-        return hashlib.sha256(msgpack.encode([contents, modules, self.refused])).hexdigest()
+        """Identify the work. Stored attempts and decisions depend on this value."""
+        if self.stored_digest:
+            return self.stored_digest
+        files = {name: data for name, data in self.files.items() if not is_receipt(name, data)}
+        # An LMS may rename a file, and only the names that code can use matter.
+        code = [PurePosixPath(name).name for name in files if name.endswith((".ipynb", ".py"))]
+        names = sorted(name for name in code if name.endswith(".py") and len(code) > 1)
+        names += sorted(
+            plainest(PurePosixPath(name).name)
+            for name, data in files.items()
+            if data and len(files) > 1 and not name.lower().endswith(_ALWAYS_STORED)
+        )
+        contents = sorted(filter(None, files.values()))
+        return hashlib.sha256(msgpack.encode([contents, names, self.refused])).hexdigest()
+
+    @property
+    def as_first_stored(self) -> "Submission":
+        """The same files as version 0.1 stored them, to recognise them when they come again."""
+        files = self.files.items()
+        kept = {name: data * name.lower().endswith(_ALWAYS_STORED) for name, data in files}
+        return Submission(kept, self.refused)
+
+    @property
+    def sources(self) -> dict[str, bytes]:
+        """The files that may be notebooks or scripts."""
+        return {name: data for name, data in self.files.items() if may_be_code(name, data)}
 
     @property
     def texts(self) -> Iterator[str]:
-        code = (
-            data for name, data in self.files.items() if name.lower().endswith((".ipynb", ".py"))
-        )
-        return (data.decode(errors="replace") for data in code)
+        # Some editors escape every slash in JSON.
+        return ((text_of(data) or "").replace("\\/", "/") for data in self.sources.values())
+
+
+def is_receipt(name: str, content: bytes) -> bool:
+    """Say whether a file is Blackboard's receipt, with no text that the student typed."""
+    if PurePosixPath(name).name != RECEIPT:
+        return False
+    return not re.search(
+        rb"(?:Submission Field|Comments):\s*+(?!There (is|are) no|\w+:)\S", content
+    )
 
 
 @dataclass(frozen=True)
@@ -72,7 +113,7 @@ def open_entries(path: Path) -> Iterator[list[Entry]]:
         raise EtudeError(f"{path} does not exist. Give the folder or zip of the submissions.")
     if path.is_dir():
         yield list(_folder_entries(path))
-    elif path.suffix.lower() != ".zip":
+    elif not is_zip(path):
         yield [Entry((path.name,), path.stat().st_size, path.read_bytes)]
     else:
         try:
@@ -81,6 +122,13 @@ def open_entries(path: Path) -> Iterator[list[Entry]]:
             raise EtudeError(f"{path} is a damaged zip ({error}). Download it again.") from error
         with archive:
             yield list(_zip_entries(archive))
+
+
+def is_zip(path: Path) -> bool:
+    """Say whether a file is a zip of files, under whatever name."""
+    with suppress(*ZIP_FAULTS), zipfile.ZipFile(path) as archive:
+        return is_zipped_folder(path.name, archive)
+    return path.suffix.lower() == ".zip"
 
 
 def _is_clutter(parts: Iterable[str]) -> bool:
@@ -134,30 +182,36 @@ def load(entries: Iterable[Entry]) -> Submission:
     """Read one student's files, and those in their zips, within the limits."""
     files: dict[str, bytes] = {}
     refused: list[str] = []
-    room = LARGEST_SUBMISSION
-    waiting = [(entry, 0) for entry in entries]
-    for entry, depth in waiting:  # grows as zips are opened
+    room, numbers = LARGEST_SUBMISSION, count()
+    waiting: list[tuple[int, int, Entry, int]] = []
+
+    def add(more: Iterable[Entry], depth: int) -> None:
+        # Code first and then the smallest, so that a large data set crowds nothing else out.
+        for entry in more:
+            size = 0 if entry.name.lower().endswith((*CODE_SUFFIXES, ".zip")) else entry.size
+            heapq.heappush(waiting, (size, next(numbers), entry, depth))
+
+    add(entries, 0)
+    while waiting:
+        *_, entry, depth = heapq.heappop(waiting)
         name, refusal = entry.name, entry.refusal
-        if len(files) + len(refused) >= MOST_FILES or len(waiting) > 20 * MOST_FILES:
+        if len(files) + len(refused) >= MOST_FILES or next(numbers) > 40 * MOST_FILES:
             refused.append(f"{name} and what follows: there are over {MOST_FILES} files")
             break
-        if entry.read is None:
-            pass
-        elif not name.lower().endswith(KEPT):
-            files[name] = b""
-        elif entry.size > room:
+        if entry.read and entry.size > room:
             refusal = f"it takes the submission past {LARGEST_SUBMISSION // 10**6} MB"
-        elif depth == DEEPEST_ZIP and name.lower().endswith(".zip"):
-            refusal = f"it lies more than {DEEPEST_ZIP} zips deep"
-        else:
+        elif entry.read:
             room -= entry.size
             try:
                 content = entry.read()
-                if name.lower().endswith(".zip"):
-                    inner = _zip_entries(zipfile.ZipFile(io.BytesIO(content)), entry.parts)
-                    waiting += [(each, depth + 1) for each in inner]
+                if not (archive := zipped_folder(name, content)):
+                    files[unused_name(name, files)] = content
+                elif depth == DEEPEST_ZIP:
+                    refusal = f"it lies more than {DEEPEST_ZIP} zips deep"
                 else:
-                    files[name] = content
+                    *above, own = entry.parts
+                    own += "" if own.lower().endswith(".zip") else ".zip"
+                    add(_zip_entries(archive, (*above, own)), depth + 1)
             except ZIP_FAULTS as error:
                 refusal = f"it cannot be read ({error})"
         if refusal:
