@@ -22,6 +22,10 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 Rows = Iterator[tuple[int, list[str]]]
 
 
+class _Uncomputed(str):
+    """A formula that was saved without its value, as programs other than spreadsheets do."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells as they were saved. Each row has its number, and is as long as the header."""
@@ -38,7 +42,14 @@ class Table:
 
     def cell(self, row: Sequence[str], *names: str) -> str:
         place = self.column(*names)
-        return "" if place is None else " ".join(_UNPRINTABLE.sub("", row[place]).split())
+        if place is None:
+            return ""
+        if isinstance(row[place], _Uncomputed):
+            raise EtudeError(
+                f"{self.path}: the formula `{row[place]}` has no saved value. Open the file in a "
+                "spreadsheet, and save it again."
+            )
+        return " ".join(_UNPRINTABLE.sub("", row[place]).split())
 
 
 def plain_header(cell: str) -> str:
@@ -116,32 +127,60 @@ def _is_closed(text: str, separator: str) -> bool:
 
 
 def _sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
-    import openpyxl  # slow to import
-
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(info.file_size for info in archive.infolist()) > 10 * LARGEST_TABLE:
                 raise ValueError("it unpacks to too much")
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-        sheets = []
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()  # its stated size may be stale
-            rows = islice(enumerate(sheet.iter_rows(), 1), MOST_ROWS + 1)
-            sheets.append(
-                [(number, _trimmed(list(map(_shown, row[:500])))) for number, row in rows]
-            )
+        sheets = _cells(path, _shown, data_only=True)
+        has_gaps = any(cell is None for rows in sheets for row in rows for cell in row)
+        # openpyxl reads either values or formulas, so only a second reading tells what a gap is.
+        formulas = _cells(path, _formula, data_only=False) if has_gaps else sheets
     except (ValueError, KeyError, OSError, SyntaxError, zipfile.BadZipFile) as error:
         raise EtudeError(f"{path} is not an .xlsx workbook ({error}). Save it as CSV.") from error
+    return [
+        list(enumerate(map(_with_formulas, rows, others), 1))
+        for rows, others in zip(sheets, formulas, strict=True)
+    ]
+
+
+def _cells(
+    path: Path, read: Callable[[Any], str | None], data_only: bool
+) -> list[list[list[str | None]]]:
+    import openpyxl  # slow to import
+
+    file, sheets = io.BytesIO(path.read_bytes()), []
+    for sheet in openpyxl.load_workbook(file, read_only=True, data_only=data_only).worksheets:
+        sheet.reset_dimensions()  # its stated size may be stale
+        rows = islice(sheet.iter_rows(), MOST_ROWS + 1)
+        sheets.append([list(map(read, row[:500])) for row in rows])
     return sheets
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any) -> str | None:
+    """Return a cell's text, or None if it is in the file but has no value."""
     value = cell.value
+    if value is None:
+        return None if cell.number_format and cell.data_type == "n" else ""
     if isinstance(value, bool) or not isinstance(value, int | float):
-        return "" if value is None else str(value)
+        return str(value)
+    if "%" in cell.number_format:
+        # In quotes or after a backslash, the sign is only a label, and does not scale the value.
+        scale = 100 if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format) else 1
+        return f"{value * scale:.12g}%"
     # A format such as 0000000 is how a spreadsheet keeps the leading zeros of an id.
     width = len(cell.number_format) if set(cell.number_format) == {"0"} else 0
     return str(int(value)).zfill(width) if value == int(value) else f"{value:.12g}"
+
+
+def _formula(cell: Any) -> str | None:
+    if cell.data_type != "f":
+        return None
+    return _Uncomputed(getattr(cell.value, "text", cell.value))  # an array formula is an object
+
+
+def _with_formulas(values: list[str | None], formulas: list[str | None]) -> list[str]:
+    pairs = zip(values, formulas, strict=True)
+    return _trimmed([formula or "" if value is None else value for value, formula in pairs])
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -1,7 +1,8 @@
 """Marks for a paper exam, from a spreadsheet."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from etude.course import roster
@@ -9,54 +10,57 @@ from etude.course.policy import TOTAL, Policy, Ruling
 from etude.course.roster import Directory, Student
 from etude.course.tables import Table, plain_header, read_table
 from etude.errors import EtudeError
+from etude.lms.mark_columns import (
+    POSSIBLE,
+    Column,
+    MarkColumns,
+    NotAMark,
+    mark_columns,
+    read_columns,
+)
 
 IMPORTED = "Imported from"
-TOTALS = ("total", "totalpoints", "totalscore", "points", "score", "mark", "marks", "grade", "sum")
-NOT_MARKS = {
-    *roster.IDS, *roster.LOGINS, *roster.EMAILS,
-    *roster.NAMES, *roster.FIRST_NAMES, *roster.LAST_NAMES,
-    "", "sisuserid", "section", "version", "seat", "room", "date", "status", "maxpoints",
-    "comment", "comments", "notes",
-}  # fmt: skip
-QUESTION = re.compile(r"(q|question|p|problem|part|task|exercise|ex)?\d+[a-z]?\d*")
+ROUNDING = 0.011  # by which a sum that is saved to two places may be off
+_STATISTIC = re.compile(
+    r"(class)?(average|avg|mean|median|mode|min|minimum|highest|lowest|count|sum|totals?"
+    r"|sd|std|stdev|stddev|standarddeviation)(score|mark|points)?"
+)
+Row = Sequence[str]
 
 
 def read_marks(path: Path, directory: Directory, out_of: float, column: str | None) -> list[Ruling]:
     """Return what the file says of each student that it lists. One bad row refuses all of it."""
     table = read_table(path, roster.has_identity, "an `id` or `email` column")
-    places = _mark_columns(table, column)
-    questions = [k for k, name in enumerate(table.header) if QUESTION.fullmatch(plain_header(name))]
+    listed, maxima = _student_rows(table, directory)
+    rows, columns = [row for _, row, _ in listed], read_columns(table, maxima)
+    with _naming(f"{path}"):
+        chosen = mark_columns(columns, rows, out_of, column)
     rulings: list[Ruling] = []
-    rows: dict[str, int] = {}
-    for number, row in table.rows:
-        listed = roster.student_in(table, row)
-        if listed is None:
-            continue
-        # A sum over empty cells shows 0, which is not a mark.
-        cells = [row[k].strip(" -–").casefold() for k in (*places, *questions)]
-        excused = any(cell in ("ex", "excused") for cell in cells)
-        blank = not any(cells[len(places) :]) and cells[0] in (("", "0") if questions else ("",))
-        where, id = f"{path}, row {number}", _student(listed, directory)
-        if id is None and blank:
-            continue
-        if id is None:
+    first_rows: dict[str, int] = {}
+    for number, row, student in listed:
+        id = _student(student, directory)
+        if id in first_rows:
             raise EtudeError(
-                f"{where}: `{listed.id or listed.name}` is not one student of the roster."
+                f"{path}: rows {first_rows[id]} and {number} are both `{id}`. Keep one."
             )
-        if (first := rows.setdefault(id, number)) != number:
-            raise EtudeError(f"{path}: rows {first} and {number} are both `{id}`. Keep one.")
-        points = (
-            {}
-            if blank or excused
-            else {k: _points(row[k].strip(), where, table.header[k]) for k in places}
-        )
-        total = round(sum(points.values()), 6)
-        if total > out_of:
-            raise EtudeError(f"{where}: {total:g} is more than the {out_of:g} points possible.")
-        parts = ", ".join(f"{table.header[k].strip()}: {each:g}" for k, each in points.items())
+        if id is None and _is_blank(chosen, row):
+            continue
+        with _naming(f"{path}, row {number}"):
+            if id is None:
+                raise _unknown(student)
+            excused = _is_excused(chosen, row)
+            points = {} if excused or _is_blank(chosen, row) else _points(chosen, row)
+            total = round(sum(points.values()), 6) if points else None
+            if total is not None:
+                _check_scale(total, out_of, columns, row)
+        first_rows[id] = number
+        parts = ", ".join(f"{each.header}: {value:g}" for each, value in points.items())
         comment = f"{IMPORTED} {path.name}. {parts}".strip()
-        rulings.append(Ruling("override", total if points else None, id, TOTAL, comment))
+        rulings.append(Ruling("override", total, id, TOTAL, comment))
         rulings.append(Ruling("excused", excused or None, id, comment=comment))
+    if chosen.total:
+        with _naming(f"{path}"):
+            _check_unit(chosen.total, rows, out_of, is_named=bool(column))
     return rulings
 
 
@@ -78,24 +82,121 @@ def _student(listed: Student, directory: Directory) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-def _mark_columns(table: Table, column: str | None) -> Sequence[int]:
-    names = list(map(plain_header, table.header))
-    total = table.column(*([plain_header(column)] if column else TOTALS))
-    if total is not None:
-        return [total]
-    places = [place for place, name in enumerate(names) if name not in NOT_MARKS]
-    questions = all(QUESTION.fullmatch(names[place]) for place in places)
-    if column or not places or (len(places) > 1 and not questions):
-        raise EtudeError(
-            f"{table.path}: which column holds the marks? Head it `points`, or head one for each "
-            "question `Q1`, `Q2` and so on, or name it with --column."
-        )
-    return places
+@contextmanager
+def _naming(where: str) -> Iterator[None]:
+    try:
+        yield
+    except EtudeError as error:
+        raise EtudeError(f"{where}: {error}") from error
 
 
-def _points(cell: str, where: str, header: str) -> float:
-    if not re.fullmatch(r"\+?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", cell):
+def _student_rows(
+    table: Table, directory: Directory
+) -> tuple[list[tuple[int, Row, Student]], Row | None]:
+    """Return the students' rows, and the row of points possible if one stands above them."""
+    listed: list[tuple[int, Row, Student]] = []
+    maxima = None
+    for number, row in table.rows:
+        student = roster.student_in(table, row)
+        if student is None or _student(student, directory) is None:
+            # The first cell that is filled, so that an unknown student named Max is not dropped.
+            label = plain_header(next(filter(str.strip, row)))
+            if label in POSSIBLE and not listed:
+                maxima = row
+            if (label in POSSIBLE or _STATISTIC.fullmatch(label)) and "@" not in "".join(row):
+                continue
+        if student:
+            listed.append((number, row, student))
+    return listed, maxima
+
+
+def _unknown(student: Student) -> EtudeError:
+    if who := student.id or student.name or student.email:
+        return EtudeError(f"`{who}` is not one student of the roster.")
+    return EtudeError("it has marks but no id. Fill that in, or label the row `Max` or `Average`.")
+
+
+def _is_blank(chosen: MarkColumns, row: Row) -> bool:
+    if any(question.cell(row) for question in chosen.questions):
+        return False
+    if chosen.total is None or not chosen.total.cell(row):
+        return True
+    # A sum over empty cells shows 0, which is not a mark.
+    return bool(chosen.questions) and chosen.total.number(row) == 0
+
+
+def _is_excused(chosen: MarkColumns, row: Row) -> bool:
+    """EX excuses the exam if it stands for the total, or if no question has a mark."""
+
+    def says_so(column: Column) -> bool:
+        return column.cell(row).casefold() in ("ex", "excused")
+
+    if chosen.total and says_so(chosen.total):
+        return True
+    if not (excused := next(filter(says_so, chosen.questions), None)):
+        return False
+    marked = any(each.cell(row) and not says_so(each) for each in chosen.questions)
+    if not marked and not (chosen.total and chosen.total.number(row)):
+        return True
+    if chosen.total and not chosen.sums:
+        return False  # nothing is added up, so the total is the mark
+    raise EtudeError(
+        f"`{excused.header}` is excused, but the row has marks too. Write that question's points, "
+        "or name a column of totals with --column. To excuse the whole exam, leave only EX."
+    )
+
+
+def _points(chosen: MarkColumns, row: Row) -> dict[Column, float]:
+    """Return the points that add up to the row's mark."""
+    for whole, parts in chosen.sums:
+        if whole.cell(row) and any(part.cell(row) for part in parts):
+            added = sum(_read(part, row) for part in parts if part.cell(row))
+            extra = sum(each.number(row) or 0 for each in chosen.adjustments)
+            gap = _read(whole, row) - added
+            if min(abs(gap), abs(abs(gap) - extra)) > ROUNDING:
+                raise EtudeError(
+                    f"`{whole.header}` is {whole.cell(row)}, but its questions add up to "
+                    f"{added:g}. Correct the row, or name the column that counts with --column."
+                )
+    return {
+        each: _read(each, row) for each in ([chosen.total] if chosen.total else chosen.questions)
+    }
+
+
+def _read(column: Column, row: Row) -> float:
+    try:
+        points = column.points(row)
+    except NotAMark as cause:
+        cell = f"`{column.cell(row)}`" if column.cell(row) else "the empty cell"
+        raise EtudeError(f"{cell} under `{column.header}` is not a mark. {cause}") from cause
+    if column.maximum is not None and points > column.maximum:
         raise EtudeError(
-            f"{where}: `{cell}` under `{header.strip()}` is not a mark. Write a number, 0 or EX."
+            f"{points:g} is more than the {column.maximum:g} points possible under "
+            f"`{column.header}`."
         )
-    return float(cell.replace(",", "."))
+    return points
+
+
+def _check_scale(total: float, out_of: float, columns: Sequence[Column], row: Row) -> None:
+    if total > out_of:
+        raise EtudeError(f"{total:g} is more than the {out_of:g} points possible.")
+    stated = [each for each in columns if each.name in POSSIBLE]
+    if len(stated) == 1 and stated[0].number(row) not in (None, out_of):
+        raise EtudeError(
+            f"`{stated[0].header}` is {stated[0].cell(row)}, but the exam is out of {out_of:g}. "
+            "Correct the sheet, or give --out-of."
+        )
+
+
+def _check_unit(total: Column, rows: Sequence[Row], out_of: float, is_named: bool) -> None:
+    """Refuse a column whose plain numbers may well not be points."""
+    marked = [row for row in rows if total.number(row)]
+    if out_of != 100 and len({total.is_percent(row) for row in marked}) > 1:
+        raise EtudeError(f"`{total.header}` mixes percentages and points. Use one or the other.")
+    marks = total.numbers(rows)
+    is_telling = len(marks) >= 3 or any(mark % 1 for mark in marks)
+    if is_telling and max(marks) <= 1 and out_of >= 10 and not is_named:
+        raise EtudeError(
+            f"no mark under `{total.header}` is over 1 point of {out_of:g}. If they are fractions, "
+            "write them as percentages. If they are points, name the column with --column."
+        )
