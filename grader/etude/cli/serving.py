@@ -147,11 +147,12 @@ def regrades(
 
 def backup(file: Annotated[Path, typer.Argument(help="A new zip file.")]) -> None:
     """Save the course, its secret and its database in one file. The server may be running."""
-    from etude.cli.terminal import say
+    from etude.cli.terminal import say, warn
     from etude.course.folder import require_course
     from etude.hosting.backups import back_up
 
-    back_up(require_course(), file)
+    for warning in back_up(require_course(), file):
+        warn(warning)
     say(f"Wrote {file}. It holds the secret and students' work, so keep it private.")
 
 

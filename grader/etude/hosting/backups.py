@@ -1,6 +1,9 @@
 """A whole course in one zip, from either kind of database and into either."""
 
+import os
+import stat
 import zipfile
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,12 +31,47 @@ _TABLES = [
 ]
 
 
-def back_up(course: Course, target: Path) -> None:
-    """Write the course as it is at one moment. The server may be running."""
+@dataclass
+class _Contents:
+    """A course's files, as paths under its root that may lead through links."""
+
+    root: Path
+    files: list[Path] = field(default_factory=list)
+    # Links to folders that are saved anyway. A copy would give the course each problem twice.
+    links: dict[Path, Path] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, path: Path, parents: tuple[Path, ...] = ()) -> None:
+        """Add a file or a folder. `parents` are the real folders through which it was reached."""
+        name = path.relative_to(self.root)
+        if path.is_symlink() and not path.exists():
+            self.warnings.append(f"Left out: {name}, a link to {path.readlink()}, which is gone.")
+        elif path.is_file() and path.suffix != ".pyc":
+            self.files.append(path)
+        elif path.is_dir():
+            real = path.resolve()
+            if parents and path.is_symlink() and (saved := self._saved_as(real)):
+                self.links[path] = saved
+            elif parents and any(each.is_relative_to(real) for each in parents):
+                self.warnings.append(f"Left out: {name}, a link to a folder that holds it.")
+            else:
+                for child in sorted(path.iterdir()):
+                    self.add(child, (*parents, real))
+
+    def _saved_as(self, real: Path) -> Path | None:
+        for folder in (self.root / name for name in _FOLDERS):
+            if folder.is_dir() and real.is_relative_to(folder.resolve()):
+                return folder / real.relative_to(folder.resolve())
+        return None
+
+
+def back_up(course: Course, target: Path) -> list[str]:
+    """Write the course as it is at one moment, and return warnings. The server may be running."""
     if target.exists():
         raise EtudeError(f"{target} exists already. Give the backup a new name.")
-    files = [course.root / name for name in _SAVED]
-    files += [path for name in _FOLDERS for path in sorted((course.root / name).glob("**/*"))]
+    contents = _Contents(course.root)
+    for name in (*_SAVED, *_FOLDERS):
+        contents.add(course.root / name)
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent) as scratch:
         snapshot, draft = Path(scratch, "course.db"), Path(scratch, "backup.zip")
@@ -42,10 +80,14 @@ def back_up(course: Course, target: Path) -> None:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             archive.comment = FORMAT
             archive.write(snapshot, DATABASE)
-            for path in files:
-                if path.is_file() and path.suffix != ".pyc":
-                    archive.write(path, path.relative_to(course.root))
+            for path in contents.files:
+                archive.write(path, path.relative_to(course.root))
+            for path, folder in contents.links.items():
+                entry = zipfile.ZipInfo(path.relative_to(course.root).as_posix())
+                entry.external_attr = (stat.S_IFLNK | 0o777) << 16
+                archive.writestr(entry, Path(os.path.relpath(folder, path.parent)).as_posix())
         draft.replace(target)
+    return contents.warnings
 
 
 def restore(backup: Path, folder: Path) -> Course:
@@ -73,9 +115,24 @@ def _unpack(backup: Path, folder: Path) -> None:
         with zipfile.ZipFile(backup) as archive:
             if archive.comment != FORMAT:
                 raise EtudeError(f"{backup} is not a backup that this etude can read.")
-            archive.extractall(folder)
+            links = []
+            for entry in archive.infolist():
+                path = Path(archive.extract(entry, folder))
+                if stat.S_ISLNK(entry.external_attr >> 16):
+                    links.append(path)
+        for path in links:  # last, so that nothing is written through one
+            _restore_link(path, folder)
     except ZIP_FAULTS as error:
         raise EtudeError(f"{backup} cannot be unpacked ({error}). Try another backup.") from error
+
+
+def _restore_link(path: Path, root: Path) -> None:
+    """Replace a file that holds a link's target with the link."""
+    target = path.read_text("utf-8")
+    if not (path.parent / target).resolve().is_relative_to(root):
+        raise ValueError(f"the link {path.relative_to(root)} leads out of the course")
+    path.unlink()
+    path.symlink_to(target, target_is_directory=True)
 
 
 def _copy(source: Store, target: Store) -> None:
