@@ -128,7 +128,7 @@ def hand_in(root, work, *users):
 def results(root):
     report = json.loads((root / "results/results.json").read_text())
     assert report["stdout_visibility"] == "hidden"
-    assert "score" in report or any("score" in test for test in report["tests"])
+    assert "score" in report or all("score" in test for test in report["tests"])
     return report
 
 
@@ -156,7 +156,7 @@ def run(root, work, *users):
 
 
 def scores(report):
-    return {test["name"]: test["score"] for test in report["tests"] if "score" in test}
+    return {test["name"]: test["score"] for test in report["tests"] if test["max_score"]}
 
 
 def status(report):

@@ -12,6 +12,8 @@ from etude.render.texts import Texts, without_images
 
 Json = dict[str, Any]
 _AWAITS = "Awaits a person"
+# Without a total, Gradescope needs a score on every test, even on one that only holds a message.
+_NO_POINTS = {"score": 0, "max_score": 0}
 _VERDICTS = {
     "correct": "Correct.",
     "partial": "Partly right.",
@@ -64,7 +66,7 @@ def _report(tests: list[Json], output: str, status: str, score: float | None) ->
 
 
 def _notice(name: str, words: str) -> Json:
-    return {"name": name, "status": "failed", "output": words, "visibility": "visible"}
+    return {"name": name, "status": "failed", "output": words, "visibility": "visible"} | _NO_POINTS
 
 
 def _tests(library: Library, paper: Paper, result: Result) -> Iterator[Json]:
@@ -85,8 +87,8 @@ def _tests(library: Library, paper: Paper, result: Result) -> Iterator[Json]:
             if own.points is None:
                 yield test | score | {"name": f"{own.variable}: {_AWAITS.lower()}"}
             elif told.points is None:
-                yield test | {"name": f"{own.variable}: recorded"}
-                verdict = _VERDICTS[own.mark.verdict]
+                yield test | _NO_POINTS | {"name": f"{own.variable}: recorded"}
+                verdict = _VERDICTS.get(own.mark.verdict, "")
                 yield test | score | {"output": verdict, "visibility": "after_published"}
             else:
                 yield test | score
