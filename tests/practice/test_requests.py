@@ -1,6 +1,8 @@
 """Who is let in, and what the pages give away."""
 
+import mimetypes
 import re
+from pathlib import Path
 
 import pytest
 
@@ -88,6 +90,15 @@ def test_no_key_hint_or_solution_is_sent_unasked(client, desk):
     assert [secret for secret in secrets if secret in pages or secret in words(pages)] == []
     part = f"/sittings/{work.id}/parts/{work.field('expand')}"
     assert work.key("expand") in client.post(f"{part}/solution").json["solution"]
+
+
+def test_static_files_have_their_types_whatever_the_system_says(app, client, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_: ("text/plain", None))
+    types = set()
+    for path in Path(app.root_path, "static").iterdir():
+        with client.get(f"/static/{path.name}") as reply:
+            types.add((path.suffix, reply.mimetype))
+    assert types == {(".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")}
 
 
 def test_only_public_files_can_be_fetched(client, desk):

@@ -37,12 +37,13 @@ class Database:
     """Writers take turns, in every process. Readers see one moment, and take no write lock.
 
     Only a process that never forks may ask for `pooled`, which keeps connections open.
-    Without `durable`, a power cut may lose the last moments of a SQLite file.
+    A pooled SQLite file is put in WAL mode unless `wal` is false. Readers then never wait for a
+    writer, but the file keeps that mode, which needs shared memory and so a local disk.
     """
 
-    def __init__(self, place: Path | str, pooled: bool = False, durable: bool = True) -> None:
+    def __init__(self, place: Path | str, pooled: bool = False, wal: bool = True) -> None:
         self.place = place
-        self._pooled, self._durable = pooled, durable
+        self._wal = pooled and wal
         # SQLite makes a waiting writer sleep and retry, so our own threads queue here instead.
         self._turn = threading.Lock()
         pool: dict[str, Any] = (
@@ -111,10 +112,9 @@ class Database:
     def _prepare_sqlite(self, connection: Any, _record: Any) -> None:
         connection.isolation_level = None  # we send BEGIN ourselves, so that it covers DDL too
         connection.execute("PRAGMA foreign_keys = ON")
-        if self._pooled:
-            # Readers then never wait for a writer. The file keeps this mode.
+        if self._wal:
             connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+        connection.execute("PRAGMA synchronous = FULL")
 
 
 def _postgres_engine(text: str, pool: dict[str, Any]) -> sa.Engine:

@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Callable
 from importlib.metadata import distribution
+from pathlib import PurePosixPath
 
-from flask import Flask, Response, render_template, request, send_file
+from flask import Flask, Response, abort, render_template, request, send_file, send_from_directory
 from flask_wtf import CSRFProtect  # type: ignore[import-untyped]
 from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
 from werkzeug.exceptions import HTTPException
@@ -17,6 +18,9 @@ from etude.web.context import DESK
 
 LARGEST_REQUEST = 1_000_000
 _FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
+# Python's own table of types comes from the system. On Windows, `.js` is often `text/plain` there,
+# and a browser then refuses to run the scripts.
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
     # MathML and Markdown tables align their cells with style attributes.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -33,7 +37,7 @@ def create_app(
     admit: Callable[[], Response | None], desk: Callable[[], Desk], practice_at: str = ""
 ) -> Flask:
     """`admit` runs first on every request, and may refuse it. `desk` says whose history it is."""
-    app = Flask(__name__)
+    app = Flask(__name__, static_folder=None)
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),
         SESSION_COOKIE_SAMESITE="Lax",
@@ -50,10 +54,16 @@ def create_app(
     app.jinja_env.globals |= wording.GLOBALS
     for pages in (studying.pages, answering.pages, exams.pages):
         app.register_blueprint(pages, url_prefix=practice_at + (pages.url_prefix or ""))
+    app.add_url_rule("/static/<path:filename>", "static", _static)
     app.add_url_rule("/static/mathematics.ttf", "font", _font)
     app.register_error_handler(EtudeError, _explain)
     app.register_error_handler(HTTPException, _explain)
     return app
+
+
+def _static(filename: str) -> Response:
+    media_type = _STATIC_TYPES.get(PurePosixPath(filename).suffix) or abort(404)
+    return send_from_directory("static", filename, mimetype=media_type)
 
 
 def _font() -> Response:
