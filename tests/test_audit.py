@@ -71,6 +71,15 @@ BROKEN = {
     "never_varies": ("variety", {"draw": "500"}),
     "hidden_number": ("variety", {"draw": "rng.integers(100, 105)", "statement": "Guess."}),
     "always_true": ("guessing", {"part": "Choice({'t': f'True {a}', 'f': 'False'}, 't')"}),
+    "plotted_value": (
+        "guessing",
+        {"part": "Number(3 ** (2 + a % 6))", "statement": "{{ a }}: 9, 27, 81, 243, 729 or 2187?"},
+    ),
+    "few_values": ("guessing", {"part": "Number(a % 4 + 12)"}),
+    "shape_suffices": (
+        "trivial",
+        {"part": "Function(scaled, inputs=cases, accept=lambda *_: True)"},
+    ),
     "weak_inputs": (
         "mutation",
         {"part": "Function(scaled, inputs=cases)", "arguments": "rng.normal(size=size), 1"},
@@ -115,6 +124,11 @@ def test_a_sound_problem_passes_and_survivors_are_listed(reports):
         and "There is no block `part_hint`." in reports["sound"]["notes"]
     )
     assert any("values / factor" in each for each in reports["weak_inputs"]["survivors"])
+
+
+def test_zeros_of_the_right_shape_are_tried(reports):
+    causes = [fault["cause"] for fault in reports["shape_suffices"]["faults"]]
+    assert "Code that returns all 0s, in the right shape, earns marks in `part`." in causes
 
 
 def test_the_terminal_names_the_problem_the_seed_and_the_cause(course):

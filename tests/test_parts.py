@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 from etude.derive import positive, sample, total
 from etude.formula import SolvedFor, Unreadable
-from etude.problem import Choices, Derivation, Matching, Number, Proof, Step
+from etude.problem import Choices, Derivation, Function, Matching, Number, Proof, Step
 from etude.problem.closeness import difference
+from etude.problem.parts.function import Cases, Runs
+from etude.sandbox import Failure, Outcome, pack, unpack
+from etude.sandbox.values import Reader
 
 
 def mark(part, given):
@@ -146,3 +149,173 @@ def test_a_derivation_names_its_first_wrong_step():
 )
 def test_returned_values_are_compared_without_broadcasting(returned, expected, same):
     assert (difference(returned, expected, 1e-6, 1e-9) is None) == same
+
+
+def outcome_of(code, part, case):
+    try:
+        value = part.use(code, *unpack(case)) if part.use else code(*unpack(case))
+    except Exception as error:
+        return Outcome(None, Failure("raised", str(error)), "")
+    return Outcome(Reader().unpack(pack(value)), None, "")
+
+
+def mark_code(reference, inputs, code, **options):
+    """Mark code on these inputs, with its results sent as the sandbox sends them."""
+    part, cases = Function(reference, inputs=None, **options), tuple(map(pack, inputs))
+    outcomes = [outcome_of(code, part, case) for case in cases]
+    return part.compare(Runs(Cases(cases[:1], cases), outcomes[:1], outcomes), reference)
+
+
+def relu(x):
+    return np.maximum(x, 0)
+
+
+def softmax(x):
+    return np.exp(x) / np.exp(x).sum()
+
+
+def positives(x):
+    return [float(each) for each in x if each > 0]
+
+
+def counted(x):
+    return {"kept": relu(x), "count": int((x > 0).sum())}
+
+
+SIGNED = [(np.array(x),) for x in ([2.0, -1, 3], [-1.0, -2], [1.0], [0.5, 4, -3, 1], [7.0, 7])]
+
+
+@pytest.mark.parametrize(
+    ("reference", "code"),
+    [
+        (relu, np.zeros_like),
+        (relu, lambda x: [1] * len(x)),
+        (relu, lambda x: np.full(x.shape, 7)),
+        (relu, lambda x: np.zeros(2) if len(x) == 2 else 1 / 0),
+        (relu, lambda x: np.ones(1) if len(x) == 1 else None),
+        (softmax, lambda x: np.ones(len(x)) / len(x)),
+        (positives, lambda x: []),
+        (counted, lambda x: {"kept": np.zeros(len(x)), "count": 0}),
+        (counted, lambda x: {"kept": np.full(len(x), 7), "count": 2}),
+    ],
+)
+def test_code_that_ignores_the_values_of_its_input_earns_nothing(reference, code):
+    marked = mark_code(reference, SIGNED, code)
+    assert marked.credit == 0 and "whatever the input" in marked.hint
+
+
+def test_a_constant_result_earns_nothing_whatever_use_makes_of_it():
+    def above(choose, x):
+        return x > choose(x)
+
+    assert mark_code(np.mean, SIGNED, lambda x: 1, use=above).credit == 0
+    assert mark_code(np.mean, SIGNED, np.median, use=above).credit == 0.8
+
+
+@pytest.mark.parametrize(
+    ("reference", "code", "credit"),
+    [
+        (relu, abs, 0.4),
+        (relu, lambda x: relu(x) if len(x) == 4 else 1 / 0, 0.2),
+        (relu, lambda x: relu(x) if len(x) == 2 else np.zeros(len(x)), 0.4),
+        (np.sum, lambda x: x.sum() if len(x) == 3 else 1 / 0, 0.2),
+        (positives, lambda x: list(x), 0.4),
+        (np.zeros_like, lambda x: np.zeros(len(x)), 1),
+        (np.zeros_like, lambda x: np.zeros(2), 0.4),
+    ],
+)
+def test_partly_right_code_keeps_its_share(reference, code, credit):
+    assert mark_code(reference, SIGNED, code).credit == credit
+
+
+def ridge(X, y):
+    return np.linalg.solve(X.T @ X + X.dtype.type(0.01) * np.eye(4, dtype=X.dtype), X.T @ y)
+
+
+def centred(X, y):
+    return {"mean": (y - y.mean()).mean(), "pair": (X - X.mean(axis=0), [y.var()])}
+
+
+def variance(X, y):
+    return (y**2).mean() - y.mean() ** 2
+
+
+RNG = np.random.default_rng(0)
+TABLES = [(RNG.normal(2, 1, (rows, 4)), RNG.normal(3, 1, rows)) for rows in (5, 9, 30, 400)]
+
+
+@pytest.mark.parametrize("reference", [ridge, centred, variance])
+def test_a_computation_in_float32_is_right(reference):
+    def code(X, y):
+        return reference(X.astype(np.float32), y.astype(np.float32))
+
+    assert mark_code(reference, TABLES, code).credit == 1
+
+
+@pytest.mark.parametrize(
+    "cast", [np.float32, np.float16, lambda x: np.float32(x).item(), lambda x: np.array(x, "f2")]
+)
+def test_casting_down_keeps_a_right_result_right_and_a_wrong_one_wrong(cast):
+    assert mark_code(variance, TABLES, lambda X, y: cast(y.var())).credit == 1
+    assert mark_code(variance, TABLES, lambda X, y: cast(y.var(ddof=1))).credit in (0, None)
+    assert mark_code(variance, TABLES, lambda X, y: cast(1.1 * y.var())).credit == 0
+
+
+def test_a_large_entry_does_not_excuse_a_wrong_small_one():
+    assert difference(np.float32([1e7, 0.2]), np.array([1e7, 0.1]), 1e-6, 1e-9)
+    assert difference(np.float32(3e-8), 1e-8, 1e-6, 0)
+
+
+def test_a_float32_result_that_may_be_wrong_or_only_rounded_goes_to_a_person():
+    marks = [
+        mark_code(variance, TABLES, lambda X, y, off=off: np.float32(y.var() * (1 + off))).verdict
+        for off in (1e-6, 2e-4, 2e-3)
+    ]
+    assert marks == ["correct", "review", "incorrect"]
+
+
+@pytest.mark.parametrize(("rtol", "verdict"), [(1e-4, "incorrect"), (1e-12, "review")])
+def test_accept_refuses_a_float32_only_if_it_can_judge_that_precision(rtol, verdict):
+    def accept(returned, X, y):
+        return np.allclose(abs(returned), abs(ridge(X, y)), rtol, 0)
+
+    def verdict_of(factor):
+        code = lambda X, y: np.float32(factor * ridge(X, y))  # noqa: E731
+        return mark_code(ridge, TABLES, code, accept=accept).verdict
+
+    assert (verdict_of(1), verdict_of(2)) == ("correct", verdict)
+    assert verdict_of(-1) == ("correct" if verdict == "incorrect" else "review")
+
+
+@pytest.mark.parametrize(
+    ("part", "answer", "verdict"),
+    [
+        (Number(10 / 3), np.float32(10 / 3), "correct"),
+        (Number(10 / 3), np.float16(10 / 3), "correct"),
+        (Number(10 / 3), np.float32(10 / 3).item(), "correct"),
+        (Number(10 / 3), 3.33333, "incorrect"),
+        (Number(10 / 3), np.float32(3.34), "incorrect"),
+        (Number(10 / 3), np.float16(3.7), "incorrect"),
+        (Number([0.1, 0, 0.7]), np.float32([0.1, 3e-8, 0.7]), "correct"),
+        (Number([0.1, 0.7]), [np.float32(0.1), 0.7], "correct"),
+        (Number(0), np.float32(0.1) * 3 - np.float32(0.3000001), "correct"),
+        (Number(1e-15), np.float32(2e-15), "review"),
+        (Number(1250.26), 1250.25, "incorrect"),
+        (Number(1_000_001), np.float32(1_000_000), "review"),
+        (Number(12345.678, places=3), np.float32(12345.678), "correct"),
+        (Number(4.544, places=2), np.float16(4.56), "review"),
+        (Number(4.544, places=2), np.float32(4.56), "incorrect"),
+        (Number(500.1).mistake("off", 500.6), np.float16(500.6), "review"),
+    ],
+)
+def test_a_number_is_judged_at_its_own_precision(part, answer, verdict):
+    assert mark(part, Reader().unpack(pack(answer))).verdict == verdict
+
+
+def test_stored_data_holds_plain_floats():
+    assert type(unpack(pack(np.float32(0.5)))) is float
+
+
+def test_the_hint_does_not_say_whether_one_entry_is_right():
+    part = Number([3, 7.5])
+    assert mark(part, [3, 99]).hint == mark(part, [4, 99]).hint

@@ -25,7 +25,7 @@ def bayes_optimal(conditionals: Array, prior: float, false_alarm: int, miss: int
     posterior = Number(chances, places=3, within=(0, 1), points=2)
     posterior.mistake("prior-ignored", without_prior).mistake("other-class", 1 - chances)
 
-    rule = Number(ref.rule, follows=posterior, within=(0, 1), points=2)
+    rule = Number(ref.rule, follows=posterior, within=(0, 1), points=2, guessable=True)
     rule.mistake("prior-ignored", ref.rule(without_prior))
 
     error = Number(partial(ref.error, table), follows=rule, places=2, within=(0, 1), points=2)

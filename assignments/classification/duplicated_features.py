@@ -59,6 +59,6 @@ def duplicated_features(prior: float, chances: Array, seen: Array, copies: int) 
     truth = Number(truth_of, follows=odds, places=3, within=(0, 1), points=2)
     truth.mistake("copies-as-evidence", believed.key)
 
-    flip = Number(ref.first_flip, follows=odds, points=2)
+    flip = Number(ref.first_flip, follows=odds, points=2, guessable=True)
     flip.mistake("original-not-counted", flip.key - 1)
     return {"odds": odds, "believed": believed, "truth": truth, "flip": flip}

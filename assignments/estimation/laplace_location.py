@@ -28,13 +28,13 @@ def laplace_location(readings: Array, extra: int, slide: tuple[int, int]) -> Par
     logged.mistake("two-b-twice", ref.log_likelihood(ref.misprint(2, 2)))
     logged.mistake("one-side", ref.log_likelihood(ref.misprint(1, 1)))
 
-    location = Number(ref.best_locations(readings)[0], places=2, points=2)
+    location = Number(ref.best_locations(readings)[0], places=2, points=2, guessable=True)
     location.mistake("mean", readings.mean()).mistake("unsorted", readings[len(readings) // 2])
 
     scale = Number(best_scale, follows=[logged, location], places=2, within=(0, np.inf), points=2)
     scale.mistake("deviation", readings.std())
 
-    interval = Number(ref.best_locations(np.append(readings, extra)))
+    interval = Number(ref.best_locations(np.append(readings, extra)), guessable=True)
     interval.mistake("midpoint", [interval.key.mean()] * 2)
     return {
         "area": area,

@@ -40,7 +40,7 @@ def holdout_leakage(
     leaks.mistakes_that_differ(tempting)
 
     training, validation, test = errors
-    report = Number(ref.reported(validation, test), points=2)
+    report = Number(ref.reported(validation, test), points=2, guessable=True)
     report.mistake("chosen-on-test", ref.reported(test, test))
     report.mistake("validation-reported", ref.reported(validation, validation))
     report.mistake("chosen-on-training", ref.reported(training, test))

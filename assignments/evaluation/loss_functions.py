@@ -40,7 +40,8 @@ def loss_functions(y: Array, predicted: Array, labels: Array, scores: Array) -> 
     sizes.mistake("no-root", [mae, ref.mean_square_error(y, predicted)])
     sizes.mistake("root-too-soon", [mae, ref.root_before_dividing(y, predicted)])
 
-    constants = Number(ref.best_constants(y), points=2).mistake("mean-for-both", [y.mean()] * 2)
+    constants = Number(ref.best_constants(y), points=2, guessable=True)
+    constants.mistake("mean-for-both", [y.mean()] * 2)
     constants.mistake("swapped", constants.key[::-1])
 
     margins = labels * scores

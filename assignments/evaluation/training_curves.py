@@ -75,7 +75,7 @@ def training_curves(
 
     require(errors.min() > 0)
     last, best = ref.early_stop(errors, patience)
-    stop = Number([last, best], points=2).mistake("last-weights", [last, last])
+    stop = Number([last, best], points=2, guessable=True).mistake("last-weights", [last, last])
     stop.mistake("looked-ahead", [last, errors.argmin() + 1])
     stop.mistake("no-patience", ref.early_stop(errors, 1))
     return {"diagnosis": diagnosis, "remedies": remedies, "stop": stop}

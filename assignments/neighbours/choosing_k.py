@@ -48,7 +48,9 @@ def choosing_k(curves: Array, counts: Array, other: int, copies: int) -> Parts:
     trained = int(curves[:, 0].argmin())
     training = Choice({"A": "Curve A", "B": "Curve B"}, "AB"[trained], shuffle=False)
 
-    best = Number(ref.KS[curves[1 - trained].argmin()], within=(1, ref.TRAINING), points=2)
+    best = Number(
+        ref.KS[curves[1 - trained].argmin()], within=(1, ref.TRAINING), points=2, guessable=True
+    )
     best.mistake("training-minimum", ref.KS[curves[trained].argmin()])
     right, wrong = FAULTS if other < best.key else reversed(FAULTS)
     fault = Choice(FAULTS, right).mistake("flexibility-reversed", wrong)

@@ -56,6 +56,6 @@ def kernel_regression(x: Array, y: Array, query: int, h: int) -> Parts:
         code.mistake(name, slip)
     code.mistake("underflow", ref.underflowing)
 
-    limits = Number([y[gaps.argmin()], y.mean()], places=2, points=2)
+    limits = Number([y[gaps.argmin()], y.mean()], places=2, points=2, guessable=True)
     limits.mistake("limits-swapped", limits.key[::-1])
     return nontrivial({"weighted": weighted, "kernel": kernel, "limits": limits, "code": code})

@@ -34,7 +34,7 @@ def robust_regression(x: Array, y: Array, odd: int, reading: int) -> Parts:
     log_likelihood.mistake("two-in-exponent", ref.log_likelihood(2 * ref.b, factor=2))
     log_likelihood.mistake("one-sided", ref.log_likelihood(factor=2))
 
-    slope = Number(ref.laplace_slope(x, y), places=2, points=3)
+    slope = Number(ref.laplace_slope(x, y), places=2, points=3, guessable=True)
     slope.mistake("least-squares", ref.gaussian_slope(x, y))
     slope.mistakes_that_differ({"plain-median": np.median(y / x)})
 
@@ -46,7 +46,8 @@ def robust_regression(x: Array, y: Array, odd: int, reading: int) -> Parts:
     scale.mistake("root-mean-square", np.sqrt(np.mean((y - slope.key * x) ** 2)))
 
     both = [ref.laplace_slope(x, moved), ref.gaussian_slope(x, moved)]
-    outlier = Number(both, places=2, points=2).mistake("fits-swapped", both[::-1])
+    outlier = Number(both, places=2, points=2, guessable=True)
+    outlier.mistake("fits-swapped", both[::-1])
     outlier.mistakes_that_differ({"never-moves": [slope.key, both[1]]})
     if reading > y[odd]:  # It stays above the line, so the earlier slope stands.
         outlier.also_follows(slope, lambda w: [w, both[1]])

@@ -38,7 +38,9 @@ def rows_sent_left(find_split: Any, X: Array, y: Array) -> Array:
 
 def cases(rng: Generator) -> Arguments:
     def case(rows: int, columns: int, levels: int) -> tuple[Array, Array]:
-        return rng.integers(0, levels, (rows, columns)) / 2, normal(rng, rows)
+        # Shifted, so that no fixed threshold is right by luck.
+        X = rng.integers(0, levels, (rows, columns)) / 2 + rng.integers(2, 60, columns)
+        return X, normal(rng, rows)
 
     def is_telling(data: tuple[Array, Array]) -> bool:
         """Every column varies, and neither named mistake finds the best split."""
@@ -53,7 +55,7 @@ def cases(rng: Generator) -> Arguments:
     yield np.column_stack([X, np.ones(12)]), y
     # The best split cuts off a single row, at one end and then at the other.
     for end in (0, -1):
-        x, y = np.cumsum(rng.integers(1, 5, 7)), normal(rng, 7)
+        x, y = rng.integers(4, 120) + np.cumsum(rng.integers(1, 5, 7)), normal(rng, 7)
         y[end] += 20
         yield np.column_stack([rng.integers(0, 2) + np.arange(7) % 2, x / 2]), y
 
@@ -63,7 +65,7 @@ def tree_split(x: Array, y: Array) -> Parts:
     """The best split of a regression tree"""
     costs = sorted(ref.split_cost(x, y, each, ref.squared_error) for each in ref.midpoints(x))
     require(costs[1] - costs[0] > 0.5, "the best split is not clear")
-    threshold = Number(ref.best_stump_split(x[:, None], y)[1], points=3)
+    threshold = Number(ref.best_stump_split(x[:, None], y)[1], points=3, guessable=True)
     threshold.mistakes_that_differ({"variances-added": ref.variances_added(x[:, None], y)[1]})
 
     def of_leaves(summary: ref.Cost, at: float) -> list[float]:

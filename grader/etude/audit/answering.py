@@ -1,5 +1,7 @@
 """The key earns everything, no work earns nothing, and each named mistake is recognised."""
 
+import inspect
+import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 from etude.audit.sitting import Sitting
 from etude.course.papers import Posed
 from etude.problem import Function, Manual, code_text
+from etude.problem.constants import are_constant, filled
 from etude.render.handout import handout_files, solved_answers
 
 _NOTHING = object()
@@ -34,7 +37,8 @@ def trivial_faults(sitting: Sitting, seed: int) -> Iterator[str]:
     (posed,) = paper.problems
     variant = posed.variant
     options = {variant.variable(name): _trivial(posed, name) for name in variant.parts}
-    options |= {code.__name__: [_returning(code, 0)] for code in variant.problem.code}
+    for code in variant.problem.code:
+        options[code.__name__] = [_returning(code, 0), *_filling(code)]
     # All parts at once, so that follow-through from one trivial answer to the next is tried too.
     for row in zip_longest(*options.values(), fillvalue=_NOTHING):
         answers = {
@@ -42,8 +46,14 @@ def trivial_faults(sitting: Sitting, seed: int) -> Iterator[str]:
         }
         for name, result in sitting.answer(seed, answers).items():
             if result.points:
-                given = code_text.abridged(answers.get(result.variable, "code that returns 0"))
-                yield f"The trivial answer {given} earns marks in `{name}`."
+                yield f"{_described(answers, result.variable)} earns marks in `{name}`."
+
+
+def _described(answers: dict[str, Any], variable: str) -> str:
+    given = answers.get(variable, "".join(map(str, answers.values())))
+    if fill := re.search(r"_reference\(\*args, \*\*kwargs\), (\d)\)", str(given)):
+        return f"Code that returns all {fill[1]}s, in the right shape,"
+    return f"The trivial answer {code_text.abridged(answers.get(variable, 'code that returns 0'))}"
 
 
 def _trivial(posed: Posed, name: str) -> list[Any]:
@@ -51,7 +61,20 @@ def _trivial(posed: Posed, name: str) -> list[Any]:
     if not isinstance(part, Function):
         return part.trivial_answers()
     example = part.results(part.key, posed.cases[name].public)[0]
-    return [_returning(part.key, value) for value in (0, example)]
+    # Where the right results are constant, so is a right answer.
+    varies = not are_constant(part.results(part.key, posed.cases[name].scored))
+    constants = [_returning(part.key, value) for value in (0, example, [])]
+    return [*constants, *_filling(part.key)] if varies else []
+
+
+def _filling(code: code_text.Code) -> list[str]:
+    """Return functions that keep only the shape of the right result, and fill it with 0 or 1."""
+    if inspect.isclass(code):
+        return []
+    helpers = [code_text.standalone(code, name="_reference"), code_text.standalone(filled)]
+    header = f"def {code.__name__}(*args, **kwargs):"
+    bodies = [f"return filled(_reference(*args, **kwargs), {fill})" for fill in (0, 1)]
+    return ["\n\n".join([*helpers, f"{header}\n    {body}"]) for body in bodies]
 
 
 def _returning(code: code_text.Code, value: Any) -> str:

@@ -16,11 +16,13 @@ from etude.audit.report import Fault
 from etude.course.library import Library
 from etude.course.papers import Paper, Posed
 from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof, Variant
+from etude.problem.listed import MOST_ENTRIES
 from etude.problem.parts import Lettered
 from etude.render.handout import handout_files
 from etude.render.texts import Texts
 
 USUALLY = 0.8
+FEW_KEYS = 5
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 
 
@@ -36,6 +38,9 @@ class Sample:
     leaks: dict[str, bool]
     numbers: frozenset[float]  # all that are on show
     telling: dict[str, set[float]]  # by part, those of its key that are not among the params
+    # By part, the key of each short number whose mark is shown at `hints`.
+    markable: dict[str, tuple[float, ...]]
+    listed: frozenset[float]  # the numbers in the question itself, and in its figures
 
 
 def sample(library: Library, paper: Paper) -> Sample:
@@ -77,6 +82,14 @@ def sample(library: Library, paper: Paper) -> Sample:
         {name: leaked for name, leaked in leaks.items() if leaked is not None},
         numbers,
         telling,
+        {
+            name: tuple(np.ravel(part.written(part.key)).tolist())
+            for name, part in variant.parts.items()
+            if isinstance(part, Number)
+            and part.key.size <= MOST_ENTRIES
+            and not (part.withheld or part.declared)
+        },
+        frozenset(map(float, _NUMBER.findall(seen))),
     )
 
 
@@ -169,6 +182,7 @@ def faults(samples: Sequence[Sample]) -> Iterator[Fault]:
             yield Fault("variety", each.seed, cause)
             break
     yield from _guessing(samples)
+    yield from _found_by_trial(samples)
     for name in dict.fromkeys(name for each in samples for name in each.leaks):
         told = [each for each in samples if name in each.leaks]
         leaking = [
@@ -179,6 +193,23 @@ def faults(samples: Sequence[Sample]) -> Iterator[Fault]:
         # A number may meet its key by chance, but not nearly every time.
         if len(leaking) > max(3, USUALLY * len(told)):
             yield Fault("leak", leaking[0], f"The handout or the feedback gives `{name}` away.")
+
+
+def _found_by_trial(samples: Sequence[Sample]) -> Iterator[Fault]:
+    for name in dict.fromkeys(name for each in samples for name in each.markable):
+        drawn = [each for each in samples if name in each.markable]
+        keys = {each.markable[name] for each in drawn}
+        if len(keys) == 1 or len(drawn) < 4 * FEW_KEYS:
+            continue  # a key that never changes may be on show by chance
+        if all(set(map(abs, each.markable[name])) <= each.listed for each in drawn):
+            why = "is always one of the numbers in the question"
+        elif len(keys) <= FEW_KEYS and all(float(n).is_integer() for key in keys for n in key):
+            why = f"is always one of {len(keys)} whole values"
+        else:
+            continue
+        cure = "Give it `guessable=True`, or `guessable=False` if students cannot tell."
+        cause = f"The key of `{name}` {why}, so it can be found by trial. {cure}"
+        yield Fault("guessing", drawn[0].seed, cause)
 
 
 def _guessing(samples: Sequence[Sample]) -> Iterator[Fault]:

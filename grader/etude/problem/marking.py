@@ -11,7 +11,7 @@ from etude.derive import NoAnswer
 from etude.formula import Unreadable
 from etude.problem.limited import GaveUp, run_limited
 from etude.problem.marks import BLANK, Mark, earned, undecided
-from etude.problem.part import Part, Redraw, Route
+from etude.problem.part import Answer, Part, Redraw, Route
 from etude.problem.variant import Variant
 
 AFTER_A_SLIP = 0.5
@@ -54,26 +54,26 @@ def mark_variant(
     for name, part in variant.parts.items():
         decision = (decisions or {}).get(name, Decision())
         given = answers.get(name) if decision.meant is None else decision.meant
-        try:
-            marked = _mark_part(part, given, done)
-        except Exception as error:
-            # An author's check or reference broke. That must cost the student nothing.
-            cause = f"{variant.problem.id}, part `{name}`: {type(error).__name__}: {error}"
-            marked = _Marked(undecided("The marking of this part failed.", cause))
+        marked = _mark_part(part, given, done, f"{variant.problem.id}, part `{name}`")
         done[part] = _apply(decision, marked, part)
     return {name: done[part].mark for name, part in variant.parts.items()}
 
 
-def _mark_part(part: Part, given: Any, done: Mapping[Part, _Marked]) -> _Marked:
+def _mark_part(part: Part, given: Any, done: Mapping[Part, _Marked], place: str) -> _Marked:
     if isinstance(given, Mark):
         return _Marked(given)
     if is_blank(given):
         return _Marked(BLANK)
+    answer = Answer(None, "")
     try:
         answer = part.read(given, part.form)
         marked = _judge(part, answer.value, done)
     except Unreadable as cause:
         return _Marked(Mark("unreadable", None, str(cause), typed=str(given)[:LONGEST_TYPED]))
+    except Exception as error:
+        # An author's check or reference broke. That must cost the student nothing.
+        cause = f"{place}: {type(error).__name__}: {error}"
+        marked = _Marked(undecided("The marking of this part failed.", cause))
     typed = given if isinstance(given, str) else answer.plain
     return replace(marked, mark=replace(marked.mark, typed=typed[:LONGEST_TYPED], tex=answer.tex))
 

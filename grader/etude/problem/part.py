@@ -59,7 +59,7 @@ class Part(ABC):
     kind: ClassVar[str]
     key: Any
     # Whether a verdict would let a student who can resubmit find the key by elimination.
-    guessable: ClassVar[bool] = False
+    guessable: bool = False
 
     def __init__(self, key: Any, *, follows: Earlier = (), points: float = 1) -> None:
         if not points > 0:
@@ -96,6 +96,12 @@ class Part(ABC):
             if not named and not self.collides(wrong):
                 self.mistakes[name] = wrong
         return self
+
+    @property
+    def withheld(self) -> bool:
+        """Whether the mark waits for full feedback: it would reveal a key that can be guessed."""
+        earlier = (part for route in self.routes for part in route.earlier)
+        return self.guessable or any(part.withheld for part in earlier)
 
     @property
     @abstractmethod

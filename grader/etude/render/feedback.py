@@ -32,14 +32,20 @@ class Told:
 
 def tell(part: Part, mark: Mark, points: float | None, lesson: str, level: Level) -> Told:
     if level == "hints":
-        judged = mark.verdict in ("correct", "partial", "incorrect") and not mark.by_staff
-        if part.guessable and judged:
+        if part.withheld and _depends_on_key(mark):
             return Told("recorded", None, "", WITHHELD, ())
         public = tuple(trial for trial in mark.trials if trial.public)
         return Told(mark.verdict, points, lesson, mark.hint, public)
     # While a part awaits a person, its detail is a note for staff.
     message = mark.hint if mark.credit is None else mark.detail or mark.hint
     return Told(mark.verdict, points, lesson, message, mark.trials[-1:])
+
+
+def _depends_on_key(mark: Mark) -> bool:
+    # An answer that was read goes to review only after it has failed against the key.
+    if mark.verdict == "review":
+        return bool(mark.typed)
+    return mark.verdict in ("correct", "partial", "incorrect") and not mark.by_staff
 
 
 def _in_words(trial: Trial) -> str:

@@ -120,7 +120,7 @@ class Texts:
         return self.block("statement") or self.variant.problem.summary
 
     def prompt(self, name: str) -> str:
-        """Return a part's question, with its options or its rubric."""
+        """Return a part's question, with its options. A rubric would give the answer away."""
         part = self.variant.parts[name]
         if isinstance(part, PytestCase):
             return part.label
@@ -132,10 +132,6 @@ class Texts:
             lists.append([f"{number}. {row}" for number, row in enumerate(part.rows, 1)])
         if isinstance(part, Lettered):
             lists.append([f"- **({letter})** {text}" for letter, text in part.lettered.items()])
-        if isinstance(part, Manual):
-            lists.append(
-                [f"- {text} ({worth / part.points:.0%})" for text, worth in part.rubric.items()]
-            )
         return "\n\n".join([self.block(name), *("\n".join(lines) for lines in lists)])
 
     def hints(self, name: str) -> list[str]:

@@ -6,6 +6,7 @@ unsigned 32-bit integer, a *chunk* is a count and that many bytes, and everythin
     N T F    None, True, False: no body
     i        int: a chunk, in two's complement
     f c      float, complex: one or two IEEE 754 doubles
+    g h      a float32 or float16 that is in no array: one double, of the same value
     s b      str, bytes: a chunk; text is UTF-8
     l t      list, tuple: a count, then that many values
     e z      set, frozenset: likewise, sorted by their bytes
@@ -52,6 +53,14 @@ class Malformed(ValueError):
     """The bytes are not a packed value, or break its limits."""
 
 
+class Float32(float):
+    """A number that was a float32, and so is judged at that precision."""
+
+
+class Float16(float):
+    """A number that was a float16."""
+
+
 def pack(value: object, describe: Callable[[object], object] | None = None) -> bytes:
     """Encode plain data, or raise `Unsupported`.
 
@@ -67,7 +76,7 @@ def pack(value: object, describe: Callable[[object], object] | None = None) -> b
 
 def unpack(data: bytes, resolve: Callable[[Any], object] | None = None) -> Any:
     """Decode what `pack` made. Any other bytes give plain data too, or raise `Malformed`."""
-    return Reader(resolve).unpack(data)
+    return Reader(resolve, keep_precision=False).unpack(data)
 
 
 class _Writer:
@@ -108,6 +117,8 @@ class _Writer:
         elif kind is set or kind is frozenset:
             self.open(b"e" if kind is set else b"z", len(value))
             self.out += b"".join(sorted(self.key(member, depth + 1) for member in value))
+        elif kind is np.float32 or kind is np.float16:
+            self.out += (b"g" if kind is np.float32 else b"h") + _FLOAT.pack(value)
         elif self.describe and (description := self.describe(value)) is not None:
             self.out += b"x"
             self.write(description, depth + 1)
@@ -215,15 +226,24 @@ def _plainer_numpy(value: Any) -> object:
         return array.tolist()
     if array.ndim:
         return np.array(array.tolist(), dtype=str) if kind == "T" else array
+    if array.dtype in (np.float32, np.float16):
+        return array[()]
     return float(array) if kind == "f" else complex(array) if kind == "c" else array.item()
 
 
 class Reader:
-    """Decodes hostile bytes. All that one reader decodes shares one allowance of items."""
+    """Decodes hostile bytes. All that one reader decodes shares one allowance of items.
+
+    With `keep_precision`, a number that was a float32 or float16 is a `Float32` or `Float16`.
+    """
 
     def __init__(
-        self, resolve: Callable[[Any], object] | None = None, max_items: int = MAX_ITEMS
+        self,
+        resolve: Callable[[Any], object] | None = None,
+        max_items: int = MAX_ITEMS,
+        keep_precision: bool = True,
     ) -> None:
+        self._keep_precision = keep_precision
         self._resolve = resolve
         self._items_left = max_items
         self._data = b""
@@ -276,6 +296,9 @@ class Reader:
                 return self._chunk()
             case b"c":
                 return complex(*_COMPLEX.unpack(self._take(16)))
+            case b"g" | b"h":
+                kind = (Float32 if tag == b"g" else Float16) if self._keep_precision else float
+                return kind(_FLOAT.unpack(self._take(8))[0])
             case b"d":
                 members = self._members(depth, width=2)
                 return dict(zip(_keys(members[::2]), members[1::2], strict=True))

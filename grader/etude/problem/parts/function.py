@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -11,14 +12,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from etude.problem import code_text
-from etude.problem.closeness import difference
-from etude.problem.marks import Mark, Trial, earned
+from etude.problem.closeness import WRONG, difference, exact_difference, misshapen
+from etude.problem.constants import filled, is_lucky
+from etude.problem.marks import Mark, Trial, earned, undecided
 from etude.problem.part import Answer, Form, Part
+from etude.problem.precision import ROUNDING, Narrow, fit, jittered, precision_of
 from etude.sandbox import Outcome, pack, unpack
+from etude.sandbox.values import Reader
 
 Code = Callable[..., Any]
 Inputs = Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
 MOST_INPUTS = 1000
+JITTERED_RUNS = 6
 
 
 class Cases(Struct, frozen=True):
@@ -122,26 +127,57 @@ class Function(Part):
         cases = answer.cases
         expected = self.results(key, cases.scored)
         faults = self._faults(answer.scored, cases.scored, expected)
-        passed = faults.count(None)
-        if passed == len(faults):
-            return earned(1, f"Right on all {passed} scored inputs.")
+        if not any(faults):
+            return earned(1, f"Right on all {len(faults)} scored inputs.")
 
+        passed = faults.count(None)
         hint = f"Right on {passed} of {len(faults)} scored inputs."
-        if passed and _is_constant(answer.scored):
-            passed, hint = 0, "It returns the same value whatever the input, which earns nothing."
-        failures = [outcome.failure for outcome in answer.scored if outcome.failure]
-        if failures:
-            # A student's exception text could carry a scored input; the other messages are ours.
-            own_words = failures[0].kind in ("raised", "unsupported")
-            hint += " It raised an error." if own_words else f" {failures[0].message}"
         public_expected = self.results(key, cases.public)
         public_faults = self._faults(answer.public, cases.public, public_expected)
         trials = (
             *self._first_trial(answer.public, cases.public, public_expected, public_faults, True),
             *self._first_trial(answer.scored, cases.scored, expected, faults, False),
         )
+        # A float16 is too coarse to show on which inputs a wrong method was right.
+        is_coarse = WRONG in faults and any(
+            not fault and self._needs_float16(outcome.value, value)
+            for fault, outcome, value in zip(faults, answer.scored, expected, strict=True)
+        )
+        if is_coarse or set(faults) <= {None, ROUNDING}:
+            return replace(undecided(ROUNDING), trials=trials)
+        if passed and self._is_lucky(answer, faults + public_faults, key):
+            hint = "It returns the same values whatever the input, which earns nothing."
+            return replace(earned(0, hint), trials=trials)
+        failures = [outcome.failure for outcome in answer.scored if outcome.failure]
+        if failures:
+            # A student's exception text could carry a scored input; the other messages are ours.
+            own_words = failures[0].kind in ("raised", "unsupported")
+            hint += " It raised an error." if own_words else f" {failures[0].message}"
         mark = replace(earned(passed / len(faults), hint), trials=trials)
         return replace(mark, verdict="error") if failures and not passed else mark
+
+    def _needs_float16(self, returned: Any, expected: Any) -> bool:
+        """Say whether a result passes only because it is a float16."""
+        is_coarse = (
+            precision_of(returned) is np.float16 and precision_of(expected) is not np.float16
+        )
+        return is_coarse and bool(exact_difference(returned, expected, self.rtol, self.atol))
+
+    def _is_lucky(self, answer: Runs, faults: Sequence[str | None], key: Code) -> bool:
+        """Say whether the code ignores the values of its input."""
+        expected = self.results(key, answer.cases.scored)
+        runs = zip([*answer.scored, *answer.public], faults, strict=True)
+        returned = [(outcome.value, fault) for outcome, fault in runs if not outcome.failure]
+        right = [value for value, fault in returned if not fault]
+        if is_lucky(right, [value for value, fault in returned if fault], expected):
+            return True
+        # What `use` makes of a constant result may vary with the input.
+        if self.use and not inspect.isclass(key):
+            for fill in (0, 1):
+                with suppress(Exception):  # `use` need not work with such a result
+                    if self.matches(answer, _filling(key, fill)):
+                        return True
+        return False
 
     def written(self, key: Code) -> str:
         return code_text.standalone(key, name=self.key.__name__)
@@ -159,13 +195,28 @@ class Function(Part):
     def fault(self, returned: Any, case: bytes, expected: Any) -> str | None:
         """Say what is wrong with one returned value, or return None."""
         cause = difference(returned, expected, self.rtol, self.atol)
-        if cause is None or self.accept is None:
+        narrow = precision_of((returned, expected)) if cause else None
+        if cause is None or not (narrow or self.accept):
             return cause
         # The author's check sees only finite values that are shaped like the reference's.
-        if malformed := difference(returned, expected, 0, np.finfo(float).max):
+        if malformed := misshapen(returned, expected):
             return malformed
+        if self._accepts(returned, case):
+            return None
+        if narrow is None:
+            return cause
+        nearby = _nearby(self.key, self.use, case, narrow)
+        nearby = tuple(each for each in nearby if not misshapen(each, expected))
+        found = fit(returned, expected, self.rtol, self.atol, unpack(case), nearby)
+        if found == "wrong" and self.accept:
+            # A check that refuses the reference at this precision says nothing of the answer.
+            rounded = jittered(expected, narrow, np.random.default_rng(0), size=4)
+            return cause if self._accepts(rounded, case) else ROUNDING
+        return {"right": None, "doubtful": ROUNDING, "wrong": cause}[found]
+
+    def _accepts(self, returned: Any, case: bytes) -> bool:
         with np.errstate(all="ignore"):
-            return None if self.accept(returned, *unpack(case)) else cause
+            return bool(self.accept and self.accept(returned, *unpack(case)))
 
     def _faults(
         self, outcomes: Sequence[Outcome], inputs: Sequence[bytes], expected: Sequence[Any]
@@ -203,15 +254,24 @@ def _results(code: Code, use: Code | None, inputs: tuple[bytes, ...]) -> tuple[A
         raise ValueError(f"the class {code.__name__} needs `use`, a function that exercises it")
     with np.errstate(all="ignore"):
         values = [use(code, *unpack(case)) if use else code(*unpack(case)) for case in inputs]
-    return tuple(unpack(pack(value)) for value in values)
+    return tuple(Reader().unpack(pack(value)) for value in values)
+
+
+@lru_cache(maxsize=512)
+def _nearby(code: Code, use: Code | None, case: bytes, narrow: Narrow) -> tuple[Any, ...]:
+    """Return the reference's results for inputs that differ from a case by rounding errors."""
+    rng, results = np.random.default_rng(0), list[Any]()
+    for _ in range(JITTERED_RUNS):
+        with suppress(Exception):  # it may refuse, say, chances that no longer add up to 1
+            results += _results.__wrapped__(code, use, (pack(jittered(unpack(case), narrow, rng)),))
+    return tuple(results)
+
+
+@lru_cache(maxsize=512)
+def _filling(code: Code, fill: int) -> Code:
+    return lambda *args, **kwargs: filled(code(*args, **kwargs), fill)
 
 
 @lru_cache(maxsize=512)
 def _arguments_text(case: bytes, whole: bool) -> tuple[str, ...]:
     return tuple(map(code_text.literal if whole else code_text.abridged, unpack(case)))
-
-
-def _is_constant(outcomes: Sequence[Outcome]) -> bool:
-    """Say whether one value came back every time, and so was right only by luck."""
-    first = outcomes[0].value
-    return all(not each.failure and not difference(each.value, first, 0, 0) for each in outcomes)

@@ -13,6 +13,7 @@ from etude.formula import Unreadable
 from etude.problem.closeness import describe_shape
 from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Answer, Earlier, Form, Part, Parts, require
+from etude.problem.precision import DOUBT, ROUNDING, Narrow, gathered_error, precision_of
 
 Floats = NDArray[np.float64]
 MOST_SHOWN = 60
@@ -22,7 +23,8 @@ class Number(Part):
     """With `places`, whatever lies within half a unit of the last place is right.
 
     Without it the answer is exact, up to floating-point error. `within` bounds the values that
-    make sense, so that follow-through gives nothing for a negative variance.
+    make sense, so that follow-through gives nothing for a negative variance. `guessable` says
+    that the key is one of a few values, so that its mark is withheld as a choice's is.
     """
 
     kind = "number"
@@ -35,10 +37,13 @@ class Number(Part):
         points: float = 1,
         places: int | None = None,
         within: tuple[float, float] = (-math.inf, math.inf),
+        guessable: bool | None = None,
     ) -> None:
         super().__init__(key, follows=follows, points=points)
         self.places = places
         self.within = within
+        self.guessable = bool(guessable)
+        self.declared = guessable is not None
         if not self.makes_sense(self.key):
             raise ValueError(f"the key {self.key} is not a finite number within {within}")
 
@@ -52,7 +57,10 @@ class Number(Part):
     @staticmethod
     def read(given: Any, form: Form) -> Answer:
         value = as_floats(given)
-        return Answer(value, _plain(value), _tex(value))
+        narrow = precision_of(given)
+        # The array's type tells `compare` the precision.
+        fits = narrow and (abs(value) <= float(np.finfo(narrow).max)).all()
+        return Answer(value.astype(narrow) if fits else value, _plain(value), _tex(value))
 
     def as_key(self, value: Any) -> Floats:
         if isinstance(value, sympy.MatrixBase) and value.cols == 1:
@@ -63,8 +71,12 @@ class Number(Part):
         # On paper a row, a column and a flat list are the same vector.
         if key.ndim < 2 and answer.squeeze().shape == key.squeeze().shape:
             answer = answer.reshape(key.shape)
+        narrow = precision_of(answer) if answer.dtype != float else None
+        answer = answer.astype(float)
         if self._close(answer, key):
             return earned(1)
+        if narrow and answer.shape == key.shape and (mark := self._roughly(answer, key, narrow)):
+            return mark
         if self.places is None and not answer.any() and abs(key).max() < 1e-12:
             return undecided(
                 "This is too near the key to call.", f"The key, {key}, may be 0 but for rounding."
@@ -90,14 +102,14 @@ class Number(Part):
     def carry(self, answer: Floats, into: Part) -> Floats | None:
         if answer.size != self.key.size or (self.key.ndim > 1 and answer.shape != self.key.shape):
             return None
-        answer = answer.reshape(self.key.shape)
+        answer = answer.reshape(self.key.shape).astype(float)
         return answer if self.makes_sense(answer) and not self.is_trivial(answer) else None
 
     def is_trivial(self, value: Floats) -> bool:
         return any(self.near(np.full(value.shape, each), value) for each in (0.0, 1.0))
 
     def rounded(self, answer: Floats, key: Floats) -> Floats | None:
-        answer = answer.reshape(key.shape)
+        answer = answer.reshape(key.shape).astype(float)
         return None if np.allclose(answer, key, rtol=1e-12, atol=0) else answer
 
     def makes_sense(self, recomputed: Floats) -> bool:
@@ -115,6 +127,28 @@ class Number(Part):
     def _close(self, answer: Floats, key: Floats, slack: float = 1) -> bool:
         return answer.shape == key.shape and bool(
             (abs(answer - key) <= slack * self._tolerance(key)).all()
+        )
+
+    def _roughly(self, answer: Floats, key: Floats, narrow: Narrow) -> Mark | None:
+        """Mark a float32 or float16 answer, unless it is wrong at that precision too."""
+        excess = abs(answer - key) - self._tolerance(key)
+        usual = gathered_error(key, narrow, zero_scale=float(not key.any()))
+        # Casting an answer down must not buy it a coarser last place than was asked for.
+        if self.places is not None:
+            stored = float(np.finfo(narrow).eps) / 2 * abs(key)
+            usual = np.minimum(usual, np.maximum(stored, 0.1 * 10.0**-self.places))
+        allowed = np.minimum(usual, 0.25) if _is_whole(key) else usual
+        rivals = [each for each in self.mistakes.values() if each.shape == key.shape]
+        nearer = any(abs(answer - each).max() < abs(answer - key).max() for each in rivals)
+        if (excess <= allowed).all() and not nearer:
+            return earned(1)
+        if abs(key).max() < 1e-12:  # it may be 0 but for rounding
+            usual = gathered_error(key, narrow, zero_scale=1)
+        doubt = usual if nearer or _is_whole(key) else DOUBT * usual
+        return (
+            undecided(ROUNDING, f"{ROUNDING} The key is {key}.")
+            if (excess <= doubt).all()
+            else None
         )
 
     def _diagnose(self, answer: Floats, key: Floats) -> tuple[str | None, str, str]:
@@ -135,11 +169,13 @@ class Number(Part):
             if self._close(answer / factor, key) or self._close(answer * factor, key, factor):
                 return "constant-factor", "Check your constants.", f"A factor of {factor} is off."
         wrong = np.argwhere(abs(answer - key) > self._tolerance(key))
-        if key.size > 1 and len(wrong) < key.size:
+        # One hint however many are wrong, or each entry could be found by trial.
+        hint = "Check each entry again." if key.size > 1 else ""
+        if len(wrong) < key.size:
             first = ", ".join(str(index + 1) for index in wrong[0])
             story = f"{len(wrong)} of {key.size} entries are wrong, the first at ({first})."
-            return "matrix-entry", "Check each entry again.", story
-        return None, "", ""
+            return "matrix-entry", hint, story
+        return None, hint, ""
 
     def _rounded_early(self, answer: Floats, key: Floats) -> bool:
         if _is_whole(key):
@@ -176,7 +212,7 @@ def _numbers(given: Any) -> Any:
         if re.fullmatch(r"\s*-?\d+,\d+\s*", given):
             raise Unreadable(f"`{given}` may be one number or two. Write decimals with a point.")
         return formula.read(given, {}).number()
-    if not isinstance(given, int | float):
+    if not isinstance(given, int | float | np.float32 | np.float16):
         raise Unreadable('Write a number, as in 3.25 or "13/4".')
     return given
 

@@ -1,0 +1,94 @@
+"""At `hints`, nothing that a student sees depends on whether a withheld answer is right."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from etude.problem import Choice, Files, Number, Witness, earned, mark_variant, problem
+from etude.render.feedback import tell
+from support import etude, feedback_text, grade, make_course, write
+
+
+def pose(parts, draw=None, seed=0):
+    made = problem(draw)(parts)
+    return made.pose(made.draw_variant(np.random.default_rng(seed), Files()), Files())
+
+
+def told(variant, answers):
+    marks = mark_variant(variant, answers)
+    return [
+        tell(part, marks[name], marks[name].credit, "", "hints")
+        for name, part in variant.parts.items()
+    ]
+
+
+def fails(size):
+    if size != 5:
+        raise {7: ValueError, 9: KeyError}.get(float(size), ZeroDivisionError)
+    return "big"
+
+
+@pytest.mark.parametrize("earlier", ["??", 5, 6, 7, 9, None])
+def test_a_choice_looks_the_same_whatever_becomes_of_the_part_that_it_follows(earlier):
+    def parts():
+        size = Number(5)
+        verdict = Choice({"big": "Big", "small": "Small"}, fails, follows=size, shuffle=False)
+        return {"size": size, "verdict": verdict}
+
+    right, wrong = (told(pose(parts), {"size": earlier, "verdict": each}) for each in "ab")
+    assert right == wrong and right[1].verdict == "recorded"
+
+
+def test_what_follows_a_guessable_number_is_withheld_too():
+    def parts():
+        best = Number(3, guessable=True)
+        double = Number(lambda k: 2 * k, follows=best)
+        above = Witness(float, follows=double, check=lambda w, k: earned(w > k), example=str)
+        return {"best": best, "double": double, "above": above, "other": Number(8)}
+
+    right, wrong = (
+        told(pose(parts), {"best": k, "double": 2 * k, "above": 2 * k + 1, "other": 8})
+        for k in (3, 2)
+    )
+    assert right == wrong
+    assert [each.verdict for each in right] == ["recorded"] * 3 + ["correct"]
+    unread = told(pose(parts), {"best": "??"})
+    assert [each.verdict for each in unread[:2]] == ["unreadable", "blank"]
+
+
+ESSAY = """
+from etude.problem import Manual, problem
+
+@problem()
+def essay():
+    return {"why": Manual("Because.", rubric={"Names the zebra": 2})}
+"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    files = {
+        "assignments/hw.toml": 'problems = ["choosing-k", "essay"]',
+        "assignments/own/essay.py": ESSAY,
+        "solutions/own/essay.py": "",
+        "templates/own/essay.md": "{% block why %}Why is that?{% endblock %}",
+    }
+    course = make_course(tmp_path_factory.mktemp("withholding") / "course", files=files)
+    etude(course, "build", "hw", "--format", "py")
+    return course
+
+
+@pytest.fixture
+def course(built, tmp_path):
+    return shutil.copytree(built, tmp_path / "course")
+
+
+def test_the_rubric_is_for_staff_alone(course):
+    write(course, {"in/ann/hw.py": 'essay_why = "So."'})
+    grade(course, "hw", "in")
+    [handout] = course.glob("handouts/**/hw.py")
+    shown = etude(course, "show", "essay").out
+    for text in (handout.read_text(), shown, feedback_text(course, "hw", "ann")):
+        assert "Why is that?" in text and "zebra" not in text
+    assert "zebra" in etude(course, "review", "hw").out
