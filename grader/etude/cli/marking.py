@@ -11,7 +11,6 @@ from etude.cli.options import (
     Comment,
     Feedback,
     Jobs,
-    StudentId,
     Unconfined,
     Worksheet,
 )
@@ -106,22 +105,49 @@ def grade(
             emit(report)
 
 
-def review(assignment: AssignmentName) -> None:
-    """List what awaits a person."""
-    from etude.cli.queue import print_queue
+def review(
+    assignment: AssignmentName,
+    student: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="List only this student's cases.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the student's stored files here.")
+    ] = None,
+) -> None:
+    """List what awaits a person, grouped by cause or by answer."""
+    from etude.cli.queue import print_queue, save_files
     from etude.course.folder import require_course
+    from etude.course.sheet import read_sheet
     from etude.grading.classes import open_class
 
-    print_queue(open_class(require_course(), assignment))
+    course = require_course()
+    group, id = open_class(course, assignment), student and course.students([student])[0].id
+    if not out:
+        print_queue(group, id)
+    elif id:
+        save_files(group, read_sheet(course, assignment).of(id), out)
+    else:
+        raise EtudeError("Say whose files to write: `etude review ASSIGNMENT ID --out DIR`.")
 
 
 def decide(
     assignment: AssignmentName,
-    student: StudentId,
+    student: Annotated[str | None, typer.Argument(metavar="[ID]", help="The student.")] = None,
     variable: Annotated[str | None, typer.Argument(help="The part, as `review` names it.")] = None,
+    case: Annotated[
+        str | None, typer.Option(help="Settle a whole case, as `review` names it.")
+    ] = None,
     points: Annotated[float | None, typer.Option(help="Give the part these points.")] = None,
+    percent: Annotated[float | None, typer.Option(help="Give it this share of its points.")] = None,
     read_as: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Mark the part as if this had been typed.")
+        str | None,
+        typer.Option(
+            metavar="TEXT", help="Mark the part as if this answer or code had been typed."
+        ),
+    ] = None,
+    corrected: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Mark this corrected copy of the notebook or script."),
     ] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Let a flagged file count.")] = False,
     version: Annotated[int | None, typer.Option(help="The version that the file answers.")] = None,
@@ -129,7 +155,8 @@ def decide(
     feedback: Feedback = None,
     unconfined: Unconfined = False,
 ) -> None:
-    """Settle what awaits a person, and mark that student's work again."""
+    """Settle what awaits a person, and mark that work again."""
+    from etude.cli.queue import code_in, find_case
     from etude.cli.summary import refresh
     from etude.course.folder import require_course
     from etude.course.sheet import read_sheet
@@ -137,19 +164,26 @@ def decide(
     from etude.grading.classes import open_class
 
     course = require_course()
-    group = open_class(course, assignment)
-    own = read_sheet(course, assignment).of(course.students([student])[0].id)
-    given = [each for each in (points, read_as, version) if each is not None] + [accept] * accept
-    if len(given) != 1 or bool(variable) == (accept or version is not None):
+    group, remedy = open_class(course, assignment), decisions.Remedy(points, percent, read_as)
+    on_part = sum(each is not None for each in (points, percent, read_as))
+    on_file = sum(each is not None for each in (corrected, version))
+    is_aimed = not (student or on_file) if case else student and bool(variable) == bool(on_part)
+    if on_part + on_file + accept != 1 or not is_aimed:
         raise EtudeError(
-            "Give a part with --points or --read-as; or, alone, --accept or --version."
+            "Give a part with --points, --percent or --read-as; or a student alone with "
+            "--corrected, --accept or --version. --case takes the place of the student and part."
         )
-    if variable and points is not None:
-        decisions.award(group, own, variable, points, comment)
-    elif variable and read_as is not None:
-        decisions.reread(group, own, variable, read_as, comment)
-    elif version is not None:
-        decisions.choose_version(group, own, version, comment)
+    if student:
+        own = read_sheet(course, assignment).of(course.students([student])[0].id)
+        students = [own.student]
+        if corrected:
+            decisions.correct_file(group, own, code_in(corrected), comment)
+        elif version is not None:
+            decisions.choose_version(group, own, version, comment)
+        else:
+            decisions.settle(group, own, variable or "", remedy, comment)
     else:
-        decisions.accept_file(group, own, comment)
-    refresh(course, assignment, [own.student], feedback, regrade=True, confined=not unconfined)
+        found = find_case(group, case or "")
+        decisions.settle_case(group, found, remedy, comment)
+        students = list(found.by_student)
+    refresh(course, assignment, students, feedback, regrade=True, confined=not unconfined)

@@ -162,8 +162,10 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
 def _apply(decision: Decision, marked: _Marked, part: Part) -> _Marked:
     mark = marked.mark
     if decision.credit is None:
-        comment = {"hint": f"{mark.hint} {decision.comment}".strip()} if decision.comment else {}
-        return replace(marked, mark=replace(mark, **comment))
+        if decision.comment:
+            detail = mark.detail and f"{mark.detail} {decision.comment}"
+            mark = replace(mark, hint=f"{mark.hint} {decision.comment}".strip(), detail=detail)
+        return replace(marked, mark=mark)
     ruled = earned(decision.credit, decision.comment or "A person marked this part.")
     ruled = replace(
         ruled, typed=mark.typed, tex=mark.tex, attachments=mark.attachments, by_staff=True

@@ -98,10 +98,15 @@ class Part(ABC):
         return self
 
     @property
+    def earlier(self) -> set[Part]:
+        """The parts that this one follows, however far back."""
+        direct = {part for route in self.routes for part in route.earlier}
+        return direct.union(*(part.earlier for part in direct))
+
+    @property
     def withheld(self) -> bool:
         """Whether the mark waits for full feedback: it would reveal a key that can be guessed."""
-        earlier = (part for route in self.routes for part in route.earlier)
-        return self.guessable or any(part.withheld for part in earlier)
+        return self.guessable or any(part.guessable for part in self.earlier)
 
     @property
     @abstractmethod

@@ -1,6 +1,7 @@
 """What staff decide. Each form makes the call that the command line makes."""
 
 from collections.abc import Callable
+from itertools import cycle
 from typing import Any, Concatenate, ParamSpec
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
@@ -8,6 +9,7 @@ from werkzeug import Response
 
 from etude.course.gradebook import signed_by
 from etude.errors import EtudeError
+from etude.grading.decisions import Remedy
 from etude.grading.rulings import Desk, Released, offer_for_practice
 from etude.hosting import feedback, jobs, papers, reviewing, staffing
 from etude.web.context import whole_number
@@ -119,8 +121,9 @@ def answer(name: str, student: str) -> Response:
 @pages.get("/<name>/review")
 def queue(name: str) -> str:
     course = host().course
-    review = host().ask(reviewing.review, name, request.args.get("at", 1, int))
-    attempt = review and review.case.own.attempt
+    place, student = request.args.get("at", 1, int), request.args.get("student", "")
+    review = host().ask(reviewing.review, name, place, student)
+    attempt = review and review.items[0].own.attempt
     work = attempt and feedback.submission_in(course, name, attempt)
     return render_template(
         "course/queue.html",
@@ -133,10 +136,26 @@ def queue(name: str) -> str:
 
 @pages.post("/<name>/review")
 def decide(name: str) -> Response:
-    answers = dict(each.rpartition(":")[::2] for each in request.form.getlist("answer"))
-    if text("meant") and text("points"):
+    answers = [each.rpartition(":")[::2] for each in request.form.getlist("answer")]
+    # One part stands for all the answers, or each answer has its own.
+    variables = cycle(request.form.getlist("part") or [""])
+    items = [(id, next(variables), digest) for id, digest in answers]
+    if only := text("only"):
+        items = [item for item in items if item[0] == only]
+    if sum(bool(text(field)) for field in ("points", "percent", "meant")) > 1:
         raise EtudeError("Give either the points or how to read the answer, and not both.")
-    ruling = text("meant") or amount("points")
-    host().ask(reviewing.decide, person().id, name, text("part"), answers, ruling, text("comment"))
+    remedy = Remedy(amount("points"), amount("percent"), text("meant") or None)
+    host().ask(reviewing.decide, person().id, name, items, remedy, text("comment"))
     host().marker.wake.set()
+    return redirect(url_for(".queue", name=name, at=whole_number("at")), 303)
+
+
+@pages.post(f"{STUDENT}/correct")
+def correct(name: str, student: str) -> Response:
+    about = student, text("digest"), request.form.get("code", ""), text("comment")
+    host().ask(reviewing.correct, person().id, name, *about)
+    host().marker.wake.set()
+    if not text("at"):
+        return _done("The corrected code is being marked.", name, student)
+    flash(f"The corrected code of {student} is being marked.")
     return redirect(url_for(".queue", name=name, at=whole_number("at")), 303)

@@ -8,7 +8,7 @@ from werkzeug import Response
 from etude.errors import EtudeError
 from etude.grading.history import events
 from etude.grading.rulings import COURSE_WIDE, Desk
-from etude.hosting import feedback, jobs, papers, practising, staffing
+from etude.hosting import feedback, jobs, papers, practising, reviewing, staffing
 from etude.hosting.access import Access, access_to
 from etude.web.hosted.context import download, host
 
@@ -112,6 +112,7 @@ def student(name: str, student: str) -> str:
         results={part.variable: part for part in own.parts},
         shown=host().ask(feedback.feedback, name, own, "solutions"),
         sources=feedback.source_of(work) if work else {},
+        editable=host().ask(reviewing.editable_code, name, own) if own == counting else "",
         events=events(Desk(course, name), student),
     )
 

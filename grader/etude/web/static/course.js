@@ -20,7 +20,7 @@ function setUpQueue(form) {
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    const isBox = (element) => element.matches("input:not([type=checkbox])");
+    const isBox = (element) => element.matches("input:not([type=checkbox]), textarea");
     if (key === "Escape") return target.blur();
     if (isBox(target) || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
     if (key === "Enter" && target.matches("a, button:not([data-points]), summary")) return;
