@@ -63,7 +63,7 @@ def _trivial(posed: Posed, name: str) -> list[Any]:
     example = part.results(part.key, posed.cases[name].public)[0]
     # Where the right results are constant, so is a right answer.
     varies = not are_constant(part.results(part.key, posed.cases[name].scored))
-    constants = [_returning(part.key, value) for value in (0, example, [])]
+    constants = [_returning(part.key, value) for value in (0, example, list[Any]())]
     return [*constants, *_filling(part.key)] if varies else []
 
 

@@ -72,8 +72,8 @@ def _mark_part(part: Part, given: Any, done: Mapping[Part, _Marked], place: str)
         return _Marked(Mark("unreadable", None, str(cause), typed=str(given)[:LONGEST_TYPED]))
     except Exception as error:
         # An author's check or reference broke. That must cost the student nothing.
-        cause = f"{place}: {type(error).__name__}: {error}"
-        marked = _Marked(undecided("The marking of this part failed.", cause))
+        detail = f"{place}: {type(error).__name__}: {error}"
+        marked = _Marked(undecided("The marking of this part failed.", detail))
     typed = given if isinstance(given, str) else answer.plain
     return replace(marked, mark=replace(marked.mark, typed=typed[:LONGEST_TYPED], tex=answer.tex))
 

@@ -80,24 +80,21 @@ def fit(
     for want, got, *others in _numbers(expected, returned, *nearby):
         wanted, narrow = np.asarray(want), precision_of((got, want))
         error = np.where(np.isfinite(wanted), abs(np.asarray(got) - wanted.astype(float)), 0)
-        if wanted.dtype.kind != "f":  # counts and labels
-            narrow, allowed = None, atol
-        else:
-            wanted = wanted.astype(float)
-            allowed = atol + rtol * abs(wanted)
-        if (error <= np.nan_to_num(allowed)).all():
+        is_exact = wanted.dtype.kind != "f"  # counts and labels
+        wanted = np.where(np.isfinite(wanted), wanted, 0).astype(float)
+        excess = error - atol - (0 if is_exact else rtol * abs(wanted))
+        if (excess <= 0).all():
             continue
-        if narrow is None:
+        if narrow is None or is_exact:
             return "wrong"
-        wanted = np.where(np.isfinite(wanted), wanted, 0)
-        usual = gathered_error(wanted, narrow, inputs * (abs(wanted) <= atol))
+        usual = gathered_error(wanted, narrow, np.where(abs(wanted) <= atol, inputs, 0.0))
         shifts = np.nan_to_num([0 * wanted, *(abs(np.asarray(each) - wanted) for each in others)])
         magnified = _GATHERED[narrow][1] * shifts.max(axis=0)
         cancelled = gathered_error(0 * wanted, np.float32, inputs)
         most = np.maximum(_MOST_FROM_INPUTS * _typical(wanted), cancelled)
-        if not (error <= np.nan_to_num(allowed) + usual + np.minimum(magnified, most)).all():
+        if not (excess <= usual + np.minimum(magnified, most)).all():
             limit = DOUBT * usual + 4 * magnified + float(np.finfo(narrow).smallest_subnormal)
-            found.add("doubtful" if (error <= np.nan_to_num(allowed) + limit).all() else "wrong")
+            found.add("doubtful" if (excess <= limit).all() else "wrong")
     return "wrong" if "wrong" in found else "doubtful" if found else "right"
 
 

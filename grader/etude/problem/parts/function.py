@@ -16,7 +16,7 @@ from etude.problem.closeness import WRONG, difference, exact_difference, misshap
 from etude.problem.constants import filled, is_lucky
 from etude.problem.marks import Mark, Trial, earned, undecided
 from etude.problem.part import Answer, Form, Part
-from etude.problem.precision import ROUNDING, Narrow, fit, jittered, precision_of
+from etude.problem.precision import ROUNDING, fit, jittered, precision_of
 from etude.sandbox import Outcome, pack, unpack
 from etude.sandbox.values import Reader
 
@@ -205,7 +205,7 @@ class Function(Part):
             return None
         if narrow is None:
             return cause
-        nearby = _nearby(self.key, self.use, case, narrow)
+        nearby = _nearby(self.key, self.use, case, np.dtype(narrow))
         nearby = tuple(each for each in nearby if not misshapen(each, expected))
         found = fit(returned, expected, self.rtol, self.atol, unpack(case), nearby)
         if found == "wrong" and self.accept:
@@ -258,12 +258,14 @@ def _results(code: Code, use: Code | None, inputs: tuple[bytes, ...]) -> tuple[A
 
 
 @lru_cache(maxsize=512)
-def _nearby(code: Code, use: Code | None, case: bytes, narrow: Narrow) -> tuple[Any, ...]:
+def _nearby(code: Code, use: Code | None, case: bytes, dtype: np.dtype[Any]) -> tuple[Any, ...]:
     """Return the reference's results for inputs that differ from a case by rounding errors."""
     rng, results = np.random.default_rng(0), list[Any]()
     for _ in range(JITTERED_RUNS):
         with suppress(Exception):  # it may refuse, say, chances that no longer add up to 1
-            results += _results.__wrapped__(code, use, (pack(jittered(unpack(case), narrow, rng)),))
+            results += _results.__wrapped__(
+                code, use, (pack(jittered(unpack(case), dtype.type, rng)),)
+            )
     return tuple(results)
 
 
