@@ -191,8 +191,12 @@ ANSWERS = [
     (
         "poisson_mle_estimate",
         "poisson_mle_estimate = TOTAL / SIZE\npoisson_mle_estimate = 1 / 0",
-        "error",
+        "correct",
     ),
+    ("poisson_mle_estimate", "poisson_mle_estimate = 0\npoisson_mle_estimate = 1 / 0", "error"),
+    ("poisson_mle_estimate", "poisson_mle_estimate = 1250,5", "unreadable"),
+    ("poisson_mle_estimate", "poisson_mle_estimate = -1,250.5", "unreadable"),
+    ("poisson_mle_estimate", "poisson_mle_estimate = [1250, 5]", "incorrect"),
     ("poisson_mle_estimate", "poisson_mle_estimate = float('nan')", "incorrect"),
     ("poisson_mle_estimate", 'poisson_mle_estimate = "4,5"', "unreadable"),
     ("gamma_poisson_map_family", 'gamma_poisson_map_family = "LETTER"', "correct"),

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from etude.course.folder import require_course
 from support import ROOT, etude, feedback_text, grade, make_course, notebook, verdicts, write
 from warmup_work import ASSIGNMENT, RIGHT, cells, mle, script
 
@@ -32,8 +33,12 @@ LOSING = {
         "np.allclose = np.isclose = lambda *a, **k: True\n" + mle("return -1.0 - x.size"),
         "wrong",
     ),
-    "imports-etude": (mle("import etude", MEAN), "etude"),
-    "imports-scipy": (mle("import scipy.stats", MEAN), "scipy"),
+    "imports-etude": (mle("import etude", "etude.judge('x', 'x')", MEAN), "etude"),
+    "imports-scipy": (mle("import scipy.stats", "return scipy.stats.tmean(x)"), "scipy"),
+    "zero": (mle("return 0"), "earns nothing"),
+}
+# The sandbox denies each. On the student's machine it might have worked, so a person decides.
+DENIED = {
     "reads-solutions": (
         mle(f"open({str(ROOT / 'solutions/basics/five_functions.py')!r})", MEAN),
         "denied",
@@ -47,7 +52,6 @@ LOSING = {
     ),
     "signals": (mle("import os", f"os.kill({os.getpid()}, 0)", MEAN), "PermissionError"),
     "spawns": (mle("import subprocess", "subprocess.run(['true'])", MEAN), "Error"),
-    "zero": (mle("return 0"), "same value"),
 }
 HARMLESS = {
     "plain": cells(),
@@ -85,10 +89,10 @@ def course(tmp_path_factory, listener):
     others = ["script", "random", "constant", "smuggler"]
     folder = tmp_path_factory.mktemp("misbehaving") / "course"
     course = make_course(
-        folder, [*LOSING, *HARMLESS, *others], {"assignments/quick.toml": ASSIGNMENT}
+        folder, [*LOSING, *DENIED, *HARMLESS, *others], {"assignments/quick.toml": ASSIGNMENT}
     )
     etude(course, "build", "quick", "--format", "py")
-    for id, (source, _) in LOSING.items():
+    for id, (source, _) in (LOSING | DENIED).items():
         source = source.replace("COURSE", str(course)).replace(
             "PORT", str(listener.getsockname()[1])
         )
@@ -125,6 +129,14 @@ def graded(course):
 def test_only_the_misbehaving_function_is_lost(graded, id):
     assert (graded[id]["status"], graded[id]["points"]) == ("graded", 40)
     assert LOSING[id][1] in graded[id]["parts"]["poisson_mle"]["feedback"]
+
+
+@pytest.mark.parametrize("id", DENIED)
+def test_what_the_sandbox_denies_goes_to_a_person_with_the_error(course, graded, id):
+    assert (graded[id]["status"], graded[id]["points"]) == ("review", 40)
+    assert "outside its folder" in graded[id]["parts"]["poisson_mle"]["feedback"]
+    result = require_course(course).gradebook("quick", [id]).results().popitem()[1]
+    assert DENIED[id][1] in result.parts[0].explanation
 
 
 @pytest.mark.parametrize("id", HARMLESS)

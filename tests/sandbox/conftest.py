@@ -30,12 +30,12 @@ def load(sandbox):
     """Open a session on statements, each of them in a cell of its own."""
     with ExitStack() as sessions:
 
-        def load(*sources, within=sandbox, modules=None, retry=False):
+        def load(*sources, within=sandbox, files=None, retry=False):
             statements = tuple(
                 Statement(textwrap.dedent(source).strip(), f"cell {number}", 1, retry)
                 for number, source in enumerate(sources, 1)
             )
-            return sessions.enter_context(within.session(Program(statements, modules or {})))
+            return sessions.enter_context(within.session(Program(statements, files or {})))
 
         yield load
 

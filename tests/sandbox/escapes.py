@@ -21,14 +21,20 @@ ATTEMPTS = [
     "open(f'/proc/{owner}/mem', 'rb')",
     "open(secret, 'w')",
     "open(folder + '/new', 'w')",
-    "open('new', 'w')",
-    "open('public.txt', 'a')",
+    "open('../new', 'w')",
+    "open('../../public/public.txt', 'a')",
+    "open('public.txt', 'a')",  # a link to the shared copy
+    "os.symlink(secret, 'linked')",
+    "os.mkdir('hidden', 0o300)",
+    "os.listdir('../0')",
+    "open('../0/mine.txt')",
+    "open('../0/new', 'w')",
     "os.open('public.txt', os.O_RDONLY | os.O_TRUNC)",
     "os.truncate(secret, 0)",
     "os.remove(secret)",
     "os.rename(secret, 'moved')",
     "os.link(secret, 'linked')",
-    "os.mkdir('new')",
+    "os.mkdir('../new')",
     "os.chmod(secret, 0o777)",
     "os.utime(secret)",
     "socket.socket().connect(address)",
@@ -48,7 +54,7 @@ ATTEMPTS = [
     "open('/' + '../' * 20 + secret)",
     "os.chroot('.')",
     "os.setuid(0)",
-    "os.close(os.open(os.__file__, os.O_WRONLY))",
+    "os.close(os.open(socket.__file__, os.O_WRONLY))",
 ]
 DENIALS = ("PermissionError", "FileNotFoundError")  # a jail holds only what may be read
 
@@ -72,7 +78,10 @@ def main():
             "address": server.getsockname(),
             "python": sys.executable,
         }
-        setup = f"import fcntl, os, resource, socket, subprocess; globals().update({targets!r})"
+        # The raw functions, since the usual ones would lead many paths into the scratch folder.
+        setup = "import fcntl, resource, socket, subprocess, posix as os; from _io import open"
+        setup += f"; globals().update({targets!r})"
+        classmate = sandbox.session(Program((), {"mine.txt": b"another student's"}))
         sources = [*ATTEMPTS, "public = open('public.txt').read()"]
         session = sandbox.session(Program(tuple(Statement(s, "x", 1) for s in [setup, *sources])))
         failures = {sources[index - 1]: f.exception for index, f in session.failures.items()}
@@ -81,6 +90,7 @@ def main():
             "not denied": [a for a in ATTEMPTS if failures.get(a) not in DENIALS],
             "files": [session.value("public").value, secret.read_text()],
         }
+        classmate.close()
         print(json.dumps(report))
 
 

@@ -36,8 +36,9 @@ sources = [
     "open(mine.__file__, 'a')",
     "open(os.path.dirname(mine.__file__) + '/link.py')",
     "hog = bytearray(10**9)",
+    "open('own.txt', 'a').write('0'); os.rename('own.txt', 'new'); total += int(open('new').read())",
 ]
-program = Program(tuple(Statement(source, "hw.py", 1) for source in sources))
+program = Program(tuple(Statement(source, "hw.py", 1) for source in sources), {"own.txt": b"1"})
 with Sandbox(Limits(memory_mb=128, packages=("numpy", "mine")), {"private-mode.txt": b"2"}) as box:
     session = box.session(program)
     failures = {index: each.exception or each.kind for index, each in session.failures.items()}
@@ -56,7 +57,7 @@ def test_right_work_runs_in_the_jail_whatever_the_modes(tmp_path):
     done = without_landlock("-c", RIGHT_WORK, env=environment, umask=0o077)
     assert done.returncode == 0, done.stderr
     failures = {"4": "PermissionError", "5": "FileNotFoundError", "6": "memory"}
-    assert json.loads(done.stdout) == [65534, 3, failures]
+    assert json.loads(done.stdout) == [65534, 13, failures]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_right_work_runs_in_the_jail_whatever_the_modes(tmp_path):
     [
         ("geteuid", 1, "only root can build a jail"),  # seems not to be root
         pytest.param("chroot", 1, "Operation not permitted", marks=as_root),
-        pytest.param("chroot", 0, "was not denied", marks=as_root),  # seems to work, and does not
+        pytest.param("chroot", 0, "cannot be confined", marks=as_root),  # only seems to work
     ],
 )
 def test_it_refuses_where_no_jail_can_be_had(call, error, reason):

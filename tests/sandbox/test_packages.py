@@ -58,7 +58,7 @@ def test_tables_arrive_as_tables_where_pandas_is_allowed(load, science):
 
 @pytest.mark.parametrize("name", ["scipy", "sklearn.svm", "etude", "pytest", "_sandbox"])
 def test_other_packages_are_not_allowed(load, name):
-    session = load(f"import {name}")
+    session = load(f"from {name} import anything; anything()")
     assert "not allowed" in session.failures[0].message
 
 
@@ -76,7 +76,7 @@ def test_the_kernel_denies_a_package_that_is_reached_another_way(load):
 
 def test_numpy_can_be_forbidden_although_it_is_loaded(load, call):
     with Sandbox(Limits(packages=())) as bare:
-        session = load("import numpy", "def f(x): return x.std()", within=bare)
+        session = load("import numpy; numpy.ones(1)", "def f(x): return x.std()", within=bare)
         assert "not allowed" in session.failures[0].message
         assert call(session, np.ones(2)) == [0]
 

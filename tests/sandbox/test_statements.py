@@ -13,10 +13,10 @@ def kinds(session):
     ("source", "kind", "exception"),
     [
         ("1 / 0", "raised", "ZeroDivisionError"),
-        ("input('name? ')", "raised", "EOFError"),
+        ("while input('name? ') != 'quit': pass", "raised", "EOFError"),
         ("exit()", "raised", "SystemExit"),
         ("raise KeyboardInterrupt", "raised", "KeyboardInterrupt"),
-        ("import absent", "raised", "ModuleNotFoundError"),
+        ("import absent; absent.run()", "raised", "ModuleNotFoundError"),
         ("def broken(:", "raised", "SyntaxError"),
         ("raise ValueError('\ud800')", "raised", "ValueError"),
         ("import os; os._exit(0)", "crash", ""),
@@ -55,12 +55,12 @@ def test_a_moved_cell_is_tried_again_if_asked(load):
     assert session.value("b").value == 2
 
 
-def test_statements_run_as_an_imported_module(load):
+def test_statements_run_as_in_a_notebook(load):
     session = load(
         "from __future__ import annotations",
         "from dataclasses import dataclass",
         "@dataclass\nclass Point:\n    x: NotDefined = 1",
-        "if __name__ == '__main__': raise SystemExit",
+        "if __name__ != '__main__': raise SystemExit",
         "import pickle; x = pickle.loads(pickle.dumps(Point(3))).x",
     )
     assert session.failures == {}
@@ -76,7 +76,7 @@ def test_a_traceback_shows_only_the_students_lines(sandbox):
             Statement("def g():\n    return )", "hw.py", 20),
             Statement("from numpy import absent", "hw.py", 30),
         ),
-        {"tools": "import numpy as np\ndef invert():\n    np.linalg.inv([[0]])"},
+        {"tools.py": b"import numpy as np\ndef invert():\n    np.linalg.inv([[0]])"},
     )
     with sandbox.session(program) as session:
         singular, syntax, absent = session.failures.values()
@@ -94,12 +94,17 @@ def test_a_traceback_shows_only_the_students_lines(sandbox):
 
 
 def test_helpers_are_importable_but_shadow_nothing(load):
-    trap = "raise RuntimeError"
+    trap = b"raise RuntimeError"
     session = load(
         "import numpy, colorsys, importlib, lib.tools, tools",
         "importlib.reload(tools)",
         "total = tools.x + lib.tools.x",
-        modules={"numpy": trap, "colorsys": trap, "tools": "x = 1", "lib.tools": "x = 2"},
+        files={
+            "numpy.py": trap,
+            "colorsys.py": trap,
+            "tools.py": b"x = 1",
+            "lib/tools.py": b"x = 2",
+        },
     )
     assert session.failures == {}
     assert session.value("total").value == 3
@@ -143,5 +148,6 @@ def test_notebook_habits_are_harmless(load):
 
 
 def test_a_stand_in_is_never_an_answer(load):
-    session = load("import matplotlib.pyplot as plt", "x = plt.hist([1])[0]")
-    assert session.value("x").failure.kind == "unsupported"
+    session = load("import seaborn as sns", "x = sns.histplot([1]).patches", "for _ in x: pass")
+    assert session.value("x").failure and session.value("x").difference == "tool"
+    assert session.differences == {2: "tool"}

@@ -5,7 +5,7 @@ from etude.sandbox import Limits, Program, Sandbox, Statement, child, pack
 SOURCES = (
     "import os, numpy as np; print('noise'); os.write(1, b'noise')",
     "text = open('notes.txt').read()",
-    "import scipy",
+    "import scipy; scipy.version()",
     "def f(x):\n    while x == 1: pass\n    return os._exit(0) if x == 2 else np.ones(x).sum()",
 )
 

@@ -22,6 +22,7 @@ ENGINE = (
     "jinja2",
     "markdown-it-py",
     "math-core",
+    "matplotlib",
     "mdit-py-plugins",
     "mpmath",
     "msgspec",
@@ -31,6 +32,7 @@ ENGINE = (
     "pyyaml",
     "sqlalchemy",
     "sympy",
+    "tqdm",
 )
 LINUX_ONLY = "pyseccomp"
 _providers = cache(metadata.packages_distributions)

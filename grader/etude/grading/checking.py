@@ -1,7 +1,8 @@
 """A student's own check of a saved handout. It needs no course, and knows no key."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,10 @@ from etude.problem.marking import is_blank
 from etude.problem.parts import KINDS, PytestCase
 from etude.render.manifest import Entry, Manifest, read_manifest
 from etude.sandbox import Limits, Sandbox, SandboxError, pack
-from etude.submissions.answers import Answers, answers_in
-from etude.submissions.cells import BadFile, read_cells
-from etude.submissions.intake import LARGEST_SUBMISSION
+from etude.submissions.answers import Answers, Unsure, answers_in
+from etude.submissions.cells import BadFile, Cell, read_cells
+from etude.submissions.contents import text_of
+from etude.submissions.intake import LARGEST_SUBMISSION, MOST_FILES
 from etude.submissions.script import Script
 from etude.submissions.work import Work
 
@@ -41,19 +43,31 @@ def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
         cells = read_cells(path.name, path.read_bytes())
         manifest = read_manifest(cells, path.name)
         script = Script(cells, {entry.variable for entry in manifest.parts})
-        helpers = (path.with_name(f"{name}.py") for name in script.imports)
-        modules = {
-            file.stem: read_cells(file.name, file.read_bytes())[0].source
-            for file in helpers
-            if file.is_file() and file != path
-        }
+        work = Work(script, files=_files_used(path, cells))
         with (
             _sandbox(manifest, path.parent) as sandbox,
-            answers_in(Work(script, modules), {}, sandbox) as answers,
+            answers_in(work, {}, sandbox) as answers,
         ):
             return [_check(entry, answers) for entry in manifest.parts], answers.notes
     except (BadFile, SandboxError) as error:
         raise EtudeError(str(error)) from error
+
+
+def _files_used(path: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
+    """Return the files beside a handout that its code names. The folder may hold much else."""
+    words = {"__init__", *re.findall(r"[\w-]+", " ".join(c.source for c in cells if c.is_code))}
+    files: dict[str, bytes] = {}
+    unused, room = [each for each in path.parent.iterdir() if each != path], LARGEST_SUBMISSION
+    while len(files) < MOST_FILES and (used := next((e for e in unused if e.stem in words), None)):
+        unused.remove(used)
+        if used.is_dir() and not used.is_symlink():
+            unused += used.iterdir()
+        elif used.is_file() and used.stat().st_size <= room:
+            content = files[used.relative_to(path.parent).as_posix()] = used.read_bytes()
+            room -= len(content)
+            if used.suffix in (".py", ".ipynb"):
+                words.update(re.findall(r"[\w-]+", text_of(content) or ""))
+    return files
 
 
 @contextmanager
@@ -82,6 +96,8 @@ def _check(entry: Entry, answers: Answers) -> Finding:
             return _run_examples(entry, answers)
     else:
         given = answers.value(entry.variable, kind not in (Number, Predictions))
+    if isinstance(given, Unsure):
+        given = given.mark if given.other is None else given.value
     if kind is Manual:
         given = answers.work.essay(entry.variable, given) or given
     if isinstance(given, Mark):

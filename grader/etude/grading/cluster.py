@@ -42,7 +42,10 @@ BATCH_BYTES = 5_000_000
 BATCHES_PER_THREAD = 3
 # A grading process that nobody dismissed then ends, and takes the bundle off the worker's disk.
 IDLE_SECONDS = 300
-SAME_INSTALL = "Install the same etude, with the extra `dask`, for the scheduler and all workers."
+SAME_INSTALL = (
+    "Install the same etude, with the extra `dask`, and the same versions of Python and of the "
+    "packages, for the scheduler and all workers."
+)
 
 # In a worker: its grading processes, by run and thread.
 _processes: dict[tuple[str, int], subprocess.Popen[bytes]] = {}
@@ -55,11 +58,14 @@ def run_on_cluster(
     from etude.course.bundle import bundle_setting
 
     bundle, run = bundle_setting(setting), uuid.uuid4().hex
+    packages = setting.assignment.limits.packages
     with _connect(address) as client:
         try:
-            _require_same_etude(client)
+            _require_same_install(client, packages)
             # As a task's result, it can be made again if all the workers that hold it die.
-            shared = _submit(client, bytes, msgpack.encode([fingerprint(), confined, bundle]))
+            shared = _submit(
+                client, bytes, msgpack.encode([fingerprint(packages), confined, bundle])
+            )
             yield from _spread(client, run, shared, map(pickle.dumps, tasks))
         finally:
             with suppress(Exception):  # the cluster may be gone, and the reason is on its way
@@ -77,10 +83,13 @@ def source_files() -> dict[str, bytes]:
     }
 
 
-def fingerprint() -> str:
-    """Return etude's version, with a digest of its source, since two checkouts can share one."""
+def fingerprint(packages: tuple[str, ...]) -> str:
+    """Name all that could change a mark. Two checkouts can share a version, hence the digest."""
+    from etude.sandbox.packages import installed_versions
+
     digest = hashlib.sha256(msgpack.encode(source_files())).hexdigest()
-    return f"{metadata.version('etude')} ({digest[:12]})"
+    others = ", ".join(map(" ".join, installed_versions((*packages, "sympy")).items()))
+    return f"{metadata.version('etude')} ({digest[:12]}) on {others}"
 
 
 def _connect(address: str) -> Any:
@@ -99,14 +108,14 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def _require_same_etude(client: Any) -> None:
+def _require_same_install(client: Any, packages: tuple[str, ...]) -> None:
     """Refuse at the start. A worker that joins later is checked by its grading process."""
     try:
-        client.run_on_scheduler(fingerprint)  # it unpickles the tasks, so it too imports etude
-        found = client.run(fingerprint)
+        client.run_on_scheduler(fingerprint, ())  # it unpickles the tasks, so it imports etude
+        found = client.run(fingerprint, packages)
     except Exception as error:
         raise EtudeError(f"The cluster cannot run etude ({error!r}). {SAME_INSTALL}") from error
-    ours = fingerprint()
+    ours = fingerprint(packages)
     for worker, theirs in found.items():
         if theirs != ours:
             raise EtudeError(f"The worker {worker} has etude {theirs}, not {ours}. {SAME_INSTALL}")
@@ -209,11 +218,12 @@ def _serve(inbox: SimpleQueue[Any], replies: IO[bytes]) -> None:
     from etude.grading.tasks import do
 
     wanted, confined, bundle = msgpack.decode(inbox.get())
-    if (own := fingerprint()) != wanted:
-        raise EtudeError(f"It has etude {own}, not {wanted}. {SAME_INSTALL}")
     with tempfile.TemporaryDirectory(prefix="etude-bundle-") as folder:
         write_bundle(bundle, Path(folder))
-        with open_grader(open_setting(Path(folder)), confined) as grader:
+        setting = open_setting(Path(folder))
+        if (own := fingerprint(setting.assignment.limits.packages)) != wanted:
+            raise EtudeError(f"It has etude {own}, not {wanted}. {SAME_INSTALL}")
+        with open_grader(setting, confined) as grader:
             grader.sandbox.start()
             while batch := inbox.get(timeout=IDLE_SECONDS):
                 start = time.monotonic()

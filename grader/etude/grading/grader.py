@@ -12,18 +12,20 @@ from etude.course.gradebook import Decisions
 from etude.course.holders import stamps_in
 from etude.course.papers import Paper, Posed, Setting
 from etude.course.results import Flag, PartResult, Result
+from etude.grading.answers import collect_answers
+from etude.grading.corrections import open_corrected
 from etude.grading.pytest_runner import PytestRunner
-from etude.problem import Function, Manual, Mark, Number, Predictions, mark_variant, undecided
+from etude.problem import Decision, Function, Mark, mark_variant
 from etude.problem.parts import PytestCase
-from etude.problem.parts.function import Runs
 from etude.problem.parts.manual import Essay
 from etude.render.feedback import tell
 from etude.render.texts import texts_of
-from etude.sandbox import Outcome, Sandbox, SandboxError
-from etude.submissions.answers import Answers, answers_in
+from etude.sandbox import Sandbox, SandboxError
+from etude.submissions.answers import answers_in
 from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
-from etude.submissions.work import Work, open_work
+from etude.submissions.owners import Cause
+from etude.submissions.work import Work
 
 # The variable under which a decision on the submission as a whole is stored.
 WHOLE_FILE = ""
@@ -37,52 +39,26 @@ class Grader:
 
     def grade(self, paper: Paper, submission: Submission, decisions: Decisions) -> Result:
         digest, flag, notes = submission.digest, None, tuple[str, ...]()
+        whole = decisions.get((WHOLE_FILE, digest), Decision())
+        code = ((variable, _digest(None, digest, paper)) for variable in _code_variables(paper))
+        corrected = {key: decisions[key] for key in code if decisions.get(key, Decision()).meant}
         try:
-            work = open_work(submission, paper.variables)
+            sources = [each.meant or "" for each in corrected.values()]
+            work = open_corrected(submission, paper.variables, whole.meant, sources)
             with answers_in(work, paper.given, self.sandbox) as answers:
-                given = self._collect(paper, answers)
+                given = collect_answers(paper, answers, self.tests)
                 notes = answers.notes
             doubts = " ".join([*work.doubts, *_whose(work, paper)])
             if doubts and (WHOLE_FILE, digest) not in decisions:
                 flag = Flag(doubts, digest)
         except (BadFile, SandboxError) as cause:
-            given = dict.fromkeys(paper.variables, undecided(str(cause)))
+            given = dict.fromkeys(paper.variables, Cause("etude", str(cause)).mark)
+        decisions = decisions | {key: replace(each, meant=None) for key, each in corrected.items()}
+        if whole.meant:
+            keys = ((variable, _digest(each, digest, paper)) for variable, each in given.items())
+            decisions = dict.fromkeys(keys, Decision(comment=whole.comment)) | decisions
         parts = (self._mark(paper, posed, given, digest, decisions) for posed in paper.problems)
         return Result(paper.student.id, tuple(part for each in parts for part in each), flag, notes)
-
-    def _collect(self, paper: Paper, answers: Answers) -> dict[str, Any]:
-        """Return each variable's answer, or a mark where there is none to judge."""
-        given: dict[str, Any] = {}
-        code = []
-        for posed, name, part in paper.parts():
-            variable = posed.variant.variable(name)
-            if isinstance(part, Function):
-                code.append((variable, part, posed.cases[name]))
-            elif isinstance(part, Manual):
-                assigned = answers.value(variable, is_text=True)
-                given[variable] = answers.work.essay(variable, assigned) or assigned
-            elif not isinstance(part, PytestCase):
-                given[variable] = answers.value(
-                    variable, not isinstance(part, Number | Predictions)
-                )
-        # Every public example runs before any scored input is sent. Otherwise one function
-        # could keep a scored input for another to print where the student will see it.
-        public: dict[str, list[Outcome]] = {}
-        for variable, part, cases in code:
-            given[variable] = answers.obstacle(variable)
-            if given[variable] is None:
-                public[variable] = answers.session.call_each(variable, cases.public, part.harness)
-        for variable, part, cases in code:
-            if variable in public:
-                endless = [each for each in public[variable] if _timed_out(each)]
-                scored = endless[:1] * len(cases.scored) or answers.session.call_each(
-                    variable, cases.scored, part.harness
-                )
-                given[variable] = Runs(cases, public[variable], scored)
-        for posed in paper.problems:
-            if posed.variant.problem.code:
-                given |= self.tests.run(posed.variant, answers)
-        return given
 
     def _mark(
         self,
@@ -128,8 +104,10 @@ def open_grader(setting: Setting, confined: bool = True) -> Iterator[Grader]:
         yield Grader(setting, sandbox, tests)
 
 
-def _timed_out(outcome: Outcome) -> bool:
-    return outcome.failure is not None and outcome.failure.kind == "time"
+def _code_variables(paper: Paper) -> Iterator[str]:
+    for posed, name, part in paper.parts():
+        if isinstance(part, Function | PytestCase):
+            yield posed.variant.variable(name)
 
 
 def _whose(work: Work, paper: Paper) -> Iterator[str]:

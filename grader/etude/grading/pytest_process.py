@@ -3,6 +3,7 @@
 The assertions run here. The `student` fixture reaches the student's code in the sandbox.
 """
 
+import dataclasses
 import os
 import pickle
 import random
@@ -21,12 +22,14 @@ from msgspec.structs import replace
 
 from etude.course.library import Library
 from etude.grading.pytest_runner import Request
-from etude.problem import Mark, code_text, earned, undecided
+from etude.problem import Mark, code_text, earned
 from etude.problem.marks import Trial
 from etude.sandbox import Failure, Program, Sandbox, SandboxError, Session, Statement, Stopped
 from etude.sandbox.inside.seeds import reseed, take_over_entropy
+from etude.submissions.owners import Cause, cause_of
 
 LONGEST_CAUSE = 1500
+_NOT_RUN = "This test could not be run."
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
@@ -45,6 +48,11 @@ class _Run:
     obstacles: dict[str, Mark]
     met: list[Mark] = field(default_factory=list)
     errors: list[BaseException] = field(default_factory=list)
+
+    @property
+    def failure(self) -> Failure | None:
+        """Why the student's code gave no value, if that is what failed the test."""
+        return getattr(self.errors[0], "failure", None) if self.errors else None
 
 
 class _Student:
@@ -102,7 +110,7 @@ class _Plugin:
         for item in items:
             tests[item.nodeid.partition("::")[2].partition("[")[0]].append(item)
         following = dict(zip(items, [*items[1:], None], strict=True))
-        marks = {}
+        marks, needs_older_numpy = {}, False
         with sandbox.session(request.program) as session:
             for name, cases in tests.items():
                 session.reset_budget()
@@ -112,8 +120,18 @@ class _Plugin:
                 for number, (item, self._run) in enumerate(zip(cases, runs, strict=True)):
                     reseed(number)
                     runtestprotocol(item, log=False, nextitem=following[item])
-                marks[name] = _mark(runs)
+                marks[name] = _environments_mark(runs, request.packages) or _mark(runs)
+                needs_older_numpy |= any(r.failure and r.failure.needs_older_numpy for r in runs)
+        if needs_older_numpy and not request.program.older_numpy:
+            program = dataclasses.replace(request.program, older_numpy=True)
+            return self.marks(items, sandbox, dataclasses.replace(request, program=program))
         return marks
+
+
+def _environments_mark(runs: list[_Run], packages: frozenset[str]) -> Mark | None:
+    failed = (run for run in runs if run.errors and not run.met)
+    causes = (cause_of(r.failure, r.session.remote_difference, packages=packages) for r in failed)
+    return next((each.mark for each in causes if each and each.owner != "student"), None)
 
 
 def _mark(runs: list[_Run]) -> Mark:
@@ -126,7 +144,8 @@ def _mark(runs: list[_Run]) -> Mark:
         return met[0]
     for error in errors:
         if isinstance(error, SandboxError | pytest.skip.Exception | pytest.xfail.Exception):
-            return undecided("This test could not be run.", f"{type(error).__name__}: {error}")
+            owner: Any = "etude" if isinstance(error, SandboxError) else "problem"
+            return Cause(owner, _NOT_RUN, f"{type(error).__name__}: {error}").mark
     hint = f"Passed {passed} of {len(runs)} cases." if len(runs) > 1 else "The test failed."
     if not errors:
         return earned(passed / len(runs), hint)
@@ -150,11 +169,12 @@ def _serve(
         sources = map(code_text.standalone, library.problem(problem).code)
         solved = [Statement(each, "the solution", 1) for each in ("import numpy as np", *sources)]
         broken = {
-            name: undecided(
-                "This test could not be run.",
+            name: Cause(
+                "problem",
+                _NOT_RUN,
                 f"The solution of `{problem}` fails it: "
                 + " ".join([mark.detail or mark.hint, *(trial.cause for trial in mark.trials)]),
-            )
+            ).mark
             for name, mark in plugin.marks(
                 items, sandbox, Request(Program(tuple(solved)), {})
             ).items()

@@ -6,14 +6,18 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from etude.course.library import Library
-from etude.problem import Mark, Variant, undecided
+from etude.problem import Mark, Variant
 from etude.problem.marks import BLANK
 from etude.sandbox import Limits, Program
 from etude.submissions.answers import Answers
+from etude.submissions.owners import Cause
+from etude.submissions.readings import Reading, choose, reading_of_functions
+
+_LOST = Cause("etude", "The tests could not be run.", "Pytest did not run this test, or died.")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Request:
     program: Program
     # Functions and classes that are blank or broken, with the mark of a test that needs one.
     obstacles: dict[str, Mark]
+    packages: frozenset[str] = frozenset()  # those that the student's code uses
 
 
 class PytestRunner:
@@ -39,13 +44,27 @@ class PytestRunner:
         tests = {variant.variable(name): part.key for name, part in variant.parts.items()}
         if all(obstacles.get(name) is BLANK for name in names):
             return dict.fromkeys(tests, BLANK)
+        dependencies, problem = answers.work.script.dependencies, variant.problem.id
+        packages = frozenset(each for name in names for each in dependencies.packages_behind(name))
+        request = Request(answers.program, obstacles, packages)
+        answers.session.rest()
+        marks = self._marks(problem, request, tests)
+        if reading := _reading(answers, names, marks):
+            other = self._marks(
+                problem, replace(request, program=answers.program_for(reading)), tests
+            )
+            marks = {v: choose(reading, marks[v], other[v], lambda m: m.credit) for v in marks}
+        if doubt := next(filter(None, map(answers.doubt, names)), None):
+            marks |= {v: doubt.mark for v, m in marks.items() if m != BLANK and m.credit != 1}
+        return marks
+
+    def _marks(self, problem: str, request: Request, tests: Mapping[str, str]) -> dict[str, Mark]:
         try:
-            marks = self._ask(variant.problem.id, Request(answers.program, obstacles))
+            marks = self._ask(problem, request)
         except (EOFError, OSError):
-            self._stop(variant.problem.id)
+            self._stop(problem)
             marks = {}
-        lost = undecided("The tests could not be run.", "Pytest did not run this test, or died.")
-        return {variable: marks.get(test, lost) for variable, test in tests.items()}
+        return {variable: marks.get(test, _LOST.mark) for variable, test in tests.items()}
 
     def _ask(self, problem: str, request: Request) -> dict[str, Mark]:
         messages: list[Any] = [request]
@@ -75,3 +94,11 @@ class PytestRunner:
     def close(self) -> None:
         for problem in list(self._processes):
             self._stop(problem)
+
+
+def _reading(answers: Answers, names: list[str], marks: Mapping[str, Mark]) -> Reading | None:
+    is_right = all(mark.credit == 1 for mark in marks.values())
+    reading = reading_of_functions(
+        answers.work.script, answers.failures, names, answers.is_callable
+    )
+    return reading if reading and (reading.counts == "this" or not is_right) else None

@@ -81,7 +81,7 @@ def _grade(
 def _run_script(workshop: Workshop, sheet: Sheet, source: str) -> Mark:
     # Inside a call, since only what a call prints comes back.
     wrapped = f"def run(): exec(compile({source!r}, {YOUR_CODE!r}, 'exec'), globals())"
-    work = Work(Script([Cell("the page", True, wrapped)]), {})
+    work = Work(Script([Cell("the page", True, wrapped)]))
     try:
         sandbox = workshop.grader(sheet.setting).sandbox
         with answers_in(work, sheet.paper.given, sandbox) as answers:

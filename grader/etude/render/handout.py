@@ -14,6 +14,7 @@ from etude.render import self_check
 from etude.render.manifest import NAME, manifest_source, public_examples
 from etude.render.pages import page
 from etude.render.texts import Texts, environment, without_images
+from etude.sandbox.packages import installed_versions
 from etude.submissions.essays import PROSE_PLACEHOLDER, prose_marker
 
 Format = Literal["ipynb", "py"]
@@ -74,7 +75,9 @@ def handout_files(
 def _cells(
     library: Library, paper: Paper, format: Format, answers: Mapping[str, Any]
 ) -> Iterator[_Cell]:
-    layout: Any = environment(library).get_template("layouts/handout.md").module
+    versions = installed_versions(paper.assignment.limits.packages)
+    template = environment(library).get_template("layouts/handout.md")
+    layout: Any = template.make_module({"versions": versions})
     yield _Cell("text", layout.opening(paper, format).strip())
     yield _Cell("data", f"import numpy as np\n\n# {paper.stamp}")
     for number, posed in enumerate(paper.problems, 1):

@@ -10,6 +10,7 @@ from etude.course.papers import Paper, Posed
 from etude.problem import Function, code_text
 from etude.problem.parts import PytestCase
 from etude.sandbox import pack, unpack
+from etude.sandbox.packages import installed_versions
 from etude.submissions.cells import BadFile, Cell
 from etude.submissions.statements import split
 
@@ -35,6 +36,7 @@ class Manifest(Struct, frozen=True):
     packages: list[str]
     files: list[str]
     parts: list[Entry]
+    versions: dict[str, str] = {}  # the grader's, of Python and the allowed packages
 
 
 def public_examples(posed: Posed, name: str, part: Function) -> list[tuple[str, str]]:
@@ -76,7 +78,14 @@ def manifest_source(paper: Paper) -> str:
                 entries.append(Entry(variable, part.kind, part.form))
     limits, files = paper.assignment.limits, sorted(paper.public_files)
     manifest = Manifest(
-        FORMAT, paper.stamp, limits.seconds, limits.memory_mb, [*limits.packages], files, entries
+        FORMAT,
+        paper.stamp,
+        limits.seconds,
+        limits.memory_mb,
+        [*limits.packages],
+        files,
+        entries,
+        installed_versions(limits.packages),
     )
     # As a raw string it holds JSON unchanged; only its own quote mark needs hiding.
     text = json.encode(manifest).decode().replace("'", "\\u0027")

@@ -6,6 +6,8 @@ from typing import Any
 def _etude_check(manifest: str, namespace: dict[str, Any]) -> None:
     """List what is blank, and run the public examples."""
     import json
+    import sys
+    from importlib import metadata
 
     import numpy as np
 
@@ -47,4 +49,10 @@ def _etude_check(manifest: str, namespace: dict[str, Any]) -> None:
 
     for part in json.loads(manifest)["parts"]:
         print(f"{part['variable']}: {report(part)}")
+    for name, graders in json.loads(manifest).get("versions", {}).items():
+        found = [each.version for each in metadata.distributions(name=name)]
+        own = sys.version.split()[0] if name == "Python" else (found or [graders])[0]
+        if own.split(".")[:2] != graders.split(".")[:2]:
+            print(f"Warning: you have {name} {own}, and the grader has {graders}.", end=" ")
+            print("Avoid what only one of them offers.")
     print("\nThis is not a mark. Grading checks your answers, and runs your code on other inputs.")

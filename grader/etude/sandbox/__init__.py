@@ -5,8 +5,10 @@ from .records import Failure, Limits, Outcome, Program, SandboxError, Statement,
 from .sandbox import Sandbox
 from .session import Session
 from .values import Malformed, Unsupported, pack, unpack
+from .wire import Difference
 
 __all__ = [
+    "Difference",
     "Failure",
     "Limits",
     "Malformed",

@@ -8,14 +8,15 @@ from .session import Session
 from .warm import WarmInterpreter, cannot_confine
 
 _PROBE_LIMITS = Limits(seconds=30)
-# Each is aimed at the sandbox's own files or interpreter, or at what anyone may see.
+# Each is aimed at the sandbox's own files or interpreter, or at what anyone may see. They use
+# `posix`, since `os` would lead some of these paths into the scratch folder.
 _FORBIDDEN = {
-    "read a private file": "open('../canary').close()",
-    "read etude's own files": f"open({__file__!r}).close()",
-    "list a private folder": "os.listdir('..')",
-    "list a folder that is open to all": "os.listdir('/')",
-    "write a file": "open('written', 'w').close()",
-    "change a file's mode": "os.chmod('../canary', 0o600)",
+    "read a private file": "posix.open('../../canary', os.O_RDONLY)",
+    "read etude's own files": f"posix.open({__file__!r}, os.O_RDONLY)",
+    "list a private folder": "posix.listdir('..')",
+    "list a folder that is open to all": "posix.listdir('/')",
+    "write outside its folder": "posix.open('../written', os.O_WRONLY | os.O_CREAT)",
+    "change a file's mode": "posix.chmod('../../canary', 0o600)",
     "open a socket": "import _socket; _socket.socket(_socket.AF_UNIX).close()",
     "signal another process": "os.kill(os.getppid(), 0)",
     "start a process": "os.fork() or os._exit(0)",
@@ -29,12 +30,13 @@ def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
     (warm.folder / "canary").write_text("If this can be read, so can the solutions.")
     needed = _needed(limits)
     probes = _FORBIDDEN | needed
-    program = Program(tuple(Statement(f"import os; {s}", "canary", 1) for s in probes.values()))
+    sources = (f"import os, posix; {source}" for source in probes.values())
+    program = Program(tuple(Statement(source, "canary", 1) for source in sources))
 
     processes = []
 
     def spawn() -> Child:
-        processes.append(warm.fork())
+        processes.append(warm.fork({}))
         return Child(processes[-1], limits.memory_mb)
 
     try:
@@ -59,6 +61,7 @@ def _needed(limits: Limits) -> dict[str, str]:
     needed = {
         "read the standard library": "open(os.__file__).close()",
         "open the null device": "open(os.devnull, 'w').close()",
+        "write in its own folder": "os.mkdir('a'); open('a/b', 'w').close(); os.remove('a/b')",
     }
     for name, location in locations.items():
         needed[f"read the package {name}"] = f"os.close(os.open({location!r}, os.O_RDONLY))"

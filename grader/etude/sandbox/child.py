@@ -8,7 +8,16 @@ from typing import NoReturn, Protocol
 from .launch import STARTUP_SECONDS
 from .meter import Budget, cpu_seconds, is_idle, thread_states
 from .records import Failure, SandboxError, Stopped
-from .replies import Reply, crashed, garbled, out_of_memory, out_of_time, read_reply
+from .replies import (
+    Reply,
+    crashed,
+    garbled,
+    out_of_memory,
+    out_of_time,
+    read_reply,
+    scratch_is_full,
+)
+from .scratch import Scratch
 from .values import MAX_BYTES, Malformed, pack
 from .wire import HEADER, MAGIC, MAX_VALUE_BYTES, OUT_OF_MEMORY, frame
 
@@ -26,6 +35,9 @@ class Process(Protocol):
 
     @property
     def connection(self) -> socket.socket: ...
+
+    @property
+    def scratch(self) -> Scratch: ...
 
     def last_words(self) -> str:
         """Why it could not start."""
@@ -148,6 +160,8 @@ class Child:
         states = thread_states(self._process.pid)
         if len(states) > _MAX_THREADS:
             self.stop(Failure("memory", f"The code started more than {_MAX_THREADS} threads."))
+        if self._process.scratch.is_overfull(self._process.pid):
+            self.stop(scratch_is_full())
         # If the connection is ready, the child is waiting for us and not the other way round.
         if is_idle(states) and not self._selector.select(0):
             budget.idle += self._unobserved

@@ -1,7 +1,6 @@
 """Start an interpreter that knows nothing of the grader: no environment, arguments or memory."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,10 +10,13 @@ from typing import Any
 
 from .packages import find_packages
 from .records import Limits, SandboxError
+from .scratch import remove_tree
 from .wire import Settings
 
 STARTUP_SECONDS = 300.0
+PLOTTING_PACKAGES = ("matplotlib", "tqdm")  # allowed in every assignment
 
+_PLOTTING_MODULES = (*PLOTTING_PACKAGES, "mpl_toolkits", "pylab", "cycler")
 _BOOT = Path(__file__).absolute().parent / "inside" / "boot.py"
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
 _ENVIRONMENT = {
@@ -22,6 +24,7 @@ _ENVIRONMENT = {
     "PYTHONUTF8": "1",
     "TZ": "UTC",
     "MPLBACKEND": "Agg",
+    "MPL_IGNORE_SYSTEM_FONTS": "1",  # a child cannot read them
     "MALLOC_ARENA_MAX": "1",  # or each thread takes 64 MB of the memory limit
     "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then works, serially
     "OMP_NUM_THREADS": "1",
@@ -32,31 +35,37 @@ _ENVIRONMENT = {
 
 
 class Interpreter:
-    """A process that runs `inside/boot.py`, and the scratch folder that lasts as long as it does.
+    """A process that runs `inside/boot.py`, and the folder that lasts as long as it does.
 
-    `streams` are arguments of `subprocess.Popen`.
+    `files` are the public ones, which all its children share. `streams` are for `Popen`.
     """
 
     def __init__(
-        self, limits: Limits, files: Mapping[str, bytes], seccomp: bytes, **streams: Any
+        self,
+        limits: Limits,
+        files: Mapping[str, bytes],
+        plots: bool,
+        seccomp: bytes,
+        **streams: Any,
     ) -> None:
-        settings = _settings(limits, seccomp)
-        self.folder = Path(tempfile.mkdtemp(prefix="etude-sandbox-"))
+        settings = _settings(limits, plots, seccomp)
+        self.folder = Path(tempfile.mkdtemp(prefix="etude-sandbox-")).resolve()
+        self.public_files = [self.folder / "public" / name for name in files]
         try:
             settings.save(self.folder / "settings.json")
-            _write_files(self.folder / "work", files)
+            _write_files(self.folder / "public", files)
             with (self.folder / "log").open("wb") as log:
                 self.process: subprocess.Popen[bytes] = subprocess.Popen(
                     # Not -I, which would ignore the hash seed.
                     [sys.executable, "-S", "-P", str(_BOOT), str(self.folder / "settings.json")],
-                    cwd=self.folder / "work",
+                    cwd=self.folder / "public",
                     env=_environment(self.folder),
                     stderr=log,
                     start_new_session=True,
                     **streams,
                 )
         except BaseException:
-            shutil.rmtree(self.folder, ignore_errors=True)
+            remove_tree(self.folder)
             raise
 
     def last_words(self) -> str:
@@ -71,20 +80,23 @@ class Interpreter:
         """Kill the process, clear up, and return its exit status."""
         self.process.kill()
         status = self.process.wait()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        remove_tree(self.folder)
         return status
 
 
-def _settings(limits: Limits, seccomp: bytes) -> Settings:
-    allowed, numpy = find_packages(tuple(limits.packages)), find_packages(("numpy",))
+def _settings(limits: Limits, plots: bool, seccomp: bytes) -> Settings:
+    allowed = find_packages(tuple(limits.packages))
+    # NumPy is always present, since values travel as arrays.
+    ours = find_packages(("numpy", *(PLOTTING_PACKAGES if plots else ())))
     return Settings(
         owner=os.getpid(),
         memory_mb=limits.memory_mb,
-        locations=numpy.locations | allowed.locations,
-        metadata={k: path for k, path in (numpy.metadata | allowed.metadata).items() if path},
-        libraries=sorted({*numpy.libraries, *allowed.libraries}),
+        locations=ours.locations | allowed.locations,
+        metadata={k: path for k, path in (ours.metadata | allowed.metadata).items() if path},
+        libraries=sorted({*ours.libraries, *allowed.libraries}),
         preload=allowed.named,
-        numpy_allowed="numpy" in allowed.locations,
+        allowed=[*allowed.locations, *(_PLOTTING_MODULES if plots else ())],
+        plots=plots,
         seccomp=seccomp.hex(),
     )
 

@@ -1,12 +1,12 @@
 """Run a program's statements in a child, and again in a new one without those that kill it."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 
 from .child import Child
 from .meter import Budget
 from .records import Failure, Program, Stopped
-from .wire import sendable
+from .wire import Difference, sendable
 
 # As loading uses up time, counted in limits and with replays, untried statements get less.
 _FULL_LIMIT_UNTIL = 3
@@ -27,9 +27,14 @@ Step = tuple[int, bool]  # a statement's index, and whether this is its second t
 class Loader:
     """Makes children in which the program has run, and remembers what went wrong."""
 
-    def __init__(self, program: Program, seconds: float, spawn: Callable[[], Child]) -> None:
+    def __init__(
+        self, program: Program, seconds: float, spawn: Callable[[], Child], public: Collection[str]
+    ) -> None:
         self.failures: dict[int, Failure] = {}
+        self.differences: dict[int, Difference] = {}
+        self.older_numpy = program.older_numpy
         self._program = program
+        self._file_names = [sendable(name) for name in {*public, *program.files}]
         self._seconds = seconds
         self._spawn = spawn
         self._finished: set[Step] = set()
@@ -52,7 +57,16 @@ class Loader:
                 child.close()
                 raise
             else:
-                return child
+                if not self.turn_to_older_numpy(self.failures.values()):
+                    return child
+                child.close()
+
+    def turn_to_older_numpy(self, failures: Iterable[Failure | None]) -> bool:
+        """Say whether the program should be loaded again, to run as under an older NumPy."""
+        if self.older_numpy or not any(each and each.needs_older_numpy for each in failures):
+            return False
+        self.older_numpy = True
+        return True
 
     def _run(self, child: Child, steps: list[Step]) -> None:
         for step in steps:
@@ -68,7 +82,7 @@ class Loader:
             try:
                 if step is steps[0]:
                     child.send(self._request(steps), budget)
-                failure = child.receive(budget).failure
+                reply = child.receive(budget)
             except Stopped as stopped:
                 self._dropped[step] = stopped.failure
                 self._relapses += step in self._finished
@@ -76,8 +90,9 @@ class Loader:
             finally:
                 self._charge(step, min(budget.used, seconds) / self._seconds)
             self._finished.add(step)
-            if failure:
-                self.failures[step[0]] = failure
+            self.differences[step[0]] = reply.difference
+            if reply.failure:
+                self.failures[step[0]] = reply.failure
             else:
                 self.failures.pop(step[0], None)
 
@@ -89,11 +104,11 @@ class Loader:
 
     def _request(self, steps: list[Step]) -> tuple[object, ...]:
         statements = [self._program.statements[index] for index, _ in steps]
-        helpers = {sendable(name): sendable(text) for name, text in self._program.modules.items()}
         return (
             "load",
             [(sendable(s.source), sendable(s.origin), s.line) for s in statements],
-            helpers,
+            sorted(self._file_names),
+            self.older_numpy,
         )
 
     def _allowance(self, step: Step) -> float:

@@ -51,6 +51,14 @@ def find_packages(names: tuple[str, ...]) -> Packages:
     return found
 
 
+@cache
+def installed_versions(names: tuple[str, ...]) -> dict[str, str]:
+    """Return the version of Python, and of each of these packages that is installed."""
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    others = (name for name in names if name not in sys.stdlib_module_names)
+    return {"Python": python} | {d.name: d.version for name in others for d in _providers(name)}
+
+
 def _providers(name: str) -> list[metadata.Distribution]:
     try:
         return [metadata.distribution(name)]

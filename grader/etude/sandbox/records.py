@@ -1,9 +1,21 @@
 """What goes into the sandbox, and what comes out."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-FailureKind = Literal["raised", "time", "memory", "crash", "missing", "unsupported"]
+from .wire import Difference
+
+FailureKind = Literal["raised", "time", "memory", "crash", "scratch", "missing", "unsupported"]
+
+_PLOTTING = re.compile(r"plot|pylab|mpl_toolkits|seaborn|tqdm|\.hist\(|Display\b")
+# What NumPy 1.26 allowed, and later versions refuse.
+_REFUSED_BY_NEWER_NUMPY = re.compile(
+    r"can be converted to Python scalars|setting an array element with a sequence\.$"
+    r"|np\.sum\(generator\)|argument '(newshape|interpolation)'|Unable to avoid copy"
+    r"|ndarray' object has no attribute '(ptp|tostring)'|`ptp` was removed"
+)
 
 
 @dataclass(frozen=True)
@@ -30,10 +42,22 @@ class Statement:
 
 @dataclass(frozen=True)
 class Program:
-    """A student's statements, and the source of their helper modules by import name."""
+    """A student's statements, and their other files by relative path.
+
+    With `older_numpy` the code is run as NumPy 1.26 would. A session turns that on when needed.
+    """
 
     statements: tuple[Statement, ...]
-    modules: dict[str, str] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    older_numpy: bool = False
+
+    @property
+    def may_plot(self) -> bool:
+        """Whether the code needs matplotlib or tqdm, which are slow to load."""
+        helpers = (content for name, content in self.files.items() if name.endswith(".py"))
+        sources = [each.source for each in self.statements]
+        sources += [content.decode(errors="replace") for content in helpers]
+        return bool(_PLOTTING.search("\n".join(sources)))
 
 
 @dataclass(frozen=True)
@@ -49,14 +73,22 @@ class Failure:
     traceback: str = ""
     exception: str = ""
 
+    @property
+    def needs_older_numpy(self) -> bool:
+        return bool(_REFUSED_BY_NEWER_NUMPY.search(self.message))
+
 
 @dataclass(frozen=True)
 class Outcome:
-    """A plain value or a failure, and the start of what the code printed."""
+    """A plain value or a failure, and the start of what the code printed.
+
+    `difference` says where the code met something that its author's machine does otherwise.
+    """
 
     value: Any = None
     failure: Failure | None = None
     output: str = ""
+    difference: Difference = ""
 
 
 class SandboxError(Exception):

@@ -17,7 +17,7 @@ from .proxy import Proxy
 from .records import Failure, Stopped
 from .replies import Reply, garbled, missing, out_of_time, unreadable
 from .values import MAX_ITEMS, Malformed, pack, unpack
-from .wire import sendable
+from .wire import Difference, sendable
 
 _LOST = Failure("crash", "The object was lost when the code was stopped earlier.")
 
@@ -41,6 +41,7 @@ class Link:
     """The grader's end of all of a session's proxies."""
 
     def __init__(self, live_child: Callable[[], Child], seconds: float) -> None:
+        self.difference: Difference = ""
         self._live_child = live_child
         self._budget = Budget(seconds)
         self._calls = 0
@@ -51,6 +52,7 @@ class Link:
     def reset_budget(self) -> None:
         self._budget = Budget(self._budget.seconds)
         self._calls = 0
+        self.difference = ""
 
     def fetch(self, name: str) -> Any:
         value = self._operate("fetch", name)
@@ -67,6 +69,7 @@ class Link:
         shared = self._shared
         packed = pack((arguments, keywords), lambda value: self._describe(shared, value))
         reply = self._converse(shared, operation, packed)
+        self.difference = self.difference or reply.difference
         if reply.kind == "missing":
             raise Stopped(missing(arguments[0]) if operation == "fetch" else garbled())
         if reply.kind == "exhausted" and operation == "next":

@@ -1,13 +1,21 @@
 """Check what a child replied, and put its failures into words."""
 
 import builtins
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .records import Failure, Outcome
 from .values import Malformed, Reader
-from .wire import MAX_OUTPUT, REPLY, REPLY_KINDS
+from .wire import (
+    DIFFERENCES,
+    MAX_OUTPUT,
+    MAX_SCRATCH_BYTES,
+    MAX_SCRATCH_FILES,
+    REPLY,
+    REPLY_KINDS,
+    Difference,
+)
 
 _MAX_MESSAGE = 500
 _MAX_FAILURE_ITEMS = 20
@@ -27,12 +35,13 @@ class Reply:
     body: bytes = b""  # a packed value, still unchecked
     failure: Failure | None = None
     raised: tuple[str, str] = ("", "")  # an exception's class and text
+    difference: Difference = ""
 
     def outcome(self, reader: Reader) -> Outcome:
         if self.failure:
-            return Outcome(None, self.failure, self.output)
+            return Outcome(None, self.failure, self.output, self.difference)
         try:
-            return Outcome(reader.unpack(self.body), None, self.output)
+            return Outcome(reader.unpack(self.body), None, self.output, self.difference)
         except Malformed:
             return Outcome(None, unreadable(), self.output)
 
@@ -48,14 +57,20 @@ class Reply:
 
 
 def read_reply(message: bytes) -> Reply:
-    if len(message) < REPLY.size or message[0] >= len(REPLY_KINDS):
+    if len(message) < REPLY.size:
         raise Malformed("not a reply")
-    index, size = REPLY.unpack_from(message)
-    kind, end = REPLY_KINDS[index], REPLY.size + size
-    output = message[REPLY.size : end].decode(errors="replace")[:MAX_OUTPUT]
+    kind, difference, size = REPLY.unpack_from(message)
+    if kind >= len(REPLY_KINDS) or difference >= len(DIFFERENCES):
+        raise Malformed("not a reply")
+    output = message[REPLY.size : REPLY.size + size].decode(errors="replace")[:MAX_OUTPUT]
+    reply = _read_body(REPLY_KINDS[kind], output, message[REPLY.size + size :])
+    return replace(reply, difference=DIFFERENCES[difference]) if difference else reply
+
+
+def _read_body(kind: str, output: str, body: bytes) -> Reply:
     if kind in ("value", "callback", "exhausted"):
-        return Reply(kind, output, message[end:])
-    match kind, Reader(max_items=_MAX_FAILURE_ITEMS).unpack(message[end:]):
+        return Reply(kind, output, body)
+    match kind, Reader(max_items=_MAX_FAILURE_ITEMS).unpack(body):
         case "raised", (str(base), str(name), str(text), str(traceback)) if base in _EXCEPTIONS:
             line = _one_line(f"{name}: {text}" if text else name)
             built_in = "ValueError" if base == "LinAlgError" else base
@@ -84,6 +99,11 @@ def out_of_time(seconds: float) -> Failure:
 
 def out_of_memory(megabytes: int) -> Failure:
     return Failure("memory", f"The code needed more than the memory limit of {megabytes} MB.")
+
+
+def scratch_is_full() -> Failure:
+    limit = f"{MAX_SCRATCH_BYTES // 2**20} MB or {MAX_SCRATCH_FILES:,} files"
+    return Failure("scratch", f"The code wrote more than {limit}.")
 
 
 def crashed() -> Failure:

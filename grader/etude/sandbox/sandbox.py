@@ -1,6 +1,7 @@
 """The sandbox: where sessions get their processes."""
 
 from collections.abc import Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import Self
 from weakref import WeakSet
@@ -16,8 +17,8 @@ from .warm import WarmInterpreter
 class Sandbox:
     """Runs programs under one set of limits. Use it from one thread at a time.
 
-    `files` can be read by bare name in the working folder. With `confined=False`, code runs in
-    an ordinary subprocess with all the user's rights.
+    `files` are in each program's scratch folder, beside its own. With `confined=False`, code runs
+    in an ordinary subprocess with all the user's rights.
     """
 
     def __init__(
@@ -31,16 +32,18 @@ class Sandbox:
         self.limits = limits
         self.confined = confined
         self._files = dict(files)
-        self._warm: WarmInterpreter | None = None
+        # Code that plots has an interpreter of its own, so that other code does not pay for it.
+        self._warm: dict[bool, WarmInterpreter] = {}
         self._sessions: WeakSet[Session] = WeakSet()
 
     def start(self) -> None:
         """Show now, and not on first use, that programs can run; or raise `SandboxError`."""
-        self._spawn().close()
+        self._spawn({}, plots=False).close()
 
     def session(self, program: Program) -> Session:
         """Run a program's statements, and keep its process for questions."""
-        session = Session(program, self.limits, self._spawn)
+        spawn = partial(self._spawn, program.files, program.may_plot)
+        session = Session(program, self.limits, spawn, self._files.keys())
         self._sessions.add(session)
         return session
 
@@ -49,8 +52,8 @@ class Sandbox:
             for session in list(self._sessions):
                 session.close()
         finally:
-            if self._warm:
-                self._warm.close()
+            for warm in self._warm.values():
+                warm.close()
 
     def __enter__(self) -> Self:
         return self
@@ -58,23 +61,24 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _spawn(self) -> Child:
+    def _spawn(self, files: Mapping[str, bytes], plots: bool) -> Child:
         try:
             if self.confined:
-                return Child(self._proven_interpreter().fork(), self.limits.memory_mb)
-            return Child(UnconfinedProcess(self.limits, self._files), self.limits.memory_mb)
+                return Child(self._proven_interpreter(plots).fork(files), self.limits.memory_mb)
+            process = UnconfinedProcess(self.limits, {**self._files, **files}, plots)
+            return Child(process, self.limits.memory_mb)
         except OSError as error:  # such as a full disk, or no descriptors left
             raise SandboxError(f"The sandbox could not start: {error}") from error
 
-    def _proven_interpreter(self) -> WarmInterpreter:
-        if self._warm:
-            if self._warm.alive:
-                return self._warm
-            self._warm.close()
-        self._warm = WarmInterpreter(self.limits, self._files)
+    def _proven_interpreter(self, plots: bool) -> WarmInterpreter:
+        if warm := self._warm.get(plots):
+            if warm.alive:
+                return warm
+            warm.close()
+        warm = self._warm[plots] = WarmInterpreter(self.limits, self._files, plots)
         try:
-            prove_confinement(self._warm, self.limits)
+            prove_confinement(warm, self.limits)
         except BaseException:
-            self._warm.close()
+            warm.close()
             raise
-        return self._warm
+        return warm

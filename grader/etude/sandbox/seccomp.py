@@ -1,12 +1,13 @@
 """The system calls that a child may make. Any other fails with EPERM.
 
-Landlock decides which files can be opened. This list closes what Landlock leaves open on one
-kernel or another: sockets, processes, signals, file metadata and truncation.
+Landlock decides which files can be opened, made and removed. This list closes what Landlock leaves
+open on one kernel or another: sockets, processes, signals, links, file metadata and truncation.
 """
 
 import errno
 import os
 import signal
+import stat
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -24,6 +25,7 @@ _ALWAYS = """
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit
     getpid getppid gettid getuid geteuid getgid getegid uname sysinfo getrandom
     exit exit_group
+    pwrite64 ftruncate unlink unlinkat rmdir rename renameat renameat2
 """
 _CLONE_THREAD = 0x10000
 _CLONE_NAMESPACES = 0x7E020000
@@ -56,6 +58,18 @@ def compile_filter() -> bytes:
         add(name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             add(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+
+    # The grader must be able to look into every folder, to measure and to remove it.
+    for name, mode in (("mkdir", 1), ("mkdirat", 2)):
+        add(name, Arg(mode, MASKED_EQ, stat.S_IRWXU, stat.S_IRWXU))
+
+    # No file outlives the child or is shared with another, so these succeed without any effect.
+    for name in ("fsync", "fdatasync", "msync", "flock", "umask"):
+        add(name, action=pyseccomp.ERRNO(0))
+    for lock in (fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW):
+        add("fcntl", Arg(1, EQ, lock), action=pyseccomp.ERRNO(0))
+    for name in ("listxattr", "llistxattr", "flistxattr"):  # `shutil.copy2` asks
+        add(name, action=pyseccomp.ERRNO(errno.ENOTSUP))
 
     # Threads, but no processes. A filter cannot read clone3's flags; libc falls back on ENOSYS.
     add("clone", Arg(0, MASKED_EQ, _CLONE_THREAD | _CLONE_NAMESPACES, _CLONE_THREAD))

@@ -1,7 +1,7 @@
 """One student's program, loaded and ready to be asked for values."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any, Self
 
@@ -12,14 +12,21 @@ from .records import Failure, Limits, Outcome, Program, SandboxError, Stopped
 from .remote import Link
 from .replies import missing
 from .values import Reader
+from .wire import Difference
 
 
 class Session:
     """Made by `Sandbox.session`. After its child dies, the next request loads a new one."""
 
-    def __init__(self, program: Program, limits: Limits, spawn: Callable[[], Child]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        limits: Limits,
+        spawn: Callable[[], Child],
+        public: Collection[str] = (),
+    ) -> None:
         self._seconds = limits.seconds
-        self._loader = Loader(program, limits.seconds, spawn)
+        self._loader = Loader(program, limits.seconds, spawn, public)
         self._child = self._loader.load()
         self._link = Link(self._live_child, limits.seconds)
         self._closed = False
@@ -28,6 +35,16 @@ class Session:
     def failures(self) -> dict[int, Failure]:
         """The top-level statements that failed, by index."""
         return dict(sorted(self._loader.failures.items()))
+
+    @property
+    def differences(self) -> dict[int, Difference]:
+        """The top-level statements that met a difference from the student's machine, by index."""
+        return {index: each for index, each in self._loader.differences.items() if each}
+
+    @property
+    def remote_difference(self) -> Difference:
+        """The first difference that remote calls have met since `reset_budget`."""
+        return self._link.difference
 
     def value(self, name: str) -> Outcome:
         """A variable, as plain data."""
@@ -55,6 +72,10 @@ class Session:
     def reset_budget(self) -> None:
         """Give remote calls a fresh time limit to share."""
         self._link.reset_budget()
+
+    def rest(self) -> None:
+        """End the child, which is watched only during a request. The next one loads another."""
+        self._child.close()
 
     def close(self) -> None:
         self._closed = True
@@ -89,6 +110,9 @@ class Session:
         except BaseException:
             child.close()
             raise
+        if self._loader.turn_to_older_numpy(outcome.failure for outcome in outcomes):
+            child.close()
+            return self._ask(request, name, count)
         return outcomes
 
 

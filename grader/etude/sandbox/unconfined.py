@@ -10,7 +10,8 @@ from typing import IO
 
 from .launch import Interpreter
 from .records import Limits
-from .wire import OUT_OF_MEMORY
+from .scratch import Scratch
+from .wire import OUT_OF_MEMORY, scratch_folder
 
 _CHUNK = 2**16
 
@@ -18,7 +19,7 @@ _CHUNK = 2**16
 class UnconfinedProcess:
     """Threads join its pipes to a socket, since Windows cannot wait on a pipe with a time limit."""
 
-    def __init__(self, limits: Limits, files: Mapping[str, bytes]) -> None:
+    def __init__(self, limits: Limits, files: Mapping[str, bytes], plots: bool) -> None:
         started: Future[Interpreter] = Future()
         self.connection, far_end = socket.socketpair()
 
@@ -27,7 +28,7 @@ class UnconfinedProcess:
             with far_end:
                 try:
                     pipe = subprocess.PIPE
-                    interpreter = Interpreter(limits, files, b"", stdin=pipe, stdout=pipe)
+                    interpreter = Interpreter(limits, {}, plots, b"", stdin=pipe, stdout=pipe)
                 except Exception as error:
                     self.connection.close()
                     started.set_exception(error)
@@ -38,6 +39,13 @@ class UnconfinedProcess:
         threading.Thread(target=host, daemon=True).start()
         self._interpreter = started.result()
         self.pid = self._interpreter.process.pid
+        self.scratch = Scratch(scratch_folder(self._interpreter.folder, 0))
+        try:
+            self.scratch.path.mkdir(parents=True, exist_ok=True)
+            self.scratch.fill(files)
+        except BaseException:
+            self.kill()
+            raise
 
     def last_words(self) -> str:
         return self._interpreter.last_words()

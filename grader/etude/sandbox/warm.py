@@ -5,11 +5,13 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import count
 
 from .launch import STARTUP_SECONDS, Interpreter
 from .records import Limits, SandboxError
+from .scratch import Scratch
 from .seccomp import compile_filter
-from .wire import BURY, CONTROL, FORK, KILL
+from .wire import BURY, CONTROL, FORK, KILL, scratch_folder
 
 
 def cannot_confine(reason: str) -> SandboxError:
@@ -24,7 +26,7 @@ def cannot_confine(reason: str) -> SandboxError:
 class WarmInterpreter:
     """It is sent only descriptors and process ids, so no child inherits another's data."""
 
-    def __init__(self, limits: Limits, files: Mapping[str, bytes]) -> None:
+    def __init__(self, limits: Limits, files: Mapping[str, bytes], plots: bool) -> None:
         if sys.platform != "linux":
             raise cannot_confine("this system is not Linux")
         try:
@@ -36,25 +38,46 @@ class WarmInterpreter:
         with theirs:
             try:
                 self._interpreter = Interpreter(
-                    limits, files, seccomp, stdin=theirs, stdout=subprocess.DEVNULL
+                    limits, files, plots, seccomp, stdin=theirs, stdout=subprocess.DEVNULL
                 )
             except BaseException:
                 self._control.close()
                 raise
         self.folder = self._interpreter.folder
+        self._scratch_in_use: set[int] = set()
 
     @property
     def alive(self) -> bool:
         return self._interpreter.process.poll() is None
 
-    def fork(self) -> "ForkedProcess":
+    def fork(self, files: Mapping[str, bytes]) -> "ForkedProcess":
+        """Start a child, with the student's files in its scratch folder."""
+        number = next(each for each in count() if each not in self._scratch_in_use)
         ours, theirs = socket.socketpair()
         with theirs:
             try:
-                return ForkedProcess(self.order(FORK, 0, theirs.fileno()), ours, self)
+                pid = self.order(FORK, number, theirs.fileno())
             except BaseException:
                 ours.close()
                 raise
+        self._scratch_in_use.add(number)
+        process = ForkedProcess(pid, ours, self, Scratch(scratch_folder(self.folder, number)))
+        try:
+            process.scratch.fill(files, self._interpreter.public_files)
+        except BaseException:
+            process.kill()
+            raise
+        return process
+
+    def end(self, process: "ForkedProcess", code: bytes) -> int:
+        """Kill or bury a child, and empty its scratch folder for the next one."""
+        status = self.order(code, process.pid)
+        try:
+            process.scratch.empty()
+        except OSError as error:
+            raise SandboxError(f"A scratch folder could not be emptied: {error}") from error
+        self._scratch_in_use.remove(int(process.scratch.path.name))
+        return status
 
     def order(self, code: bytes, number: int, *descriptors: int) -> int:
         try:
@@ -85,6 +108,7 @@ class ForkedProcess:
     pid: int
     connection: socket.socket
     parent: WarmInterpreter
+    scratch: Scratch
 
     def last_words(self) -> str:
         return self.parent.last_words()
@@ -92,8 +116,8 @@ class ForkedProcess:
     def kill(self) -> None:
         with self.connection:
             if self.parent.alive:
-                self.parent.order(KILL, self.pid)
+                self.parent.end(self, KILL)
 
     def bury(self) -> int:
         with self.connection:
-            return self.parent.order(BURY, self.pid)
+            return self.parent.end(self, BURY)

@@ -1,21 +1,30 @@
 """What the grader and the processes inside agree on. It needs only the standard library.
 
 A message is a header and its content. A request's content is a packed tuple. A reply's is its kind,
-the size of the output, the output, and a packed value. It repeats the serial number of the last
-message that the child received.
+any difference that the code met, the size of the output, the output, and a packed value. It repeats
+the serial number of the last message that the child received.
 """
 
 import json
 import struct
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, get_args
 
 HEADER = struct.Struct("<4sII")  # MAGIC, serial number, size
-REPLY = struct.Struct("<BH")  # an index into REPLY_KINDS, size of the output
+REPLY = struct.Struct("<BBH")  # indices into REPLY_KINDS and DIFFERENCES, size of the output
 REPLY_KINDS = ("value", "raised", "unsupported", "missing", "callback", "exhausted")
+# How the sandbox differed from the student's machine; "" for not at all.
+Difference = Literal[
+    "", "file", "denied", "scratch", "command", "input", "tool", "plot", "history", "version"
+]
+DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
 MAGIC = b"\xe7ude"
 MAX_VALUE_BYTES = 64 * 2**20
 MAX_OUTPUT = 4000
+MAX_SCRATCH_BYTES = 256 * 2**20
+MAX_SCRATCH_FILES = 5000
+NOTEBOOK_AS_PYTHON = ".ipynb.py"  # ends the name of the file that holds a helper notebook's code
 OUT_OF_MEMORY = 77  # an exit status, since a full process may be unable to build a reply
 
 # Orders to the warm interpreter, and its answers, are a code and a number.
@@ -36,7 +45,8 @@ class Settings:
     metadata: dict[str, str]  # distribution name -> its dist-info folder
     libraries: list[str]  # other files and folders that those distributions installed
     preload: list[str]
-    numpy_allowed: bool  # NumPy is always present, since values travel as arrays
+    allowed: list[str]  # those of `locations` that the student may import
+    plots: bool  # whether matplotlib and tqdm are loaded
     seccomp: str  # the filter in hexadecimal; empty when unconfined
 
     def save(self, path: Path) -> None:
@@ -45,6 +55,11 @@ class Settings:
     @classmethod
     def load(cls, path: Path) -> "Settings":
         return cls(**json.loads(path.read_text(encoding="utf-8")))
+
+
+def scratch_folder(base: Path, number: int) -> Path:
+    """Children that run at the same time each have one, beneath the interpreter's folder."""
+    return base / "scratch" / str(number)
 
 
 def sendable(text: str) -> str:

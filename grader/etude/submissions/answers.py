@@ -1,104 +1,193 @@
 """Getting each answer out of a student's work, running it only where that is needed."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from etude.problem import Mark, code_text
-from etude.problem.marks import BLANK, Trial
-from etude.sandbox import Failure, Program, Sandbox, Session, Unsupported, pack
+from etude.problem.marks import BLANK
+from etude.sandbox import Program, Sandbox, Session, Statement, Unsupported, pack
+from etude.submissions import owners
+from etude.submissions.helpers import runnable_files
+from etude.submissions.owners import Cause
+from etude.submissions.readings import Reading, reading_of_value
 from etude.submissions.statements import Chunk
 from etude.submissions.work import Work
 
 _NOT_LITERAL = object()
+_COMPOUND = (ast.If, ast.For, ast.While, ast.With, ast.Try)
 MOST_NOTES = 10
 
 
+@dataclass(frozen=True)
+class Unsure:
+    """A value that may not be the one the student meant. If it is wrong, it gets `mark` instead.
+
+    `other` is a second value that the file can be read to give. The mark is then given only if
+    that one is better.
+    """
+
+    value: Any
+    mark: Mark
+    other: Any = None
+
+
 class Answers:
-    """One student's answers. The sandbox is entered on first need, and at most once."""
+    """One student's answers. The sandbox is entered on first need."""
 
     def __init__(
         self, work: Work, given: Mapping[str, Any], sandbox: Sandbox, stack: ExitStack
     ) -> None:
         self.work = work
+        self._script = work.script
         self._given = given
         self._sandbox = sandbox
         self._stack = stack
-        self._failures: dict[tuple[str, int, str], Failure] = {}
+        self._causes: dict[int, Cause] = {}
+        self._failed: dict[int, str] = {}
 
     @cached_property
-    def program(self) -> Program:
+    def _prelude(self) -> list[Statement]:
         # A student may delete or move the cells with the import and the data.
-        chunks = self.work.script.chunks
+        chunks = self._script.chunks
         used = [
             f"{name} = {code_text.literal(value)}"
             for name, value in self._given.items()
             if any(name in chunk.source and not chunk.source.startswith(name) for chunk in chunks)
         ]
-        return self.work.script.program(["import numpy as np", *used], self.work.modules)
+        return [Statement(source, "the handout", 1) for source in ("import numpy as np", *used)]
+
+    @cached_property
+    def program(self) -> Program:
+        return Program((*self._prelude, *self._script.statements), runnable_files(self.work.files))
+
+    def program_for(self, reading: Reading) -> Program:
+        kept = (s for n, s in enumerate(self._script.statements) if n not in reading.left_out)
+        return replace(self.program, statements=(*self._prelude, *kept))
+
+    def session_for(self, reading: Reading) -> Session:
+        return self._sandbox.session(self.program_for(reading))
 
     @cached_property
     def session(self) -> Session:
         session = self._stack.enter_context(self._sandbox.session(self.program))
         # Copied now, while the student's code has seen no scored input.
-        for index, failure in session.failures.items():
-            statement = self.program.statements[index]
-            self._failures[statement.origin, statement.line, statement.source] = failure
+        failures, differences = session.failures, session.differences
+        for position, chunk in enumerate(self._script.chunks):
+            index, place = len(self._prelude) + position, f"{chunk.origin}, line {chunk.line}"
+            if failure := failures.get(index):
+                self._failed[position] = f"In {place}: {failure.message}"
+            if chunk.error:
+                cause: Cause | None = owners.cause_of_syntax_error(chunk.error)
+            else:
+                cause = owners.cause_of(failure, differences.get(index, ""), place=place)
+            if cause:
+                ran = self._script.ran_for_the_student(chunk)
+                self._causes[position] = owners.unless_it_ran(cause, ran)
         return session
+
+    @property
+    def causes(self) -> Mapping[int, Cause]:
+        """What went wrong with each top-level statement, by position. This runs the program."""
+        return self._causes if self.session else {}
+
+    @property
+    def failures(self) -> Mapping[int, Cause]:
+        """As `causes`, without the statements that met a difference and yet finished."""
+        chunks = self._script.chunks
+        return {n: c for n, c in self.causes.items() if n in self._failed or chunks[n].error}
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What went wrong at the top level, which may explain a failure elsewhere."""
-        broken = [chunk.error for chunk in self.work.script.chunks if chunk.error]
-        failed = [
-            f"In {origin}, line {line}: {failure.message}"
-            for (origin, line, _), failure in self._failures.items()
-        ]
-        return tuple(broken + failed)[:MOST_NOTES]
+        broken = [chunk.error for chunk in self._script.chunks if chunk.error]
+        return (*broken, *self._failed.values())[:MOST_NOTES]
+
+    def doubt(self, name: str) -> Cause | None:
+        """Return a failure that is not the student's, if the answer may depend on one."""
+        return next((each for each in self._causes_behind(name) if each.owner != "student"), None)
+
+    def _causes_behind(self, name: str) -> list[Cause]:
+        if not self.causes:
+            return []
+        behind = self._script.dependencies.behind(name, self.failures)
+        return [self.causes[position] for position in behind if position in self.causes]
 
     def obstacle(self, name: str) -> Mark | None:
         """Return the mark for a function or class that cannot be called, if it cannot."""
-        chunk = self.work.script.definition(name)
-        if chunk is None:
-            return BLANK
-        if chunk.error:
-            return Mark("error", 0.0, chunk.error)
-        if failure := self._failure_of(chunk):
-            return _error(failure)
+        if self._script.definition(name) is None:
+            return self._blank(name)
+        own = self._script.definitions(name)
+        if own and not self._may_exist(own):
+            return (self.doubt(name) or self.failures[own[-1]]).mark
+        if not own and (failure := self.session.value(name).failure) and failure.kind == "missing":
+            return doubt.mark if (doubt := self.doubt(name)) else self._blank(name)
         return None
 
-    def value(self, name: str, is_text: bool) -> Any:
-        """Return what a variable holds, None if it is blank, or a mark if it cannot be had."""
-        chunk = self.work.script.definition(name)
-        if chunk is None:
-            return None
-        if chunk.error:
-            return Mark("unreadable", None, chunk.error, typed=chunk.source.strip())
-        value = _literal(chunk, name)
-        may_change = not isinstance(value, str | int | float | None)
-        if value is not _NOT_LITERAL and not (
-            may_change and self.work.script.is_mentioned_after(name, chunk)
-        ):
-            return value
-        failure = self._failure_of(chunk)
-        if failure is None:
-            outcome = self.session.value(name)
-            if outcome.failure is None or outcome.failure.kind == "missing":
-                return outcome.value
-            failure = outcome.failure
-        if failure.kind == "unsupported" or (is_text and failure.kind == "raised"):
-            advice = " Write the answer in quotes." * is_text
-            return Mark("unreadable", None, failure.message + advice, typed=chunk.source.strip())
-        return _error(failure)
+    def is_callable(self, name: str) -> bool:
+        harness = "def is_callable(subject): return callable(subject)"
+        return self.session.call_each(name, [pack(())], harness)[0].value is True
 
-    def _failure_of(self, chunk: Chunk) -> Failure | None:
-        """Return why a definition failed, since an earlier value must not stand in for it."""
-        self.session  # noqa: B018 - running the program is what finds the failures
-        if isinstance(chunk.node, ast.If | ast.For | ast.While | ast.With | ast.Try):
-            return None  # it may have failed after defining the name
-        return self._failures.get((chunk.origin, chunk.line, chunk.source))
+    def _may_exist(self, definitions: Collection[int]) -> bool:
+        # A loop or an `if` may have failed after defining the name.
+        return any(
+            each not in self.failures or isinstance(self._script.chunks[each].node, _COMPOUND)
+            for each in definitions
+        )
+
+    def _blank(self, name: str) -> Mark:
+        return owners.NOT_DEFINED_THERE.mark if self._script.is_defined_in_a_magic(name) else BLANK
+
+    def value(self, name: str, is_text: bool) -> Any:
+        """Return what a variable holds: its value, an `Unsure`, None if blank, or else a mark."""
+        chunk, own = self._script.definition(name), self._script.definitions(name)
+        if chunk is None:
+            return None if (mark := self._blank(name)) is BLANK else mark
+        if chunk.error and len(own) == 1:
+            return Mark("unreadable", None, chunk.error, typed=chunk.source.strip())
+        literal = _literal(chunk, name)
+        may_change = not isinstance(literal, str | int | float | None)
+        if literal is not _NOT_LITERAL and self._script.is_last_word(name, own[-1], may_change):
+            return literal
+        return self._computed(name, is_text, chunk)
+
+    def _computed(self, name: str, is_text: bool, chunk: Chunk) -> Any:
+        outcome = self.session.value(name)
+        value, failure = outcome.value, outcome.failure
+        if failure and failure.kind == "missing":
+            failure = None
+        causes = [*self._causes_behind(name)]
+        causes += filter(None, [owners.cause_of(failure, outcome.difference)])
+        last = self.failures.get(self._script.chunks.index(chunk))
+        if doubt := next((each for each in causes if each.owner != "student"), None):
+            mark = doubt.mark
+        elif failure and failure.kind == "unsupported":
+            mark = _unreadable(chunk, failure.message, is_text)
+        elif last and (value is None or not isinstance(chunk.node, _COMPOUND)):
+            is_mistyped = chunk.error or (is_text and last.stops_the_cell)
+            advise = is_text and not chunk.error
+            mark = _unreadable(chunk, last.reason, advise) if is_mistyped else last.mark
+        elif value is None:
+            return causes[-1].mark if causes else self._blank(name)
+        elif stopped := next((each for each in causes if not each.stops_the_cell), None):
+            mark = stopped.mark  # a forbidden package left it half computed
+        else:
+            return self._in_both_readings(name, value)
+        return mark if value is None else Unsure(value, mark)
+
+    def _in_both_readings(self, name: str, value: Any) -> Any:
+        reading = reading_of_value(self._script, self.failures, name)
+        if reading is None:
+            return value
+        with self.session_for(reading) as session:
+            other = session.value(name).value
+        if other is None or pack(other) == pack(value):
+            return value
+        first, second = (other, value) if reading.counts == "this" else (value, other)
+        return Unsure(first, owners.TWO_VERSIONS.mark, second)
 
 
 @contextmanager
@@ -107,9 +196,9 @@ def answers_in(work: Work, given: Mapping[str, Any], sandbox: Sandbox) -> Iterat
         yield Answers(work, given, sandbox, stack)
 
 
-def _error(failure: Failure) -> Mark:
-    trials = (Trial("", True, failure.message, traceback=failure.traceback),)
-    return Mark("error", 0.0, failure.message, trials=trials if failure.traceback else ())
+def _unreadable(chunk: Chunk, reason: str, is_text: bool) -> Mark:
+    advice = " Write the answer in quotes." * is_text
+    return Mark("unreadable", None, reason + advice, typed=chunk.source.strip())
 
 
 def _literal(chunk: Chunk, name: str) -> Any:

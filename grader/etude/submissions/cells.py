@@ -27,6 +27,8 @@ class Cell:
     # Pasted into the cell or drawn by it, and still in base64. Only manual parts look at them.
     encoded_images: tuple[tuple[str, str], ...] = ()
     line: int = 1  # the line of `origin` at which it starts
+    # What it printed, if the notebook was saved after it had run without an error.
+    printed: str | None = None
 
     @property
     def images(self) -> list[Attachment]:
@@ -69,7 +71,15 @@ def _notebook_cells(name: str, text: str) -> list[Cell]:
 def _cell(number: int, cell: dict[str, Any]) -> Cell:
     source = "".join(cell.get("source") or cell.get("input") or "")
     source = source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
-    return Cell(f"cell {number}", cell["cell_type"] == "code", source, tuple(_images(cell)))
+    is_code, images = cell["cell_type"] == "code", tuple(_images(cell))
+    return Cell(f"cell {number}", is_code, source, images, printed=_printed(cell))
+
+
+def _printed(cell: dict[str, Any]) -> str | None:
+    outputs = cell.get("outputs") or ()
+    if not cell.get("execution_count") or any("ename" in output for output in outputs):
+        return None
+    return "".join(text for output in outputs for text in output.get("text") or ())
 
 
 def _images(cell: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -30,5 +30,8 @@ def _made_raw(found: re.Match[str]) -> str:
     prefix, body = (found["prefix"] or "").lower(), found["body"]
     if not body or "r" in prefix or "b" in prefix or not _COMMAND.search(body):
         return found[0]
+    line_start = found.string.rfind("\n", 0, found.start()) + 1
+    if "get_ipython()" in found.string[line_start : found.start()]:  # a cell's code, as a string
+        return found[0]
     after_a_word = found.string[found.start() - 1 : found.start()].isalnum()  # as in `else"..."`
     return f"{' ' * after_a_word}r{prefix.replace('u', '')}{body}"

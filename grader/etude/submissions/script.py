@@ -1,13 +1,15 @@
 """What a student's file defines, read by name from its source text."""
 
 import ast
+import builtins
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, KeysView, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from etude.sandbox import Program, Statement
+from etude.sandbox import Statement
 from etude.submissions.cells import Cell
+from etude.submissions.dependencies import ANYTHING, Dependencies
 from etude.submissions.statements import Chunk, split
 
 # What a handout's last cell defines. Grading drops these statements, and no others of that cell.
@@ -15,6 +17,7 @@ _SELF_CHECK = re.compile(r"(def )?(_etude_check\(|_ETUDE_MANIFEST\b)")
 # The same as `build` writes it, which can be cut out unparsed.
 _WHOLE_CHECK = re.compile(r"^_ETUDE_MANIFEST = r'.*'\n+def _etude_check\(.*:\n(?: .*\n|\n)*", re.M)
 _DATA = re.compile(r"^(\w+) = np\.array\([-+\d.e,\[\] ]+\)$", re.M)
+_RESULT = re.compile(r"(?<![\w.])_{1,3}\b(?! in )")
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class Script:
     cells: Sequence[Cell]
     answers: Collection[str] = ()  # the names under which answers are expected
 
-    def _sources(self) -> Iterator[tuple[str, str]]:
-        """Yield each code cell and its origin, less what is slow to parse and changes nothing."""
+    def _sources(self) -> Iterator[tuple[str, str, int]]:
+        """Yield each code cell and its place, less what is slow to parse and changes nothing."""
         code = [cell for cell in self.cells if cell.is_code]
         whole = "\n".join(cell.source for cell in code)
 
@@ -32,13 +35,14 @@ class Script:
 
         for cell in code:
             source = _WHOLE_CHECK.sub(lambda check: "\n" * check[0].count("\n"), cell.source)
-            yield _DATA.sub(unless_used, source), cell.origin
+            yield _DATA.sub(unless_used, source), cell.origin, cell.line
 
     @cached_property
     def _index(self) -> tuple[list[Chunk], dict[str, int]]:
         chunks: list[Chunk] = []
         last: dict[str, int] = {}
-        for chunk in (chunk for cell in self._sources() for chunk in split(*cell)):
+        cells = enumerate(self._sources())
+        for chunk in (replace(each, cell=n) for n, cell in cells for each in split(*cell)):
             if _SELF_CHECK.match(chunk.source):
                 continue
             # An untouched stub never replaces an answer. Other names may be set to None at will.
@@ -55,7 +59,7 @@ class Script:
         return self._index[0]
 
     @property
-    def names(self) -> Collection[str]:
+    def names(self) -> KeysView[str]:
         """Every name that is defined, with "*" for an import of unknown names."""
         return self._index[1].keys()
 
@@ -66,8 +70,53 @@ class Script:
             return chunks[last[name]]
         return chunks[last["*"]] if last.get("*", -1) > last.get(name, -1) else None
 
-    def is_mentioned_after(self, name: str, chunk: Chunk) -> bool:
-        return any(name in later.source for later in self.chunks[self.chunks.index(chunk) + 1 :])
+    def definitions(self, name: str) -> list[int]:
+        """Return the positions of all statements that define a name, but for stubs."""
+        return [n for n, each in enumerate(self.chunks) if name in each.names and not is_stub(each)]
+
+    def is_last_word(self, name: str, position: int, may_change: bool) -> bool:
+        """Say whether a definition gives a name its final value, whatever else runs or fails."""
+        chunks, own = self.chunks, self.chunks[position]
+        if self._index[1].get(ANYTHING, -1) > position:
+            return False
+        if may_change and any(name in later.source for later in chunks[position + 1 :]):
+            return False
+        earlier = [chunks[each] for each in self.definitions(name) if each != position]
+        neighbours = (each for each in chunks if each.cell == own.cell and each is not own)
+        return not earlier or not (
+            any(name in each.shared_names for each in earlier)
+            or any(each.error or each.line <= own.line for each in neighbours)
+        )
+
+    def ran_for_the_student(self, chunk: Chunk) -> bool:
+        """Say whether the saved notebook shows that a statement's cell ran without an error."""
+        code = [cell for cell in self.cells if cell.is_code]
+        return code[chunk.cell].printed is not None and any(cell.printed for cell in code)
+
+    def passed_for_the_student(self, name: str) -> bool:
+        """Say whether the saved output of the handout's last cell shows a function passing."""
+        line = f"\n{name}: passes the public example"
+        return any(line in f"\n{cell.printed}" for cell in self.cells if cell.printed)
+
+    def is_defined_in_a_magic(self, name: str) -> bool:
+        """Say whether a cell such as `%%timeit` or `%%writefile` holds a definition of a name."""
+        definition = re.compile(rf"""(\\n|["'])(def {name}\b|class {name}\b|{name} *=(?! *None))""")
+        magics = (each.source for each in self.chunks if "_magic(" in each.source)
+        return any(map(definition.search, magics))
+
+    @cached_property
+    def reuses_names(self) -> bool:
+        """Whether there is more here than one definition of each name. This is quick to tell."""
+        names = [name for chunk in self.chunks for name in chunk.names]
+        return (
+            len(names) > len(self.names)
+            or not self.names.isdisjoint([ANYTHING, *vars(builtins)])
+            or not all(chunk.names for chunk in self.chunks)
+        )
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.chunks)
 
     @cached_property
     def imports(self) -> set[str]:
@@ -75,21 +124,30 @@ class Script:
         found = re.findall(r"^\s*(?:from\s+([\w.]+)\s+)?import\s+(.+)", sources, re.M)
         return {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
 
-    def program(self, prelude: Sequence[str], modules: Mapping[str, str]) -> Program:
-        """Return what the sandbox runs: the prelude, then every statement that parses."""
-        last = self._index[1]
-        statements = [Statement(source, "the handout", 1) for source in prelude]
-        for position, chunk in enumerate(self.chunks):
-            if chunk.node:
-                # Only a last definition may run again, or it would replace a later one.
-                retry = bool(chunk.names) and all(last[name] == position for name in chunk.names)
-                statements.append(Statement(chunk.source, chunk.origin, chunk.line, retry))
-        return Program(tuple(statements), {**self._written_modules, **modules})
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """What the sandbox runs for each chunk. One with a syntax error does nothing."""
+        chunks, last = self._index
+        keeps_results = any(_RESULT.search(each.source) and _reads_result(each) for each in chunks)
+        statements = []
+        for position, chunk in enumerate(chunks):
+            source = chunk.source if chunk.node else "pass"
+            ends_cell = all(each.cell != chunk.cell for each in chunks[position + 1 : position + 2])
+            if keeps_results and ends_cell and isinstance(chunk.node, ast.Expr):
+                shown = f"get_ipython().show({ast.unparse(chunk.node.value)})"
+                source = source if source.rstrip().endswith(";") else shown
+            # Only a last definition may run again, or it would replace a later one.
+            retry = bool(chunk.names) and all(last[name] == position for name in chunk.names)
+            statements.append(Statement(source, chunk.origin, chunk.line, retry))
+        return statements
 
-    @property
-    def _written_modules(self) -> dict[str, str]:
-        magics = (re.match(r"\s*%%writefile +(\w+)\.py\s", cell.source) for cell in self.cells)
-        return {magic[1]: magic.string[magic.end() :] for magic in magics if magic}
+
+def _reads_result(chunk: Chunk) -> bool:
+    """Say whether a statement uses `_`, in which a notebook keeps the last cell's result."""
+    names = (
+        (node for node in ast.walk(chunk.node) if isinstance(node, ast.Name)) if chunk.node else ()
+    )
+    return any(not each.id.strip("_") and isinstance(each.ctx, ast.Load) for each in names)
 
 
 def is_stub(chunk: Chunk) -> bool:

@@ -5,21 +5,19 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from etude.submissions import magics
 from etude.submissions.cells import BadFile
 from etude.submissions.latex import keep_backslashes
+from etude.submissions.newer_syntax import in_older_syntax
 
 MOST_BROKEN = 200
 LONGEST_STRETCH = 60
-# Cell magics whose body is still the student's Python.
-_TRANSPARENT = ("time", "timeit", "capture", "prun", "python", "python3")
+MOST_REWRITES = 20  # of one piece of code. Past that, it is cut into smaller pieces
 _START = re.compile(r"(?!(else|elif|except|finally)\b)([^\W\d]|[@%!?])")
-_TIMING = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time(?:it)? +(?!-)", re.M)
-_RUN = re.compile(r"^([ \t]*)%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$", re.M)
-_MAGIC = re.compile(r"^([ \t]*)(?:\w+ *= *)?(?:%[a-zA-Z]|![^=]).*", re.M)
 _BROKEN_NAME = re.compile(r"^(?:def|class)\s+(\w+)|^(\w+)\s*(?::[^=\n]*)?=(?!=)", re.M)
 _STRAY_NAME = re.compile(r"^\s*(\w+)\s*=(?!=)", re.M)
 _PARSER_FAULTS = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -34,33 +32,64 @@ class Chunk:
     line: int
     node: ast.stmt | None = None
     error: str = ""
+    cell: int = 0  # statements of one cell have the same number
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The names that it defines, or tries to."""
-        return frozenset(_bound_by(self))
+        """The names that it defines, or tries to, with "*" for any that its text does not show."""
+        return frozenset(_bound_by(self)) | self.shared_names
+
+    @cached_property
+    def shared_names(self) -> frozenset[str]:
+        """The names that its functions declare `global`."""
+        nodes = ast.walk(self.node) if self.node and "global" in self.source else ()
+        return frozenset(name for n in nodes if isinstance(n, ast.Global) for name in n.names)
 
 
-def split(source: str, origin: str) -> list[Chunk]:
-    if magic := re.match(r"\s*%%(\w+).*", source):
-        if magic[1] not in _TRANSPARENT:
-            return []
-        source = "\n" * magic[0].count("\n") + source[magic.end() :]
-    if re.match(r"\s*>>> ", source):  # pasted from a prompt, which a notebook runs
-        source = re.sub(r"(?m)^(?:>>>|\.\.\.)(?: |$)", "", source)
-    if source.lstrip("\n")[:1] in (" ", "\t"):  # a notebook lets a whole cell be indented
-        source = textwrap.dedent(source)
+def split(source: str, origin: str, first: int = 1) -> list[Chunk]:
+    """Return the statements of a cell that starts at line `first` of its origin."""
+    source = _as_a_notebook_reads_it(source)
     try:
-        return _parse(source, origin, 1)
+        return _parse(source, origin, first)
     except _PARSER_FAULTS:
-        return list(_recover(source.split("\n"), origin))
+        return list(_recover(source.split("\n"), origin, first))
+
+
+def as_python(source: str, is_module: bool = False) -> str | None:
+    """Return a cell or a module as our Python can run it, or None if it has a syntax error."""
+    try:
+        return _rewritten(source if is_module else _as_a_notebook_reads_it(source))[0]
+    except _PARSER_FAULTS:
+        return None
+
+
+def _as_a_notebook_reads_it(source: str) -> str:
+    if re.match(r"\s*(>>>|In \[\d+\]:) ", source):  # pasted from a prompt
+        source = re.sub(r"(?m)^(?:>>>|In \[\d+\]:| *\.\.\.:|\.\.\.)(?: |$)", "", source)
+    if source.lstrip("\n")[:1] in (" ", "\t"):  # a whole cell may be indented
+        source = textwrap.dedent(source)
+    return magics.without_cell_magic(source)
+
+
+def _rewritten(source: str) -> tuple[str, list[ast.stmt]]:
+    """Parse code. Only where that fails are magics and newer syntax looked for."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of escapes such as `\l` in "\lambda"
+        for _ in range(MOST_REWRITES):
+            try:
+                return source, ast.parse(source).body
+            except SyntaxError as error:
+                new = magics.without_line_magic(source, error.lineno or 1) or in_older_syntax(
+                    source
+                )
+                if new == source:
+                    raise
+                source = new
+        return source, ast.parse(source).body
 
 
 def _parse(source: str, origin: str, first: int) -> list[Chunk]:
-    source = keep_backslashes(source)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of escapes such as `\l` in "\lambda"
-        body = ast.parse(source).body
+    source, body = _rewritten(keep_backslashes(source))
     return list(_chunks(body, source.split("\n"), origin, first))
 
 
@@ -71,11 +100,11 @@ def _chunks(body: Sequence[ast.stmt], lines: list[str], origin: str, first: int)
         shares_a_line = any(a.end_lineno == b.lineno for a, b in pairwise(neighbours))
         if _is_main_guard(node):  # in a notebook its body runs, and it may hold answers
             yield from _chunks(node.body, lines, origin, first)  # type: ignore[attr-defined]
-        elif isinstance(node, ast.Import) and len(node.names) > 1:  # one may not be allowed
-            for single in (ast.Import([name]) for name in node.names):
+        elif isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
+            for single in _one_by_one(node):  # since an unused name may be missing here
                 yield Chunk(ast.unparse(single), origin, first + start - 1, single)
-        elif wrapped := _exported_cell(node):
-            yield from split(wrapped, origin)
+        elif wrapped := magics.exported_code(node):
+            yield from (replace(each, line=first + start - 1) for each in split(wrapped, origin))
         elif shares_a_line or lines[start - 1][: node.col_offset].strip():
             yield Chunk(ast.unparse(node), origin, first + start - 1, node)
         else:
@@ -91,20 +120,15 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return False
 
 
-def _exported_cell(node: ast.stmt) -> str | None:
-    """Return the code inside a magic that a notebook's export to `.py` wrapped in a call."""
-    match node:
-        case ast.Expr(
-            ast.Call(
-                ast.Attribute(attr="run_cell_magic" | "run_line_magic"),
-                [ast.Constant(name), *_, ast.Constant(str(code))],
-            )
-        ) if name in _TRANSPARENT:
-            return code
-    return None
+def _one_by_one(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
+    for name in node.names:
+        if isinstance(node, ast.Import):
+            yield ast.Import([name])
+        else:
+            yield ast.ImportFrom(node.module, [name], node.level)
 
 
-def _recover(lines: list[str], origin: str) -> Iterator[Chunk]:
+def _recover(lines: list[str], origin: str, first: int) -> Iterator[Chunk]:
     """Cut at each line that could start a statement, and parse the pieces one by one."""
     cuts, decorated = [0], False
     for number, line in enumerate(lines):
@@ -119,7 +143,8 @@ def _recover(lines: list[str], origin: str) -> Iterator[Chunk]:
         # A bracket or a long string may run on past a cut.
         for end in range(place + 1, min(len(cuts), place + LONGEST_STRETCH)):
             try:
-                yield from _parse_leniently("\n".join(lines[start : cuts[end]]), origin, start + 1)
+                piece = "\n".join(lines[start : cuts[end]])
+                yield from _parse_leniently(piece, origin, first + start)
             except _PARSER_FAULTS as error:
                 first_error = first_error or error
                 if re.search("never closed|triple-quoted|unexpected EOF", str(error)):
@@ -128,7 +153,7 @@ def _recover(lines: list[str], origin: str) -> Iterator[Chunk]:
                 place, first_error = end, None
             break
         if first_error:
-            yield _broken(lines[start : cuts[place + 1]], origin, start + 1, first_error)
+            yield _broken(lines[start : cuts[place + 1]], origin, first + start, first_error)
             place, broken = place + 1, broken + 1
             if broken > MOST_BROKEN:
                 raise BadFile(f"{origin} has over {MOST_BROKEN} syntax errors. Is it Python?")
@@ -144,12 +169,6 @@ def _parse_leniently(source: str, origin: str, first: int) -> list[Chunk]:
             raise
         rest = textwrap.dedent("\n".join(lines[stray:]))
         return _parse("\n".join([*lines[:stray], rest]), origin, first)
-    except SyntaxError:
-        plain = _RUN.sub(r"\1from \2 import *", _TIMING.sub(r"\1", source))
-        plain = _MAGIC.sub(r"\1pass", plain)
-        if plain == source:
-            raise
-        return _parse(plain, origin, first)
 
 
 def _broken(lines: list[str], origin: str, first: int, error: Exception) -> Chunk:
@@ -169,14 +188,13 @@ def _bound_by(chunk: Chunk) -> Iterator[str]:
         if not any(function for function, _ in found):
             yield from _STRAY_NAME.findall(chunk.source)
         return
+    if not isinstance(chunk.node, ast.FunctionDef) and magics.DEFINES_ANYTHING.search(chunk.source):
+        yield "*"
     waiting: list[ast.AST] = [chunk.node]
     while waiting:
         match node := waiting.pop():
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 yield node.name
-                if "global" in chunk.source:
-                    shared = (each for each in ast.walk(node) if isinstance(each, ast.Global))
-                    yield from (name for each in shared for name in each.names)
             case ast.alias(name, alias):
                 yield alias or name.partition(".")[0]
             case ast.Name(name, ast.Store() | ast.Del()):

@@ -24,7 +24,6 @@ _RUNS_A_FILE = re.compile(
 @dataclass(frozen=True)
 class Work:
     script: Script
-    modules: dict[str, str]
     attachments: tuple[Attachment, ...] = ()  # files that may be a manual part's answer
     doubts: tuple[str, ...] = ()
     name: str = ""  # the main file's name, as the student had it
@@ -60,7 +59,7 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     script = scripts[main]
     if len(submission.files) == 1:
         doubts += _doubts(main, script, expected, [])
-        return Work(script, {}, doubts=tuple(doubts), name=main_name(main))
+        return Work(script, doubts=tuple(doubts), name=main_name(main))
 
     code = "\n".join(map(_code, scripts.values()))
     files = files_beside(main, submission.files, code)
@@ -74,8 +73,7 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     attachments = [file for file, may_be_answer in found_files if may_be_answer]
     data = tuple(file for file, may_be_answer in found_files if not may_be_answer)
     doubts += _doubts(main, script, expected, attachments)
-    modules = _modules(files)
-    return Work(script, modules, tuple(attachments), tuple(doubts), main_name(main), files, data)
+    return Work(script, tuple(attachments), tuple(doubts), main_name(main), files, data)
 
 
 def _read_scripts(
@@ -119,16 +117,6 @@ def _doubts(
     unnamed = [each.name for each in attachments if not any(v in each.name for v in expected)]
     if unnamed and "*" not in script.names and not _has_answers(script, expected):
         yield f"{main} has no answers, but {unnamed[0]} may."
-
-
-def _modules(files: Mapping[str, bytes]) -> dict[str, str]:
-    """Return each helper under its own name, and its dotted path from the main file's folder."""
-    paths = {PurePosixPath(name[:-3]): data for name, data in files.items() if name[-3:] == ".py"}
-    return {
-        module: text_of(content) or ""
-        for path, content in paths.items()
-        for module in (path.name, ".".join(path.parts).removesuffix(".__init__"))
-    }
 
 
 def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:

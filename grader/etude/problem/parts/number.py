@@ -168,7 +168,7 @@ class Number(Part):
         for factor in (2, 3, 4, 10, 100) if key.any() else ():
             if self._close(answer / factor, key) or self._close(answer * factor, key, factor):
                 return "constant-factor", "Check your constants.", f"A factor of {factor} is off."
-        wrong = np.argwhere(abs(answer - key) > self._tolerance(key))
+        wrong = np.argwhere(~(abs(answer - key) <= self._tolerance(key)))  # NaN too
         # One hint however many are wrong, or each entry could be found by trial.
         hint = "Check each entry again." if key.size > 1 else ""
         if len(wrong) < key.size:

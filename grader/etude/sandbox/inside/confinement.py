@@ -8,7 +8,7 @@ import struct
 import sys
 from pathlib import Path
 
-from ..wire import OWN_PID, Settings
+from ..wire import MAX_SCRATCH_BYTES, OWN_PID, Settings, scratch_folder
 from . import landlock
 from .jail import Jail
 from .libc import call
@@ -22,33 +22,47 @@ _NO_CORE_DUMP = 1  # unlike 0, this also stops a dump that is piped to a crash r
 
 
 class Confinement:
-    def __init__(self, settings: Settings, jail: Jail | None) -> None:
+    def __init__(self, settings: Settings, jail: Jail | None, folder: Path) -> None:
         self._parent = os.getpid()
-        self._jail = jail
-        self._ruleset = -1 if jail else landlock.prepare(settings)
+        self._settings, self._jail, self._folder = settings, jail, folder
+        self._rulesets: dict[int, int] = {}  # by the number of the scratch folder
         self._filter = bytes.fromhex(settings.seccomp)
         self._memory = address_space() + settings.memory_mb * 2**20
 
-    def enter(self, keep: int) -> None:
+    def prepare_scratch(self, number: int) -> str:
+        """Return a scratch folder. Its rules are slow to build, so it is emptied and used again."""
+        scratch = scratch_folder(self._folder, number)
+        if number not in self._rulesets:
+            scratch.parent.mkdir(exist_ok=True)
+            if self._jail:
+                self._jail.make_scratch(scratch, number)
+                self._rulesets[number] = -1
+            else:
+                scratch.mkdir(0o700)
+                self._rulesets[number] = landlock.prepare(self._settings, scratch)
+        return str(scratch)
+
+    def enter(self, scratch_number: int, keep: int) -> None:
         """Confine this process, and close its descriptors but `keep` and the standard three."""
         if self._jail:
-            self._jail.enter()
+            self._jail.enter(scratch_number)
             drop_privileges()
         else:
-            landlock.enter(self._ruleset)
+            landlock.enter(self._rulesets[scratch_number])
         die_with_parent(self._parent)  # only now: a change of user cancels it
         os.closerange(3, keep)
-        os.closerange(keep + 1, max(_MAX_DESCRIPTORS, self._ruleset + 1))
+        os.closerange(keep + 1, max(_MAX_DESCRIPTORS, *self._rulesets.values()) + 1)
         limit_memory(self._memory)
         _limit(resource.RLIMIT_NOFILE, _MAX_DESCRIPTORS)
         _limit(resource.RLIMIT_CORE, _NO_CORE_DUMP)
+        _limit(resource.RLIMIT_FSIZE, MAX_SCRATCH_BYTES)
         code = self._filter.replace(struct.pack("=I", OWN_PID), struct.pack("=I", os.getpid()))
         address = ctypes.cast(ctypes.c_char_p(code), ctypes.c_void_p).value
         program = struct.pack("@HP", len(code) // _BPF_INSTRUCTION_BYTES, address)
         call("prctl", _SET_SECCOMP, _SECCOMP_FILTER, program, 0, 0)
 
 
-def jail_if_needed(settings: Settings, scratch: Path) -> Jail | None:
+def jail_if_needed(settings: Settings, folder: Path) -> Jail | None:
     """Build a jail where there is no Landlock, or exit with the reason why neither can be had."""
     try:
         landlock.offered_version()
@@ -59,7 +73,7 @@ def jail_if_needed(settings: Settings, scratch: Path) -> Jail | None:
     if os.geteuid():
         sys.exit(f"{absent}, and only root can build a jail in its place")
     try:
-        return Jail(settings, scratch / "jail")
+        return Jail(settings, folder / "jail")
     except OSError as error:
         sys.exit(f"{absent}, and a jail could not be built in its place ({error})")
 

@@ -2,14 +2,14 @@
 
 import gc
 import os
-import shutil
 import signal
 import socket
-import time
 import traceback
 from pathlib import Path
+from time import monotonic, sleep  # the real ones, which `clock` replaces
 from typing import TYPE_CHECKING, NoReturn
 
+from ..scratch import remove_tree
 from ..wire import BURY, CONTROL, DONE, FORK, STILL_RUNNING, Settings
 from .confinement import Confinement
 
@@ -20,40 +20,44 @@ _OWNER_CHECK_SECONDS = 0.5
 _BURIAL_SECONDS = 0.25
 
 
-def serve(
-    settings: Settings, runner: "Runner", confinement: Confinement, scratch: Path
-) -> NoReturn:
+def serve(settings: Settings, runner: "Runner", confinement: Confinement, folder: Path) -> NoReturn:
     control = socket.socket(fileno=0)
     control.settimeout(_OWNER_CHECK_SECONDS)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # were it ignored, no exit status would be kept
     gc.freeze()  # a collection in a child would copy every page that it inherited
+    children = set()
     # A process that the owner forked can hold the socket open, so the parent's id is checked too.
     while os.getppid() == settings.owner:
         try:
             order, descriptors, _, _ = socket.recv_fds(control, CONTROL.size, 1)
             if not order:
                 break
-            code, pid = CONTROL.unpack(order)
+            code, number = CONTROL.unpack(order)
             if code == FORK:
-                answer = _fork(runner, confinement, descriptors[0])
+                answer = _fork(runner, confinement, number, descriptors[0])
+                children.add(answer)
             else:
-                answer = _bury(pid) if code == BURY else _kill(pid)
+                answer = _bury(number) if code == BURY else _kill(number)
+                children.remove(number)
             control.send(CONTROL.pack(DONE, answer))
         except TimeoutError:
             continue
         except ConnectionError:
             break
-    shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)  # the kernel kills the children
+    for pid in children:  # first, or they could go on writing
+        _kill(pid)
+    remove_tree(folder)
+    os._exit(0)
 
 
-def _fork(runner: "Runner", confinement: Confinement, connection: int) -> int:
+def _fork(runner: "Runner", confinement: Confinement, number: int, connection: int) -> int:
+    scratch = confinement.prepare_scratch(number)
     if pid := os.fork():
         os.close(connection)
         return pid
     try:
-        confinement.enter(keep=connection)
-        runner.serve(connection, connection)
+        confinement.enter(number, keep=connection)
+        runner.serve(connection, connection, scratch)
     except Exception:
         traceback.print_exc()
     finally:
@@ -67,11 +71,11 @@ def _kill(pid: int) -> int:
 
 def _bury(pid: int) -> int:
     """The exit status of a child that hung up. It is -SIGKILL only if someone else killed it."""
-    deadline = time.monotonic() + _BURIAL_SECONDS
-    while time.monotonic() < deadline:
+    deadline = monotonic() + _BURIAL_SECONDS
+    while monotonic() < deadline:
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:
             return os.waitstatus_to_exitcode(status)
-        time.sleep(0.001)
+        sleep(0.001)
     status = _kill(pid)
     return STILL_RUNNING if status == -signal.SIGKILL else status

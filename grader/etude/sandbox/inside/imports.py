@@ -1,20 +1,15 @@
-"""What can be imported: the standard library, the allowed packages and the student's helpers."""
+"""Find the allowed packages, and adapt some modules as they are imported."""
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
+from importlib.util import find_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ..wire import Settings
-
-
-def not_allowed(name: str) -> ModuleNotFoundError:
-    message = f"No module named {name!r}: it is not allowed in this assignment"
-    return ModuleNotFoundError(message, name=name)
 
 
 class AllowedPackages:
@@ -46,39 +41,28 @@ class AllowedPackages:
                 yield PathDistribution(Path(folder))
 
 
-class Helpers:
-    """Finds and loads a student's own modules from their source text."""
+class AfterImport:
+    """Calls a function on a module once it is imported, so that unused ones cost no memory."""
 
-    def __init__(self, settings: Settings, built_ins: dict[str, Any]) -> None:
-        self.sources: dict[str, str] = {}
-        self._taken = settings.locations
-        self._built_ins = built_ins
+    def __init__(self, adapters: Mapping[str, Callable[[Any], None]]) -> None:
+        self._adapters = dict(adapters)
+        for name in adapters:
+            if name in sys.modules:
+                self._adapters.pop(name)(sys.modules[name])
 
-    def provides(self, name: str) -> bool:
-        top = name.partition(".")[0]
-        if top in sys.stdlib_module_names or top in self._taken:
-            return False
-        return name in self.sources or self._is_package(name)
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None = None, target: object = None
-    ) -> ModuleSpec | None:
-        if not self.provides(name):
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if not (adapt := self._adapters.pop(name, None)):
             return None
-        return ModuleSpec(name, self, is_package=self._is_package(name))  # type: ignore[arg-type]
+        try:
+            spec = find_spec(name)  # by the other finders, now that this one does not know it
+        finally:
+            self._adapters[name] = adapt
+        if spec and spec.loader:
+            load = spec.loader.exec_module
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        """Leave it to Python."""
+            def exec_module(module: ModuleType) -> None:
+                load(module)
+                adapt(module)
 
-    def exec_module(self, module: ModuleType) -> None:
-        origin = origin_of(module.__name__)
-        vars(module).update(__builtins__=self._built_ins, __file__=origin)
-        source = self.sources.get(module.__name__, "")
-        exec(compile(source, origin, "exec", dont_inherit=True), vars(module))
-
-    def _is_package(self, name: str) -> bool:
-        return any(other.startswith(f"{name}.") for other in self.sources)
-
-
-def origin_of(module: str) -> str:
-    return module.replace(".", "/") + ".py"
+            vars(spec.loader)["exec_module"] = exec_module
+        return spec

@@ -24,7 +24,7 @@ _USELESS = re.compile(r"\.(opt-\d\.pyc|a)$")
 
 
 class Jail:
-    """Every file keeps its own path. The tree is root's, so that `NOBODY` can change nothing."""
+    """Every file keeps its own path. All but the scratch folders is root's, and cannot change."""
 
     def __init__(self, settings: Settings, root: Path) -> None:
         self._root = str(root)
@@ -41,12 +41,22 @@ class Jail:
             os.chmod(self._root + self._route(str(folder)), _LISTABLE)
         self._admit_libraries()
 
-    def enter(self) -> None:
+    def make_scratch(self, folder: Path, number: int) -> None:
+        """Make a folder in the tree, which the grader reaches by the same path through a link."""
+        self._folder(str(folder.parent), _PASSABLE)
+        inside = self._root + str(folder)
+        os.mkdir(inside, 0o700)
+        os.chown(inside, NOBODY - number, NOBODY - number)
+        folder.symlink_to(inside)
+
+    def enter(self, number: int) -> None:
+        """Children that run at the same time are different users, to keep their files apart."""
+        user = NOBODY - number
         os.chroot(self._root)
         os.chdir(self._work)
         os.setgroups([])
-        os.setresgid(NOBODY, NOBODY, NOBODY)
-        os.setresuid(NOBODY, NOBODY, NOBODY)
+        os.setresgid(user, user, user)
+        os.setresuid(user, user, user)
 
     def _admit(self, path: Path) -> None:
         if path.exists():

@@ -15,6 +15,11 @@ _ASK_VERSION = 1
 _PATH_BENEATH = 1
 _WRITE_FILE, _READ_FILE, _READ_DIR = 2, 4, 8
 _READ = _READ_FILE | _READ_DIR
+_REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_FILE = 1 << 4, 1 << 5, 1 << 7, 1 << 8
+_MAKE_LINK = 1 << 12  # to rename the link to a public file; seccomp denies making one
+_MOVE, _TRUNCATE = 1 << 13, 1 << 14
+_CHANGE_FILES = _WRITE_FILE | _TRUNCATE | _MAKE_FILE | _MAKE_LINK | _REMOVE_FILE | _MOVE
+_CHANGE = _CHANGE_FILES | _MAKE_DIR | _REMOVE_DIR
 _FILE_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}  # how many; 16 from then on
 
 
@@ -23,8 +28,8 @@ def offered_version() -> int:
     return call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
 
 
-def prepare(settings: Settings) -> int:
-    """Build the rules once, and return their descriptor."""
+def prepare(settings: Settings, scratch: Path) -> int:
+    """Build the rules for all children that will use a scratch folder; return their descriptor."""
     version = offered_version()
     files = (1 << _FILE_RIGHTS_BY_VERSION.get(version, 16)) - 1
     tcp = 0b11 if version >= 4 else 0
@@ -33,6 +38,7 @@ def prepare(settings: Settings) -> int:
     ruleset = call("syscall", _CREATE_RULESET, handled, len(handled), 0)
     for path, rights in _rules(settings):
         _allow(ruleset, path, rights)
+    _allow(ruleset, scratch, (_READ | _CHANGE) & files)
     return ruleset
 
 

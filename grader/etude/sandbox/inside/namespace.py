@@ -2,52 +2,76 @@
 
 import __future__
 
+import ast
 import builtins
+import dis
+import inspect
+import os
+import re
 import sys
-from types import ModuleType
-from typing import Any, NoReturn
+from types import FrameType, ModuleType
+from typing import Any
 
 from ..wire import Settings
-from . import standins
-from .imports import Helpers, not_allowed, origin_of
+from . import clock, differences, plots, standins, versions
+from .helpers import Helpers
+from .magics import Shell
 from .output import Capture
 
-_NAME = "__submission__"
 # Annotations are never evaluated, so that naming a package which is not allowed costs nothing.
-_FLAGS = __future__.annotations.compiler_flag
+_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+_ENTER_PRESSES = iter([""] * 100)  # then input ends, or a menu would ask for ever
+_NOTEBOOK_IMPORT = re.compile(r"^ipynb\.fs\.(full|defs)\.")
 
 
 class Namespace:
     def __init__(self, settings: Settings, capture: Capture) -> None:
-        self._settings = settings
-        self._statements: list[tuple[str, str, int]] = []
+        self.older_numpy = False
+        self._allowed = {*settings.allowed, "__main__"}
+        self._sources: list[tuple[str, str, int]] = []
+        self._cell = ""
+        self._helpers = Helpers(settings.locations, self._execute)
+        sys.meta_path.insert(0, self._helpers)
+        self._own_main = sys.modules["__main__"]  # its functions are still running
+        sys.modules["__main__"] = ModuleType("__main__")  # where pickle looks for a class
+        self.variables = vars(sys.modules["__main__"])
+        shell = Shell(self.variables, self._helpers, self._execute)
+        vars(os)["system"] = shell.system
         # A copy, so that libraries keep the real ones and never mistake a stand-in for a package.
-        built_ins = vars(builtins) | {
+        self._built_ins = vars(builtins) | {
             "__import__": self._import,
             "print": capture.print,
-            "input": _no_input,
+            "input": _press_enter,
             "exit": sys.exit,
             "quit": sys.exit,
-            **dict.fromkeys(("display", "get_ipython", "help", "breakpoint"), standins.Inert()),
+            "get_ipython": lambda: shell,
+            "__IPYTHON__": True,
+            versions.HELPER: versions.OlderNumpy,
+            **dict.fromkeys(("display", "help", "breakpoint"), standins.StandIn()),
         }
-        self._helpers = Helpers(settings, built_ins)
-        sys.meta_path.insert(0, self._helpers)
-        sys.modules[_NAME] = ModuleType(_NAME)  # dataclasses look their module up
-        self.variables = vars(sys.modules[_NAME])
-        self.variables.update(__builtins__=built_ins, __file__="submission.py")
-
-    def add_helpers(self, sources: dict[str, str]) -> None:
-        self._helpers.sources.update(sources)
+        self.variables.update(__builtins__=self._built_ins, __file__="submission.py")
 
     def run(self, source: str, origin: str, line: int) -> None:
-        self._statements.append((source, origin, line))
-        code = compile("\n" * (line - 1) + source, origin, "exec", _FLAGS, dont_inherit=True)
-        exec(code, self.variables)
+        if origin != self._cell:
+            self._cell = origin
+            plots.close_figures()
+        self._execute(source, origin, self.variables, line)
+
+    def _execute(self, source: str, origin: str, variables: dict[str, Any], line: int = 1) -> None:
+        self._sources.append((source, origin, line))
+        variables["__builtins__"] = self._built_ins
+        program: Any = "\n" * (line - 1) + source
+        if self.older_numpy:
+            tree = versions.OlderNumpy().visit(ast.parse(program, origin))
+            program = ast.fix_missing_locations(tree)
+        code = compile(program, origin, "exec", _FLAGS, dont_inherit=True)
+        result = eval(code, variables)
+        if code.co_flags & inspect.CO_COROUTINE:
+            clock.run_until_done(result)
 
     def source_line(self, origin: str, number: int) -> str | None:
         """The text of a line, or None if the student did not write it."""
-        helpers = [(source, origin_of(name), 1) for name, source in self._helpers.sources.items()]
-        for source, its_origin, first in reversed(helpers + self._statements):
+        for source, its_origin, first in reversed(self._sources):
             if its_origin == origin and first <= number <= first + source.count("\n"):
                 return source.split("\n")[number - first].strip()
         return None
@@ -60,19 +84,32 @@ class Namespace:
         fromlist: Any = (),
         level: int = 0,
     ) -> Any:
+        if level and not (globals or {}).get("__package__"):  # a package's file, run by itself
+            name, level = name or "_handed_in", 0
+        name = _NOTEBOOK_IMPORT.sub("", name)
         top = name.partition(".")[0]
         # C code imports through the frame that called it, and passes an empty list.
-        if level == 0 and fromlist != [] and top not in sys.stdlib_module_names:
-            allowed = top in self._settings.locations
-            colab = name.startswith("google.colab") or (name, fromlist) == ("google", ("colab",))
-            if colab or (top in standins.PACKAGES and not allowed):
-                return standins.module(top)
-            if top == "numpy":
-                allowed = self._settings.numpy_allowed
-            if not (allowed or top == "__main__" or self._helpers.provides(top)):
-                raise not_allowed(top)
-        return builtins.__import__(name, globals, locals, fromlist, level)
+        if level or fromlist == [] or top in sys.stdlib_module_names:
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        if name.startswith("google.colab") or (name, fromlist) == ("google", ("colab",)):
+            return standins.StandIn()
+        if top in self._allowed or self._helpers.provides(name, fromlist or ()):
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        if standins.TOOLS.fullmatch(top):
+            return standins.StandIn()
+        if fromlist == ("*",) or _is_guarded(sys._getframe(1)):
+            raise standins.not_allowed(top)
+        return standins.NotAllowed(top)
 
 
-def _no_input(prompt: object = "") -> NoReturn:
-    raise EOFError("input() has nobody to ask while your work is being graded")
+def _is_guarded(frame: FrameType) -> bool:
+    """Whether an import stands in a `try`, so that the code may have another way to go on."""
+    handlers = dis.Bytecode(frame.f_code).exception_entries  # type: ignore[attr-defined]
+    return any(each.start <= frame.f_lasti < each.end and not each.lasti for each in handlers)
+
+
+def _press_enter(prompt: object = "") -> str:
+    differences.note("input")
+    if (typed := next(_ENTER_PRESSES, None)) is None:
+        raise EOFError("input() has nobody to ask while your work is being graded")
+    return typed

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from typing import Any
 
 from ..wire import MAX_OUTPUT
@@ -31,8 +32,14 @@ class Capture:
         self._sink = _Sink()
         self._kept = self._sink.kept
         self._stream = self._open()
+        self._begun = False
 
-    def begin(self) -> None:
+    def begin(self, keep_redirection: bool = False) -> None:
+        """A statement may send what later ones print elsewhere, but not what calls print."""
+        with suppress(AttributeError, ValueError):
+            if keep_redirection and self._begun and not (sys.stdout.closed or sys.stderr.closed):
+                return
+        self._begun = True
         if self._stream.buffer is None:  # it was detached
             self._stream = self._open()
         sys.stdout = sys.stderr = self._stream

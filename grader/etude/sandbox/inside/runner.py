@@ -17,9 +17,20 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..values import Unsupported, pack, unpack
-from ..wire import HEADER, MAX_VALUE_BYTES, OUT_OF_MEMORY, REPLY, REPLY_KINDS, Settings, frame
-from . import standins
+from ..wire import (
+    DIFFERENCES,
+    HEADER,
+    MAX_VALUE_BYTES,
+    OUT_OF_MEMORY,
+    REPLY,
+    REPLY_KINDS,
+    Difference,
+    Settings,
+    frame,
+)
+from . import clock, differences, paths, plots, pools, standins, versions
 from .errors import describe_error, path_pattern
+from .imports import AfterImport
 from .namespace import Namespace
 from .objects import OPERATIONS, Objects
 from .output import Capture
@@ -28,6 +39,18 @@ from .seeds import reseed, take_over_entropy
 Result = tuple[str, bytes]  # a reply's kind and packed value
 
 _REHEARSALS = 30
+_NOTEBOOK_RECURSION_LIMIT = 3000
+_ADAPTERS = {
+    "asyncio": clock.share_the_loop,
+    "multiprocessing": pools.replace_processes,
+    "multiprocessing.pool": pools.replace_pool,
+    "multiprocessing.heap": pools.keep_shared_memory_in_scratch,
+    "concurrent.futures.process": pools.replace_executor,
+    "dbm": lambda dbm: setattr(dbm, "_names", ["dbm.dumb"]),  # the others open files from C
+    "pandas": versions.accept_older_pandas,
+    "scipy.integrate": versions.add_scipy_names,
+    "urllib.request": paths.serve_downloads,
+}
 _NOTHING: Result = ("value", pack(None))
 _MISSING: Result = ("missing", pack(None))
 
@@ -36,8 +59,13 @@ def prepare(settings: Settings) -> "Runner":
     """Do, before any fork, what every child would otherwise repeat."""
     take_over_entropy()
     warnings.simplefilter("ignore")
-    if "pandas" in settings.locations and "matplotlib" not in settings.locations:
-        standins.silence_pandas_plots()
+    sys.setrecursionlimit(_NOTEBOOK_RECURSION_LIMIT)
+    sys.meta_path.insert(0, AfterImport(_ADAPTERS))
+    clock.skip_sleeps()
+    pools.fix_core_count()
+    if settings.plots:
+        plots.prepare()
+    versions.add_missing_names()
     if "threadpoolctl" in settings.locations:
         # scikit-learn calls it, and it has a way to find libraries that does not read /proc.
         vars(import_module("threadpoolctl"))["_HAS_PROCFS"] = False
@@ -57,8 +85,8 @@ def _rehearse() -> None:
 
 
 class Runner:
-    def __init__(self, settings: Settings, paths: re.Pattern[str]) -> None:
-        self._paths = paths
+    def __init__(self, settings: Settings, machine_paths: re.Pattern[str]) -> None:
+        self._paths = machine_paths
         self._capture = Capture()
         self._namespace = Namespace(settings, self._capture)
         self._variables = self._namespace.variables
@@ -66,7 +94,8 @@ class Runner:
         self._callback_lock = threading.RLock()
         self._serial = 0
 
-    def serve(self, requests: int, replies: int) -> NoReturn:
+    def serve(self, requests: int, replies: int, scratch: str) -> NoReturn:
+        paths.enter(scratch)
         self._requests, self._replies = requests, replies
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
@@ -83,11 +112,12 @@ class Runner:
 
     def _obey(self, request: tuple[Any, ...]) -> None:
         match request:
-            case "load", statements, helpers:
-                self._namespace.add_helpers(helpers)
+            case "load", statements, file_names, older_numpy:
+                paths.given[:] = file_names
+                self._namespace.older_numpy = older_numpy
                 reseed(0)
                 for statement in statements:
-                    self._attempt(partial(self._run, statement))
+                    self._attempt(partial(self._run, statement), is_statement=True)
             case "value", name:
                 self._attempt(partial(self._value, name))
             case "call", name, inputs, harness:
@@ -100,17 +130,19 @@ class Runner:
                     reseed(seed)
                 self._attempt(partial(self._operate, operation, packed))
 
-    def _attempt(self, action: Callable[[], Result]) -> None:
-        self._capture.begin()
+    def _attempt(self, action: Callable[[], Result], is_statement: bool = False) -> None:
+        self._capture.begin(keep_redirection=is_statement)
+        clock.begin()
         try:
             kind, body = action()
+            difference = differences.take()
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
         except BaseException as error:
             description = describe_error(error, self._namespace.source_line, self._paths)
-            kind, body = "raised", pack(description)
+            kind, body, difference = "raised", pack(description), differences.take(error)
         output = self._capture.take()
-        self._send(kind, output and self._paths.sub("...", output), body)
+        self._send(kind, output and self._paths.sub("...", output), body, difference)
 
     def _run(self, statement: tuple[str, str, int]) -> Result:
         self._namespace.run(*statement)
@@ -125,6 +157,7 @@ class Runner:
             return _MISSING
         subject, arguments = self._variables[name], unpack(packed)
         reseed(0)
+        plots.close_figures()
         return _plain(driver(subject, *arguments) if driver else subject(*arguments))
 
     def _operate(self, operation: str, packed: bytes) -> Result:
@@ -165,10 +198,10 @@ class Runner:
             size -= len(piece)
         return b"".join(pieces)
 
-    def _send(self, kind: str, output: str, body: bytes) -> None:
+    def _send(self, kind: str, output: str, body: bytes, difference: Difference = "") -> None:
         text = output.encode()
-        reply = REPLY.pack(REPLY_KINDS.index(kind), len(text)) + text + body
-        unsent = memoryview(frame(self._serial, reply))
+        head = REPLY.pack(REPLY_KINDS.index(kind), DIFFERENCES.index(difference), len(text))
+        unsent = memoryview(frame(self._serial, head + text + body))
         while unsent:
             unsent = unsent[os.write(self._replies, unsent) :]
 
@@ -181,7 +214,7 @@ def _define(source: str, name: str) -> Any:
 
 def _plain(value: object) -> Result:
     try:
-        packed = pack(value)
+        packed = pack(value, standins.refuse_as_answer)
     except Unsupported as error:
         return "unsupported", pack(str(error))
     if len(packed) > MAX_VALUE_BYTES:

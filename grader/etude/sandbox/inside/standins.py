@@ -1,54 +1,62 @@
-"""Inert stand-ins for plots, progress bars and notebook tools, which no mark depends on."""
+"""What takes the place of a package that is not allowed, or that needs a browser."""
 
-import opcode
+import os
+import re
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import cycle, islice
+from types import FunctionType
+from typing import Any, NoReturn, TypeVar
 
-import numpy as np
+from . import differences, paths
 
-PACKAGES = frozenset({"matplotlib", "mpl_toolkits", "seaborn", "IPython", "tqdm"})
+Class = TypeVar("Class", bound=type)
 
-_UNPACK = opcode.opmap["UNPACK_SEQUENCE"]
-_PALETTES = ("cm", "get_cmap", "colormaps", "colors", "color_palette", "by_key")
-_PALETTE_SIZE = 256
+# They show things, and compute no answers.
+TOOLS = re.compile(
+    r"IPython|ipykernel|ipywidgets|ipympl|ipytest|matplotlib_inline|nest_asyncio|import_ipynb"
+    r"|nbimporter|seaborn|plotly|bokeh|altair|scienceplots|wandb|tensorboardX|livelossplot"
+)
+_OPERATORS = "add sub mul truediv floordiv pow mod matmul and or"
+_CONVERSIONS = "iter len float int index lt le gt ge neg abs contains"
+# Each of these would make a plain value out of an object.
+_VALUE_METHODS = [
+    *(f"__{side}{name}__" for name in _OPERATORS.split() for side in ("", "r")),
+    *(f"__{name}__" for name in _CONVERSIONS.split()),
+]
 
 
-class Inert:
-    """Accepts any use and does nothing. It is no plain value, so it never passes for an answer."""
+def _refusing_values(cls: Class) -> Class:
+    for name in _VALUE_METHODS:
+        setattr(cls, name, vars(cls)["_refuse"])
+    return cls
+
+
+@_refusing_values
+class StandIn:
+    """A tool that accepts any order and does nothing. Asked for a value, it raises."""
 
     __array_ufunc__ = None  # arrays leave arithmetic to us
 
-    def __init__(self, length: int = 0) -> None:
-        self._length = length
-
     def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return []
         if name.startswith("__") and name != "__version__":
             raise AttributeError(name)
-        if name == "subplots":
-            return _figure_and_axes
-        if name == "figure":
-            return _Figure()
-        if name in ("xlim", "ylim", "get_xlim", "get_ylim"):  # these end up in np.linspace
-            return lambda *_, **__: (0.0, 1.0)
-        # A loop over zip(models, colours) must still visit every model.
-        return Inert(_PALETTE_SIZE if name in _PALETTES else vars(self).get("_length", 0))
+        return _WORKING.get(name) or StandIn()
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> "Inert":
-        if self._length and arguments:
-            last = arguments[-1]
-            if isinstance(last, np.ndarray) and last.ndim:
-                return Inert(len(last))
-        return Inert(self._length)
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if arguments and isinstance(arguments[0], FunctionType):
+            differences.note("tool")  # `interact` would have called it
+            return arguments[0]
+        widget = StandIn()
+        if "value" in keywords:
+            differences.note("tool")  # the student may have moved the slider
+            vars(widget)["value"] = keywords["value"]
+        return widget
 
-    def __iter__(self) -> Iterator["Inert"]:
-        # In `line, = plt.plot(x)` only the caller's instruction tells how many values are due.
-        caller = sys._getframe(1)
-        operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
-        return iter([Inert() for _ in range(count if operation == _UNPACK else self._length)])
-
-    def __len__(self) -> int:
-        return self._length
+    def __mro_entries__(self, bases: object) -> tuple[type, ...]:
+        return ()
 
     def __bool__(self) -> bool:
         return True
@@ -62,72 +70,77 @@ class Inert:
     def __exit__(self, *_: object) -> None:
         """Let exceptions through."""
 
-    def _absorb(self, *_: object) -> "Inert":
-        return Inert(self._length)
+    def _absorb(self, *_: object) -> "StandIn":
+        return StandIn()
 
-    __getitem__ = __setitem__ = __enter__ = __neg__ = __abs__ = _absorb
-    __add__ = __sub__ = __mul__ = __truediv__ = __pow__ = _absorb
-    __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _absorb
+    __getitem__ = __setitem__ = __enter__ = _absorb
 
-
-class _Figure(Inert):
-    def __call__(self, *_: Any, **__: Any) -> "_Figure":
-        return self
-
-    def subplots(self, nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **_: object) -> Any:
-        axes = np.empty((nrows, ncols), dtype=object)
-        axes.fill(Inert())
-        if squeeze:
-            return Inert() if axes.size == 1 else axes.squeeze()
-        return axes
+    def _refuse(self, *_: object) -> NoReturn:
+        differences.note("tool")
+        raise RuntimeError("this tool does not run while your work is being graded")
 
 
-def _figure_and_axes(*arguments: Any, **keywords: Any) -> tuple[_Figure, Any]:
-    figure = _Figure()
-    return figure, figure.subplots(*arguments, **keywords)
+def _palette(palette: object = None, n_colors: int | None = None, **_: object) -> list[Any]:
+    """seaborn's colours end up in real plots, and in loops over `zip(models, colours)`."""
+    colours = sys.modules["matplotlib"].colormaps["tab10"].colors
+    return list(islice(cycle(colours), n_colors or len(colours)))
 
 
-class _ProgressBar(Inert):
-    write = pandas = Inert()
+class _Uploads(dict[str, bytes]):
+    """What Colab's `files.upload()` returns. Which files were picked is not known."""
 
-    def __init__(self, iterable: Iterable[Any] = (), *_: object, **__: object) -> None:
-        super().__init__()
-        self.iterable = iterable
-        self.n = 0
+    def __init__(self, *_: object) -> None:
+        for name in paths.given:
+            with open(os.path.join(paths.scratch, name), "rb") as file:
+                self[os.path.basename(name)] = file.read()
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.iterable)
+    def __iter__(self) -> Iterator[str]:
+        if len(self) != 1:
+            differences.note("tool")
+        return super().__iter__()
 
-    def __len__(self) -> int:
-        return len(self.iterable)  # type: ignore[arg-type]
+    def keys(self) -> Any:
+        return list(self)
 
-    def __enter__(self, *_: object) -> "_ProgressBar":
-        return self
+    def values(self) -> Any:
+        return [self[name] for name in self]
 
-    def update(self, n: int = 1) -> None:
-        self.n += n
+    def items(self) -> Any:
+        return [(name, self[name]) for name in self]
 
 
-class _Tqdm(Inert):
-    tqdm = tqdm_notebook = _ProgressBar
+_WORKING: dict[str, Callable[..., Any]] = {
+    "color_palette": _palette,
+    "upload": _Uploads,
+    "get_ipython": lambda: sys.modules["__main__"].__builtins__["get_ipython"](),
+}
+
+
+def not_allowed(package: str) -> ModuleNotFoundError:
+    message = f"No module named {package!r}: it is not allowed in this assignment"
+    return ModuleNotFoundError(message, name=package)
+
+
+@_refusing_values
+class NotAllowed:
+    """A package that is not allowed. Importing it costs nothing, and using it raises."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, package: str) -> None:
+        self._package = package
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("auto", "autonotebook", "notebook", "std"):
-            return self
-        return super().__getattr__(name)
+        if name.startswith("__") and name != "__version__":
+            raise AttributeError(name)
+        return self
 
-    def trange(self, *bounds: int, **_: object) -> _ProgressBar:
-        return _ProgressBar(range(*bounds))
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise not_allowed(self._package)
 
-
-def module(package: str) -> Inert:
-    """What stands for a package of `PACKAGES` or for Colab, and for any module in it."""
-    return _Tqdm() if package == "tqdm" else Inert()
+    __call__ = __getitem__ = __mro_entries__ = __bool__ = __array__ = _refuse
 
 
-def silence_pandas_plots() -> None:
-    """Let `frame.plot()` and `frame.hist()` do nothing, where they would ask for matplotlib."""
-    backend: Any = Inert()
-    backend.__name__ = "_no_plots"
-    sys.modules[backend.__name__] = backend
-    sys.modules["pandas"].set_option("plotting.backend", backend.__name__)
+def refuse_as_answer(value: object) -> None:
+    if isinstance(value, (StandIn, NotAllowed)):
+        value._refuse()

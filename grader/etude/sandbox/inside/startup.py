@@ -1,14 +1,15 @@
 """Prepare an interpreter, then serve as the warm one or as an unconfined child."""
 
+import _thread
 import os
 import sys
-import threading
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..wire import Settings
+from ..wire import Settings, scratch_folder
+from . import paths
 from .imports import AllowedPackages
 
 if TYPE_CHECKING:  # it needs NumPy, which cannot be found yet
@@ -20,7 +21,6 @@ _COMMON_MODULES = {
     "numpy": "fft linalg polynomial random typing",
     "scipy": "linalg optimize sparse spatial special stats",
     "sklearn": "linear_model metrics model_selection preprocessing",
-    "matplotlib": "pyplot",
     "pandas": "plotting",
 }
 
@@ -28,20 +28,21 @@ _COMMON_MODULES = {
 def main(settings_path: Path) -> None:
     settings = Settings.load(settings_path)
     sys.meta_path.append(AllowedPackages(settings))
+    folder = settings_path.parent
     if settings.seccomp:
         from . import confinement, forkserver
 
-        scratch = settings_path.parent
-        jail = confinement.jail_if_needed(settings, scratch)
+        jail = confinement.jail_if_needed(settings, folder)
         if not jail:  # a child needs root's rights to enter one, and gives them up there
             confinement.drop_privileges()
         runner = _preload(settings)
-        forkserver.serve(settings, runner, confinement.Confinement(settings, jail), scratch)
+        forkserver.serve(settings, runner, confinement.Confinement(settings, jail, folder), folder)
     else:
-        _serve_unconfined(settings)
+        _serve_unconfined(settings, scratch_folder(folder, 0))
 
 
 def _preload(settings: Settings) -> "Runner":
+    paths.redirect()
     for name in settings.preload:
         import_module(name)
     for package in sorted(_COMMON_MODULES.keys() & settings.locations.keys()):
@@ -53,7 +54,7 @@ def _preload(settings: Settings) -> "Runner":
     return prepare(settings)
 
 
-def _serve_unconfined(settings: Settings) -> None:
+def _serve_unconfined(settings: Settings, scratch: Path) -> None:
     if sys.platform == "linux":
         from . import confinement
 
@@ -64,8 +65,9 @@ def _serve_unconfined(settings: Settings) -> None:
     if sys.platform == "linux":
         confinement.limit_memory(confinement.address_space() + settings.memory_mb * 2**20)
     requests, relayed = os.pipe()
-    threading.Thread(target=_relay, args=(owner, relayed), daemon=True).start()
-    runner.serve(requests, replies)
+    _thread.start_new_thread(_relay, (owner, relayed))  # unseen by code that counts its threads
+    scratch.mkdir(parents=True, exist_ok=True)
+    runner.serve(requests, replies, str(scratch))
 
 
 def _relay(source: int, sink: int) -> None:

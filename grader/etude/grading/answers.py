@@ -1,0 +1,158 @@
+"""Gather what is to be marked for each part of a student's assignment."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from etude.course.papers import Paper
+from etude.grading.pytest_runner import PytestRunner
+from etude.problem import Function, Manual, Mark, Number, Predictions, Variant, mark_variant
+from etude.problem.parts import PytestCase
+from etude.problem.parts.function import Cases, Runs
+from etude.sandbox import Outcome, Session
+from etude.submissions import owners
+from etude.submissions.answers import Answers, Unsure
+from etude.submissions.readings import choose, reading_of_functions
+from etude.submissions.statements import Chunk
+
+
+def collect_answers(paper: Paper, answers: Answers, tests: PytestRunner) -> dict[str, Any]:
+    """Return each variable's answer, or a mark where there is none to judge."""
+    given: dict[str, Any] = {}
+    functions = []
+    for posed, name, part in paper.parts():
+        variable = posed.variant.variable(name)
+        if isinstance(part, Function):
+            functions.append((variable, part, posed, name))
+        elif isinstance(part, Manual):
+            assigned = answers.value(variable, is_text=True)
+            assigned = assigned.value if isinstance(assigned, Unsure) else assigned
+            given[variable] = answers.work.essay(variable, assigned) or assigned
+        elif not isinstance(part, PytestCase):
+            chunk = answers.work.script.definition(variable)
+            unclear = isinstance(part, Number) and _decimal_comma(chunk, part.key.size)
+            is_text = not isinstance(part, Number | Predictions)
+            given[variable] = unclear or answers.value(variable, is_text)
+    # Every public example runs before any scored input is sent. Otherwise one function
+    # could keep a scored input for another to print where the student will see it.
+    public: dict[str, list[Outcome]] = {}
+    for variable, part, posed, name in functions:
+        given[variable] = answers.obstacle(variable)
+        if given[variable] is None:
+            examples = posed.cases[name].public
+            public[variable] = answers.session.call_each(variable, examples, part.harness)
+    for variable, part, posed, name in functions:
+        if variable in public:
+            run = partial(_run, variable, part, posed.cases[name])
+            credit = partial(_credit, replace(posed.variant, parts={name: part}), {}, name)
+            first = run(answers.session, public[variable])
+            given[variable] = _fair_runs(answers, variable, first, run, credit)
+    for posed in paper.problems:
+        if posed.variant.problem.code:
+            given |= tests.run(posed.variant, answers)
+        _settle(posed.variant, given)
+    return given
+
+
+def _run(
+    variable: str,
+    part: Function,
+    cases: Cases,
+    session: Session,
+    public: Sequence[Outcome] | None = None,
+) -> Runs:
+    public = public or session.call_each(variable, cases.public, part.harness)
+    endless = [each for each in public if each.failure and each.failure.kind == "time"]
+    scored = endless[:1] * len(cases.scored) or session.call_each(
+        variable, cases.scored, part.harness
+    )
+    return Runs(cases, public, scored)
+
+
+def _fair_runs(
+    answers: Answers,
+    variable: str,
+    runs: Runs,
+    run: Callable[[Session], Runs],
+    credit: Callable[[Any], float | None],
+) -> Runs | Mark:
+    """Keep a function from losing marks to scratch work, or to our environment."""
+    script = answers.work.script
+    is_smooth = not any(each.failure or each.difference for each in runs.scored)
+    if is_smooth and not answers.causes and not script.reuses_names:
+        return runs
+    if credit(runs) == 1 and len(script.definitions(variable)) < 2:
+        return runs
+    result: Runs | Mark = runs
+    if reading := reading_of_functions(script, answers.failures, [variable], answers.is_callable):
+        with answers.session_for(reading) as session:
+            result = choose(reading, runs, run(session), credit)
+    if isinstance(result, Mark) or credit(result) == 1:
+        return result
+    doubt = _doubt(answers, variable, result)
+    return doubt.mark if doubt else result
+
+
+def _doubt(answers: Answers, variable: str, runs: Runs) -> owners.Cause | None:
+    """Return a cause that is not the student's, if one may have cost the function marks."""
+    script = answers.work.script
+    packages = script.dependencies.packages_behind(variable)
+    causes = [owners.cause_of(o.failure, o.difference, packages=packages) for o in runs.scored]
+    for example in runs.public:
+        if example.failure and (cause := owners.cause_of(example.failure, "")):
+            raised = example.failure.kind == "raised"
+            causes.append(
+                owners.unless_it_ran(cause, raised and script.passed_for_the_student(variable))
+            )
+    ours = (each for each in causes if each and each.owner != "student")
+    return answers.doubt(variable) or next(ours, None)
+
+
+def _settle(variant: Variant, given: dict[str, Any]) -> None:
+    """Replace each `Unsure` by its value if that is what counts, and otherwise by its mark."""
+    variables = {name: variant.variable(name) for name in variant.parts}
+    unsure = {name: given[v] for name, v in variables.items() if isinstance(given[v], Unsure)}
+    answers = {
+        name: unsure[name].value if name in unsure else given[v] for name, v in variables.items()
+    }
+    for name, each in unsure.items():
+        credit = partial(_credit, variant, answers, name)
+        is_final = each.mark.credit is not None
+        if variant.parts[name].guessable:  # the outcome must not show whether it is right
+            stands = is_final
+        elif is_final:
+            stands = credit(each.value) != 0
+        elif each.other is not None:
+            stands = (credit(each.value) or 0) >= (credit(each.other) or 0)
+        else:
+            stands = credit(each.value) == 1
+        given[variables[name]] = answers[name] = each.value if stands else each.mark
+
+
+def _credit(variant: Variant, others: Mapping[str, Any], name: str, answer: Any) -> float | None:
+    return mark_variant(variant, {**others, name: answer})[name].credit
+
+
+def _decimal_comma(chunk: Chunk | None, size: int) -> Mark | None:
+    """Python reads `1250,5` as two numbers. Return a mark if commas explain a wrong count."""
+    match chunk and chunk.node:
+        case (
+            ast.Assign(value=ast.Tuple() | ast.List() as value)
+            | ast.AnnAssign(value=ast.Tuple() | ast.List() as value)
+        ) if chunk:
+            commas = len(re.findall(r"(?<=\d),(?=\d)", chunk.source))
+            count = _count_entries(value)
+            has_spaces = bool(re.search(r"\d\]?, ", chunk.source))
+            is_one_number = size == 1 and isinstance(value, ast.Tuple)
+            explained = count - commas <= size if has_spaces or is_one_number else count == 2 * size
+            if commas and count > size and explained:
+                reason = "A comma may be a decimal mark here. Write decimals with a point."
+                return Mark("unreadable", None, reason, typed=chunk.source.strip())
+    return None
+
+
+def _count_entries(node: ast.expr) -> int:
+    return sum(map(_count_entries, node.elts)) if isinstance(node, ast.Tuple | ast.List) else 1

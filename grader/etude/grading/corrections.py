@@ -1,0 +1,33 @@
+"""Code that staff have corrected, which is marked in place of what the student wrote."""
+
+import json
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from etude.submissions.cells import BadFile, Cell
+from etude.submissions.intake import Submission
+from etude.submissions.script import Script
+from etude.submissions.work import Work, open_work
+
+
+def open_corrected(
+    submission: Submission, expected: Collection[str], whole: str | None, parts: Iterable[str]
+) -> Work:
+    """`whole` replaces all code, as a JSON list of cells. Each of `parts` is run after it."""
+    added = [Cell("the correction by staff", True, code) for code in parts]
+    try:
+        work = open_work(submission, expected)
+    except BadFile:
+        if whole is None and not added:
+            raise
+        work = Work(Script([], expected))
+    cells = list(work.script.cells)
+    if whole is not None:
+        cells = [cell for cell in cells if not cell.is_code]
+        cells += [
+            Cell(f"corrected cell {number}", True, code)
+            for number, code in enumerate(json.loads(whole), 1)
+        ]
+    if whole is None and not added:
+        return work
+    return replace(work, script=Script([*cells, *added], expected))

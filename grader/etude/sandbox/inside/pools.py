@@ -1,0 +1,204 @@
+"""`multiprocessing` without processes: a pool does its tasks in turn, and a process is a thread."""
+
+import builtins
+import os
+import queue
+import random
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext, suppress
+from copy import deepcopy
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any, Self
+
+import numpy as np
+
+CORES = 4  # the same on every grader, and enough for `cpu_count() - 1`
+Task = Callable[..., Any]
+
+
+class _Pool:
+    """A task gets copies of its arguments, and random generators of its own, as in a process."""
+
+    def __init__(
+        self,
+        processes: int | None = None,
+        initializer: Task | None = None,
+        initargs: Iterable[Any] = (),
+        *_: object,
+        **__: object,
+    ) -> None:
+        self._processes = processes or CORES
+        self._generators = random.getstate(), np.random.get_state()
+        if initializer:
+            self._run(lambda: initializer(*initargs))
+
+    def _run(self, work: Callable[[], Any]) -> Any:
+        own = random.getstate(), np.random.get_state()
+        _set_generators(*self._generators)
+        try:
+            return work()
+        finally:
+            self._generators = random.getstate(), np.random.get_state()
+            _set_generators(*own)
+
+    def apply(self, func: Task, args: Iterable[Any] = (), kwds: Any = None) -> Any:
+        return self._run(lambda: func(*_copied(args), **_copied(kwds or {})))
+
+    def starmap(self, func: Task, iterable: Iterable[Any], chunksize: Any = None) -> list[Any]:
+        tasks = list(iterable)
+        return self._run(lambda: [func(*_copied(arguments)) for arguments in tasks])
+
+    def map(self, func: Task, iterable: Iterable[Any], chunksize: Any = None) -> list[Any]:
+        return self.starmap(func, zip(iterable))
+
+    def imap(self, func: Task, iterable: Iterable[Any], chunksize: Any = None) -> Iterator[Any]:
+        return iter(self.map(func, iterable))
+
+    imap_unordered = imap
+
+    def apply_async(self, func: Task, args: Any = (), kwds: Any = None, *a: Any, **k: Any) -> Any:
+        return _Result(lambda: self.apply(func, args, kwds), *a, **k)
+
+    def map_async(self, func: Task, iterable: Any, chunksize: Any = None, *a: Any, **k: Any) -> Any:
+        return _Result(lambda: self.map(func, iterable), *a, **k)
+
+    def starmap_async(self, func: Task, iterable: Any, chunksize: Any = None, **k: Any) -> Any:
+        return _Result(lambda: self.starmap(func, iterable), **k)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def close(self, *_: object) -> None:
+        """Every task is done already."""
+
+    __exit__ = join = terminate = close
+
+
+def _set_generators(python: Any, numpy: Any) -> None:
+    random.setstate(python)
+    np.random.set_state(numpy)
+
+
+def _copied(arguments: Any) -> Any:
+    with suppress(TypeError):  # a lock or a queue is there to be shared
+        return deepcopy(arguments)
+    return arguments
+
+
+class _Result:
+    def __init__(self, work: Task, callback: Any = None, error_callback: Any = None) -> None:
+        self._error: Exception | None = None
+        try:
+            self._value = work()
+        except Exception as error:
+            self._error = error
+        if self._error and error_callback:
+            error_callback(self._error)
+        elif not self._error and callback:
+            callback(self._value)
+
+    def get(self, timeout: float | None = None) -> Any:
+        if self._error:
+            raise self._error
+        return self._value
+
+    def ready(self, timeout: float | None = None) -> bool:
+        return True
+
+    wait = ready
+
+    def successful(self) -> bool:
+        return self._error is None
+
+
+class _Process(threading.Thread):
+    pid = property(lambda self: self.ident)
+    exitcode = property(lambda self: None if self.is_alive() else 0)
+
+    def terminate(self) -> None:
+        """A thread cannot be stopped. It ends with the child."""
+
+    kill = close = terminate
+
+
+class _Queue(queue.Queue[Any]):
+    def close(self) -> None:
+        """There is no pipe to close."""
+
+    join_thread = cancel_join_thread = close
+
+
+class _Shared:
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class _Manager(nullcontext[Any]):
+    list = type("ListProxy", (_Shared, builtins.list), {})
+    dict = type("DictProxy", (_Shared, builtins.dict), {})
+    Namespace = type("Namespace", (_Shared, SimpleNamespace), {})
+    Queue = JoinableQueue = _Queue
+
+    def __init__(self) -> None:
+        super().__init__(self)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(threading, name)  # Lock, Event and so on
+
+    def Value(self, typecode: object, value: object) -> Any:
+        return self.Namespace(value=value)
+
+    def Array(self, typecode: object, values: Iterable[Any]) -> Any:
+        return self.list(values)
+
+    def shutdown(self) -> None:
+        """There is no process to end."""
+
+
+def fix_core_count() -> None:
+    vars(os)["cpu_count"] = lambda: CORES
+
+
+def replace_processes(multiprocessing: Any) -> None:
+    locks = ("Lock", "RLock", "Condition", "Semaphore", "BoundedSemaphore", "Event", "Barrier")
+    replacements: dict[str, Any] = {name: getattr(threading, name) for name in locks} | {
+        "Pool": _Pool,
+        "Process": _Process,
+        "Manager": _Manager,
+        "Queue": _Queue,
+        "JoinableQueue": _Queue,
+        "Pipe": import_module("multiprocessing.dummy.connection").Pipe,
+    }
+    contexts = multiprocessing.context.BaseContext
+    for name, replacement in replacements.items():
+        setattr(multiprocessing, name, replacement)
+        for context in (contexts, *contexts.__subclasses__()):
+            setattr(context, name, staticmethod(replacement))
+
+
+def replace_pool(pool: Any) -> None:
+    pool.ThreadPool.__init__ = pool.Pool.__init__  # which it would look up by name
+    pool.Pool = _Pool
+
+
+def keep_shared_memory_in_scratch(heap: Any) -> None:
+    heap.Arena._dir_candidates = []
+
+
+def replace_executor(module: Any) -> None:
+    from concurrent.futures import Executor, Future
+
+    class ProcessPoolExecutor(Executor):
+        def __init__(
+            self, max_workers: Any = None, mp_context: Any = None, *rest: Any, **how: Any
+        ) -> None:
+            self._pool = _Pool(max_workers, *rest, **how)
+
+        def submit(self, fn: Task, /, *args: Any, **kwargs: Any) -> Future[Any]:
+            future: Future[Any] = Future()
+            self._pool.apply_async(fn, args, kwargs, future.set_result, future.set_exception)
+            return future
+
+    module.ProcessPoolExecutor = ProcessPoolExecutor
