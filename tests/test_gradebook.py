@@ -9,6 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import closing
 
 import numpy as np
@@ -18,7 +19,9 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from etude.course import schema
+from etude.course.folder import require_course
 from etude.course.store import REVISION, Store
+from etude.grading.rulings import Desk
 from support import ROOT, etude, feedback_text, grade, make_course, write
 
 PROBLEM = """
@@ -181,8 +184,39 @@ def test_marks_on_an_old_scale_are_held_back(course):
         course,
         {"assignments/hw.toml": 'problems = [{name = "own", points = 20}]', "in/bob/hw.py": TEN},
     )
+    assert "etude grade hw" in etude(course, "build", "hw", "--update").out
     assert grade(course, "hw", "in/bob")["ann"]["status"] == "review"
     assert points(course) == [20, 20, None]
+
+
+def test_an_override_of_a_part_gives_way_only_to_a_better_answer(course):
+    def after(square):
+        write(course, {"in/ann/hw.py": f"{SIX}own_square = {square!r}\n# {time.time_ns()}"})
+        return grade(course, "hw", "in/ann")["ann"]["points"]
+
+    after("x^3")
+    etude(course, "override", "hw", "ann", "own_square", "--points", 2, "--comment", "Nearly")
+    assert [after(square) for square in ("x^3", "x^4", "x^(", "x^2", "x^5")] == [8, 8, 6, 10, 8]
+    # One that took points from a right answer holds, however that answer is written again.
+    after("x^2")
+    etude(course, "override", "hw", "ann", "own_square", "--points", 0, "--comment", "Copied")
+    assert after("x*x") == 6
+
+
+def test_exported_feedback_is_rendered_at_the_level_in_force(course):
+    def exported(*options):
+        etude(course, "export", "hw", "--to", "feedback", *options)
+        with zipfile.ZipFile(course / "grades/hw/feedback.zip") as archive:
+            return {name: archive.read(name).decode() for name in archive.namelist()}
+
+    write(course, {"in/ann/hw.py": TEN, "in/bob/hw.py": SIX})
+    grade(course, "hw", "in", "--feedback", "solutions")
+    assert "Worked solution" in exported("--feedback", "solutions")["bob.html"]
+    course_of = require_course(course)  # as the server rules, which writes no page
+    Desk(course_of, "hw").override("bob", "own_square", 1, "A start")
+    pages = exported()
+    assert set(pages) == {"ann.html", "bob.html"} and "7 of 10" in pages["bob.html"]
+    assert not any("Worked solution" in page for page in pages.values())
 
 
 def test_the_class_report(tmp_path):

@@ -239,9 +239,11 @@ def test_a_crash_tells_staff_and_not_the_student(course, tmp_path, capsys):
     root = unpack(course, "short", tmp_path)
     write(root, {"source/bundle/course/solutions/mine/quiz.py": "raise ValueError('the key')"})
     report = run(root, solved(course, "short", "ann"), "ann")
-    assert status(report) == "not-graded"
+    assert status(report) == "review"
     assert "the key" not in json.dumps(report)
     assert "the key" in capsys.readouterr().out
+    write(root, {"source/bundle/setting.msgpack": "damaged"})
+    assert status(run(root, solved(course, "short", "ann"), "ann")) == "not-graded"
 
 
 def test_hints_show_the_same_for_a_right_and_a_wrong_choice(course, short):
@@ -311,6 +313,6 @@ def test_a_file_that_the_bundle_would_lack_is_named_at_export(course, tmp_path):
 
 
 def test_a_bundle_of_another_format_is_refused(tmp_path):
-    write(tmp_path, {"setting.msgpack": msgpack.encode({"format": 2})})
-    with pytest.raises(EtudeError, match="format 2"):
+    write(tmp_path, {"setting.msgpack": msgpack.encode({"format": 99})})
+    with pytest.raises(EtudeError, match="format 99"):
         open_setting(tmp_path)

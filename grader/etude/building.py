@@ -1,21 +1,24 @@
 """Drawing, storing and writing a class's handouts."""
 
-import hashlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from etude.course.dealing import Dealer, stock
+from msgspec import structs
+
+from etude.course.adopting import with_points, with_problems, with_settings
+from etude.course.assignment import Assignment
+from etude.course.dealing import Dealer, newest, require_equal_pools, stock
 from etude.course.folder import Course
+from etude.course.handout_writer import HandoutWriter
 from etude.course.holders import version_holders, version_of
 from etude.course.papers import Hand, Paper, Setting
 from etude.course.roster import NOBODY, Student
 from etude.course.store import Dealt
 from etude.errors import EtudeError, suggestion
-from etude.files import write_whole
 from etude.pool import spread
 from etude.printing import merged, print_class
 from etude.render.handout import Format, handout_files, solved_answers
@@ -43,33 +46,64 @@ def deal(
     versions: int | None = None,
     only: Sequence[str] = (),
     redraw: Collection[str] | None = None,
+    update: bool = False,
+    allow_missing: bool = False,
     jobs: int | None = None,
     progress: Progress = lambda *_: None,
 ) -> tuple[list[Copy], int]:
     """Draw and store what is missing. Return the copies, and how many variants are new.
 
-    `redraw` names problems to draw afresh, and all of them if it is empty.
+    `redraw` names problems to draw afresh, and all of them if it is empty. `update` adopts the
+    files' points and settings. With `allow_missing`, a new variant may have parts that the
+    class got and that can no longer be posed.
     """
-    assignment = course.library.assignment(name)
-    again = () if redraw is None else tuple(redraw or assignment.problems)
-    for problem in set(again) - set(assignment.problems):
-        hint = suggestion(problem, assignment.problems)
+    stored, held = course.setting(name), course.store.dealt(name)
+    given = stored.assignment
+    recipients = _recipients(course, name, versions or given.versions, only)
+    holders = dict.fromkeys(holder for _, holder in recipients)
+    # The class keeps its problems, inputs and files unless everybody's variant is replaced.
+    adopt = redraw is not None and (not only or held.keys() <= holders.keys())
+    today = course.library.assignment(name, given.problems) if adopt or update else given
+    known = {*given.problems, *(today.problems if adopt else ())}
+    for problem in set(redraw or ()) - known:
+        hint = suggestion(problem, known)
         raise EtudeError(f"`{name}` has no problem `{problem}` to redraw. {hint}")
-    recipients = _recipients(course, name, versions or assignment.versions, only)
-    # The class keeps its shared inputs and files unless everybody's variant is replaced.
-    dealer = _dealer(course, name, renew=() if only else again)
-    held = course.store.dealt(name)
-    tasks = [(holder, held.get(holder, {})) for holder in dict.fromkeys(h for _, h in recipients)]
-    changed = {}
-    for done, (holder, hand) in enumerate(spread(partial(_deal, dealer, again), tasks, jobs), 1):
+    again = () if redraw is None else redraw or known
+    assignment = with_settings(given, today) if update else given
+    if adopt:
+        assignment = with_problems(assignment, today, redraw) if redraw else today
+    changed = _with_points(course, stored, today, held, jobs) if update else {}
+    held |= changed
+    dealer = _dealer(course, replace(stored, assignment=assignment), held, again if adopt else ())
+    tasks, drawn = [(holder, held.get(holder, {})) for holder in holders], 0
+    hands = spread(partial(_deal, dealer, again, allow_missing), tasks, jobs)
+    for done, (holder, hand) in enumerate(hands, 1):
         if hand != held.get(holder):
             changed[holder] = hand
+            drawn += 1
         progress("Drawing", done, len(tasks))
     new = {id: each for id, each in dealer.setting.materials.items() if id < 0}
-    course.store.save_deal(name, new, changed)
+    course.store.save_deal(name, new, changed, assignment)
     # From the store again, so that no handout can show what was not stored.
     held = course.store.dealt(name)
-    return [Copy(student, holder, held[holder]) for student, holder in recipients], len(changed)
+    return [Copy(student, holder, held[holder]) for student, holder in recipients], drawn
+
+
+def _with_points(
+    course: Course, setting: Setting, today: Assignment, held: Mapping[str, Hand], jobs: int | None
+) -> dict[str, dict[str, Dealt]]:
+    require_equal_pools(course.library, today, course.secret, setting.assignment.problems)
+    return dict(spread(partial(_hand_with_points, setting, today), list(held.items()), jobs))
+
+
+def _hand_with_points(
+    setting: Setting, today: Assignment, task: tuple[str, Hand]
+) -> tuple[str, dict[str, Dealt]]:
+    holder, hand = task
+    return holder, {
+        name: structs.replace(dealt, record=with_points(setting.pose(dealt), today))
+        for name, dealt in hand.items()
+    }
 
 
 def _recipients(
@@ -95,13 +129,35 @@ def write_handouts(
     progress: Progress = lambda *_: None,
 ) -> list[Path]:
     """Write the files. Return those that were left alone, because someone has edited them."""
-    setting = course.setting(name)
+    setting, writer = course.setting(name), HandoutWriter(course.store)
     if format == "pdf":
-        return _write(
-            course, out, _printed(setting, copies, solved, jobs, progress), lambda _: None
+        for files in _printed(setting, copies, solved, jobs, progress):
+            writer.write({out / file: content for file, content in files.items()}, {})
+        return writer.edited
+    rendered = spread(partial(_render, setting, format, solved, out), copies, jobs)
+    handouts, done = zip(copies, rendered, strict=True), 0
+    while batch := list(islice(handouts, 50)):
+        writer.write(
+            {path: content for _, files in batch for path, content in files.items()},
+            {
+                out / copy.folder / file: content
+                for copy, files in batch
+                if files
+                for file, content in _data_files(setting, copy.hand).items()
+            },
         )
-    handouts = spread(partial(_render, setting, format, solved), copies, jobs)
-    return _write(course, out, handouts, lambda done: progress("Writing", done, len(copies)))
+        done += len(batch)
+        progress("Writing", done, len(copies))
+    return writer.edited
+
+
+def _data_files(setting: Setting, hand: Hand) -> dict[str, bytes]:
+    used = (setting.materials[dealt.materials] for dealt in hand.values())
+    return {
+        file: materials.files[file]
+        for problem, materials in used
+        for file in materials.public_names(setting.library, problem)
+    }
 
 
 def _printed(
@@ -117,7 +173,17 @@ def _printed(
 
 
 def _paper(setting: Setting, copy: Copy) -> Paper:
-    return setting.paper(copy.student, copy.hand, copy.holder)
+    return whole(setting.paper(copy.student, copy.hand, copy.holder))
+
+
+def whole(paper: Paper) -> Paper:
+    """Return a paper that is fit to hand out, or else raise."""
+    if paper.missing:
+        raise EtudeError(
+            f"`{paper.assignment.id}` cannot be handed out as it was built. "
+            f"{' '.join(paper.missing)} Restore the problem's files, or build with --redraw."
+        )
+    return paper
 
 
 def paper_for(course: Course, name: str, student_id: str) -> Paper:
@@ -126,21 +192,21 @@ def paper_for(course: Course, name: str, student_id: str) -> Paper:
     A problem's name gives that problem alone, from the one assignment in which the student has it.
     """
     (student,) = course.students([student_id])
-    if name not in course.library.assignment_files:
+    if not course.has_assignment(name):
         return _one_problem(course, course.library.problem(name).id, student)
-    dealer = _dealer(course, name)
+    setting, hands = course.setting(name), course.store.dealt(name)
+    dealer = _dealer(course, setting, hands)
     versions = dealer.setting.assignment.versions
     if versions and versions > 1:
         raise EtudeError(
             f"`{name}` comes in versions. See them with `etude build {name} --solved`."
         )
     holder = version_holders(1)[0] if versions else course.policy(name).team(student.id)[0]
-    held = course.store.dealt(name).get(holder, {})
-    return dealer.setting.paper(student, dealer.deal(holder, held), holder)
+    return whole(dealer.setting.paper(student, dealer.deal(holder, hands.get(holder, {})), holder))
 
 
 def _one_problem(course: Course, problem: str, student: Student) -> Paper:
-    hands = {name: course.store.dealt(name) for name in course.library.assignment_files}
+    hands = {name: course.store.dealt(name) for name in course.store.handed_out()}
     holders = [name for name, hand in hands.items() if problem in hand.get(student.id, {})]
     if len(holders) != 1:
         raise EtudeError(
@@ -151,50 +217,42 @@ def _one_problem(course: Course, problem: str, student: Student) -> Paper:
     return replace(paper, problems=own)
 
 
-def _dealer(course: Course, name: str, renew: Collection[str] = ()) -> Dealer:
-    stored = course.setting(name)
+def _dealer(
+    course: Course, stored: Setting, held: Mapping[str, Hand], renew: Collection[str] = ()
+) -> Dealer:
     new = stock(course.library, stored.assignment, course.secret, stored.materials, renew)
-    setting = Setting(course.library, stored.assignment, {**stored.materials, **new})
-    setting.public_files  # noqa: B018 - refuses clashing names before anything is stored
-    return Dealer(setting, course.secret)
+    listed = stored.assignment.problems
+    used = {id: each for id, each in {**stored.materials, **new}.items() if each[0] in listed}
+    replace(stored, materials=used).public_files  # noqa: B018 - refuses clashing names in time
+    setting = replace(stored, materials={**stored.materials, **new})
+    examples = {
+        name: dealt
+        for hand in held.values()
+        for name, dealt in hand.items()
+        if dealt.materials == newest(setting.materials, name)
+    }
+    return Dealer(setting, course.secret, examples)
 
 
 def _deal(
-    dealer: Dealer, redraw: Collection[str], task: tuple[str, Hand]
+    dealer: Dealer, redraw: Collection[str], allow_missing: bool, task: tuple[str, Hand]
 ) -> tuple[str, dict[str, Dealt]]:
     holder, held = task
     hand = dealer.deal(holder, held, redraw)
-    dealer.setting.paper(NOBODY, hand)  # a paper that cannot be posed must not be stored
+    if hand != held:
+        paper = dealer.setting.paper(NOBODY, hand)  # one that cannot be posed must not be stored
+        if not allow_missing:
+            whole(paper)
     return holder, hand
 
 
-def _render(setting: Setting, format: Format, solved: bool, copy: Copy) -> dict[Path, bytes]:
-    paper = _paper(setting, copy)
-    files = handout_files(setting.library, paper, format, solved_answers(paper) if solved else None)
-    return {Path(copy.folder, name): content for name, content in files.items()}
-
-
-def _write(
-    course: Course,
-    out: Path,
-    handouts: Iterator[dict[Path, bytes]],
-    progress: Callable[[int], None],
-) -> list[Path]:
-    ours, kept, done = course.store.written_digests(), [], 0
-    while batch := list(islice(handouts, 50)):
-        files = {out / name: content for handout in batch for name, content in handout.items()}
-        digests = set(map(_digest, files.values()))
-        course.store.note_written(digests - ours)
-        ours |= digests
-        for path, content in files.items():
-            if path.exists() and _digest(path.read_bytes()) not in ours:
-                kept.append(path)
-            else:
-                write_whole(path, content)
-        done += len(batch)
-        progress(done)
-    return kept
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _render(
+    setting: Setting, format: Format, solved: bool, out: Path, copy: Copy
+) -> dict[Path, bytes]:
+    """Return a handout without its data files, which are too large to send back for each."""
+    paper, folder = setting.paper(copy.student, copy.hand, copy.holder), out / copy.folder
+    if paper.missing and (folder / f"{paper.assignment.id}.{format}").exists():
+        return {}
+    answers = solved_answers(whole(paper)) if solved else None
+    files, data = handout_files(setting.library, whole(paper), format, answers), paper.public_files
+    return {folder / name: each for name, each in files.items() if each is not data.get(name)}

@@ -12,3 +12,17 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def link_whole(source: Path, path: Path) -> bool:
+    """Make `path` another name for `source`. Return False if the file system cannot."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.hardlink_to(source)
+        draft.replace(path)
+    except OSError:
+        return False
+    finally:
+        draft.unlink(missing_ok=True)
+    return True

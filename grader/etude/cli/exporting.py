@@ -1,6 +1,7 @@
 """Commands that move marks between etude and other files."""
 
 import re
+import tempfile
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -65,24 +66,24 @@ def export(
     feedback: Feedback = None,
 ) -> None:
     """Write grades for an LMS, the feedback pages, a class report or a Gradescope autograder."""
-    from etude.cli.summary import refresh
     from etude.cli.terminal import say, warn
     from etude.course.folder import require_course
     from etude.course.sheet import read_sheet
     from etude.files import write_whole
-    from etude.grading.classes import open_class
+    from etude.grading.classes import open_class, write_pages
     from etude.lms import exports, moodle
 
     course = require_course()
     out = out or course.grades_folder(assignment)
     out = out / FILE_NAMES[to] if out.is_dir() or not out.suffix or out.name == assignment else out
     if to == "gradescope":
+        from etude.cli.summary import warn_of_differences
         from etude.gradescope.packing import autograder_zip
 
-        write_whole(out, autograder_zip(open_class(course, assignment, feedback)))
+        group = open_class(course, assignment, feedback)
+        warn_of_differences(group)
+        write_whole(out, autograder_zip(group))
         return say(f"Wrote {out}.")
-    if to == "feedback" and feedback:  # an earlier run may have written the pages at another level
-        refresh(course, assignment, None, feedback)
     sheet = read_sheet(course, assignment)
     included = {own.student for own in sheet.standings}
     if to == "canvas":
@@ -92,9 +93,13 @@ def export(
     elif to == "moodle":
         content, included = moodle.gradebook_import(sheet, column)
     elif to == "feedback":
-        content, included = exports.feedback_zip(
-            sheet, course.grades_folder(assignment) / "feedback"
-        )
+        # Never the pages in grades/, which earlier runs may have written at other levels.
+        with tempfile.TemporaryDirectory() as pages:
+            if any(own.parts for own in sheet.standings):
+                group = open_class(course, assignment, feedback)
+                write_pages(group, sheet.standings, Path(pages))
+                say(f"Feedback level: {group.setting.assignment.feedback}.")
+            content, included = exports.feedback_zip(sheet, Path(pages))
     elif to == "report":
         from etude.analysis import class_report
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from etude.cli.terminal import points_text, progress_bar, say, table, warn
 from etude.course.assignment import Level
+from etude.course.differences import differences
 from etude.course.folder import Course
 from etude.course.results import PartResult
 from etude.course.sheet import Sheet, read_sheet
@@ -27,6 +28,7 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
     _print_class(sheet)
     changes = list(reports.changes(changed))
     _print_changes(changes)
+    warn_of_differences(group)
     unmatched = received.unmatched if received else {}
     for name, reason in unmatched.items():
         warn(f"Unmatched: {name}: {reason}.")
@@ -39,6 +41,11 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
     say(f"Grades:   {group.folder / 'grades.csv'}")
     say(f"Feedback: {group.folder / 'feedback'} (level: {group.setting.assignment.feedback})")
     return reports.as_json(sheet, unmatched, changes)
+
+
+def warn_of_differences(group: Class) -> None:
+    for line in differences(group.setting, group.hands.values()):
+        warn(line)
 
 
 def refresh(

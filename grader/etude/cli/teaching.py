@@ -86,46 +86,61 @@ def build(
         typer.Option(min=1, max=1000, help="So many versions, in place of one a student."),
     ] = None,
     redraw: Annotated[
-        bool, typer.Option("--redraw", help="Replace the variants that were handed out.")
+        bool, typer.Option("--redraw", help="Draw new variants, from the files as they are now.")
     ] = False,
     problem: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Redraw only this; may be repeated.")
     ] = None,
+    update: Annotated[
+        bool,
+        typer.Option(
+            "--update",
+            help="Adopt changed points, title, order and limits, and keep everyone's numbers.",
+        ),
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
     """Write a handout for each student. A variant is drawn once, and then kept."""
     from etude import building
     from etude.cli.terminal import progress_bar, say, warn
+    from etude.course.differences import differences
     from etude.course.folder import require_course
 
     if problem and not redraw:
         raise EtudeError("--problem chooses what to redraw. Add --redraw.")
     course = require_course()
     out = out or course.root / ("solved" if solved else "handouts") / assignment
-    with progress_bar() as progress:
-        again = (problem or ()) if redraw else None
-        copies, drawn = building.deal(
-            course,
-            assignment,
-            versions=versions,
-            only=student or (),
-            redraw=again,
-            jobs=jobs,
-            progress=progress,
-        )
-        kept = building.write_handouts(
-            course,
-            assignment,
-            copies,
-            out,
-            format=format,
-            solved=solved,
-            jobs=jobs,
-            progress=progress,
-        )
-    say(f"{len(copies)} handouts are in {out} ({drawn} variants newly drawn).")
-    for name in course.setting(assignment).stale_files():
-        warn(f"The data files of `{name}` have changed. The stored ones count until you --redraw.")
+    try:
+        with progress_bar() as progress:
+            again = (problem or ()) if redraw else None
+            copies, drawn = building.deal(
+                course,
+                assignment,
+                versions=versions,
+                only=student or (),
+                redraw=again,
+                update=update,
+                jobs=jobs,
+                progress=progress,
+            )
+            kept = building.write_handouts(
+                course,
+                assignment,
+                copies,
+                out,
+                format=format,
+                solved=solved,
+                jobs=jobs,
+                progress=progress,
+            )
+        say(f"{len(copies)} handouts are in {out} ({drawn} variants newly drawn).")
+    finally:  # an edit may also be why it failed
+        for line in differences(
+            course.setting(assignment), course.store.dealt(assignment).values()
+        ):
+            warn(line)
+    if (update or redraw) and course.gradebook(assignment).graded():
+        say(f"Stored marks stay as they are until you run `etude grade {assignment}`.")
     if kept:
         raise EtudeError(
             f"{len(kept)} files were not replaced, because someone has edited them; the "

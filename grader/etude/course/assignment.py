@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
@@ -60,6 +60,19 @@ class Assignment:
     @property
     def problems(self) -> list[str]:
         return [name for slot in self.slots for name in slot.pool]
+
+    def points_of(self, problem: str) -> float | None:
+        return next((slot.points for slot in self.slots if problem in slot.pool), None)
+
+
+def generous(one: Limits, other: Limits) -> Limits:
+    """Return limits that allow whatever either of these does."""
+    return replace(
+        other,
+        seconds=max(one.seconds, other.seconds),
+        memory_mb=max(one.memory_mb, other.memory_mb),
+        packages=tuple(dict.fromkeys([*other.packages, *one.packages])),
+    )
 
 
 def read_toml(path: Path, schema: type[S]) -> S:

@@ -28,7 +28,7 @@ from etude.course.roster import Directory, Student
 from etude.course.store import Dealt, Materials
 from etude.errors import EtudeError
 
-FORMAT = 1
+FORMAT = 2  # 1 had no records of what was handed out
 Bundle = dict[str, bytes]
 # The other rulings, such as overrides and extensions, are students' records.
 _RULINGS = ("void", "partners", "version")
@@ -64,8 +64,12 @@ class BundledClass:
 
 
 def bundle_setting(setting: Setting) -> Bundle:
-    library, problems = setting.library, setting.assignment.problems
-    materials = {id: each for id, each in setting.materials.items() if each[0] in problems}
+    library, materials = setting.library, dict(setting.materials)
+    problems = [
+        name
+        for name, newest in dict(materials.values()).items()
+        if name in library.problem_files and not newest.lost_own_copy(library, name)
+    ]
     bundle = {"setting.msgpack": msgpack.encode(_Setting(FORMAT, setting.assignment, materials))}
     return bundle | {f"course/{name}": data for name, data in _files(library, problems).items()}
 
@@ -99,10 +103,10 @@ def write_bundle(bundle: Bundle, folder: Path) -> None:
 def open_setting(folder: Path) -> Setting:
     try:
         content = (folder / "setting.msgpack").read_bytes()
-        if (found := msgpack.decode(content, type=_Header).format) != FORMAT:
+        if (found := msgpack.decode(content, type=_Header).format) > FORMAT:
             raise EtudeError(
-                f"{folder} is a bundle of format {found}, and this etude reads format {FORMAT}. "
-                "Use the same etude on both machines."
+                f"{folder} is a bundle of format {found}, and this etude reads up to "
+                f"format {FORMAT}. Use the same etude on both machines."
             )
         stored = msgpack.decode(content, type=_Setting)
     except (OSError, DecodeError) as error:
@@ -127,16 +131,17 @@ def _files(library: Library, problems: list[str]) -> dict[str, bytes]:
         for path in root.glob("templates/layouts/*")
     ]
     for name in problems:
-        file, path = library.problem_files[name], library.problem(name).path
+        file, path = library.problem_files[name], library.path_of(name)
         waiting += [file.as_posix(), f"solutions/{path}.py", f"templates/{path}.md"]
-        if library.problem(name).code:
+        if library.is_pytest_file(name):
             waiting += [(folder / "conftest.py").as_posix() for folder in file.parents]
     files: dict[str, bytes] = {}
     for name in waiting:  # grows as files are read
         if name in files or not (found := library.find(name)):
             continue
         files[name] = found.read_bytes()
-        try:
+        # A file that cannot be read goes as it is, and fails there as it does here.
+        with suppress(SyntaxError, ValueError, jinja2.TemplateError):
             if found.suffix == ".py":
                 tree = ast.parse(files[name], name)
                 waiting += _imported(tree, PurePosixPath(name))
@@ -144,8 +149,6 @@ def _files(library: Library, problems: list[str]) -> dict[str, bytes]:
                 waiting += [str(each) for each in data if not _is_declared(each, library)]
             elif name.startswith("templates/") and found.suffix in (".md", ".html", ".j2"):
                 waiting += _included(files[name].decode())
-        except (SyntaxError, ValueError, jinja2.TemplateError) as error:
-            raise EtudeError(f"{found} cannot be read: {error}. Mend it.") from error
     return dict(sorted(files.items()))
 
 

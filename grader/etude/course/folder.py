@@ -6,20 +6,22 @@ import re
 import secrets
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
 
-from etude.course.assignment import FORMAT, Assignment, read_toml
+from etude.course.assignment import FORMAT, Assignment, Slot, generous, read_toml
 from etude.course.gradebook import Gradebook
 from etude.course.library import Library
+from etude.course.older import fill_records
 from etude.course.papers import Setting
 from etude.course.policy import Policy
 from etude.course.roster import Student
 from etude.course.store import Store
 from etude.errors import EtudeError, suggestion
+from etude.sandbox import Limits
 
 STARTER = Path(__file__).with_name("starter")
 DATABASE_VARIABLE = "ETUDE_DATABASE_URL"
@@ -111,8 +113,36 @@ class Course:
     def assignment(self, name: str) -> Assignment:
         """Return an assignment as it was when first asked for. A server asks at every request."""
         if name not in self._assignments:
-            self._assignments[name] = self.library.assignment(name)
+            self._assignments[name] = self._in_force(name)
         return self._assignments[name]
+
+    def _in_force(self, name: str) -> Assignment:
+        """Return the title and problems that were handed out, with the file's other settings."""
+        given = self.store.assignment(name)
+        problems = given.problems if given else sorted(self.store.handed_out().get(name, ()))
+        if problems and name not in self.library.assignment_files:
+            slots = tuple(Slot((each,), 1, None) for each in problems)
+            return given or Assignment(name, name, slots, Limits())
+        today = self.library.assignment(name, problems)
+        if not given:
+            return today
+        if today.feedback != given.feedback:
+            self.store.save_feedback(name, today.feedback)
+        limits = generous(given.limits, today.limits)
+        return replace(today, title=given.title, slots=given.slots, limits=limits)
+
+    def assignment_names(self) -> list[str]:
+        """Return the assignments that have a file, or that have been built."""
+        return sorted({*self.library.assignment_files, *self.store.handed_out()})
+
+    def has_assignment(self, name: str) -> bool:
+        return name in self.library.assignment_files or name in self.store.handed_out()
+
+    def fill_records(self, name: str) -> None:
+        """Record what was handed out, where an older etude did not. It poses each variant."""
+        if self.store.lacks_records(name):
+            fill_records(self.store, self.library, name, self._in_force(name))
+            self._assignments.pop(name, None)
 
     @cached_property
     def _assignments(self) -> dict[str, Assignment]:
@@ -120,14 +150,16 @@ class Course:
 
     def is_own(self, problem: str) -> bool:
         """Say whether a problem's file is the instructor's, and not a built-in one."""
-        return (self.root / self.library.problem_files[problem]).is_file()
+        file = self.library.problem_files.get(problem)
+        return file is None or (self.root / file).is_file()
 
     def grades_folder(self, assignment: str) -> Path:
         return self.root / "grades" / assignment
 
     def setting(self, assignment: str) -> Setting:
-        materials = self.store.materials(assignment)
-        return Setting(self.library, self.library.assignment(assignment), materials)
+        self.fill_records(assignment)
+        given = self._in_force(assignment)
+        return Setting(self.library, given, self.store.materials(assignment, given.problems))
 
 
 def find_course(start: Path | None = None) -> Course | None:

@@ -4,7 +4,7 @@ import importlib
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -68,11 +68,12 @@ class Library:
         paths = (path for root in self.roots[::-1] for path in root.glob("assignments/*.toml"))
         return dict(sorted({path.stem: path for path in paths}.items()))
 
-    def assignment(self, name: str) -> Assignment:
+    def assignment(self, name: str, handed_out: Collection[str] = ()) -> Assignment:
+        """Read an assignment's file. It may list problems of `handed_out` whose files are gone."""
         if name not in self.assignment_files:
             hint = suggestion(name, self.assignment_files)
             raise EtudeError(f"There is no assignment `{name}` in assignments/. {hint}")
-        return load_assignment(self.assignment_files[name], self.problem_files)
+        return load_assignment(self.assignment_files[name], [*self.problem_files, *handed_out])
 
     def problem(self, name: str) -> Problem:
         if name not in self.problem_files:
@@ -81,14 +82,26 @@ class Library:
             )
         if name not in self._problems:
             with self.blaming(name):
-                self._problems[name] = self._load(self.problem_files[name])
+                self._problems[name] = self._load(name)
         return self._problems[name]
 
-    def _load(self, file: Path) -> Problem:
-        stem = file.stem.removeprefix("test_")
-        path = file.with_name(stem).relative_to("assignments").as_posix()
-        module = self.module(file)
-        if stem != file.stem:
+    def is_pytest_file(self, name: str) -> bool:
+        return name in self.problem_files and self.problem_files[name].stem.startswith("test_")
+
+    def built_in_files(self, name: str) -> tuple[str, ...]:
+        """Return those of a problem's two Python files that the course does not have itself."""
+        file = self.problem_files[name]
+        files = file.as_posix(), f"solutions/{self.path_of(name)}.py"
+        return tuple(each for each in files if self.find(each) == BUILT_IN / each)
+
+    def path_of(self, name: str) -> str:
+        """Return the topic and stem that a problem's three files share."""
+        file = self.problem_files[name].relative_to("assignments")
+        return file.with_name(file.stem.removeprefix("test_")).as_posix()
+
+    def _load(self, name: str) -> Problem:
+        module, path = self.module(self.problem_files[name]), self.path_of(name)
+        if self.is_pytest_file(name):
             return replace(problem_from_tests(module, self.solutions(path)), path=path)
         own = [
             value
@@ -140,7 +153,7 @@ class Library:
                 for frame in traceback.extract_tb(error.__traceback__)
                 if any(Path(frame.filename).is_relative_to(folder) for folder in folders)
             ]
-            place = places[-1] if places else self.find(str(self.problem_files[name]))
+            place = places[-1] if places else self.find(str(self.problem_files.get(name)))
             raise EtudeError(f"{place}: {type(error).__name__}: {error}") from error
 
 

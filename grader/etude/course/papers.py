@@ -7,11 +7,14 @@ from typing import Any
 from etude.course.assignment import Assignment, Slot
 from etude.course.holders import version_of
 from etude.course.library import Library
+from etude.course.matching import pose_as_recorded
+from etude.course.records import ProblemRecord, record_of, tidy
 from etude.course.roster import Student
 from etude.course.store import Dealt, Materials
 from etude.errors import EtudeError
 from etude.problem import Files, Function, Params, Part, Variant
 from etude.problem.parts.function import Cases
+from etude.problem.parts.missing import MissingPart
 
 Hand = Mapping[str, Dealt]
 
@@ -22,14 +25,24 @@ class Posed:
 
     variant: Variant
     cases: Mapping[str, Cases]
-    scale: float
+    record: ProblemRecord
 
     def points(self, name: str) -> float:
-        return self.variant.parts[name].points * self.scale
+        return tidy(next(part.points for part in self.record.parts if part.name == name))
 
     @property
     def total(self) -> float:
-        return round(sum(map(self.points, self.variant.parts)), 6)
+        return self.record.total
+
+    @property
+    def scale(self) -> float:
+        return self.total / sum(part.points for part in self.variant.parts.values())
+
+    @property
+    def missing(self) -> dict[str, str]:
+        """The parts that today's files no longer give, each with the cause."""
+        parts = self.variant.parts.items()
+        return {name: part.cause for name, part in parts if isinstance(part, MissingPart)}
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,12 @@ class Paper:
         for posed in self.problems:
             for name, part in posed.variant.parts.items():
                 yield posed, name, part
+
+    @property
+    def missing(self) -> list[str]:
+        """Why parts that were handed out can no longer be posed."""
+        causes = (cause for posed in self.problems for cause in posed.missing.values())
+        return list(dict.fromkeys(causes))
 
     @property
     def given(self) -> Params:
@@ -99,30 +118,16 @@ class Setting:
         """The data files that students' code may read."""
         files: dict[str, bytes] = {}
         for name, materials in dict(self.materials.values()).items():
-            public = self.library.problem(name).public if name in self.assignment.problems else ()
-            for file in materials.files.keys() & public:
+            for file in materials.public_names(self.library, name):
                 if files.setdefault(file, materials.files[file]) != materials.files[file]:
                     raise EtudeError(f"Two problems have different files named {file}. Rename one.")
         return files
 
-    def stale_files(self) -> list[str]:
-        """Return the problems whose data files differ from the stored ones, which still count."""
-        stored = dict(self.materials.values())
-        return [
-            name
-            for name in self.assignment.problems
-            if self.library.files(self.library.problem(name)).contents != stored[name].files
-        ]
-
-    def holds(self, hand: Hand) -> bool:
-        return all(len(chosen(slot, hand)) == slot.pick for slot in self.assignment.slots)
-
     def paper(self, student: Student, hand: Hand, holder: str | None = None) -> Paper:
-        problems = tuple(
-            self._pose(hand[name], slot.points)
-            for slot in self.assignment.slots
-            for name in chosen(slot, hand)
-        )
+        listed = [name for slot in self.assignment.slots for name in chosen(slot, hand)]
+        # Somebody who was inactive at a redraw may hold a problem that the class no longer has.
+        given = dict.fromkeys([*listed, *(name for name in hand if hand[name].record)])
+        problems = tuple(self.pose(hand[name]) for name in given)
         names = [name for posed in problems for name in posed.variant.names]
         if twice := next((name for name in names if names.count(name) > 1), None):
             owners = [
@@ -135,23 +140,23 @@ class Setting:
         draw = max(dealt.draw for dealt in hand.values())
         return Paper(self.assignment, student, problems, draw, holder or student.id)
 
-    def _pose(self, dealt: Dealt, points: float | None) -> Posed:
+    def pose(self, dealt: Dealt) -> Posed:
         last = self._last.get(dealt.problem)
         if last is None or last[0] != dealt:
-            last = self._last[dealt.problem] = dealt, self._pose_afresh(dealt, points)
+            last = self._last[dealt.problem] = dealt, self._pose_afresh(dealt)
         return last[1]
 
-    def _pose_afresh(self, dealt: Dealt, points: float | None) -> Posed:
-        problem = self.library.problem(dealt.problem)
+    def _pose_afresh(self, dealt: Dealt) -> Posed:
         _, materials = self.materials[dealt.materials]
+        cases = materials.cases | dealt.cases
+        if dealt.record:
+            variant = pose_as_recorded(self.library, dealt, dealt.record, materials)
+            return Posed(variant, cases, dealt.record)
+        problem = self.library.problem(dealt.problem)
         with self.library.blaming(problem.id):
             variant = problem.pose(dealt.drawn, Files(materials.files))
-        cases = materials.cases | dealt.cases
         code = {name for name, part in variant.parts.items() if isinstance(part, Function)}
-        again = f"since it was built. Run `etude build {self.assignment.id}"
-        if code - cases.keys():
-            raise EtudeError(f"`{problem.id}` has gained a code part {again}`.")
-        if set(problem.public) - materials.files.keys():
-            raise EtudeError(f"`{problem.id}` has gained a data file {again} --redraw`.")
-        own = sum(part.points for part in variant.parts.values())
-        return Posed(variant, cases, points / own if points else 1)
+        if code - cases.keys() or set(problem.public) - materials.files.keys():
+            raise EtudeError(f"`{problem.id}` has gained a code part or a file since it was drawn.")
+        points = self.assignment.points_of(problem.id)
+        return Posed(variant, cases, record_of(variant, points, with_keys=False))

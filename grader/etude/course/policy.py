@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from msgspec import Struct
 
@@ -18,6 +18,14 @@ Kind = Literal[
 TOTAL = ""
 
 
+class Replaced(TypedDict):
+    """The marked answer that an override of a part took the place of."""
+
+    answer: str  # its digest
+    credit: float | None
+    last: int  # the id of the newest attempt at that time
+
+
 class Ruling(Struct, frozen=True):
     kind: Kind
     value: Any  # None takes an earlier ruling back
@@ -26,6 +34,7 @@ class Ruling(Struct, frozen=True):
     comment: str = ""
     author: str = ""
     made_at: datetime | None = None
+    replaced: Replaced | None = None
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,14 @@ students = Table(
     Column("active", Boolean, nullable=False),
 )
 
+# Each assignment as it was handed out.
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("record", LargeBinary, nullable=False),
+)
+
 # What a whole class shares of one problem: its data files and its code parts' inputs.
 materials = Table(
     "materials",
@@ -45,6 +53,8 @@ materials = Table(
     Column("problem", String, nullable=False),
     Column("files", LargeBinary, nullable=False),
     Column("cases", LargeBinary, nullable=False),
+    Column("public", JSON(none_as_null=True)),
+    Column("built_in", JSON(none_as_null=True)),
 )
 
 # A redraw adds rows with the next `draw`; the earlier ones stay.
@@ -60,6 +70,7 @@ variants = Table(
     Column("params", LargeBinary, nullable=False),
     Column("orders", JSON, nullable=False),
     Column("cases", LargeBinary, nullable=False),
+    Column("record", LargeBinary),
 )
 
 # Digests of the files that `build` wrote, so that it never replaces one that was edited.
@@ -119,6 +130,7 @@ rulings = Table(
     Column("comment", Text, nullable=False),
     Column("author", String, nullable=False),
     Column("made_at", DateTime(timezone=True), nullable=False),
+    Column("replaced", JSON(none_as_null=True)),
     Index(None, "student", "assignment"),
 )
 

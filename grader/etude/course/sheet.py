@@ -35,8 +35,13 @@ def read_sheet(course: Course, name: str) -> Sheet:
     """Read the gradebook. `name` is an assignment, or an exam whose marks were imported."""
     gradebook, policy = course.gradebook(name), course.policy(name)
     out_of = policy.value("out-of")
-    unlisted = out_of and name not in course.library.assignment_files
-    title = name if unlisted else course.library.assignment(name).title
+    course.fill_records(name)
+    if given := course.store.assignment(name):
+        title = given.title
+    else:
+        title = (
+            name if out_of and not course.has_assignment(name) else course.assignment(name).title
+        )
     attempts, results = gradebook.attempts(), gradebook.results()
     rows = []
     for student in course.store.students():
@@ -44,7 +49,10 @@ def read_sheet(course: Course, name: str) -> Sheet:
         own = standing(student.id, team, results, policy)
         if student.active or own.status != "missing":
             rows.append((student, own))
-    newest = next((result for result in reversed(results.values()) if result.parts), None)
+    # An inactive student may have been left out of a redraw.
+    active = {student.id for student, _ in rows if student.active}
+    marked = (result for result in reversed(results.values()) if result.parts)
+    newest = max(marked, key=lambda result: result.student in active, default=None)
     max_points = out_of or (newest.max_points if newest else _as_built(course, name))
     return Sheet(
         name,

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct, structs
 
-from etude.course.policy import TOTAL, Policy
+from etude.course.policy import TOTAL, Policy, Ruling
 from etude.course.results import PartResult, Result
 from etude.problem.marks import Mark, verdict_for
 
@@ -105,7 +105,7 @@ def _of_attempt(student: str, attempt: Attempt, result: Result | None, policy: P
     if result is None:
         doubt = "It is stored, but grading was interrupted. Run `etude grade` again."
         return Standing(student, "review", attempt=attempt, doubt=doubt)
-    result = with_rulings(result, student, policy)
+    result = with_rulings(result, student, policy, attempt.id)
     doubt = result.flag.cause if result.flag else ""
     own = Standing(student, result.status, result.points, result, attempt, doubt=doubt)
 
@@ -128,20 +128,34 @@ def _of_attempt(student: str, attempt: Attempt, result: Result | None, policy: P
     return replace(own, points=points, days_late=days, notes=(note,))
 
 
-def with_rulings(result: Result, student: str, policy: Policy) -> Result:
-    """Apply the voided parts and the student's overrides."""
+def with_rulings(result: Result, student: str, policy: Policy, attempt: float = math.inf) -> Result:
+    """Apply the voided parts and the student's overrides. `attempt` is the stored one's id."""
     if not any(id in policy.rulings for id in ("", *policy.team(student))):
         return result
     return structs.replace(
-        result, parts=tuple(_ruled(part, student, policy) for part in result.parts)
+        result, parts=tuple(_ruled(part, student, policy, attempt) for part in result.parts)
     )
 
 
-def _ruled(part: PartResult, student: str, policy: Policy) -> PartResult:
+def _is_overtaken(override: Ruling, part: PartResult, attempt: float) -> bool:
+    """Say whether a later answer is better than both the override and the answer it was for.
+
+    One that awaits a person may be, so it goes on waiting.
+    """
+    was = override.replaced
+    if not was or attempt <= was["last"] or part.answer == was["answer"]:
+        return False
+    credit = 1.0 if part.mark.credit is None else part.mark.credit
+    return credit > max(was["credit"] or 0, override.value / part.max_points) + 1e-9
+
+
+def _ruled(part: PartResult, student: str, policy: Policy, attempt: float) -> PartResult:
     # A void comes first, since it gives everything; taking it back restores the override.
     if ruling := policy.latest("void", subject=part.variable):
         credit, words = 1.0, "This part is void, so everyone gets its points."
     elif ruling := policy.latest("override", policy.team(student), part.variable):
+        if _is_overtaken(ruling, part, attempt):
+            return part
         credit, words = ruling.value / part.max_points, "Staff set this mark."
     else:
         return part

@@ -1,21 +1,25 @@
 """The course's database: the roster, and what was handed out."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from msgspec import Struct, msgpack
 
 from etude.course import schema
+from etude.course.assignment import Assignment, Level
 from etude.course.database import Database, Migrations
+from etude.course.library import Library
+from etude.course.records import ProblemRecord
 from etude.course.roster import Student
 from etude.errors import EtudeError
 from etude.problem import Drawn
 from etude.problem.parts.function import Cases
 
-REVISION = "0001"
+REVISION = "0002"
 
 
 class Materials(Struct, frozen=True):
@@ -23,6 +27,21 @@ class Materials(Struct, frozen=True):
 
     files: dict[str, bytes]
     cases: dict[str, Cases]
+    public: tuple[str, ...] | None = None  # the files that students got; None if not recorded
+    built_in: tuple[str, ...] | None = None  # which of the problem's files were built-in ones
+
+    def lost_own_copy(self, library: Library, problem: str) -> bool:
+        """Say whether a built-in file now stands in for the course's own, with other keys."""
+        now = library.built_in_files(problem)
+        return self.built_in is not None and not set(now) <= set(self.built_in)
+
+    def public_names(self, library: Library, problem: str) -> tuple[str, ...]:
+        if self.public is not None:
+            return self.public
+        try:
+            return tuple(name for name in library.problem(problem).public if name in self.files)
+        except EtudeError:
+            return ()
 
 
 class Dealt(Struct, frozen=True):
@@ -33,6 +52,7 @@ class Dealt(Struct, frozen=True):
     materials: int
     drawn: Drawn
     cases: dict[str, Cases]  # for code parts whose inputs depend on the variant
+    record: ProblemRecord | None = None  # without one, it is posed as today's files have it
 
 
 class Store(Database):
@@ -66,15 +86,41 @@ class Store(Database):
                 elif student != known[student.id]:
                     db.execute(table.update().where(table.c.id == student.id), asdict(student))
 
-    def materials(self, assignment: str) -> dict[int, tuple[str, Materials]]:
-        """Return each set of materials with its problem, oldest first."""
+    def materials(
+        self, assignment: str, problems: Collection[str] = ()
+    ) -> dict[int, tuple[str, Materials]]:
+        """Return the materials of `problems`, and of all that anyone holds, oldest first."""
         table = schema.materials
-        query = sa.select(table).where(table.c.assignment == assignment).order_by(table.c.id)
+        held = sa.select(schema.variants.c.problem).where(_current(assignment, None))
+        wanted = table.c.problem.in_(problems) | table.c.problem.in_(held)
+        query = table.select().where(table.c.assignment == assignment, wanted).order_by(table.c.id)
         with self.reading() as db:
-            return {
-                row.id: (row.problem, Materials(msgpack.decode(row.files), _cases(row.cases)))
-                for row in db.execute(query)
-            }
+            return {row.id: (row.problem, _materials(row)) for row in db.execute(query)}
+
+    def save_file_names(self, id: int, public: Sequence[str], built_in: Sequence[str]) -> None:
+        update = schema.materials.update().where(schema.materials.c.id == id)
+        with self.transaction() as db:
+            db.execute(update.values(public=public, built_in=built_in))
+
+    def assignment(self, name: str) -> Assignment | None:
+        """Return an assignment as it was handed out."""
+        table = schema.assignments
+        with self.reading() as db:
+            blob = db.scalar(sa.select(table.c.record).where(table.c.id == name))
+        return msgpack.decode(blob, type=Assignment) if blob else None
+
+    def save_feedback(self, name: str, level: Level) -> None:
+        """Note the level in force, which then outlasts the assignment's file."""
+        table, own = schema.assignments, schema.assignments.c.id == name
+        with self.transaction() as db:
+            blob = db.execute(sa.select(table.c.record).where(own)).scalar_one()
+            record = replace(msgpack.decode(blob, type=Assignment), feedback=level)
+            db.execute(table.update().where(own).values(record=msgpack.encode(record)))
+
+    def lacks_records(self, assignment: str) -> bool:
+        unrecorded = _current(assignment, None) & schema.variants.c.record.is_(None)
+        with self.reading() as db:
+            return bool(db.scalar(sa.select(sa.exists().where(unrecorded))))
 
     def handed_out(self) -> dict[str, set[str]]:
         """Return the problems of each assignment that has been built."""
@@ -97,8 +143,9 @@ class Store(Database):
         with self.reading() as db:
             for row in db.execute(schema.variants.select().where(_current(assignment, only))):
                 drawn = Drawn(row.params, row.orders)
+                record = msgpack.decode(row.record, type=ProblemRecord) if row.record else None
                 found[row.holder][row.problem] = Dealt(
-                    row.problem, row.draw, row.materials, drawn, _cases(row.cases)
+                    row.problem, row.draw, row.materials, drawn, _cases(row.cases), record
                 )
         return dict(found)
 
@@ -107,32 +154,39 @@ class Store(Database):
         assignment: str,
         materials: Mapping[int, tuple[str, Materials]],
         hands: Mapping[str, Mapping[str, Dealt]],
+        record: Assignment | None = None,
     ) -> None:
         """Store new materials, whose ids are negative until then, and changed hands, at once."""
         with self.transaction() as db:
+            if record:
+                db.execute(schema.assignments.delete().where(schema.assignments.c.id == assignment))
+                saved = {"id": assignment, "record": msgpack.encode(record)}
+                db.execute(schema.assignments.insert(), saved)
             ids = {id: _save_materials(db, assignment, *each) for id, each in materials.items()}
             table = schema.variants
             for holder, hand in hands.items():
                 own = (table.c.assignment == assignment) & (table.c.holder == holder)
                 db.execute(table.update().where(own).values(current=False))
                 for dealt in hand.values():
-                    cases = msgpack.encode(dealt.cases)
+                    values = {
+                        "current": True,
+                        "cases": msgpack.encode(dealt.cases),
+                        "record": dealt.record and msgpack.encode(dealt.record),
+                    }
                     same = own & (table.c.problem == dealt.problem) & (table.c.draw == dealt.draw)
                     same &= table.c.params == dealt.drawn.params
-                    kept = db.execute(table.update().where(same).values(current=True, cases=cases))
+                    kept = db.execute(table.update().where(same).values(values))
                     if not kept.rowcount:
                         row = {
                             "assignment": assignment,
                             "holder": holder,
                             "problem": dealt.problem,
                             "draw": dealt.draw,
-                            "current": True,
                             "materials": ids.get(dealt.materials, dealt.materials),
                             "params": dealt.drawn.params,
                             "orders": dealt.drawn.orders,
-                            "cases": cases,
                         }
-                        db.execute(table.insert(), row)
+                        db.execute(table.insert(), row | values)
 
     def written_digests(self) -> set[str]:
         with self.reading() as db:
@@ -159,8 +213,19 @@ def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Mater
         problem=problem,
         files=msgpack.encode(new.files),
         cases=msgpack.encode(new.cases),
+        public=new.public,
+        built_in=new.built_in,
     )
-    return db.execute(insert.returning(schema.materials.c.id)).scalar_one()
+    key = db.execute(insert).inserted_primary_key
+    assert key
+    return key[0]
+
+
+def _materials(row: sa.Row[Any]) -> Materials:
+    public, built_in = (
+        None if each is None else tuple(each) for each in (row.public, row.built_in)
+    )
+    return Materials(msgpack.decode(row.files), _cases(row.cases), public, built_in)
 
 
 def _cases(blob: bytes) -> dict[str, Cases]:

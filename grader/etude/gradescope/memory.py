@@ -19,7 +19,7 @@ def fitted(setting: Setting, container_mb: int) -> Setting:
     """Lower the memory limit to what remains beside this process and a warm interpreter."""
     assignment = setting.assignment
     # Each pytest file has a process like this one, with a sandbox of its own.
-    files = sum(bool(setting.library.problem(name).code) for name in assignment.problems)
+    files = sum(map(setting.library.is_pytest_file, assignment.problems))
     ours = (1 + files) * (_own_mb() + _interpreter_mb(setting)) + RESERVE_MB
     # While a file's tests run, the student's code is loaded twice.
     room = (container_mb - ours) // (2 if files else 1)

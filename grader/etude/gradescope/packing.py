@@ -45,14 +45,18 @@ def autograder_zip(group: Class) -> bytes:
 def _require_complete(bundle: Bundle, group: Class) -> None:
     """Pose each problem from the bundle alone, so that a missing file shows now."""
     samples: dict[str, Hand] = {name: hand for hand in group.hands.values() for name in hand}
-    for hand in samples.values():  # a fault of the course itself is reported in its own words
-        group.setting.paper(NOBODY, hand)
+    library = group.setting.library
+    for name in library.problem_files.keys() & samples.keys():
+        library.problem(name)  # a fault of the course itself is reported in its own words
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(bundle, Path(folder))
         setting = open_setting(Path(folder))
         try:
             for hand in samples.values():
-                for posed in setting.paper(NOBODY, hand).problems:
+                at_home = group.setting.paper(NOBODY, hand).problems
+                for posed, own in zip(setting.paper(NOBODY, hand).problems, at_home, strict=True):
+                    for name in posed.missing.keys() - own.missing.keys():
+                        raise EtudeError(posed.missing[name])
                     Texts(setting.library, posed.variant).block("statement")
         except EtudeError as error:
             cause = str(error).replace(f"{Path(folder, 'course')}/", "")

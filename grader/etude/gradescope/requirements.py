@@ -43,7 +43,7 @@ def requirement_files(setting: Setting, bundle: Bundle) -> dict[str, bytes]:
     library, assignment = setting.library, setting.assignment
     needed = {*ENGINE, *(each for name in assignment.limits.packages for each in _allowed(name))}
     needed |= {each for name in _imports(bundle) for each in _distributions(name)}
-    if any(library.problem(name).code for name in assignment.problems):
+    if any(map(library.is_pytest_file, assignment.problems)):
         needed.add("pytest")
     needed |= {LINUX_ONLY} if sys.platform == "linux" else set()
     try:

@@ -89,7 +89,7 @@ def _within(setting: Setting, container_mb: int) -> Setting:
 def check(root: Path) -> None:
     """Fail the image's build, and not each submission, if a problem cannot be loaded."""
     setting = open_setting(root / "source" / "bundle")
-    for name in setting.assignment.problems:
+    for name in setting.library.problem_files.keys() & set(setting.assignment.problems):
         setting.library.problem(name)
     print(f"The autograder of `{setting.assignment.id}` is ready.")
 

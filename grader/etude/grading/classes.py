@@ -16,7 +16,7 @@ from etude.course.papers import Hand, Paper, Setting
 from etude.course.policy import Policy
 from etude.course.results import Result
 from etude.course.roster import NOBODY, Directory
-from etude.course.standings import Attempt, contenders
+from etude.course.standings import Attempt, Standing, contenders
 from etude.errors import EtudeError
 from etude.grading.tasks import Done, Script, Task, open_worker, save_pages
 from etude.pool import spread_over
@@ -64,6 +64,16 @@ class Class:
     def _decisions(self) -> dict[str, Decisions]:
         return self.gradebook.decisions()
 
+    @cached_property
+    def _stored(self) -> dict[tuple[str, str], Result]:
+        """The last result of each file, by student and digest."""
+        attempts = {each.id: each for own in self.gradebook.attempts().values() for each in own}
+        return {
+            (attempts[id].student, attempts[id].digest): result
+            for id, result in self.gradebook.results().items()
+            if id in attempts
+        }
+
     def script(self, attempt: Attempt, submission: Submission) -> Script:
         assignment = self.setting.assignment
         try:
@@ -89,11 +99,17 @@ class Class:
         team = self.policy.team(student)
         decisions = {key: each for id in team for key, each in self._decisions.get(id, {}).items()}
         members = tuple(self.directory.students[id] for id in team)
-        return Task(members, tuple(scripts), decisions, self.policy.about(team))
+        known = (
+            replace(each, earlier=self._stored.get((each.attempt.student, each.attempt.digest)))
+            for each in scripts
+        )
+        return Task(members, tuple(known), decisions, self.policy.about(team))
 
-    def run(self, tasks: Iterable[Task], count: int, machines: Machines) -> Iterator[Done]:
-        """Do the tasks, and write their pages. No mark is stored."""
-        pages = self.folder / "feedback"
+    def run(
+        self, tasks: Iterable[Task], count: int, machines: Machines, pages: Path | None = None
+    ) -> Iterator[Done]:
+        """Do the tasks, and write their pages, by default in grades/. No mark is stored."""
+        pages = pages or self.folder / "feedback"
         if machines.scheduler:
             from etude.grading.cluster import run_on_cluster  # needs the extra `dask`
 
@@ -121,12 +137,7 @@ def open_class(course: Course, name: str, feedback: Level | None = None) -> Clas
         setting = replace(setting, assignment=replace(setting.assignment, feedback=feedback))
     if not hands:
         raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")
-    complete = {holder: hand for holder, hand in hands.items() if setting.holds(hand)}
-    if not complete:
-        raise EtudeError(
-            f"`{name}` has gained a problem since it was built. Run `etude build {name}`."
-        )
-    return Class(course, setting, Directory(course.store.students()), complete, course.policy(name))
+    return Class(course, setting, Directory(course.store.students()), hands, course.policy(name))
 
 
 def grade_stored(
@@ -163,6 +174,18 @@ def grade_stored(
             results = {}
         progress("Grading", number, len(work))
     return changed
+
+
+def write_pages(group: Class, standings: Iterable[Standing], folder: Path) -> None:
+    """Write each student's page from their stored marks. Nothing is marked."""
+    results, attempts = group.gradebook.results(), group.gradebook.attempts()
+    teams = {group.policy.team(own.student)[0] for own in standings if own.parts}
+    work = {}
+    for id in sorted(teams):
+        own = [each for member in group.policy.team(id) for each in attempts.get(member, ())]
+        work[id] = [each for each in contenders(own, group.policy) if each.id in results]
+    for _ in group.run(_tasks(group, work, results), len(work), Machines(), folder):
+        pass
 
 
 def _tasks(

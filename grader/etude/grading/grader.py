@@ -13,13 +13,15 @@ from etude.course.holders import stamps_in
 from etude.course.papers import Paper, Posed, Setting
 from etude.course.results import Flag, PartResult, Result
 from etude.grading.answers import collect_answers
+from etude.grading.attachments import reference
 from etude.grading.corrections import open_corrected
+from etude.grading.missing_parts import mark_as_handed_out
 from etude.grading.pytest_runner import PytestRunner
-from etude.problem import Decision, Function, Mark, mark_variant
+from etude.problem import Decision, Function, Mark
 from etude.problem.parts import PytestCase
 from etude.problem.parts.manual import Essay
 from etude.render.feedback import tell
-from etude.render.texts import texts_of
+from etude.render.feedback_texts import texts_of
 from etude.sandbox import Sandbox, SandboxError
 from etude.submissions.answers import answers_in
 from etude.submissions.cells import BadFile
@@ -37,7 +39,14 @@ class Grader:
     sandbox: Sandbox
     tests: PytestRunner
 
-    def grade(self, paper: Paper, submission: Submission, decisions: Decisions) -> Result:
+    def grade(
+        self,
+        paper: Paper,
+        submission: Submission,
+        decisions: Decisions,
+        earlier: Result | None = None,
+    ) -> Result:
+        """`earlier` is this file's stored result, for the parts that can no longer be posed."""
         digest, flag, notes = submission.digest, None, tuple[str, ...]()
         whole = decisions.get((WHOLE_FILE, digest), Decision())
         code = ((variable, _digest(None, digest, paper)) for variable in _code_variables(paper))
@@ -57,7 +66,8 @@ class Grader:
         if whole.meant:
             keys = ((variable, _digest(each, digest, paper)) for variable, each in given.items())
             decisions = dict.fromkeys(keys, Decision(comment=whole.comment)) | decisions
-        parts = (self._mark(paper, posed, given, digest, decisions) for posed in paper.problems)
+        stored = {part.variable: part for part in earlier.parts} if earlier else {}
+        parts = (self._mark(paper, p, given, digest, decisions, stored) for p in paper.problems)
         return Result(paper.student.id, tuple(part for each in parts for part in each), flag, notes)
 
     def _mark(
@@ -67,21 +77,24 @@ class Grader:
         given: Mapping[str, Any],
         digest: str,
         decisions: Decisions,
+        stored: Mapping[str, PartResult],
     ) -> Iterator[PartResult]:
         variant = posed.variant
         answers = {name: given[variant.variable(name)] for name in variant.parts}
         digests = {name: _digest(answer, digest, paper) for name, answer in answers.items()}
+        old = {name: stored[v] for name in variant.parts if (v := variant.variable(name)) in stored}
+        digests |= {name: old[name].answer for name in old.keys() & posed.missing}
         rulings = {
             name: decisions[key]
             for name in variant.parts
             if (key := (variant.variable(name), digests[name])) in decisions
         }
-        for name, mark in mark_variant(variant, answers, rulings).items():
-            lesson = (
-                texts_of(self.setting.library, variant).lesson(name, mark.mistake)
-                if mark.mistake
-                else ""
-            )
+        for name, mark in mark_as_handed_out(posed, answers, rulings, old).items():
+            mark, lesson = replace(mark, attachments=tuple(map(reference, mark.attachments))), ""
+            if name in old and name in posed.missing and mark.mistake:
+                lesson = old[name].lesson
+            elif mark.mistake:
+                lesson = texts_of(self.setting.library, variant).lesson(name, mark.mistake)
             result = PartResult(
                 variant.problem.id,
                 name,

@@ -8,9 +8,9 @@ from typing import Literal
 from etude.course.assignment import Assignment
 from etude.course.dealing import preview
 from etude.course.folder import Course
-from etude.course.policy import Kind, Policy, Ruling
+from etude.course.policy import Kind, Policy, Replaced, Ruling
 from etude.course.sheet import read_sheet
-from etude.course.standings import Attempt, contenders, in_order, submitted
+from etude.course.standings import Attempt, Standing, contenders, in_order, submitted
 from etude.course.times import read_time, show_time, zone
 from etude.errors import EtudeError, suggestion
 from etude.grading.decisions import part_of
@@ -76,7 +76,7 @@ class Desk:
         if not 0 <= (attempts or 0) <= MOST_ATTEMPTS or not 0 <= (minutes or 0) <= MOST_MINUTES:
             raise EtudeError(f"Allow up to {MOST_ATTEMPTS} attempts and {MOST_MINUTES} minutes.")
         if minutes and not student:
-            require_private(self.course, self.course.library.assignment(self.name))
+            require_private(self.course, self.course.assignment(self.name))
         elif minutes and not self.policy.value("duration"):
             raise EtudeError(f"`{self.name}` is not timed. Give an extension instead.")
         id = student and self.id_of(student)
@@ -89,7 +89,7 @@ class Desk:
     def open(self, at: str | None, undo: bool = False) -> None:
         """Show the assignment on the server, from a time or else from now."""
         if not undo and self.policy.value("duration"):
-            require_private(self.course, self.course.library.assignment(self.name))
+            require_private(self.course, self.course.assignment(self.name))
         moment = read_time(at, self.policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
         self._rule(Ruling("open", None if undo else moment.isoformat()))
 
@@ -135,11 +135,14 @@ class Desk:
         )
 
     def void(self, variable: str, undo: bool, comment: str) -> None:
-        library = self.course.library
-        papers = (preview(library, name, 0) for name in library.assignment(self.name).problems)
-        known = {
-            posed.variant.variable(name) for paper in papers for posed, name, _ in paper.parts()
-        }
+        library, listed = self.course.library, self.course.setting(self.name).assignment.problems
+        held = [
+            each for hand in self.course.store.dealt(self.name).values() for each in hand.values()
+        ]
+        known = {part.variable for each in held if each.record for part in each.record.parts}
+        undrawn = set(listed) - {each.problem for each in held}
+        for paper in (preview(library, name, 0) for name in undrawn & library.problem_files.keys()):
+            known |= {posed.variant.variable(name) for posed, name, _ in paper.parts()}
         known |= {
             part.variable
             for each in self.course.gradebook(self.name).results().values()
@@ -155,15 +158,25 @@ class Desk:
         self, student: str, variable: str, points: float | None, comment: str
     ) -> list[str]:
         id, sheet = self.id_of(student), read_sheet(self.course, self.name)
+        replaced = None
         if variable:
             part_of(sheet.of(id), variable, points or 0)
+            replaced = self._marked_answer(sheet.of(id), variable)
         elif not (points or 0) <= sheet.max_points:
             raise EtudeError(f"`{self.name}` is worth at most {sheet.max_points:g} points.")
         if points is not None and not comment.strip():
             raise EtudeError(
                 "Say why in a comment (--comment). The student sees it, and the history keeps it."
             )
-        return self._rule(Ruling("override", points, id, variable, comment))
+        return self._rule(Ruling("override", points, id, variable, comment, replaced=replaced))
+
+    def _marked_answer(self, own: Standing, variable: str) -> Replaced:
+        """Describe the answer that counts, as it was marked before any override."""
+        assert own.attempt
+        results = self.course.gradebook(self.name, self.policy.team(own.student)).results()
+        part = next(each for each in results[own.attempt.id].parts if each.variable == variable)
+        last = max(each.id for each in self._attempts(own.student))
+        return Replaced(answer=part.answer, credit=part.mark.credit, last=last)
 
     def set_time(self, student: str, text: str, comment: str) -> list[str]:
         """Say when an attempt was handed in: one that awaits a time, or else the latest."""
@@ -202,7 +215,7 @@ class Desk:
 
 def open_desk(course: Course, name: str) -> Desk:
     if not course.policy(name).value("out-of"):  # else it is an exam whose marks were imported
-        course.library.assignment(name)
+        course.assignment(name)
     return Desk(course, name)
 
 

@@ -13,6 +13,7 @@ from etude.course.results import Flag, Result
 from etude.course.roster import Student
 from etude.course.standings import Attempt, standing
 from etude.files import write_whole
+from etude.grading.attachments import with_attachments
 from etude.grading.grader import Grader, open_grader
 from etude.render.feedback import feedback_page
 from etude.submissions.intake import Submission
@@ -28,6 +29,7 @@ class Script:
     hand: Hand | None = None
     doubt: str = ""
     result: Result | None = None  # where the stored marks stand, and only the page is wanted
+    earlier: Result | None = None  # its marks stand for parts that can no longer be posed
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,17 @@ def _do(task: Task, grader: Grader) -> Done:
         # Partners each have a copy of what they handed in together.
         same = script.attempt.digest, script.holder
         if not script.result and same not in fresh:
-            fresh[same] = grader.grade(papers[id], script.submission, task.decisions)
+            fresh[same] = grader.grade(
+                papers[id], script.submission, task.decisions, script.earlier
+            )
         results[id] = script.result or fresh[same]
     pages = {}
     attempts = [script.attempt for script in task.scripts]
+    submissions = {script.attempt.id: script.submission for script in task.scripts}
     for student in task.team if task.with_pages else ():
         own = standing(student.id, attempts, results, task.policy)
         if own.attempt and (paper := papers.get(own.attempt.id)):
+            own = with_attachments(own, submissions[own.attempt.id])
             page = feedback_page(setting.library, replace(paper, student=student), own)
             pages[student.id] = page.encode(errors="replace")
     return Done(results, pages)

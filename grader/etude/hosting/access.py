@@ -154,7 +154,7 @@ def access_to(course: Course, name: str, student: str, now: datetime) -> Access:
 
 def open_access(course: Course, name: str, student: str, now: datetime) -> Access:
     """To a student, an assignment that is not open does not exist."""
-    if name in course.library.assignment_files:
+    if course.has_assignment(name):
         policy = course.policy(name, student)
         if (opens := policy.value("open")) and policy.moment(opens) <= now:
             return _access(course, course.assignment(name), student, policy, now)

@@ -10,14 +10,15 @@ from etude.course.folder import Course
 from etude.course.papers import Posed
 from etude.course.results import PartResult
 from etude.course.standings import Attempt, Standing, standing
+from etude.grading.attachments import with_attachments
 from etude.hosting.access import Access
 from etude.hosting.crew import Bench
 from etude.hosting.marking import open_team
 from etude.hosting.papers import paper_of
 from etude.problem.marks import Attachment
 from etude.render.feedback import Told, tell
+from etude.render.feedback_texts import FeedbackTexts
 from etude.render.markup import html
-from etude.render.texts import Texts
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import Submission
 
@@ -72,14 +73,16 @@ def standing_of(course: Course, access: Access, attempt: Attempt | None = None) 
 
 
 def feedback(bench: Bench, name: str, own: Standing, level: Level) -> Feedback:
+    bench.setting(name)  # before the variants are read, since it completes older ones
     team, paper = open_team(bench.course, name, own.student), None
     for script in team.stored_scripts([own.attempt] if own.attempt else []).values():
+        own = with_attachments(own, script.submission)
         if script.hand:
             student = team.directory.students[own.student]
             paper = bench.setting(name, script.hand).paper(student, script.hand, script.holder)
     results, sections = {part.variable: part for part in own.parts}, []
     for posed in (paper or paper_of(bench, name, own.student)).problems:
-        texts = Texts(bench.course.library, posed.variant)
+        texts = FeedbackTexts(bench.course.library, posed.variant)
         rows = list(_rows(texts, posed, results, level))
         sections.append(Section(posed.variant.problem.title, _html(texts, texts.statement), rows))
     withheld = any(row.told and row.told.points is None for each in sections for row in each.rows)
@@ -88,7 +91,7 @@ def feedback(bench: Bench, name: str, own: Standing, level: Level) -> Feedback:
 
 
 def _rows(
-    texts: Texts, posed: Posed, results: dict[str, PartResult], level: Level
+    texts: FeedbackTexts, posed: Posed, results: dict[str, PartResult], level: Level
 ) -> Iterator[Row]:
     for name, part in posed.variant.parts.items():
         variable = posed.variant.variable(name)
@@ -102,7 +105,7 @@ def _rows(
             yield Row(*asked)
 
 
-def _html(texts: Texts, markdown: str) -> str:
+def _html(texts: FeedbackTexts, markdown: str) -> str:
     return str(html(texts.with_images(markdown)))
 
 

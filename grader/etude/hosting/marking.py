@@ -55,14 +55,17 @@ def open_team(course: Course, name: str, student: str) -> Team:
     hands = {} if setting.assignment.versions else store.dealt(name, members)
     if not hands:
         hands = store.dealt(name, [each for each in store.holders(name) if each.startswith("#")])
-    complete = {holder: hand for holder, hand in hands.items() if setting.holds(hand)}
-    return Team(course, setting, Directory(store.students(members)), complete, policy)
+    return Team(course, setting, Directory(store.students(members)), hands, policy)
 
 
 def grade_task(bench: Bench, name: str, task: Task) -> dict[int, Result]:
     setting = bench.setting(name, *(script.hand for script in task.scripts if script.hand))
     grader = replace(bench.workshop.grader(setting), setting=setting)
     return do(replace(task, with_pages=False), grader).results
+
+
+def _fill_records(bench: Bench, name: str) -> None:
+    bench.course.fill_records(name)
 
 
 class Marker:
@@ -113,6 +116,9 @@ class Marker:
 
     def _mark(self, job: Job) -> dict[int, Result]:
         team = open_team(self._course(), job.assignment, job.student)
+        if any(not each.record for hand in team.hands.values() for each in hand.values()):
+            self.crew.run(_fill_records, job.assignment)
+            team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the paper.
         if not job.again and not team.has_variant:
             self.crew.run(self._give_variant, job.assignment, job.student)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from etude.building import deal
+from etude.building import deal, whole
 from etude.course.dealing import seeded
 from etude.course.folder import Course
 from etude.course.holders import version_of
@@ -27,6 +27,10 @@ from etude.render.handout import Format, handout_files
 from etude.submissions.intake import Submission
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
+NOT_SHOWN = (
+    "<p><strong>Part of this problem has been edited, and cannot be shown. Tell your course's "
+    "staff. What you had typed for it is kept.</strong></p>"
+)
 
 
 def open_assignment(desk: Desk, at: str | None, everyone: bool = True) -> None:
@@ -36,7 +40,7 @@ def open_assignment(desk: Desk, at: str | None, everyone: bool = True) -> None:
     """
     course, name = desk.course, desk.name
     if not _versions(course, name):
-        if everyone or course.library.assignment(name).versions:
+        if everyone or course.assignment(name).versions:
             deal(course, name, jobs=None if everyone else 1)
         else:
             deal(course, name, only=[course.students()[0].id], jobs=1)
@@ -54,7 +58,7 @@ def holder_of(bench: Bench, name: str, student: str) -> str:
     if own := [id for id in team.policy.team(student) if id in team.hands]:
         return own[0]
     if not (versions := _versions(course, name)):
-        return deal(course, name, only=[student], jobs=1)[0][0].holder
+        return deal(course, name, only=[student], allow_missing=True, jobs=1)[0][0].holder
     if ruled := team.policy.latest("version", team.policy.team(student)):
         return f"#{ruled.value}"
     chosen = int(
@@ -65,6 +69,7 @@ def holder_of(bench: Bench, name: str, student: str) -> str:
 
 
 def paper_of(bench: Bench, name: str, student: str) -> Paper:
+    bench.setting(name)  # before the variants are read, since it completes older ones
     store, holder = bench.course.store, holder_of(bench, name, student)
     hand = store.dealt(name, [holder])[holder]
     return bench.setting(name, hand).paper(store.students([student])[0], hand, holder)
@@ -72,11 +77,21 @@ def paper_of(bench: Bench, name: str, student: str) -> Paper:
 
 def questions(bench: Bench, name: str, student: str) -> list[Question]:
     paper = _typeable(paper_of(bench, name, student))
-    sheets = (Sheet(bench.setting(name), replace(paper, problems=(p,))) for p in paper.problems)
-    return [
-        structs.replace(question, fields=tuple(map(_for_credit, question.fields)))
-        for question in (question_of(bench.course.library, sheet) for sheet in sheets)
-    ]
+    return [_question(bench, replace(paper, problems=(posed,))) for posed in paper.problems]
+
+
+def _question(bench: Bench, paper: Paper) -> Question:
+    """Leave out the parts that can no longer be posed, and say so."""
+    (posed,) = paper.problems
+    parts = {k: part for k, part in posed.variant.parts.items() if k not in posed.missing}
+    shown = replace(posed, variant=replace(posed.variant, parts=parts))
+    sheet = Sheet(bench.setting(paper.assignment.id), replace(paper, problems=(shown,)))
+    question = question_of(bench.course.library, sheet)
+    return structs.replace(
+        question,
+        statement=question.statement + NOT_SHOWN * bool(posed.missing),
+        fields=tuple(map(_for_credit, question.fields)),
+    )
 
 
 def _typeable(paper: Paper) -> Paper:
@@ -123,7 +138,7 @@ def public_file(bench: Bench, name: str, student: str, file: str) -> bytes:
 
 def handout(bench: Bench, name: str, student: str, format: Format) -> tuple[str, bytes]:
     """Return the file's name and content. It is a zip if other files go with it."""
-    files = handout_files(bench.course.library, paper_of(bench, name, student), format)
+    files = handout_files(bench.course.library, whole(paper_of(bench, name, student)), format)
     return as_one_file(name, files)
 
 

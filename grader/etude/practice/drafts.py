@@ -22,6 +22,7 @@ from etude.problem import (
 )
 from etude.problem.part import Answer
 from etude.problem.parts import Lettered
+from etude.problem.parts.missing import MissingPart
 from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
 from etude.submissions.latex import keep_backslashes
@@ -31,6 +32,8 @@ YOUR_CODE = "your code"
 
 
 def is_code(part: Part) -> bool:
+    if isinstance(part, MissingPart):
+        return part.former_kind in (Function.kind, Predictions.kind)
     return isinstance(part, Function | Predictions)
 
 

@@ -59,6 +59,7 @@ def abridged(value: Any) -> str:
 def stub(code: Code) -> str:
     """Return the signature and docstring of a function, or of a class and its public methods."""
     node = _parse(code)
+    node.name = code.__name__  # as it was handed out, even if its source has been renamed
     if isinstance(node, ast.ClassDef):  # a private base is part of the solution
         node.bases = [base for base in node.bases if not ast.unparse(base).startswith("_")]
     source = _stub_of(node)

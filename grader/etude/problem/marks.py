@@ -19,12 +19,18 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     output: str = ""
 
 
-class Attachment(Struct, frozen=True):
-    """An image or a PDF that a person must look at."""
+class Attachment(Struct, frozen=True, omit_defaults=True):
+    """An image or a PDF that a person must look at. A stored one has only its digest."""
 
     name: str
     media_type: str
-    content: bytes
+    content: bytes = b""
+    digest: str = ""
+
+    def __repr__(self) -> str:
+        # Stored decisions are tied to a digest of this very text, so it must never change.
+        name, media_type, content = self.name, self.media_type, self.content
+        return f"Attachment({name=}, {media_type=}, {content=})"
 
 
 class Mark(Struct, frozen=True, omit_defaults=True):

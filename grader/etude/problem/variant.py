@@ -15,6 +15,7 @@ from msgspec import Struct
 from etude.problem import code_text
 from etude.problem.part import MOST_DRAWS, Part, Parts, Redraw, require
 from etude.problem.parts import Function, Lettered, Number
+from etude.problem.parts.missing import MissingPart
 from etude.sandbox import pack, unpack
 
 Params = dict[str, Any]
@@ -110,10 +111,16 @@ class Variant:
     params: Params
     parts: Parts
     files: Files
+    # Where the problem has been edited since it was handed out: today's name of each renamed
+    # part, and all of today's parts. Its template uses these.
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    authored: Parts | None = None
 
     def variable(self, name: str) -> str:
         """Return the Python name under which a handout holds a part's answer."""
         part = self.parts[name]
+        if isinstance(part, MissingPart):
+            return part.variable
         return part.key.__name__ if isinstance(part, Function) else f"{self.problem.stem}_{name}"
 
     @property

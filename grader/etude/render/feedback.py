@@ -1,16 +1,20 @@
 """What a student may read of a result, at the assignment's level of feedback."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 from etude.course.assignment import Level
 from etude.course.library import Library
 from etude.course.papers import Paper
+from etude.course.records import tidy
 from etude.course.results import PartResult
 from etude.course.standings import Standing
 from etude.problem import Mark, Part
 from etude.problem.marks import Trial
+from etude.problem.parts.missing import MissingPart
+from etude.render.feedback_texts import texts_of
 from etude.render.pages import page
-from etude.render.texts import texts_of, without_images
+from etude.render.texts import without_images
 
 WITHHELD = "Your answer is recorded. Its mark is shown with the full feedback."
 
@@ -66,15 +70,23 @@ class _Row:
 
 def feedback_page(library: Library, paper: Paper, standing: Standing) -> str:
     level = paper.assignment.feedback
-    results = iter(standing.parts)
+    # The stored marks say which parts there are. They may be from before a redraw.
+    asked = {(posed.variant.problem.id, name): posed for posed, name, _ in paper.parts()}
     sections = []
-    for posed in paper.problems:
-        texts, rows = texts_of(library, posed.variant), []
-        for (name, part), each in zip(posed.variant.parts.items(), results, strict=False):
+    for problem, results in groupby(standing.parts, lambda each: each.problem):
+        title, statement, rows = problem, "", []
+        for each in results:
+            part: Part = MissingPart(each.variable, "", "", guessable=True)
+            prompt = solution = ""
+            if posed := asked.get((problem, each.name)):
+                texts, part = texts_of(library, posed.variant), posed.variant.parts[each.name]
+                title, statement = posed.variant.problem.title, texts.statement
+                prompt = without_images(texts.prompt(each.name))
+                if level == "solutions":
+                    solution = texts.with_images(texts.solution(each.name))
             told = tell(part, each.mark, each.points, each.lesson, level)
-            solution = texts.with_images(texts.solution(name)) if level == "solutions" else ""
-            rows.append(_Row(without_images(texts.prompt(name)), each, told, solution))
-        sections.append((posed.variant.problem.title, without_images(texts.statement), rows))
+            rows.append(_Row(prompt, each, told, solution))
+        sections.append((title, without_images(statement), rows))
     shown = [row for *_, rows in sections for row in rows if row.told.points is not None]
     return page(
         library,
@@ -85,6 +97,6 @@ def feedback_page(library: Library, paper: Paper, standing: Standing) -> str:
         sections=sections,
         points=round(sum(row.told.points or 0 for row in shown), 2),
         out_of=round(sum(row.result.max_points for row in shown), 2),
-        total=round(paper.total, 2),
+        total=tidy(round(sum(each.max_points for each in standing.parts) or paper.total, 2)),
         final=standing.final if len(shown) == len(standing.parts) else None,
     )

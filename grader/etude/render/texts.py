@@ -16,6 +16,7 @@ from etude import derive, formula
 from etude.course.library import Library
 from etude.problem import Function, Manual, Matching, Variant, code_text
 from etude.problem.parts import Lettered, PytestCase
+from etude.problem.parts.missing import MissingPart
 from etude.render.markup import data_url
 
 FIGURE = re.compile(r"!\[([^\]]*)\]\(figure:(\d+)\)")
@@ -108,6 +109,7 @@ class Texts:
         name = f"{variant.problem.path}.md"
         with library.blaming(variant.problem.id):
             optional = variant.problem.code and not library.find(f"templates/{name}")
+            optional = optional or all(isinstance(p, MissingPart) for p in variant.parts.values())
             templates = environment(library)
             self._template = templates.from_string("") if optional else templates.get_template(name)
 
@@ -122,9 +124,9 @@ class Texts:
     def prompt(self, name: str) -> str:
         """Return a part's question, with its options. A rubric would give the answer away."""
         part = self.variant.parts[name]
-        if isinstance(part, PytestCase):
+        if isinstance(part, PytestCase | MissingPart):
             return part.label
-        if name not in self._template.blocks:
+        if self._authored(name) not in self._template.blocks:
             with self.library.blaming(self.variant.problem.id):
                 raise ValueError(f"templates/{self._template.name} needs a block `{name}`")
         lists = []
@@ -140,7 +142,10 @@ class Texts:
 
     def solution(self, name: str) -> str:
         """Return a part's worked solution, ending with the answer as it would be typed."""
-        keys = SimpleNamespace(**{each: part.key for each, part in self.variant.parts.items()})
+        if isinstance(self.variant.parts[name], MissingPart):
+            return ""
+        parts = self.variant.authored or self.variant.parts
+        keys = SimpleNamespace(**{each: part.key for each, part in parts.items()})
         worked = self.block(f"{name}_solution", key=keys)
         part, answer = self.variant.parts[name], self.variant.solution(name)
         if isinstance(part, Manual):
@@ -155,6 +160,7 @@ class Texts:
         return self.block(f"{name}_{block}") or self.block(block)
 
     def block(self, name: str, **private: Any) -> str:
+        name = self._authored(name)
         if name not in self._template.blocks:
             return ""
         if private:
@@ -162,6 +168,13 @@ class Texts:
         if name not in self._public:
             self._public[name] = self._render(name, {})
         return self._public[name]
+
+    def _authored(self, block: str) -> str:
+        """Return a block's name today, where its part was handed out under another."""
+        for old, new in self.variant.renamed.items():
+            if found := re.fullmatch(rf"{old}(|_hint|_solution|_mistake_\w+)", block):
+                return new + found[1]
+        return block
 
     def _render(self, name: str, private: dict[str, Any]) -> str:
         with self.library.blaming(self.variant.problem.id):
@@ -205,12 +218,6 @@ class Texts:
                 return f"![{found[1]}]({data_url('image/png', self.plots[int(found[2])].png)})"
 
         return FIGURE.sub(embed, markdown)
-
-
-@lru_cache(maxsize=32)
-def texts_of(library: Library, variant: Variant) -> Texts:
-    """Return the same texts for as long as a variant is in use, so that each is rendered once."""
-    return Texts(library, variant)
 
 
 def without_images(markdown: str) -> str:

@@ -59,7 +59,7 @@ def _grade(access: Access) -> Standing | None:
 @pages.get("")
 def home() -> str:
     listed = []
-    for name in host().course.library.assignment_files:
+    for name in host().course.assignment_names():
         with suppress(Missing, Closed):
             access = _access(name)
             listed.append((access, _grade(access)))

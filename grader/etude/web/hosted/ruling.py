@@ -127,7 +127,7 @@ def queue(name: str) -> str:
     work = attempt and feedback.submission_in(course, name, attempt)
     return render_template(
         "course/queue.html",
-        assignment=course.library.assignment(name),
+        assignment=course.assignment(name),
         review=review,
         sources=feedback.source_of(work) if work else {},
         marking=len(jobs.waiting(course.store, name)),

@@ -24,7 +24,7 @@ _REPORT_POLICY = (
 @pages.before_request
 def require_assignment() -> None:
     name = (request.view_args or {}).get("name")
-    if name and name not in host().course.library.assignment_files:
+    if name and not host().course.has_assignment(name):
         abort(404)
 
 
@@ -32,9 +32,9 @@ def require_assignment() -> None:
 def home() -> str:
     course, rows = host().course, []
     used = practising.in_use(course)
-    for name in course.library.assignment_files:
+    for name in course.assignment_names():
         try:
-            title = course.library.assignment(name).title
+            title = course.assignment(name).title
         except EtudeError:  # its own page says what is wrong
             title = name
         rows.append((name, title, course.policy(name), len(course.gradebook(name).attempts())))
@@ -66,7 +66,7 @@ def assignment(name: str) -> str:
     }
     return render_template(
         "course/class.html",
-        assignment=course.library.assignment(name),
+        assignment=course.assignment(name),
         policy=policy,
         sheet=sheet,
         states=states,

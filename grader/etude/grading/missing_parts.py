@@ -1,0 +1,55 @@
+"""Marking a variant of which some parts can no longer be posed. That is the problem's fault."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from etude.course.papers import Posed
+from etude.course.results import PartResult
+from etude.problem import Decision, Mark, mark_variant, undecided
+from etude.problem.marking import LONGEST_TYPED, is_blank
+
+FOLLOWS = (
+    "This part follows one that has changed since it was handed out, so a person will mark it."
+)
+
+
+def mark_as_handed_out(
+    posed: Posed,
+    answers: Mapping[str, Any],
+    decisions: Mapping[str, Decision],
+    stored: Mapping[str, PartResult],
+) -> dict[str, Mark]:
+    """As `mark_variant`, but a missing part keeps its stored mark, or else awaits a person."""
+    variant, missing = posed.variant, posed.missing
+    if not missing:
+        return mark_variant(variant, answers, decisions)
+    old = {name: result.mark for name, result in stored.items()}
+    known = {name: _of_missing(posed, name, answers[name], old.get(name)) for name in missing}
+    usable = {k: each for k, each in decisions.items() if k not in missing or each.meant is None}
+    marks = mark_variant(variant, {**answers, **known}, usable)
+    # What follows from a slip in a missing part can no longer be worked out.
+    unknown = {name for name in missing if marks[name].verdict not in ("correct", "blank")}
+    for part in posed.record.parts:
+        name, mark = part.name, marks[part.name]
+        if name in missing or not unknown.intersection(part.follows) or mark.credit == 1:
+            continue
+        unknown.add(name)
+        if mark.verdict in ("partial", "incorrect") and not mark.by_staff:
+            before = old.get(name)
+            if before is None or before.credit is None:
+                marks[name] = replace(undecided(FOLLOWS), typed=mark.typed, tex=mark.tex)
+            elif before.credit > (mark.credit or 0):
+                marks[name] = before
+    return marks
+
+
+def _of_missing(posed: Posed, name: str, answer: Any, stored: Mark | None) -> Mark:
+    if stored and stored.credit is not None:
+        return stored
+    mark = posed.variant.parts[name].compare(answer, None)
+    if stored:
+        return replace(mark, typed=stored.typed, tex=stored.tex, attachments=stored.attachments)
+    typed = answer.typed if isinstance(answer, Mark) else "" if is_blank(answer) else str(answer)
+    return replace(mark, typed=typed[:LONGEST_TYPED])

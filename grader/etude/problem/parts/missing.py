@@ -1,0 +1,28 @@
+"""A part that was handed out, and that today's files no longer give."""
+
+from typing import Any
+
+from etude.problem.marks import Mark, undecided
+from etude.problem.part import Part
+
+
+class MissingPart(Part):
+    """It has no key, so a person marks it. `cause` is a sentence for staff."""
+
+    kind = "missing"
+    instruction = ""
+    label = "This part has changed since it was handed out, and cannot be shown."
+
+    def __init__(self, variable: str, former_kind: str, cause: str, guessable: bool) -> None:
+        super().__init__(None)
+        self.variable = variable
+        self.former_kind = former_kind
+        self.cause = cause
+        self.guessable = guessable
+
+    def compare(self, answer: Any, key: Any) -> Mark:
+        hint = "This part has changed since it was handed out, so a person will mark it."
+        return undecided(hint, f"It cannot be marked as it was handed out. {self.cause}")
+
+    def written(self, key: Any) -> None:
+        return None
