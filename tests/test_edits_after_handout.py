@@ -4,12 +4,15 @@ import hashlib
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 
 import pytest
 from alembic import command, config
 from msgspec import msgpack
+from pypdf import PdfReader
 
 from etude.course.bundle import bundle_setting, open_setting, write_bundle
 from etude.course.database import Database
@@ -247,10 +250,18 @@ def test_the_server_carries_on_without_the_files(course):
         assert "quiz_second" in staff.read("/staff/hw/students/ann")
         assert "quiz_second" in ann.read("/assignments/hw/attempts/1/feedback")
         assert "cannot be shown" in bob.read("/assignments/hw/answers")
+        assert "is gone" not in bob.get("/assignments/hw/handout.py").text
         bob.upload("hw", (course / "solved/hw/bob/hw.py").read_text())
         assert site.rows("hw") == {"ann": ("graded", "10"), "bob": ("review", "")}
         assert "quiz is gone" in staff.read("/staff/hw/review")
         assert "Week 1" in staff.read("/staff/hw")
+
+
+def test_pytest_gives_the_same_marks(course):
+    edit(course, ADD_PART, (PROBLEM, '"pick": pick, ', ""))
+    command = [sys.executable, "-m", "pytest", "--grade", "hw=solved/hw", "-q"]
+    out = subprocess.run(command, cwd=course, capture_output=True, text=True).stdout
+    assert "9 passed, 1 skipped" in out and "`quiz_more` was added" in out
 
 
 def test_a_bundle_holds_the_record(course, tmp_path):
@@ -321,7 +332,7 @@ def test_the_digest_of_an_essay_is_what_stored_decisions_name(built):
 
 
 def test_a_large_data_file_is_on_disk_once_and_an_edited_copy_is_kept(course):
-    data = b"1,2\n" * 100_000
+    data = b"1,2\n" * 300_000
     write(course, {"assignments/own/big.csv": data})
     edit(course, (PROBLEM, 'given=["a"]', 'given=["a"], public=["big.csv"]'))
     assert "data files of `quiz`" in build(course).err
@@ -331,6 +342,9 @@ def test_a_large_data_file_is_on_disk_once_and_an_edited_copy_is_kept(course):
     ann, bob, cat = sorted(course.glob("handouts/hw/*/big.csv"))
     assert ann.samefile(bob) and ann.samefile(cat) and cat.read_bytes() == data
     assert os.name != "posix" or not ann.stat().st_mode & 0o222
+    etude(course, "build", "hw", "--format", "pdf", "--out", "paper", "--student", "ann")
+    assert (course / "paper/ann/big.csv").read_bytes() == data
+    assert not PdfReader(course / "paper/ann/hw.pdf").attachments
     ann.unlink()
     ann.write_text("mine")
     assert "ann/big.csv" in build(course, ok=False).err

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from etude.building import deal, whole
+from etude.building import deal
 from etude.course.dealing import seeded
 from etude.course.folder import Course
 from etude.course.holders import version_of
@@ -27,6 +27,7 @@ from etude.render.handout import Format, handout_files
 from etude.submissions.intake import Submission
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
+NOT_DOWNLOADABLE = "A problem has been edited, and cannot be shown. Tell your course's staff."
 NOT_SHOWN = (
     "<p><strong>Part of this problem has been edited, and cannot be shown. Tell your course's "
     "staff. What you had typed for it is kept.</strong></p>"
@@ -138,8 +139,9 @@ def public_file(bench: Bench, name: str, student: str, file: str) -> bytes:
 
 def handout(bench: Bench, name: str, student: str, format: Format) -> tuple[str, bytes]:
     """Return the file's name and content. It is a zip if other files go with it."""
-    files = handout_files(bench.course.library, whole(paper_of(bench, name, student)), format)
-    return as_one_file(name, files)
+    if (paper := paper_of(bench, name, student)).missing:  # the cause could hold a key
+        raise Closed(NOT_DOWNLOADABLE)
+    return as_one_file(name, handout_files(bench.course.library, paper, format))
 
 
 def as_one_file(stem: str, files: Mapping[str, bytes]) -> tuple[str, bytes]:

@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from etude.problem import Variant, code_text
 from etude.render.texts import Texts, escaped, markdown_table, shown
 
 MOST_VALUES = 240
+LARGEST_ATTACHED = 1_000_000  # bytes; a larger data file goes beside the PDF
 MOST_ROWS, SAMPLE_ROWS = 40, 5
 _NUMBER = re.compile(r"\\[dt]?frac\{ *(\d+) *\}\{ *([1-9]\d*) *\}|\d+(?:\.\d+)?")
 
@@ -42,8 +45,9 @@ def data_section(variant: Variant, missing: dict[str, Any]) -> tuple[str, dict[s
             attached[file] = f"import numpy as np\n\n{name} = {code_text.literal(value)}\n".encode()
             paragraphs.append(f"`{name}` is too long to print. It is attached as `{file}`.")
     for name in variant.problem.public:
-        attached[name] = variant.files.contents[name]
-        paragraphs.append(_file(name, attached[name]))
+        content = variant.files.contents[name]
+        attached |= {name: content} if len(content) <= LARGEST_ATTACHED else {}
+        paragraphs.append(_file(name, content))
     return "\n\n".join(paragraphs), attached
 
 
@@ -122,24 +126,28 @@ def _printed(name: str, value: Any) -> str:
     return fenced(f"{name} = {code_text.literal(value)}")
 
 
+@lru_cache(maxsize=8)  # a whole class has the same files
 def _file(name: str, content: bytes) -> str:
+    where = "is attached to" if len(content) <= LARGEST_ATTACHED else "comes with"
     label = f"**{escaped(name)}**"
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text or not text.strip():
-        return f"{label} is attached to the PDF of this exam."
+        return f"{label} {where} the PDF of this exam."
     separator = {"csv": ",", "tsv": "\t"}.get(name.rpartition(".")[2].lower())
     if separator:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-        header, *rows = (row for row in reader if row)
+        remaining = (row for row in reader if row)
+        header = next(remaining)
     else:
-        header, rows = [], [[line] for line in text.splitlines()]
-    if len(rows) > MOST_ROWS:
+        header, remaining = [], ([line] for line in text.splitlines())
+    rows = list(islice(remaining, MOST_ROWS))
+    if more := sum(1 for _ in remaining):
         label += (
-            f" has {len(rows):,} {'rows' if separator else 'lines'}. The whole file is attached "
-            "to the PDF of this exam. It begins"
+            f" has {len(rows) + more:,} {'rows' if separator else 'lines'}. The whole file "
+            f"{where} the PDF of this exam. It begins"
         )
         rows = rows[:SAMPLE_ROWS]
     if not separator:

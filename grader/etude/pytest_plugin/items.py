@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from etude.course.differences import differences
 from etude.course.folder import require_course
 from etude.course.results import Result
 from etude.course.standings import Attempt, with_rulings
@@ -152,3 +153,5 @@ class GradingRun:
             terminalreporter.line(f"missing: {', '.join(missing)}")
         for name, reason in self.unmatched.items():
             terminalreporter.line(f"unmatched: {name!r}: {reason}")
+        for line in differences(self.group.setting, self.group.hands.values()):
+            terminalreporter.line(line)
