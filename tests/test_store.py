@@ -1,15 +1,19 @@
 """The store, on SQLite and on PostgreSQL."""
 
+import hashlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from msgspec import msgpack
 
 from etude.course import schema
+from etude.course.database import Database
 from etude.course.gradebook import Arrival, Gradebook
 from etude.course.policy import Ruling
 from etude.course.results import Result
@@ -41,6 +45,31 @@ def store(place):
 
 def work(student, text):
     return Arrival(student, text, text.encode())
+
+
+def test_older_results_lose_their_photos_and_older_overrides_learn_their_answer(place):
+    photo = {"name": "a.png", "media_type": "image/png", "content": b"photo"}
+    mark = {"verdict": "incorrect", "credit": 0, "attachments": [photo]}
+    part = {"problem": "p", "name": "n", "variable": "p_n", "max_points": 2, "answer": "digest"}
+    result, then = (
+        msgpack.encode({"student": "a", "parts": [part | {"mark": mark}]}),
+        datetime.now(UTC),
+    )
+    about = {"assignment": "hw", "student": "a"}
+    with Database(place).transaction() as db:
+        settings = config.Config(attributes={"connection": db})
+        settings.set_main_option("script_location", "etude.course:migrations")
+        command.upgrade(settings, "0001")
+        db.execute(schema.students.insert(), vars(CLASS[1]))
+        file = {"digest": "d", "received_at": then, "content": b"", "marked_late": False}
+        db.execute(schema.submissions.insert(), about | file)
+        db.execute(schema.results.insert(), {"submission": 1, "graded_at": then, "result": result})
+        override = {"kind": "override", "value": 1, "subject": "p_n", "comment": "", "author": ""}
+        db.execute(schema.rulings.insert(), about | override | {"made_at": datetime.now(UTC)})
+    gradebook = Gradebook(Store(place), "hw")
+    (file,) = gradebook.results()[1].parts[0].mark.attachments
+    assert (file.content, file.digest) == (b"", hashlib.sha256(b"photo").hexdigest())
+    assert gradebook.rulings()["a"][0].replaced == {"answer": "digest", "credit": 0, "last": 1}
 
 
 def test_the_migrations_make_the_schema_and_a_newer_one_is_refused(store, place):
