@@ -16,7 +16,17 @@ REPLY = struct.Struct("<BBH")  # indices into REPLY_KINDS and DIFFERENCES, size 
 REPLY_KINDS = ("value", "raised", "unsupported", "missing", "callback", "exhausted")
 # How the sandbox differed from the student's machine; "" for not at all.
 Difference = Literal[
-    "", "file", "denied", "scratch", "command", "input", "tool", "plot", "history", "version"
+    "",
+    "file",
+    "denied",
+    "scratch",
+    "command",
+    "input",
+    "tool",
+    "plot",
+    "pool",
+    "history",
+    "version",
 ]
 DIFFERENCES: tuple[Difference, ...] = get_args(Difference)
 MAGIC = b"\xe7ude"

@@ -39,6 +39,7 @@ _DIFFERENCES: dict[Difference, str] = {
     "input": "The code asks for input, and nobody can type any while it is graded.",
     "tool": "The code takes a value from a notebook tool that grading does not run.",
     "plot": "A plot or progress bar failed while the code was graded.",
+    "pool": "The code uses processes or asyncio in a way that grading does not support.",
     "history": "The code uses the notebook's history of results, which grading does not have.",
     "version": "The code may need another version of Python or of a package than the grader has.",
 }

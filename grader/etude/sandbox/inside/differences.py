@@ -34,7 +34,12 @@ _OTHER_METHODS = {
     "Series": "append iteritems ix as_matrix mad ravel view",
 }
 _HISTORY = re.compile(r"In|Out|_+|_\d+|_i+\d*|_[iod]h")
-_DRAWING = ("matplotlib", "mpl_toolkits", "tqdm")
+_DRAWING = {"matplotlib", "mpl_toolkits", "tqdm"}
+# An error from one of these modules may be a gap in our imitation.
+_REPLACED: dict[Difference, str] = {
+    "pool": r"multiprocessing|_sandbox\.inside\.(pools|clock)",
+    "command": r"_sandbox\.inside\.(magics|commands)",
+}
 
 _noted: list[Difference] = []
 # Files that were looked for in vain. One that the code then makes was only a cache.
@@ -63,7 +68,8 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _behind(error: BaseException) -> Difference:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames}
+    modules = [str(frame.f_globals.get("__name__")) for frame in frames]
+    raiser = modules[-1] if modules else ""
     text = " ".join(each[:1000] for each in error.args if isinstance(each, str))
     if isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
         return "scratch"
@@ -75,8 +81,11 @@ def _behind(error: BaseException) -> Difference:
         return "tool"
     if isinstance(error, ModuleNotFoundError) and "not allowed" in text:
         return ""
-    if packages.intersection(_DRAWING) and frames[-1].f_globals.get("__name__") != "__main__":
+    if _DRAWING.intersection(name.partition(".")[0] for name in modules) and raiser != "__main__":
         return "plot"
+    for difference, names in _REPLACED.items():
+        if re.match(names, raiser) or re.match(names, str(type(_object_of(error)).__module__)):
+            return difference
     if isinstance(error, NameError) and _HISTORY.fullmatch(str(error.name)):
         return "history"
     return "version" if _may_need_another_version(error, text) else ""
@@ -97,6 +106,10 @@ def _may_need_another_version(error: BaseException, text: str) -> bool:
         return "No module named" not in text or _is_library(_package_of(error.name or ""))
     keyword = re.match(r"([\w.]+)\(\) (got an unexpected keyword|takes no keyword)", text)
     return bool(keyword and not _is_own(keyword[1].partition(".")[0]))
+
+
+def _object_of(error: BaseException) -> object:
+    return error.obj if isinstance(error, AttributeError) else None
 
 
 def _package_of(module: str) -> ModuleType | None:

@@ -179,8 +179,11 @@ def replace_processes(multiprocessing: Any) -> None:
 
 
 def replace_pool(pool: Any) -> None:
-    pool.ThreadPool.__init__ = pool.Pool.__init__  # which it would look up by name
-    pool.Pool = _Pool
+    def new(cls: type, *arguments: Any, **keywords: Any) -> Any:
+        is_threads = issubclass(cls, pool.ThreadPool)
+        return object.__new__(cls) if is_threads else _Pool(*arguments, **keywords)
+
+    pool.Pool.__new__ = staticmethod(new)
 
 
 def keep_shared_memory_in_scratch(heap: Any) -> None:
