@@ -14,9 +14,11 @@ from etude.gradescope.report import as_json, not_graded
 from etude.gradescope.requirements import requirement_files
 from etude.grading.classes import Class
 from etude.grading.cluster import source_files
+from etude.lms.naming import identify
 from etude.render.texts import Texts
 
 SCRIPTS = ("setup.sh", "run_autograder")
+MOST_NAMED = 10
 UNFINISHED = "The autograder stopped before it had finished."
 
 
@@ -40,6 +42,28 @@ def autograder_zip(group: Class) -> bytes:
             entry.external_attr = (0o100755 if name in SCRIPTS else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return written.getvalue()
+
+
+def identity_warning(group: Class) -> str | None:
+    """Name the students whom the autograder could not find by an email address."""
+    directory = group.directory
+    unknown = [
+        each.id
+        for each in directory.students.values()
+        if each.active
+        and not any(
+            "@" in address and identify(directory, "", address) == (each.id,)
+            for address in (each.email, each.aliases.get("login", ""), each.id)
+        )
+    ]
+    if not unknown:
+        return None
+    more = f" and {len(unknown) - MOST_NAMED} more" if len(unknown) > MOST_NAMED else ""
+    return (
+        f"No email address of their own: {', '.join(unknown[:MOST_NAMED])}{more}. The autograder "
+        "cannot identify these students unless Gradescope also sends the same student id, which "
+        "it does not promise. Add their Gradescope addresses with `etude roster`, and export again."
+    )
 
 
 def _require_complete(bundle: Bundle, group: Class) -> None:
