@@ -40,10 +40,23 @@ def quiz(a):
         "half": Function(ref.half, inputs=lambda rng: [(k,) for k in rng.integers(1, 10**6, 4)]),
     }
 """
+CHAIN = """
+from etude.problem import Choice, Number, problem
+
+
+@problem(lambda rng: {})
+def chain():
+    n = Number(7)
+    options = {"yes": "Yes", "no": "No"}
+    return {"n": n, "odd": Choice(options, lambda n: ["no", "yes"][int(n) % 2], follows=n, shuffle=False)}
+"""
 FILES = {
     "assignments/hw.toml": 'problems = ["quiz", "poisson-mle", "ridge-model"]',
     "assignments/short.toml": 'problems = ["quiz"]',
     "assignments/shared.toml": 'problems = ["quiz"]\nversions = 2',
+    "assignments/chain.toml": 'problems = ["chain"]',
+    "assignments/other/chain.py": CHAIN,
+    "templates/other/chain.md": "{% block n %}N{% endblock %}{% block odd %}Odd?{% endblock %}",
     "assignments/mine/quiz.py": QUIZ,
     "assignments/mine/labels.csv": "this assignment's labels",
     "solutions/mine/quiz.py": (
@@ -72,7 +85,7 @@ FILES = {
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = make_course(tmp_path_factory.mktemp("gs") / "course", ("ann", "bob", "cat"), FILES)
-    for name in ("hw", "short", "shared"):
+    for name in ("hw", "short", "shared", "chain"):
         etude(course, "build", name, "--solved", "--format", "py", "--out", f"solved/{name}")
     return course
 
@@ -246,6 +259,12 @@ def test_a_crash_tells_staff_and_not_the_student(course, tmp_path, capsys):
     assert status(run(root, solved(course, "short", "ann"), "ann")) == "not-graded"
 
 
+def seen(report):
+    """Return what a student sees before the grades are published."""
+    visible = [test for test in report["tests"] if test["visibility"] == "visible"]
+    return json.dumps(report | {"tests": visible})
+
+
 def test_hints_show_the_same_for_a_right_and_a_wrong_choice(course, short):
     right, wrong = (
         run(short, solved(course, "short", "ann") + f"\nquiz_pick = '{letter}'", "ann")
@@ -253,12 +272,28 @@ def test_hints_show_the_same_for_a_right_and_a_wrong_choice(course, short):
     )
     assert (scores(right)["quiz_pick"], scores(wrong)["quiz_pick"]) == (3, 0)
 
-    def seen(report):
-        visible = [test for test in report["tests"] if test["visibility"] == "visible"]
-        return json.dumps(report | {"tests": visible})
-
     assert seen(right).replace("wrote:\\na", "wrote:\\nb") == seen(wrong)
     assert "score" not in right
+
+
+def test_hints_do_not_show_that_a_choice_awaits_an_earlier_answer(course, tmp_path):
+    root, work = unpack(course, "chain", tmp_path), solved(course, "chain", "ann")
+    right, wrong = (
+        run(root, f"{work}\nchain_n = '3 +* ('\nchain_odd = '{letter}'", "ann") for letter in "ab"
+    )
+    assert "chain_odd: awaits a person" in scores(wrong)
+    assert seen(right).replace("wrote:\\na", "wrote:\\nb") == seen(wrong)
+
+
+def test_the_export_names_students_who_have_no_address_of_their_own(course, tmp_path):
+    assert "No email" not in etude(course, "export", "short", "--to", "gradescope").err
+    copy = shutil.copytree(course, tmp_path / "course")
+    rows = "ann,ann@example.edu\nbob,x@example.edu\ncat,x@example.edu\ndan,\neve@example.edu,"
+    write(copy, {"roster.csv": f"id,email\n{rows}"})
+    etude(copy, "roster", "roster.csv")
+    etude(copy, "build", "short", "--format", "py")
+    warning = etude(copy, "export", "short", "--to", "gradescope").err
+    assert "No email address of their own: bob, cat, dan." in warning
 
 
 def test_scored_inputs_and_solutions_wait_for_their_level(course, short, tmp_path):

@@ -12,6 +12,8 @@ from etude.render.texts import Texts, without_images
 
 Json = dict[str, Any]
 _AWAITS = "Awaits a person"
+_NO_MARK = f"{_AWAITS}: this 0 is not a mark."
+_NOT_FINAL = "NOT FINAL: staff must review this"
 # Without a total, Gradescope needs a score on every test, even on one that only holds a message.
 _NO_POINTS = {"score": 0, "max_score": 0}
 _VERDICTS = {
@@ -36,21 +38,34 @@ def not_graded(cause: str) -> Json:
 def graded(library: Library, paper: Paper, result: Result, doubts: Sequence[str]) -> Json:
     """`doubts` are reasons for a person to look at the submission as a whole."""
     tests = list(_tests(library, paper, result))
+    withheld = {test["name"] for test in tests if test["visibility"] != "visible"}
     waiting = [part for part in result.parts if part.points is None]
+    # That a withheld part awaits a person would tell the student that it is not simply right.
+    shown = [part for part in waiting if _name(part) not in withheld]
+    notice = _not_final(doubts, shown, paper.total)
+    if shown != waiting:
+        for_staff = _notice(_NOT_FINAL, _not_final(doubts, waiting, paper.total))
+        tests.insert(0, for_staff | {"visibility": "after_published"})
+    if notice:
+        tests.insert(0, _notice(_NOT_FINAL, notice))
+    notes = ["Some lines of your file did not run. The others did."] * bool(result.notes)
+    output = "\n\n".join(filter(None, [notice, *notes, *result.notes]))
+    # A total would give a concealed mark away. Without one, Gradescope adds up the tests.
+    total = None if withheld else result.points or 0
+    return _report(tests, output, "review" if doubts or waiting else "graded", total)
+
+
+def _not_final(doubts: Sequence[str], waiting: Sequence[PartResult], total: float) -> str:
     words = list(doubts)
     if waiting:
         names = ", ".join(part.variable for part in waiting)
         worth = round(sum(part.max_points for part in waiting), 2)
-        words.append(f"Not marked yet, and worth {worth:g} of {paper.total:g} points: {names}.")
-    notice = " ".join(["NOT FINAL: staff must review this submission.", *words]) if words else ""
-    if notice:
-        tests.insert(0, _notice("NOT FINAL: staff must review this", notice))
-    notes = ["Some lines of your file did not run. The others did."] * bool(result.notes)
-    output = "\n\n".join(filter(None, [notice, *notes, *result.notes]))
-    # A total would give a concealed mark away. Without one, Gradescope adds up the tests.
-    concealed = any(test["visibility"] != "visible" for test in tests)
-    total = None if concealed else result.points or 0
-    return _report(tests, output, "review" if notice else "graded", total)
+        words.append(f"Not marked yet, and worth {worth:g} of {total:g} points: {names}.")
+    return " ".join([f"{_NOT_FINAL} submission.", *words]) if words else ""
+
+
+def _name(part: PartResult) -> str:
+    return f"{part.variable}: {_AWAITS.lower()}" if part.points is None else part.variable
 
 
 def _report(tests: list[Json], output: str, status: str, score: float | None) -> Json:
@@ -78,24 +93,22 @@ def _tests(library: Library, paper: Paper, result: Result) -> Iterator[Json]:
             told = tell(part, own.mark, own.points, own.lesson, level)
             solution = without_images(texts.solution(name)) if level == "solutions" else ""
             test: Json = {
-                "name": own.variable,
+                "name": _name(own),
                 "number": f"{number}.{place}",
                 "output": "\n\n".join(_paragraphs(own, told, solution)),
                 "visibility": "visible",
             }
             score = {"score": own.points or 0, "max_score": round(own.max_points, 6)}
-            if own.points is None:
-                yield test | score | {"name": f"{own.variable}: {_AWAITS.lower()}"}
-            elif told.points is None:
+            if told.verdict == "recorded":
                 yield test | _NO_POINTS | {"name": f"{own.variable}: recorded"}
-                verdict = _VERDICTS.get(own.mark.verdict, "")
+                verdict = _NO_MARK if own.points is None else _VERDICTS[own.mark.verdict]
                 yield test | score | {"output": verdict, "visibility": "after_published"}
             else:
                 yield test | score
 
 
 def _paragraphs(result: PartResult, told: Told, solution: str) -> Iterator[str]:
-    awaits = f"{_AWAITS}: this 0 is not a mark." if result.points is None else ""
+    awaits = _NO_MARK if result.points is None and told.verdict != "recorded" else ""
     lesson = without_images(told.lesson)
     yield " ".join(filter(None, [awaits, _VERDICTS.get(told.verdict), lesson, told.message]))
     labelled = [("You wrote", result.mark.typed)]
