@@ -78,11 +78,13 @@ def export(
     out = out / FILE_NAMES[to] if out.is_dir() or not out.suffix or out.name == assignment else out
     if to == "gradescope":
         from etude.cli.summary import warn_of_differences
-        from etude.gradescope.packing import autograder_zip
+        from etude.gradescope.packing import autograder_zip, identity_warning
 
         group = open_class(course, assignment, feedback)
         warn_of_differences(group)
         write_whole(out, autograder_zip(group))
+        if warning := identity_warning(group):
+            warn(warning)
         return say(f"Wrote {out}.")
     sheet = read_sheet(course, assignment)
     included = {own.student for own in sheet.standings}
