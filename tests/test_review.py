@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from server.serving import FILES
-from support import etude, grade, make_course, notebook, write
+from support import documented_files, etude, feedback_text, grade, make_course, notebook, write
 
 STUDENTS = ["ann", "bob", "cat", "dan"]
 # Off by more than a float32 usually is, but not plainly wrong.
@@ -103,3 +103,43 @@ def test_stored_files_come_out_whole_and_replace_no_edits(course):
 def test_a_correction_that_cannot_be_used_is_refused(graded, options, cause):
     write(graded, {"empty.py": "", "cut.ipynb": notebook("x = 1")[:-9]})
     assert cause in etude(graded, "decide", "hw", "dan", *options, ok=False).err
+
+
+RIGHT = "def half(x):\n    return x / 2\n"
+
+
+@pytest.mark.parametrize("options", [["half", "--read-as", RIGHT], ["--corrected", "fixed.ipynb"]])
+def test_corrected_code_is_marked_until_the_student_hands_in_something_else(course, options):
+    write(course, {"fixed.ipynb": notebook("import math", RIGHT)})
+    assert "4 points" in etude(course, "decide", "hw", "dan", *options, "--comment", "A typo.").out
+    assert "Staff corrected your code" in (page := feedback_text(course, "hw", "dan"))
+    assert "A typo." in page and points(course)["dan"] == 4
+    etude(course, "review", "hw", "dan", "--out", "kept")
+    assert "x / 3" in (course / "kept/hw.py").read_text()
+    write(course, {"in/dan/hw.py": "def half(x):\n    return x / 4\n"})
+    assert grade(course, "hw", "in")["dan"]["points"] == 0
+    assert "Staff corrected" not in feedback_text(course, "hw", "dan")
+
+
+def test_students_who_lost_parts_to_our_environment_share_a_case(course):
+    needs = 'two = float(open("{}").read())\ndef half(x):\n    return x / two\n'
+    write(course, {f"in/{id}/hw.py": needs.format(f"{id}.txt") for id in ("cat", "dan")})
+    grade(course, "hw", "in")
+    [(case, listed)] = cases(course, "dan").items()
+    assert "not handed in" in listed and "cat: half" in listed and "dan.txt" in listed
+    etude(course, "decide", "hw", "--case", case, "--read-as", RIGHT)
+    assert points(course) == {"cat": 4, "dan": 4}
+
+
+def test_the_code_behind_a_test_can_be_corrected(tmp_path):
+    files = documented_files("writing-problems.md")
+    files = {name: text for name, text in files.items() if "ridge_model" in name}
+    files |= {
+        "assignments/hw.toml": 'problems = ["ridge-model"]',
+        "in/ann/hw.py": "def descend(gradient, start, rate, steps):\n    return start",
+    }
+    course = make_course(tmp_path / "course", files=files)
+    etude(course, "build", "hw")
+    [*_, part] = grade(course, "hw", "in")["ann"]["parts"]
+    code = "def descend(g, w, rate, n):\n    return descend(g, w - rate * g(w), rate, n - 1) if n else w"
+    assert "2 points" in etude(course, "decide", "hw", "ann", part, "--read-as", code).out

@@ -57,6 +57,19 @@ def test_what_follows_a_guessable_number_is_withheld_too():
     assert [each.verdict for each in unread[:2]] == ["unreadable", "blank"]
 
 
+def test_a_number_from_a_short_list_is_withheld_without_the_author_saying_so():
+    def draw(rng):
+        return {"ks": [1, 2, 3, 5], "errors": rng.random(4), "size": rng.integers(1, 8)}
+
+    def parts(ks, errors, size):
+        best = ks[errors.argmin()]
+        return {"best": Number(best), "said": Number(best, guessable=False), "size": Number(size)}
+
+    for seed in range(6):  # `size` is in the list in some of these, by chance
+        withheld = [part.withheld for part in pose(parts, draw, seed).parts.values()]
+        assert withheld == [True, False, False]
+
+
 ESSAY = """
 from etude.problem import Manual, problem
 
@@ -92,3 +105,12 @@ def test_the_rubric_is_for_staff_alone(course):
     for text in (handout.read_text(), shown, feedback_text(course, "hw", "ann")):
         assert "Why is that?" in text and "zebra" not in text
     assert "zebra" in etude(course, "review", "hw").out
+
+
+def test_the_page_does_not_show_which_attempt_is_best(course):
+    etude(course, "policy", "hw", "--counts", "best")
+    for k in (3, 9, 27, 81, 1):
+        write(course, {"in/ann/hw.py": f"choosing_k_best = {k}"})
+        points = grade(course, "hw", "in")["ann"]["points"]
+        assert f"You wrote{k}\n" in feedback_text(course, "hw", "ann")
+    assert points == 2

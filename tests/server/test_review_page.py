@@ -1,11 +1,12 @@
 """Cases with one cause, and correcting code, on the server's review page."""
 
+import html
 import re
 
 import pytest
 
 from server.serving import site_of
-from support import make_course
+from support import make_course, notebook
 from test_review import DOUBTFUL, HALF
 
 FILES = {
@@ -42,3 +43,20 @@ def test_parts_with_one_cause_are_settled_for_one_student_or_for_all(site):
         items = {name: values(page, name) for name in ("answer", "part")}
         assert staff.post("/staff/hw/review", **items, **fields).status_code == 303
     assert [points for _, points in site.rows("hw").values()] == ["4", "1", "4"]
+
+
+def test_code_that_staff_correct_on_the_page_is_marked(site):
+    ann, staff = site.student("ann"), site.staff()
+    work = notebook("scale = 1.0001  # </textarea>", DOUBTFUL.format("scale"))
+    ann.upload("fix", work, "fix.ipynb")
+    site.marked("fix")
+    page = staff.get("/staff/fix/review").text
+    code = html.unescape(re.search(r"(?s)<textarea.*?>\n(.*?)</textarea>", page)[1])
+    fields = {"code": code.replace("1.0001", "1").replace("\n", "\r\n"), "at": "1"}
+    path = "/staff/fix/students/ann/correct"
+    assert staff.post(path, digest="stale", **fields).status_code == 400
+    assert staff.post(path, digest=values(page, "digest"), **fields).status_code == 303
+    assert site.rows("fix")["ann"] == ("graded", "4")
+    assert "Staff corrected your code" in ann.read("/assignments/fix/attempts/1/feedback")
+    assert ann.get("/assignments/fix/attempts/1/work").text == work
+    assert "scale = 1 # </textarea>" in staff.read("/staff/fix/students/ann")

@@ -121,7 +121,7 @@ def _settle(variant: Variant, given: dict[str, Any]) -> None:
     for name, each in unsure.items():
         credit = partial(_credit, variant, answers, name)
         is_final = each.mark.credit is not None
-        if variant.parts[name].guessable:  # the outcome must not show whether it is right
+        if variant.parts[name].withheld:  # the outcome must not show whether it is right
             stands = is_final
         elif is_final:
             stands = credit(each.value) != 0

@@ -15,6 +15,7 @@ from etude.grading.grader import WHOLE_FILE
 from etude.grading.queue import Case
 from etude.problem import Decision, Function, Manual, Part, Variant
 from etude.problem.parts import PytestCase
+from etude.problem.parts.missing import MissingPart
 from etude.submissions.intake import Submission
 
 CORRECTED = "Staff corrected your code before it was marked."
@@ -95,7 +96,7 @@ def award_percent(group: Class, own: Standing, variable: str, percent: float, co
 def reread(group: Class, own: Standing, variable: str, meant: str, comment: str) -> None:
     """Mark a part, and those that follow it, as if the student had typed `meant`."""
     result, part = part_of(own, variable), posed_parts(group, own).get(variable)
-    if part is None or isinstance(part, Manual):
+    if part is None or isinstance(part, Manual | MissingPart):
         raise EtudeError(f"etude cannot mark `{variable}` by itself. Give it --points.")
     if isinstance(part, Function | PytestCase):
         _require_code(meant)

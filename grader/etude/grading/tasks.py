@@ -1,7 +1,7 @@
 """One student's, or one team's, share of a grading run. It can be done in any process."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from etude.course.papers import Hand, Paper, Setting
 from etude.course.policy import Policy
 from etude.course.results import Flag, Result
 from etude.course.roster import Student
-from etude.course.standings import Attempt, standing
+from etude.course.standings import Attempt, contenders, standing
 from etude.files import write_whole
 from etude.grading.attachments import with_attachments
 from etude.grading.grader import Grader, open_grader
@@ -86,11 +86,20 @@ def _do(task: Task, grader: Grader) -> Done:
     submissions = {script.attempt.id: script.submission for script in task.scripts}
     for student in task.team if task.with_pages else ():
         own = standing(student.id, attempts, results, task.policy)
+        if len(counting := contenders(attempts, task.policy)) > 1 and _withholds(papers.values()):
+            # Which attempt is best would give the withheld marks away.
+            own = standing(student.id, counting[-1:], results, task.policy)
+            own = replace(own, notes=(*own.notes, "This is your latest attempt. Your best counts."))
         if own.attempt and (paper := papers.get(own.attempt.id)):
             own = with_attachments(own, submissions[own.attempt.id])
             page = feedback_page(setting.library, replace(paper, student=student), own)
             pages[student.id] = page.encode(errors="replace")
     return Done(results, pages)
+
+
+def _withholds(papers: Iterable[Paper]) -> bool:
+    at_hints = (paper for paper in papers if paper.assignment.feedback == "hints")
+    return any(part.withheld for paper in at_hints for _, _, part in paper.parts())
 
 
 def save_pages(done: Done, folder: Path) -> Done:

@@ -23,6 +23,7 @@ from etude.hosting.marking import Team, open_team
 from etude.practice.questions import rubric_of
 from etude.problem import Function, Manual, Variant
 from etude.problem.parts import PytestCase
+from etude.problem.parts.missing import MissingPart
 from etude.submissions.cells import BadFile
 from etude.submissions.work import open_work
 
@@ -73,7 +74,7 @@ def review(bench: Bench, name: str, place: int, student: str = "") -> Review | N
         shown,
         section=next(sections, None),
         rubric=rubric_of(part) if isinstance(part, Manual) else (),
-        can_reread=not isinstance(part, Function | Manual | PytestCase | None),
+        can_reread=not isinstance(part, Function | Manual | PytestCase | MissingPart | None),
     )
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from msgspec import Struct
 
 from etude.problem import code_text
+from etude.problem.listed import withhold_listed
 from etude.problem.part import MOST_DRAWS, Part, Parts, Redraw, require
 from etude.problem.parts import Function, Lettered, Number
 from etude.problem.parts.missing import MissingPart
@@ -85,6 +86,12 @@ class Problem:
         params = unpack(drawn.params)
         parts = self._pose_parts(params, files)
         _arrange(parts, drawn.orders)
+
+        def another(seed: int) -> tuple[Params, Parts]:
+            other = unpack(self.draw_variant(np.random.default_rng(seed), files).params)
+            return other, self._pose_parts(other, files)
+
+        withhold_listed(self.parts, params, parts, another)
         return Variant(self, params, parts, files)
 
     def _pose_parts(self, params: Params, files: Files) -> Parts:
