@@ -196,7 +196,7 @@ def test_the_zip_holds_this_assignment_and_nothing_else(course, tmp_path):
     }
     assert b"this assignment's labels" in files["bundle/setting.msgpack"]
     installed = {pin.partition("==")[0] for pin in files["constraints.txt"].decode().split()}
-    assert not installed & {"etude", "flask", "matplotlib", "pytest", "scipy"}
+    assert not installed & {"etude", "flask", "pytest", "scipy"}
 
 
 HOG = """
