@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from etude.course.assignment import Assignment
 from etude.course.policy import Policy
 
-STAMP = re.compile(r"etude-handout:([\w.-]+)/([\w.@+'#-]+)/(\d+)")
+STAMP = re.compile(r"etude-handout:([\w.-]+)/([\w.@+'#/-]+)/(\d+)")
 
 
 class NoVariant(Exception):

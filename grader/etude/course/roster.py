@@ -21,9 +21,10 @@ EMAILS = (
 NAMES = ("name", "fullname", "studentname", "student", "vollständigername", "nomcomplet")
 FIRST_NAMES = ("firstname", "givenname", "vorname", "prénom", "nombre")
 LAST_NAMES = ("lastname", "surname", "familyname", "nachname", "nomdefamille", "nom", "apellidos")
-# An id names a folder, so it must be a safe name on every system.
+# With `file_name`, an id must be a safe name on every system.
 SAFE_ID = re.compile(
-    r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w([\w.@+'-]{0,78}\w)?", re.IGNORECASE
+    r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))\w(([\w.@+'-]|(?<=\w)/(?=\w)){0,78}\w)?",
+    re.IGNORECASE,
 )
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+")
 
@@ -39,6 +40,18 @@ class Student:
 
 
 NOBODY = Student("", "", "")
+
+
+def file_name(id: str) -> str:
+    """Return an id as the name of one file or folder, or as one part of a URL.
+
+    No id has a `~`, so two ids never share a name.
+    """
+    return id.replace("/", "~")
+
+
+def id_from_file_name(name: str) -> str:
+    return name.replace("~", "/")
 
 
 def has_identity(header: Sequence[str]) -> bool:
@@ -59,7 +72,7 @@ def read_roster(path: Path) -> list[Student]:
         if not SAFE_ID.fullmatch(student.id) or _ROUNDED_BY_A_SPREADSHEET.fullmatch(student.id):
             raise EtudeError(
                 f"{path}, row {number}: {student.id!r} cannot be an id. Write it out in letters "
-                "and digits, with `.`, `_`, `-`, `+` or `@` between them."
+                "and digits, with `.`, `_`, `-`, `+`, `/` or `@` between them."
             )
         if earlier := students.get(student.id.casefold()):
             raise EtudeError(
@@ -105,7 +118,10 @@ class Directory:
         for each in self.students.values():
             keys = {"id": each.id, "email": each.email, "name": name_key(each.name), **each.aliases}
             keys |= {"number": each.id.lstrip("0"), "mailbox": each.email.partition("@")[0]}
-            for kind, value in keys.items():
+            keys |= {"file": file_name(each.id)}
+            # What people put for a slash when they name a file. Such a name may fit two ids.
+            typed = [("typed", each.id.replace("/", gap)) for gap in ("_", "-", ".", " ", ":", "")]
+            for kind, value in [*keys.items(), *(typed if "/" in each.id else ())]:
                 self._index.setdefault((kind, value.casefold()), []).append(each.id)
 
     def find(self, value: str, *kinds: str) -> list[str]:

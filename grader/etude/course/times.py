@@ -44,12 +44,18 @@ def read_time(text: str, local: tzinfo | None, deadline: bool = False) -> dateti
 
 
 def spelt_time(text: str) -> str | None:
-    """Read an LMS's time as ISO, if its month is spelt in English: 02/03 could be two days."""
-    months = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+    """Read an LMS's time as ISO, in any language, but not 02/03, which could be two days."""
+    if len(text) > 100 or not re.search(r"\d{4}.*\d[:.h]\d\d", text):
+        return None
+    if re.search(r"(?<![\d./-])\d\d?([./-]) ?\d\d?\1 ?\d{4}", text):
+        return None
     with suppress(ValueError, OverflowError):
-        if re.search(rf"\b({months}).*\d{{4}}.*\d:\d\d", text):
+        if re.search(r"\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec).*\d:\d\d", text):
             return parser.parse(text).isoformat()
-    return None
+    import dateparser  # slow to import, and English does not need it
+
+    moment = dateparser.parse(text, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+    return moment.isoformat() if moment else None
 
 
 def show_time(moment: datetime, local: tzinfo | None) -> str:

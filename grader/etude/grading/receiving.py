@@ -1,5 +1,6 @@
 """From a download to stored attempts, before any of it is graded."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -8,8 +9,10 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from etude.course.gradebook import Arrival
+from etude.course.gradebook import Arrival, Gradebook
 from etude.course.policy import Policy, Ruling
+from etude.course.roster import file_name
+from etude.course.schema import submissions
 from etude.course.standings import Attempt, contenders, in_order, submitted
 from etude.grading.classes import STORED_AT_ONCE, Class
 from etude.lms.downloads import Download, Upload, open_download
@@ -72,14 +75,19 @@ def _by_team(uploads: list[Upload], policy: Policy) -> list[Upload]:
     for upload in uploads:
         key = policy.team(upload.students[0])[0], upload.submitted_at
         if first := joined.get(key):
-            more = [
-                replace(each, parts=(upload.students[0], *each.parts)) for each in upload.entries
-            ]
+            folder = file_name(upload.students[0])
+            more = [replace(each, parts=(folder, *each.parts)) for each in upload.entries]
+            if upload.students == first.students and _listing(upload) == _listing(first):
+                more = []  # Moodle repeats a group's files for each member
             students = tuple(dict.fromkeys([*first.students, *upload.students]))
             entries, late = [*first.entries, *more], first.late or upload.late
             upload = replace(first, students=students, entries=entries, late=late)
         joined[key] = upload
     return list(joined.values())
+
+
+def _listing(upload: Upload) -> list[tuple[str, int]]:
+    return sorted((entry.name, entry.size) for entry in upload.entries)
 
 
 def receive(
@@ -97,12 +105,13 @@ def receive(
         gradebook, uploads = group.gradebook, download.uploads
         gradebook.rule(rulings)
         some_late = any(upload.late for upload in uploads)
-        batch = list(_doubtful(download))
+        batch, stored = list(_doubtful(download)), gradebook.attempts()
         for upload in uploads:
             submission = load(upload.entries)
-            digest, content = submission.digest, msgpack.encode(submission)
+            own_digest, content = submission.digest, msgpack.encode(submission)
             for student in upload.students:
-                digests[student] = digest
+                older = _complete(gradebook, stored.get(student, []), submission)
+                digests[student] = digest = older or own_digest
                 batch.append(
                     Arrival(
                         student, digest, content, upload.submitted_at, upload.late, upload.serial
@@ -143,6 +152,29 @@ def receive(
     students = [*digests, *(id for ids in download.doubts.values() for id in ids)]
     received = Received(students, download.unmatched, superseded, untimed if policy.due() else 0)
     return replace(group, policy=policy), received
+
+
+def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submission) -> str | None:
+    """Find this work among the attempts that version 0.1 stored, and return that one's digest.
+
+    Such an attempt has only the names of some files. It gets their bytes, and keeps its digest,
+    so that its time and the decisions on it still hold.
+    """
+    if not attempts or (partial := submission.as_first_stored).files == submission.files:
+        return None
+    digest = partial.digest
+    for id, content in gradebook.contents([a.id for a in attempts if a.digest == digest]).items():
+        old = msgpack.decode(content, type=Submission)
+        if old.stored_digest:
+            if Submission(old.files, old.refused).digest == submission.digest:
+                return digest
+        elif sorted(old.files.values()) == sorted(partial.files.values()):
+            whole = msgpack.encode(Submission(submission.files, submission.refused, digest))
+            with gradebook.store.transaction() as db:
+                row = submissions.update().where(submissions.c.id == id)
+                db.execute(row, {"content": zlib.compress(whole, 1)})
+            return digest
+    return None
 
 
 def _doubtful(download: Download) -> Iterator[Arrival]:

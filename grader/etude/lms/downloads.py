@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 from pathlib import Path
 
-from etude.course.roster import Directory
+from etude.course.roster import Directory, file_name
 from etude.errors import EtudeError
 from etude.lms import naming
 from etude.lms.moodle import Participant
-from etude.lms.naming import Claim, Scheme
-from etude.submissions.intake import Entry, open_entries
+from etude.lms.naming import INDEXES, Claim, Scheme
+from etude.submissions.filenames import unused_name
+from etude.submissions.intake import Entry, is_zip, open_entries
 
-INDEXES = (naming.GRADESCOPE_METADATA, "index.html")
 DEEPEST_WRAPPING = 8
 
 
@@ -42,25 +44,21 @@ def open_download(
     path: Path, directory: Directory, worksheet: Mapping[str, Participant] | None = None
 ) -> Iterator[Download]:
     with open_entries(path) as entries:
+        entries = _ids_as_folders(entries, directory)
         metadata = naming.gradescope_metadata(entries)
         schemes = [
             naming.by_id(directory),
             naming.gradescope(directory, metadata),
-            naming.moodle(directory, worksheet or {}),
+            naming.moodle(directory, worksheet or {}, entries),
             naming.blackboard(directory, entries),
             naming.brightspace(directory),
             naming.canvas(directory),
         ]
+        schemes = [cache(scheme) for scheme in schemes]
         download = _sort(entries, schemes)
         # One student's folder or zip, or one file in their folder, stands under their name.
         path = path.resolve()
-        name = (
-            path.name
-            if path.is_dir()
-            else path.stem
-            if path.suffix.lower() == ".zip"
-            else path.parent.name
-        )
+        name = path.name if path.is_dir() else path.stem if is_zip(path) else path.parent.name
         if _claim(Entry((name,)), 0, schemes):
             download = _sort(
                 [replace(each, parts=(name, *each.parts)) for each in entries], schemes
@@ -70,11 +68,32 @@ def open_download(
         yield replace(download, unmatched=download.unmatched | listed)
 
 
+def _ids_as_folders(entries: list[Entry], directory: Directory) -> list[Entry]:
+    """Join the folders of `CS/2021/042/hw.py`, where that is a student's id, into one."""
+    lengths = sorted({id.count("/") + 1 for id in directory.students} - {1}, reverse=True)
+
+    def joined(entry: Entry) -> Entry:
+        parts = entry.parts
+        for start, length in product(range(min(len(parts), DEEPEST_WRAPPING)), lengths):
+            id = "/".join(parts[start : start + length])
+            if start + length <= len(parts) and directory.find(id, "id"):
+                return replace(
+                    entry, parts=(*parts[:start], file_name(id), *parts[start + length :])
+                )
+            if length == lengths[-1] and directory.find(parts[start], "file", "typed"):
+                break  # what lies in a student's folder is theirs
+        return entry
+
+    return list(map(joined, entries)) if lengths else entries
+
+
 def _claim(entry: Entry, depth: int, schemes: Sequence[Scheme]) -> Claim | None:
     if len(entry.parts) <= depth:
         return None
     is_file = len(entry.parts) == depth + 1 and bool(entry.read or entry.refusal)
-    return next(filter(None, (scheme(entry.parts[depth], is_file) for scheme in schemes)), None)
+    claims = filter(None, (scheme(entry.parts[depth], is_file) for scheme in schemes))
+    # A student's own name for a file may look like an LMS's. The LMS's part is the first to end.
+    return max(claims, key=lambda claim: (not claim.is_guess, len(claim.name)), default=None)
 
 
 def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
@@ -84,6 +103,8 @@ def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
         deeper = [entry for entry in inside if len(entry.parts) > depth + 1]
         folders = {entry.parts[: depth + 1] for entry in deeper}
         if len(folders) != 1:
+            return depth
+        if _claim(deeper[0], depth, schemes[1:]):  # an LMS made it, so it is one student's
             return depth
         if outer := _people(inside, depth, schemes):
             if inner := _people(deeper, depth + 1, schemes) - outer:
@@ -149,11 +170,11 @@ def _together(first: Claim, other: Claim) -> Claim:
 
 def _renamed(entries: Sequence[Entry], depth: int, schemes: Sequence[Scheme]) -> list[Entry]:
     """Give files back their own names, so that a helper module can be imported."""
-    renamed: dict[tuple[str, ...], Entry] = {}
-    for entry in entries:
-        claim = _claim(entry, depth, schemes)
-        parts = entry.parts[depth + 1 :] or (claim.name if claim else "",)
-        while parts in renamed:
-            parts = ("again", *parts)
-        renamed[parts] = replace(entry, parts=parts)
+    claims = [(_claim(entry, depth, schemes) or Claim("", (), ""), entry) for entry in entries]
+    renamed: dict[str, Entry] = {}
+    # Oldest first, so that the later of two files of one name gets the higher number.
+    for claim, entry in sorted(claims, key=lambda pair: pair[0].serial or 0):
+        *folders, name = entry.parts[depth + 1 :] or (claim.name,)
+        path = unused_name("/".join([*folders, name]), renamed)
+        renamed[path] = replace(entry, parts=tuple(path.split("/")))
     return list(renamed.values())

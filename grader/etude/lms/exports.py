@@ -5,6 +5,7 @@ import re
 import zipfile
 from pathlib import Path
 
+from etude.course.roster import file_name
 from etude.course.sheet import Sheet
 from etude.course.tables import as_text, csv_bytes
 from etude.errors import EtudeError
@@ -84,7 +85,11 @@ def canvas_import(sheet: Sheet, column: str | None) -> tuple[bytes, set[str]]:
 
 def feedback_zip(sheet: Sheet, pages: Path) -> tuple[bytes, set[str]]:
     """Return the pages as one zip, and whose they are."""
-    found = {own.student: pages / f"{own.student}.html" for own in sheet.standings if own.parts}
+    found = {
+        own.student: pages / f"{file_name(own.student)}.html"
+        for own in sheet.standings
+        if own.parts
+    }
     found = {student: page for student, page in found.items() if page.is_file()}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -1,19 +1,31 @@
 """Moodle's offline grading worksheet: who each participant is, and filling in their grades."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from etude.course.roster import EMAILS, NAMES, Directory
+from etude.course.roster import EMAILS, IDS, NAMES, Directory
 from etude.course.sheet import Sheet
 from etude.course.tables import Table, as_text, csv_bytes, plain_header, read_table
 from etude.course.times import spelt_time
 from etude.errors import EtudeError
 
-# Moodle translates its headers.
+# Moodle translates its headers. In other languages, columns are known by their order and cells.
 IDENTIFIERS = ("identifier", "id", "identifiant", "identificador", "identificativo")
 GRADES = ("grade", "bewertung", "note", "calificación", "valutazione", "nota", "cijfer")
+GROUPS = (
+    "group", "gruppe", "groupe", "grupo", "gruppo", "groep", "grup", "grupa", "grupp", "skupina",
+    "ryhmä", "csoport", "группа", "група", "ομάδα", "グループ", "小组", "群組", "그룹", "קבוצה",
+)  # fmt: skip
+TIMES = (
+    "lastmodifiedsubmission", "zuletztgeändertabgabe", "dernièremodificationtravailremis",
+    "últimamodificaciónentrega",
+)  # fmt: skip
+_NUMBERS = [each for each in IDS if each not in IDENTIFIERS]
+_POINTS = re.compile(r"\d+([.,]\d+)?")
+_PARTICIPANT = re.compile(r"\D*(\d+)\D*")
 
 
 @dataclass(frozen=True)
@@ -22,10 +34,13 @@ class Participant:
     email: str
     group: str
     submitted_at: str | None
+    number: str = ""  # the ID number, on sites that show it
 
     def students(self, directory: Directory) -> list[str]:
         if by_email := directory.find(self.email, "email", "id", "login"):
             return by_email
+        if by_number := directory.find(self.number, "id", "sid"):
+            return by_number
         # A namesake with another address is somebody else.
         return [
             id
@@ -36,14 +51,28 @@ class Participant:
 
 def read_worksheet(path: Path) -> Table:
     needs = "`Identifier`. Download the grading worksheet from the assignment's page in Moodle"
-    return read_table(
-        path, lambda header: len(header) > 2 and set(header) & set(IDENTIFIERS), needs
-    )
+    table = read_table(path, _is_header, needs)
+    for number, row in table.rows:
+        if not _PARTICIPANT.fullmatch(cell := _identifier(table, row)):
+            raise EtudeError(
+                f"{path}, row {number}: `{cell}` is not like `Participant 71`. Give the grading "
+                "worksheet as it comes from the assignment's page in Moodle."
+            )
+    return table
+
+
+def _is_header(header: list[str]) -> bool:
+    words = [each for each in header if each and not re.search(r"\d", each)]
+    return (len(header) > 2 and bool(set(header) & set(IDENTIFIERS))) or len(words) >= 7
+
+
+def _identifier(worksheet: Table, row: Sequence[str]) -> str:
+    return row[worksheet.column(*IDENTIFIERS) or 0].strip()
 
 
 def participants(worksheet: Table) -> dict[str, Participant]:
     return {
-        re.sub(r"\D", "", worksheet.cell(row, *IDENTIFIERS)): _participant(worksheet, row)
+        re.sub(r"\D", "", _identifier(worksheet, row)): _participant(worksheet, row)
         for _, row in worksheet.rows
     }
 
@@ -51,14 +80,37 @@ def participants(worksheet: Table) -> dict[str, Participant]:
 def _participant(worksheet: Table, row: Sequence[str]) -> Participant:
     addresses = (cell.strip() for cell in row if re.fullmatch(r"\s*\S+@\S+\s*", cell))
     email = worksheet.cell(row, *EMAILS) or next(addresses, "")
-    moment = spelt_time(worksheet.cell(row, "lastmodifiedsubmission"))
-    group = worksheet.cell(row, "group", "gruppe", "groupe", "grupo")
-    return Participant(worksheet.cell(row, *NAMES), email, group, moment)
+    name = worksheet.cell(row, *NAMES, plain_header(worksheet.header[1]))
+    place = _time_column(worksheet)
+    moment = None if place is None else spelt_time(" ".join(row[place].split()))
+    group, number = worksheet.cell(row, *GROUPS), worksheet.cell(row, *_NUMBERS)
+    return Participant(name, email, group, moment, number)
+
+
+def _time_column(worksheet: Table) -> int | None:
+    """Find `Last modified (submission)`, which starts as `Last modified (grade)` does after it."""
+    if (place := worksheet.column(*TIMES)) is not None:
+        return place
+    starts = [re.match(r"(.+?)\s*[(（]", each) for each in worksheet.header]
+    words = [found[1].casefold() if found else "" for found in starts]
+    return next((k for k, word in enumerate(words) if word and word in words[k + 1 :]), None)
+
+
+def _grade_column(worksheet: Table) -> int | None:
+    """Find `Grade`: it comes before `Maximum grade`, which is the same in every row."""
+    if (place := worksheet.column(*GRADES)) is not None:
+        return place
+    for place in reversed(range(2, (_time_column(worksheet) or len(worksheet.header)) - 1)):
+        grades = {row[place].strip() for _, row in worksheet.rows} - {""}
+        maxima = {row[place + 1].strip() for _, row in worksheet.rows}
+        if len(maxima) == 1 and all(map(_POINTS.fullmatch, grades | maxima)):
+            return place
+    return None
 
 
 def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tuple[bytes, set[str]]:
     """Return the worksheet with only its grades changed, and the students whom it has a row for."""
-    place = worksheet.column(*([plain_header(column)] if column else GRADES))
+    place = worksheet.column(plain_header(column)) if column else _grade_column(worksheet)
     if place is None or place + 1 == len(worksheet.header):
         raise EtudeError(
             f"{worksheet.path} has no column `{column or 'Grade'}`. Name it with --column."
@@ -66,12 +118,13 @@ def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tupl
     directory = Directory(student for student, _ in sheet.rows)
     finals = {student.id: own.final for student, own in sheet.rows if student.active}
     found = [_participant(worksheet, row).students(directory) for _, row in worksheet.rows]
+    repeats = Counter(map(tuple, found))
     rows, filled = [worksheet.header], set()
     for (number, row), ids in zip(worksheet.rows, found, strict=True):
         row = list(row)
-        if len(ids) == 1 and found.count(ids) == 1 and (points := finals.get(ids[0])) is not None:
+        if len(ids) == 1 and repeats[ids[0],] == 1 and (points := finals.get(ids[0])) is not None:
             most = row[place + 1].strip()  # "Maximum Grade" comes next, in every language
-            if not re.fullmatch(r"\d+([.,]\d+)?", most):
+            if not _POINTS.fullmatch(most):
                 raise EtudeError(
                     f"{worksheet.path}, row {number}: `{most}` is not a maximum grade in points."
                 )

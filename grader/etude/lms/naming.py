@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import takewhile
-from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import yaml
 from dateutil import parser
@@ -16,10 +16,17 @@ from etude.course.roster import Directory, name_key
 from etude.course.times import spelt_time
 from etude.errors import EtudeError
 from etude.lms.moodle import Participant
-from etude.submissions.intake import ZIP_FAULTS, Entry
+from etude.submissions.intake import RECEIPT, ZIP_FAULTS, Entry
 
 LARGEST_METADATA = 200_000_000
 GRADESCOPE_METADATA = "submission_metadata.yml"
+INDEXES = (GRADESCOPE_METADATA, "index.html")
+# Only these, since the end of an id such as `ann.lee` looks like a suffix too.
+_WORK_SUFFIX = re.compile(
+    r"( ?\(\d+\))?(\.(ipynb|py|zip|json|txt|md|html|pdf|docx?|odt|rtf|pages|png|jpe?g|heic|csv"
+    r"|xlsx|rar|7z|tar|gz))+\Z",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Claim:
     serial: int | None = None  # grows with time, where the LMS gives no time
     whole_team: bool = False  # whether the LMS knows of partners, and so lists any
     advice: str = "nobody on the roster fits its name"
+    is_guess: bool = False  # whether another LMS's name could look like this by chance
 
 
 Scheme = Callable[[str, bool], Claim | None]
@@ -49,11 +57,14 @@ def by_id(directory: Directory) -> Scheme:
     """`<student id>/...`, as `build` writes it, or `<student id>.<suffix>`."""
 
     def claim(top: str, is_file: bool) -> Claim | None:
-        path = PurePosixPath(top)
-        if is_file and path.suffix.lower() not in (".ipynb", ".py", ".zip", ".pdf"):
+        if is_file and top in INDEXES:
             return None
-        ids = directory.find(path.stem if is_file else top, "id")
-        return Claim(ids[0], _one(ids), top * is_file) if ids else None
+        stems = [top]
+        if is_file and (suffix := _WORK_SUFFIX.search(top)):
+            stems = [top.rpartition(".")[0], top[: suffix.start()]]
+        ids = next(filter(None, (directory.find(stem, "file", "typed") for stem in stems)), [])
+        advice = "write `~` for each slash of the id"
+        return Claim(" ".join(ids), _one(ids), top * is_file, advice=advice) if ids else None
 
     return claim
 
@@ -68,75 +79,130 @@ def canvas(directory: Directory) -> Scheme:
             squashed.setdefault(spelling, []).append(student.id)
 
     def claim(top: str, is_file: bool) -> Claim | None:
-        found = re.fullmatch(r"(.+?)(_LATE)?((?:_\d+)+)_(.+)", top) if is_file else None
-        if not found:
+        readings = []
+        for each in _canvas_readings(top) if is_file else ():
+            readings.append(each)
+            # Only a short number can be the end of a group's name. What follows the first
+            # other one is the student's own choice, whatever numbers it has.
+            if len(each.user) > 2 or each.late or _squash(each.name) in squashed:
+                break
+        if not readings:
             return None
-        name, late, digits, rest = found.groups()
-        # A group's name may end in digits, and a file's may start with them.
-        numbers = digits.split("_")[1:] + ["0"] * (rest in ("text.html", "link.html"))
-        if "LATE" in rest.split("_")[:1]:
-            return claim(f"{name}{digits.replace('_', '')}_{rest}", is_file)
-        if len(numbers) < 2:
-            return None
-        named = squashed.get(_squash(name), [])
-        # Only a short number can be the end of a group's name.
-        first = next((k for k, number in enumerate(numbers[:-1]) if len(number) > 2), 0)
-        found_ids = [
-            (k, id) for k in range(first + 1) for id in directory.find(numbers[k], "canvas")
-        ]
-        ids, account = [id for _, id in found_ids], ""
+        known = [(each, id) for each in readings for id in directory.find(each.user, "canvas")]
+        found, ids, account = known[-1][0] if known else readings[-1], [id for _, id in known], ""
+        named = squashed.get(_squash(found.name), [])
         if not ids:  # the roster did not come from Canvas, or this is a stranger
             ids = [id for id in named if "canvas" not in directory.students[id].aliases]
-            ids, account = [id for id in ids if id == numbers[first]] or ids, numbers[first]
+            ids, account = [id for id in ids if id == found.user] or ids, found.user
         elif len(ids) > 1:
             ids = [id for id in ids if id in named] or ids
-        attachment = numbers[(found_ids[-1][0] if found_ids else first) + 1]
         return Claim(
-            f"{name}_{account or ids}",
+            f"{found.name}_{account or ids}",
             _one(ids),
-            rest,
+            found.file,
             account,
-            late=bool(late),
-            serial=int(attachment[:18]),
+            late=found.late,
+            serial=int(found.attachment[:18]),
             advice="import Canvas's gradebook export with `etude roster`, so that its id is known",
+            is_guess=not ids,
         )
 
     return claim
+
+
+class _CanvasName(NamedTuple):
+    name: str
+    late: bool
+    user: str
+    attachment: str
+    file: str
+
+
+def _canvas_readings(top: str) -> Iterator[_CanvasName]:
+    """Yield each way to read a name, from the left. A group's name may hold numbers too."""
+    for found in re.finditer(r"(?<=.)_(?=(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html)\Z))", top):
+        name = re.sub(r"_(LATE|late)\Z", "", top[: found.start()])
+        is_late = len(name) < found.start()
+        yield _CanvasName(name, is_late, found[1], found[2] or "0", found[3] or found[4])
 
 
 def _squash(name: str) -> str:
     return name_key(re.sub(r"[\s_.,-]", "", name))
 
 
-def moodle(directory: Directory, worksheet: Mapping[str, Participant]) -> Scheme:
-    """`<full name>_<participant id>_assignsubmission_<plugin>[_][<file name>]`."""
+def moodle(
+    directory: Directory, worksheet: Mapping[str, Participant], entries: Sequence[Entry]
+) -> Scheme:
+    """`<full name>_<participant id>_assignsubmission_<plugin>[_][<file name>]`.
+
+    A group's work starts with `<group>_<group id>`. Older versions repeat it for each member,
+    under `<group>-<full name>_<participant id>`.
+    """
+    pattern = re.compile(r"(.*?)_(\d+)_assignsubmission_[a-z]+_?(.*)")
     teams: dict[str, list[Participant]] = {}
     for participant in worksheet.values():
         if participant.group:
             teams.setdefault(_folder_name(participant.group), []).append(participant)
+    matches = filter(
+        None, map(pattern.fullmatch, {part for each in entries for part in each.parts})
+    )
+    members = _group_members(directory, {found[1] for found in matches})
 
     def claim(top: str, is_file: bool) -> Claim | None:
-        found = re.fullmatch(r"(.*)_(\d+)_assignsubmission_[a-z]+_?(.*)", top)
+        found = pattern.fullmatch(top)
         if not found:
             return None
         name, number, rest = found.groups()
+        listed = worksheet.get(number)
         team = teams.get(_folder_name(name), [])
+        if listed and listed.group and _is_member_folder(name, listed):
+            team = teams[_folder_name(listed.group)]
         if len({each.group for each in team}) > 1:
             return Claim(number, (), rest, advice="two groups of the worksheet fit its name")
         if team:
             people = tuple(tuple(each.students(directory)) for each in team)
             return Claim(number, people, rest, submitted_at=team[0].submitted_at, whole_team=True)
-        if listed := worksheet.get(number):
+        if listed:
             # Another assignment's worksheet has other numbers, so the name must agree too.
-            agrees = name_key(listed.name) == name_key(name)
+            agrees = name_key(listed.name) == name_key(name) or _is_member_folder(name, listed)
             people = _one(listed.students(directory) if agrees else [])
             advice = f"the worksheet has `{listed.name}` under its number, or nobody on the roster"
             account = "" if listed.email else number
             return Claim(number, people, rest, account, listed.submitted_at, advice=advice)
         advice = "give Moodle's grading worksheet with --worksheet, which has its email address"
+        if name in members:
+            return Claim(number, members[name], rest, advice=advice)
         return Claim(number, _one(directory.named(name)), rest, number, advice=advice)
 
     return claim
+
+
+def _after_hyphens(name: str) -> list[tuple[str, str]]:
+    return [(name[: gap.start()], name[gap.end() :]) for gap in re.finditer("-", name)]
+
+
+def _is_member_folder(name: str, member: Participant) -> bool:
+    return any(
+        name_key(person) == name_key(member.name)
+        and (not member.group or _folder_name(group) == _folder_name(member.group))
+        for group, person in _after_hyphens(name)
+    )
+
+
+def _group_members(directory: Directory, names: set[str]) -> dict[str, tuple[tuple[str, ...], ...]]:
+    """Return the group of each folder named `<group>-<full name>`, where no worksheet tells."""
+    groups: dict[str, dict[str, tuple[str, ...]]] = {}
+    for name in sorted(each for each in names if not directory.named(each)):
+        fits = ((group, directory.named(person)) for group, person in _after_hyphens(name))
+        if found := next(((group, ids) for group, ids in fits if ids), None):
+            groups.setdefault(found[0], {})[name] = tuple(found[1])
+    # `Mary-Ann Lee` is not Ann Lee of a group called Mary.
+    return {
+        name: tuple(own.values())
+        for group, own in groups.items()
+        if len(own) > 1 or re.search(r"\d|\b(team|gr(ou|u|oe)p|[eé]quip)", group, re.IGNORECASE)
+        for name in own
+    }
 
 
 def _folder_name(name: str) -> str:
@@ -200,9 +266,14 @@ def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
     """`<item>_<username>_attempt_<time>_<file name>`, with a receipt that ends in `.txt`."""
     pattern = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
     usernames: dict[str, str] = {}
+    originals: dict[str, str] = {}  # Blackboard shortens some names, and replaces letters in others
     for entry in entries:
         if found := pattern.fullmatch(entry.parts[-1]):
-            usernames[found[1]] = usernames.get(found[1]) or ("" if found[3] else _receipt(entry))
+            receipt = "" if found[3] else _receipt(entry)
+            username = re.search(r"^\W*Name:.*\((\S+)\)", receipt, re.MULTILINE)
+            usernames[found[1]] = usernames.get(found[1]) or (username[1] if username else "")
+            renamed = re.findall(r"Original filename: ([^/\\\n]+)\n\s*Filename: (.+)", receipt)
+            originals |= {new.strip(): old.strip() for old, new in renamed}
     items = [prefix.removesuffix(name) for prefix, name in usernames.items() if name]
     words = zip(*(prefix.split("_")[:-1] for prefix in usernames), strict=False)
     shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, words)]
@@ -217,32 +288,39 @@ def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
         endings = [prefix[gap.end() :] for gap in re.finditer("_", prefix)]
         endings = [prefix.removeprefix(item)] if item and prefix.startswith(item) else endings
         names = [usernames[prefix]] if usernames.get(prefix) else endings
-        ids = [id for name in names for id in directory.find(name, "login", "id", "mailbox")]
+        ids = [
+            id for name in names for id in directory.find(name, "login", "id", "mailbox", "typed")
+        ]
         moment = None
         with suppress(ValueError):
             moment = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S").isoformat()
-        return Claim(prefix + stamp, _one(ids), rest or "receipt.txt", prefix, moment)
+        return Claim(prefix + stamp, _one(ids), originals.get(top, rest or RECEIPT), prefix, moment)
 
     return claim
 
 
 def _receipt(entry: Entry) -> str:
-    """Return the username in a receipt, if it can be read."""
+    """Return the text of a receipt, if it can be read."""
     with suppress(*ZIP_FAULTS):
-        text = entry.read().decode(errors="replace") if entry.read and entry.size < 100_000 else ""
-        if found := re.search(r"^\W*Name:.*\((\S+)\)", text, re.MULTILINE):
-            return found[1]
+        return entry.read().decode(errors="replace") if entry.read and entry.size < 100_000 else ""
     return ""
 
 
 def brightspace(directory: Directory) -> Scheme:
-    """`<number>-<number> - <full name> - <time>/...`."""
+    """`<number>-<number> - <full name> - <time>`, then `/...` or ` - <file name>`."""
+    time = r"(?:(?! - ).)*?\d{4}(?:(?! - ).)+?\d\d(?:(?! - ).)*"
+    flat = re.compile(rf"(\d+)-\d+ - (.+?)(?: -|-) ({time}) - (.+)")
+    folder = re.compile(r"(\d+)-\d+ - (.+)- (.+)()")
+    untimed = re.compile(r"(\d+)-\d+ - (.+?) - ()(.+)")
 
     def claim(top: str, is_file: bool) -> Claim | None:
-        found = None if is_file else re.fullmatch(r"(\d+)-\d+ - (.+) - (.+)", top)
+        found = flat.fullmatch(top) or (untimed if is_file else folder).fullmatch(top)
         if not found:
             return None
-        moment = spelt_time(re.sub(r"(?<=\d{4} )(\d\d?)(\d\d)( [AP]M)?$", r"\1:\2\3", found[3]))
-        return Claim(top, _one(directory.named(found[2])), "", found[1], moment)
+        number, name, when, file = found.groups()
+        # A group's name comes before that of the member who handed in.
+        ids = directory.named(name) or directory.named(name.rpartition(" - ")[2])
+        clock = re.sub(r"(\d{4},? )(\d\d?)(\d\d)(?=( \D+)?$)", r"\1\2:\3", when)
+        return Claim(f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock))
 
     return claim

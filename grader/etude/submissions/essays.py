@@ -85,8 +85,8 @@ def attachments_among(
             yield Attachment(name, kind, content), True
         elif _has_content(name, content) and not is_receipt(name, content):
             names = all_names(name)
-            is_data = _FOR_PROGRAMS.fullmatch(name) or _is_used(path, names, used)
-            yield Attachment(name, kind, content), not (is_data or pages.intersection(names))
+            is_data = pages.intersection(names) or _FOR_PROGRAMS.fullmatch(name)
+            yield Attachment(name, kind, content), not (is_data or _is_used(path, names, used))
 
 
 def _has_content(name: str, content: bytes) -> bool:

@@ -16,6 +16,7 @@ from etude.submissions.intake import Submission
 from etude.submissions.script import Script
 
 _TEST_FILE = re.compile(r"(conftest|test_.*|.*_test)\.py", re.IGNORECASE)
+_TIMED = re.compile(r"^[ \t]*# +(%time [\w, ]+=.{0,60}|[\w, ]+= *%time .{0,60})", re.M)
 _RUNS_A_FILE = re.compile(
     r"^[^#\n]*?(?:%run\b|_magic\(.run\b|\bexec\(|\brun_path\(|\bimport_module\(|!python)(.*)", re.M
 )
@@ -51,8 +52,8 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     scripts, unread = _read_scripts(submission, expected)
     doubts = [*(f"Refused {refusal}." for refusal in submission.refused), *unread]
     if not scripts:
-        others = ", ".join(sorted(submission.files)[:5])
-        found = f"There is no notebook or .py file, only {others}." if others else "It is empty."
+        names = ", ".join(sorted(submission.files)[:5])
+        found = f"There is no notebook or .py file, only {names}." if names else "It is empty."
         raise BadFile(" ".join(doubts) or f"The submission cannot be marked. {found}")
 
     main = _choose(scripts, expected)
@@ -111,12 +112,28 @@ def _doubts(
             yield f"{main} defines none of the answers."
         elif not is_named_as_code(main) and any(chunk.error for chunk in script.chunks):
             yield f"{main} is only partly Python, and the rest may hold answers."
+    elif len(script.cells) == 1 and _has_lost_text(script, expected):
+        yield f"{main} was exported without its text cells, which may have held written answers."
+    is_export = any(cell.line > 1 for cell in script.cells)
+    if is_export and (timed := _TIMED.search(_code(script))):
+        yield f"In {main}, either the student or the export commented out `{timed[1]}`."
     for file in attachments:
         if is_other_archive(file.content):
             yield f"{file.name} is an archive that etude cannot unpack. Only zips are opened."
-    unnamed = [each.name for each in attachments if not any(v in each.name for v in expected)]
-    if unnamed and "*" not in script.names and not _has_answers(script, expected):
-        yield f"{main} has no answers, but {unnamed[0]} may."
+    if attachments and "*" not in script.names and not _has_answers(script, expected):
+        # The handout names its own files, and a file that is named after a part goes with it.
+        text = "\n".join(cell.source for cell in script.cells)
+        for name in (file.name for file in attachments):
+            if name not in text and prose_marker(PurePosixPath(name).stem) not in text:
+                yield f"{main} has no answers, but {name} may."
+                break
+
+
+def _has_lost_text(script: Script, expected: Collection[str]) -> bool:
+    """Say whether a handout has its last cell, but none of its questions and not every answer."""
+    source = script.cells[0].source
+    has_only_code = "_ETUDE_MANIFEST" in source and "Before you hand in" not in source
+    return has_only_code and not set(expected) <= set(script.names)
 
 
 def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:

@@ -5,12 +5,24 @@ from io import BytesIO
 
 from flask import current_app, g, request, send_file
 from werkzeug import Response
+from werkzeug.routing import BaseConverter
 
+from etude.course.roster import file_name, id_from_file_name
 from etude.errors import EtudeError
 from etude.hosting.host import Host
 from etude.hosting.links import Person
 
 HOST = "etude.host"
+
+
+class StudentIdConverter(BaseConverter):
+    """A student's id as one part of a URL, though it may have slashes."""
+
+    def to_python(self, value: str) -> str:
+        return id_from_file_name(value)
+
+    def to_url(self, value: str) -> str:
+        return super().to_url(file_name(value))
 
 
 def host() -> Host:

@@ -24,7 +24,7 @@ from etude.render.markup import data_url
 from etude.sandbox import Limits, Sandbox, SandboxError
 from etude.web.app import create_app, refusal
 from etude.web.hosted import assignments, ruling, signing, staff
-from etude.web.hosted.context import HOST, host, person
+from etude.web.hosted.context import HOST, StudentIdConverter, host, person
 from etude.web.hosted.gate import LARGEST_UPLOAD, Gate
 
 _log = logging.getLogger(__name__)
@@ -49,6 +49,7 @@ def course_app(served: Host) -> Flask:
     )
     if secure:
         app.after_request(_insist_on_tls)
+    app.url_map.converters["student_id"] = StudentIdConverter
     for pages in (signing.pages, assignments.pages, staff.pages, ruling.pages):
         app.register_blueprint(pages)
     app.context_processor(_about_the_course)

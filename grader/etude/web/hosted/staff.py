@@ -5,6 +5,7 @@ from collections import Counter
 from flask import Blueprint, abort, g, render_template, request
 from werkzeug import Response
 
+from etude.course.roster import file_name
 from etude.errors import EtudeError
 from etude.grading.history import events
 from etude.grading.rulings import COURSE_WIDE, Desk
@@ -13,7 +14,7 @@ from etude.hosting.access import Access, access_to
 from etude.web.hosted.context import download, host
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
-STUDENT = "/<name>/students/<student>"
+STUDENT = "/<name>/students/<student_id:student>"
 # The report is a page of its own, with its styles and figures inside it.
 _REPORT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
@@ -126,4 +127,4 @@ def handout(name: str, student: str) -> Response:
 def work(name: str, student: str, number: int) -> Response:
     attempt = _access(name, student).attempt(number)
     files = feedback.submission_in(host().course, name, attempt).files
-    return download(*papers.as_one_file(f"{name}-{student}-{number}", files))
+    return download(*papers.as_one_file(f"{name}-{file_name(student)}-{number}", files))
