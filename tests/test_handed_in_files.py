@@ -67,6 +67,24 @@ SAME_MARKS = {
         "hw.py": script(poisson_mle="from my_tools import *"),
         "my_tools.py": RIGHT["poisson_mle"],
     },
+    "renamed": {
+        "hw-1.ipynb.txt": notebook(*cells(poisson_mle="from tools import poisson_mle")),
+        "tools.py": WRONG,
+        "tools-1.py": "K = int(open('k.csv').read())\n" + mle("return K * x.mean()"),
+        "k (1).csv": "1",
+    },
+    "colab": {
+        "hw.py": script(
+            poisson_mle="# Commented out IPython magic to ensure Python compatibility.\n"
+            "# %%time\n# def poisson_mle(x):\n#     return x.mean()\n"
+        )
+    },
+    "vscode": {
+        "hw.py": script(
+            poisson_mle=f"# %%\n# %%writefile tools.py\n{RIGHT['poisson_mle']}\n"
+            "# %%\nfrom tools import poisson_mle"
+        )
+    },
     "untouched-too": {"hw.py": script(), "original.ipynb": notebook(STUB)},
 }
 REVIEWED = {

@@ -6,7 +6,11 @@ import zipfile
 
 import openpyxl
 import pytest
+from msgspec import msgpack
 
+from etude.course.folder import require_course
+from etude.course.gradebook import Arrival
+from etude.submissions.intake import Submission
 from support import etude, grade, make_course, write, zipped
 from warmup_work import RIGHT, script
 
@@ -283,3 +287,27 @@ def test_importing_marks_again_changes_only_what_the_file_has_changed(course):
     ]
     etude(course, "override", "exam", "0012", "--points", 9, "--comment", "Marked again.")
     assert imported("0012,3,4,7\n0123,0,0,0\n0200,4,4,8\n0201,,,0") == ["9", "0", "8", "missing"]
+
+
+def test_an_id_with_slashes_from_handout_to_export(course):
+    write(course, {"more.csv": "id,name\nCS/21/042,Cy Diaz\nCS_21_042,Di Roy"})
+    etude(course, "roster", "more.csv", "--whole")
+    etude(course, "build", "warmup", "--solved", "--out", "in")
+    assert {each.name for each in (course / "in").iterdir()} == {"CS~21~042", "CS_21_042"}
+    graded = grade(course, "warmup", "in")
+    for id in ("CS/21/042", "CS_21_042"):
+        assert (graded[id]["status"], graded[id]["points"]) == ("graded", 50)
+    etude(course, "export", "warmup", "--to", "feedback", "--out", "f.zip")
+    assert set(zipfile.ZipFile(course / "f.zip").namelist()) == {"CS~21~042.html", "CS_21_042.html"}
+
+
+def test_an_attempt_that_was_stored_without_some_bytes_gets_them_and_stays_one_attempt(course):
+    gradebook = require_course(course).gradebook("warmup")
+    old = Submission({"hw.py": worth(10).encode(), "why.docx": b""})
+    gradebook.receive([Arrival("0012", old.digest, msgpack.encode(old))])
+    for essay, count in (("first", 1), ("first", 1), ("second", 2)):
+        run(course, {"0012/hw.py": worth(10), "0012/why.docx": essay})
+        attempts = gradebook.attempts()["0012"]
+        assert len(attempts) == count
+    stored = msgpack.decode(gradebook.contents([attempts[0].id])[attempts[0].id], type=Submission)
+    assert (stored.files["why.docx"], stored.digest) == (b"first", old.digest)

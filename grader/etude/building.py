@@ -16,7 +16,7 @@ from etude.course.folder import Course
 from etude.course.handout_writer import HandoutWriter
 from etude.course.holders import version_holders, version_of
 from etude.course.papers import Hand, Paper, Setting
-from etude.course.roster import NOBODY, Student
+from etude.course.roster import NOBODY, Student, file_name
 from etude.course.store import Dealt
 from etude.errors import EtudeError, suggestion
 from etude.pool import spread
@@ -37,7 +37,7 @@ class Copy:
 
     @property
     def folder(self) -> str:
-        return self.student.id or f"version-{version_of(self.holder)}"
+        return file_name(self.student.id) or f"version-{version_of(self.holder)}"
 
 
 def deal(

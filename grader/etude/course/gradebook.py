@@ -124,6 +124,11 @@ class Gradebook:
             rows = db.execute(query.where(submissions.c.id.in_(attempts)))
             return {id: zlib.decompress(content) for id, content in rows}
 
+    def replace_content(self, attempt: int, content: bytes) -> None:
+        with self.store.transaction() as db:
+            row = submissions.update().where(submissions.c.id == attempt)
+            db.execute(row, {"content": zlib.compress(content, 1)})
+
     def record(self, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
         """Store the results that differ from the last ones; return each old one with its new."""
         with self.store.transaction() as db:

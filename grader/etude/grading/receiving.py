@@ -1,6 +1,5 @@
 """From a download to stored attempts, before any of it is graded."""
 
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +11,6 @@ from msgspec import msgpack
 from etude.course.gradebook import Arrival, Gradebook
 from etude.course.policy import Policy, Ruling
 from etude.course.roster import file_name
-from etude.course.schema import submissions
 from etude.course.standings import Attempt, contenders, in_order, submitted
 from etude.grading.classes import STORED_AT_ONCE, Class
 from etude.lms.downloads import Download, Upload, open_download
@@ -110,7 +108,8 @@ def receive(
             submission = load(upload.entries)
             own_digest, content = submission.digest, msgpack.encode(submission)
             for student in upload.students:
-                older = _complete(gradebook, stored.get(student, []), submission)
+                as_old = [each for each in stored.get(student, []) if not _is_later(upload, each)]
+                older = _complete(gradebook, as_old, submission)
                 digests[student] = digest = older or own_digest
                 batch.append(
                     Arrival(
@@ -154,6 +153,11 @@ def receive(
     return replace(group, policy=policy), received
 
 
+def _is_later(upload: Upload, attempt: Attempt) -> bool:
+    by_time = attempt.submitted_at and (upload.submitted_at or "") > attempt.submitted_at
+    return bool(by_time or (attempt.serial and (upload.serial or 0) > attempt.serial))
+
+
 def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submission) -> str | None:
     """Find this work among the attempts that version 0.1 stored, and return that one's digest.
 
@@ -169,10 +173,8 @@ def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submiss
             if Submission(old.files, old.refused).digest == submission.digest:
                 return digest
         elif sorted(old.files.values()) == sorted(partial.files.values()):
-            whole = msgpack.encode(Submission(submission.files, submission.refused, digest))
-            with gradebook.store.transaction() as db:
-                row = submissions.update().where(submissions.c.id == id)
-                db.execute(row, {"content": zlib.compress(whole, 1)})
+            whole = Submission(submission.files, submission.refused, digest)
+            gradebook.replace_content(id, msgpack.encode(whole))
             return digest
     return None
 

@@ -10,7 +10,7 @@ from etude.course.gradebook import Decisions
 from etude.course.papers import Hand, Paper, Setting
 from etude.course.policy import Policy
 from etude.course.results import Flag, Result
-from etude.course.roster import Student
+from etude.course.roster import Student, file_name
 from etude.course.standings import Attempt, contenders, standing
 from etude.files import write_whole
 from etude.grading.attachments import with_attachments
@@ -104,7 +104,7 @@ def _withholds(papers: Iterable[Paper]) -> bool:
 
 def save_pages(done: Done, folder: Path) -> Done:
     for student, page in done.pages.items():
-        write_whole(folder / f"{student}.html", page)
+        write_whole(folder / f"{file_name(student)}.html", page)
     return Done(done.results, {})
 
 

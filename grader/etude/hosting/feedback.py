@@ -117,12 +117,11 @@ def submission_in(course: Course, name: str, attempt: Attempt) -> Submission:
 def source_of(submission: Submission) -> dict[str, str]:
     """Return the code in each notebook and script, for staff to read."""
     sources = {}
-    for name, content in submission.files.items():
-        if name.lower().endswith((".ipynb", ".py")):
-            try:
-                cells = [cell.source for cell in read_cells(name, content) if cell.is_code]
-                text = "\n\n".join(cell for cell in cells if "def _etude_check" not in cell)
-            except BadFile:
-                text = content.decode(errors="replace")
-            sources[name] = text[:LONGEST_SHOWN]
+    for name, content in submission.sources.items():
+        try:
+            cells = [cell.source for cell in read_cells(name, content) if cell.is_code]
+            text = "\n\n".join(cell for cell in cells if "def _etude_check" not in cell)
+        except BadFile:
+            text = content.decode(errors="replace")
+        sources[name] = text[:LONGEST_SHOWN]
     return sources
