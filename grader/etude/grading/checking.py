@@ -35,8 +35,8 @@ class Finding:
 
 def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
     """Return a finding for each part, and the top-level lines that failed."""
-    if not path.is_file() or path.suffix.lower() not in (".ipynb", ".py"):
-        raise EtudeError(f"{path} is not a notebook or a .py file. Give your saved handout.")
+    if not path.is_file():
+        raise EtudeError(f"{path} is not a file. Give your saved handout.")
     if path.stat().st_size > LARGEST_SUBMISSION:
         raise EtudeError(f"{path} is over {LARGEST_SUBMISSION // 10**6} MB. Clear its outputs.")
     try:
