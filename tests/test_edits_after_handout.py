@@ -19,6 +19,7 @@ from etude.course.database import Database
 from etude.course.folder import require_course
 from etude.course.library import BUILT_IN
 from etude.course.roster import NOBODY
+from etude.gradescope import running
 from etude.grading.grader import _digest
 from etude.problem.marks import Attachment
 from etude.problem.parts.manual import Essay
@@ -145,6 +146,7 @@ def test_an_edit_changes_no_handout_and_no_mark_and_is_reported(course, edits, m
     [
         ([(PROBLEM, '"pick": pick, ', "")], ["quiz_pick"], "was removed"),
         ([(PROBLEM, '"pick": pick', '"pick": Number(3)')], ["quiz_pick"], "another kind"),
+        ([(SOLUTION, "double(x)", "double(x, y)")], ["double"], "fails on its example"),
         ([(PROBLEM, '"maybe":', '"never":')], ["quiz_pick"], "other options"),
         ([*RENAME_FUNCTION, (SOLUTION, "2 * x", "3 * x")], ["double"], "another question"),
         ([(PROBLEM, '"second": second', '"more": Number(a)')], ["quiz_second"], "was removed"),
@@ -190,6 +192,9 @@ def test_follow_through_outlasts_an_added_step_and_a_removed_one(course):
 def test_update_adopts_points_and_title_and_keeps_the_numbers(course):
     edit(course, (HW, '"other"', '{name = "other", points = 14}'), (HW, "Week 1", "Week 2"))
     assert "differ" not in build(course, "--update").err and "Week 2" in handouts(course)["ann"]
+    assert "is now worth 20" in etude(course, "export", "hw", "--to", "canvas").err
+    grade(course, "hw", "solved/hw/bob")
+    assert "Left out: ann" in etude(course, "export", "hw", "--to", "feedback").err
     join_late(course)
     build(course, "--solved", "--student", "cat")
     assert totals(grade(course, "hw", "solved/hw")) == [("graded", 20)] * 3
@@ -206,6 +211,13 @@ def test_redraw_adopts_just_the_problems_that_it_names(course):
     assert "before a redraw" in grade(course, "hw", None)["ann"]["flag"]
     assert "differ" not in build(course, "--redraw", "--solved").err
     assert totals(grade(course, "hw", "solved/hw")) == [("graded", 11)] * 2
+
+
+def test_data_that_were_given_stay_given(course):
+    before = handouts(course)
+    edit(course, (PROBLEM, ', given=["a"]', ""))
+    build(course)
+    assert handouts(course) == before
 
 
 def test_one_students_redraw_gives_what_the_class_got(course):
@@ -257,6 +269,37 @@ def test_the_server_carries_on_without_the_files(course):
         assert "Week 1" in staff.read("/staff/hw")
 
 
+def test_a_pytest_file_is_marked_on_the_tests_that_were_handed_out(course):
+    tests, solution = "assignments/own/test_triple.py", "solutions/own/triple.py"
+    source = "".join(
+        f"def test_{n}(student):\n    assert student.triple({k}) == {3 * k}\n"
+        for k, n in enumerate("ab")
+    )
+    write(
+        course,
+        {
+            tests: source,
+            solution: "def triple(x):\n    return 3 * x\n",
+            HW: 'problems = ["triple"]',
+        },
+    )
+    build(course, "--redraw", "--solved")
+    edit(
+        course,
+        (tests, "test_b", "test_c"),
+        (solution, "def triple", "def new():\n    return 1\ndef triple"),
+    )
+    assert verdicts(grade(course, "hw", "solved/hw")["ann"]) == {
+        "triple_a": "correct",
+        "triple_b": "review",
+    }
+    edit(course, (tests, "student.triple", "student.thrice"), (solution, "triple", "thrice"))
+    assert verdicts(grade(course, "hw", None)["ann"]) == {
+        "triple_a": "correct",
+        "triple_b": "review",
+    }
+
+
 def test_pytest_gives_the_same_marks(course):
     edit(course, ADD_PART, (PROBLEM, '"pick": pick, ', ""))
     command = [sys.executable, "-m", "pytest", "--grade", "hw=solved/hw", "-q"]
@@ -273,6 +316,15 @@ def test_a_bundle_holds_the_record(course, tmp_path):
     paper = open_setting(tmp_path / "bundle").paper(NOBODY, opened.store.dealt("hw")["bob"])
     assert paper.variables == ["quiz_first", "quiz_second", "quiz_pick", "double", "other_value"]
     assert paper.total == 10 and paper.missing == ["The file of `other` is gone."]
+    with zipfile.ZipFile(course / "grades/hw/autograder.zip") as archive:
+        archive.extractall(tmp_path / "source")
+    who = '{"users": [{"email": "bob@example.edu"}]}'
+    work = (course / "solved/hw/bob/hw.py").read_text()
+    write(tmp_path, {"submission/hw.py": work, "submission_metadata.json": who})
+    running.check(tmp_path)
+    report = running.run(tmp_path, 8192)
+    assert report["extra_data"]["status"] == "review"
+    assert sum(test["score"] for test in report["tests"]) == 6
 
 
 def as_revision_0001(course):

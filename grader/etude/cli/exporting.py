@@ -68,7 +68,7 @@ def export(
     """Write grades for an LMS, the feedback pages, a class report or a Gradescope autograder."""
     from etude.cli.terminal import say, warn
     from etude.course.folder import require_course
-    from etude.course.sheet import read_sheet
+    from etude.course.sheet import points_as_built, read_sheet
     from etude.files import write_whole
     from etude.grading.classes import open_class, write_pages
     from etude.lms import exports, moodle
@@ -87,6 +87,12 @@ def export(
             warn(warning)
         return say(f"Wrote {out}.")
     sheet = read_sheet(course, assignment)
+    worth = sheet.policy.value("out-of") or points_as_built(course, assignment)
+    if abs(worth - sheet.max_points) > 1e-4:
+        warn(
+            f"These marks are out of {sheet.max_points:g}, and `{assignment}` is now worth "
+            f"{worth:g}. Run `etude grade {assignment}` to mark the work again."
+        )
     included = {own.student for own in sheet.standings}
     if to == "canvas":
         content, included = exports.canvas_import(sheet, column)

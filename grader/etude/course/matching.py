@@ -13,6 +13,7 @@ from etude.errors import EtudeError
 from etude.problem import Drawn, Files, Function, Number, Part, Problem, Variant
 from etude.problem.part import Route
 from etude.problem.parts import Lettered
+from etude.problem.parts.function import Cases
 from etude.problem.parts.missing import MissingPart
 
 
@@ -45,7 +46,7 @@ def pose_as_recorded(
         empty = Problem(dict, dict, record.title, public=public, path=path)
         return Variant(empty, {}, parts, Files(materials.files))
 
-    parts, renamed = {}, {}
+    parts, renamed, cases = {}, {}, materials.cases | dealt.cases
     added = [name for name in today.parts if all(each.name != name for each in record.parts)]
     for each in record.parts:
         order = dealt.drawn.orders.get(each.name)
@@ -64,11 +65,14 @@ def pose_as_recorded(
             part.places = each.places if part.places is None else min(part.places, each.places)
         if isinstance(part, Function) and part.key.__name__ != each.variable:
             part.key = _renamed(part.key, each.variable)
+        if isinstance(part, Function) and (failure := _failure(part, cases.get(each.name))):
+            parts[each.name] = _missing(each, f"`{each.variable}` {failure}.")
     asked = set(parts.values())
     for part in asked:
         part.routes = [_among(asked, route) for route in part.routes]
     written = tuple(code[name] for name in record.code or code)
-    problem = replace(today.problem, public=public, code=written)
+    given = tuple(dict.fromkeys([*record.given, *today.problem.given]))
+    problem = replace(today.problem, given=given, public=public, code=written)
     return replace(today, problem=problem, parts=parts, renamed=renamed, authored=today.parts)
 
 
@@ -92,6 +96,17 @@ def _fit(record: PartRecord, order: list[str] | None, today: Variant, name: str)
     if can_rename and record.key and key_digest(part) == record.key:
         return ""
     return f"is now `{today.variable(name)}`, which may be another question"
+
+
+def _failure(part: Function, cases: Cases | None) -> str:
+    """Return why today's reference cannot take the examples that were handed out."""
+    if cases is None:
+        return "has no stored inputs"
+    try:
+        part.results(part.key, cases.public)
+    except Exception as error:
+        return f"now fails on its example ({type(error).__name__}: {error})"
+    return ""
 
 
 def _renamed(function: Any, name: str) -> FunctionType:

@@ -23,6 +23,7 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     title: str
     parts: tuple[PartRecord, ...]
     code: tuple[str, ...] = ()  # for a pytest file, the functions and classes to write
+    given: tuple[str, ...] = ()  # the params that the handout held as code
 
     @property
     def total(self) -> float:
@@ -52,7 +53,7 @@ def record_of(variant: Variant, points: float | None, with_keys: bool = True) ->
         for name, part in variant.parts.items()
     )
     code = tuple(each.__name__ for each in variant.problem.code)
-    return ProblemRecord(variant.problem.title, parts, code)
+    return ProblemRecord(variant.problem.title, parts, code, variant.problem.given)
 
 
 def key_digest(part: Part) -> str:

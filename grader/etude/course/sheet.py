@@ -53,7 +53,7 @@ def read_sheet(course: Course, name: str) -> Sheet:
     active = {student.id for student, _ in rows if student.active}
     marked = (result for result in reversed(results.values()) if result.parts)
     newest = max(marked, key=lambda result: result.student in active, default=None)
-    max_points = out_of or (newest.max_points if newest else _as_built(course, name))
+    max_points = out_of or (newest.max_points if newest else points_as_built(course, name))
     return Sheet(
         name,
         title,
@@ -69,6 +69,7 @@ def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
     if own.status != "graded":
         return own
     if not set_by_staff and own.result and abs(own.result.max_points - max_points) > 1e-4:
+        own = replace(own, outdated=True)
         doubt = (
             f"It was marked out of {own.result.max_points:g}. Run `etude grade` with no path. "
             "If this student was given other problems than the class, override the total."
@@ -82,7 +83,14 @@ def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
     return replace(own, status="review", doubt=doubt)
 
 
-def _as_built(course: Course, name: str) -> float:
-    for hand in course.store.dealt(name).values():
+def points_as_built(course: Course, name: str) -> float:
+    """Return what the assignment is worth now. Stored marks may be from before a change."""
+    hand = None
+    inactive = {student.id for student in course.store.students() if not student.active}
+    for holder in sorted(course.store.holders(name), key=lambda id: (id in inactive, id)):
+        hand = course.store.dealt(name, [holder])[holder]
+        if all(dealt.record for dealt in hand.values()):
+            return round(sum(dealt.record.total for dealt in hand.values() if dealt.record), 6)
+    if hand:  # it fails, and says why
         return course.setting(name).paper(NOBODY, hand).total
     raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")

@@ -34,6 +34,7 @@ class Standing:
     days_late: int = 0
     notes: tuple[str, ...] = ()  # for the student and for staff
     doubt: str = ""  # why a person must look at the submission as a whole
+    outdated: bool = False  # marked when the assignment was worth something else
 
     @property
     def parts(self) -> tuple[PartResult, ...]:

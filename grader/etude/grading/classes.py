@@ -177,9 +177,11 @@ def grade_stored(
 
 
 def write_pages(group: Class, standings: Iterable[Standing], folder: Path) -> None:
-    """Write each student's page from their stored marks. Nothing is marked."""
+    """Write each student's page from their stored marks, unless those are outdated."""
     results, attempts = group.gradebook.results(), group.gradebook.attempts()
-    teams = {group.policy.team(own.student)[0] for own in standings if own.parts}
+    teams = {
+        group.policy.team(own.student)[0] for own in standings if own.parts and not own.outdated
+    }
     work = {}
     for id in sorted(teams):
         own = [each for member in group.policy.team(id) for each in attempts.get(member, ())]
