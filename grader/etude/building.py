@@ -181,10 +181,10 @@ def _printed(
 
 
 def _paper(setting: Setting, copy: Copy) -> Paper:
-    return _whole(setting.paper(copy.student, copy.hand, copy.holder))
+    return whole(setting.paper(copy.student, copy.hand, copy.holder))
 
 
-def _whole(paper: Paper) -> Paper:
+def whole(paper: Paper) -> Paper:
     """Return a paper that is fit to hand out, or else raise."""
     if paper.missing:
         raise EtudeError(
@@ -210,7 +210,7 @@ def paper_for(course: Course, name: str, student_id: str) -> Paper:
             f"`{name}` comes in versions. See them with `etude build {name} --solved`."
         )
     holder = version_holders(1)[0] if versions else course.policy(name).team(student.id)[0]
-    return _whole(dealer.setting.paper(student, dealer.deal(holder, hands.get(holder, {})), holder))
+    return whole(dealer.setting.paper(student, dealer.deal(holder, hands.get(holder, {})), holder))
 
 
 def _one_problem(course: Course, problem: str, student: Student) -> Paper:
@@ -250,7 +250,7 @@ def _deal(
     if hand != held:
         paper = dealer.setting.paper(NOBODY, hand)  # one that cannot be posed must not be stored
         if not allow_missing:
-            _whole(paper)
+            whole(paper)
     return holder, hand
 
 
@@ -261,6 +261,6 @@ def _render(
     paper, folder = setting.paper(copy.student, copy.hand, copy.holder), out / copy.folder
     if paper.missing and (folder / f"{paper.assignment.id}.{format}").exists():
         return {}
-    answers = solved_answers(_whole(paper)) if solved else None
-    files, data = handout_files(setting.library, _whole(paper), format, answers), paper.public_files
+    answers = solved_answers(whole(paper)) if solved else None
+    files, data = handout_files(setting.library, whole(paper), format, answers), paper.public_files
     return {folder / name: each for name, each in files.items() if each is not data.get(name)}

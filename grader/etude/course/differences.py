@@ -45,7 +45,9 @@ def differences(setting: Setting, hands: Iterable[Hand]) -> list[str]:
     if problems := dict.fromkeys(each.redraw for each in found if each.redraw):
         options = " ".join(f"--problem {problem}" for problem in problems)
         lines.append(f"To adopt the changed questions: etude build {name} --redraw {options}")
-        lines.append("Do that freely before handing out. Work on an older handout is flagged.")
+        lines.append(
+            "If nothing is handed out yet, do that now. Work on an older handout is flagged."
+        )
     return lines
 
 

@@ -69,11 +69,11 @@ def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
     if own.status != "graded":
         return own
     if not set_by_staff and own.result and abs(own.result.max_points - max_points) > 1e-4:
-        own = replace(own, outdated=True)
         doubt = (
             f"It was marked out of {own.result.max_points:g}. Run `etude grade` with no path. "
             "If this student was given other problems than the class, override the total."
         )
+        own = replace(own, outdated=True)
     elif (own.points or 0) > max_points + 1e-4 or any(
         (part.mark.credit or 0) > 1 + 1e-4 for part in own.parts
     ):

@@ -1,6 +1,7 @@
 """A student's own paper, as a page or a download. Each function is a worker's job."""
 
 import io
+import logging
 import time
 import zipfile
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from etude.building import deal
+from etude.building import deal, whole
 from etude.course.dealing import seeded
 from etude.course.folder import Course
 from etude.course.holders import version_of
@@ -27,10 +28,9 @@ from etude.render.handout import Format, handout_files
 from etude.submissions.intake import Submission
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
-NOT_DOWNLOADABLE = "A problem has been edited, and cannot be shown. Tell your course's staff."
 NOT_SHOWN = (
-    "<p><strong>Part of this problem has been edited, and cannot be shown. Tell your course's "
-    "staff. What you had typed for it is kept.</strong></p>"
+    "<p><strong>This problem has a fault, so some of its parts cannot be shown. Tell your "
+    "instructor; your work is kept.</strong></p>"
 )
 
 
@@ -84,6 +84,8 @@ def questions(bench: Bench, name: str, student: str) -> list[Question]:
 def _question(bench: Bench, paper: Paper) -> Question:
     """Leave out the parts that can no longer be posed, and say so."""
     (posed,) = paper.problems
+    for cause in paper.missing:
+        logging.getLogger(__name__).error("%s", cause)
     parts = {k: part for k, part in posed.variant.parts.items() if k not in posed.missing}
     shown = replace(posed, variant=replace(posed.variant, parts=parts))
     sheet = Sheet(bench.setting(paper.assignment.id), replace(paper, problems=(shown,)))
@@ -139,9 +141,8 @@ def public_file(bench: Bench, name: str, student: str, file: str) -> bytes:
 
 def handout(bench: Bench, name: str, student: str, format: Format) -> tuple[str, bytes]:
     """Return the file's name and content. It is a zip if other files go with it."""
-    if (paper := paper_of(bench, name, student)).missing:  # the cause could hold a key
-        raise Closed(NOT_DOWNLOADABLE)
-    return as_one_file(name, handout_files(bench.course.library, paper, format))
+    files = handout_files(bench.course.library, whole(paper_of(bench, name, student)), format)
+    return as_one_file(name, files)
 
 
 def as_one_file(stem: str, files: Mapping[str, bytes]) -> tuple[str, bytes]:
