@@ -274,6 +274,14 @@ def test_a_float32_result_that_may_be_wrong_or_only_rounded_goes_to_a_person():
     assert marks == ["correct", "review", "incorrect"]
 
 
+@pytest.mark.parametrize(("off", "verdict"), [(1.004, "review"), (1.1, "partial")])
+def test_a_float32_function_that_is_slightly_off_on_one_input_goes_to_a_person(off, verdict):
+    def code(X, y):
+        return np.float32(y.var() * (off if len(y) == 400 else 1))
+
+    assert mark_code(variance, TABLES, code).verdict == verdict
+
+
 @pytest.mark.parametrize(("rtol", "verdict"), [(1e-4, "incorrect"), (1e-12, "review")])
 def test_accept_refuses_a_float32_only_if_it_can_judge_that_precision(rtol, verdict):
     def accept(returned, X, y):

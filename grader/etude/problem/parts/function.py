@@ -138,12 +138,7 @@ class Function(Part):
             *self._first_trial(answer.public, cases.public, public_expected, public_faults, True),
             *self._first_trial(answer.scored, cases.scored, expected, faults, False),
         )
-        # A float16 is too coarse to show on which inputs a wrong method was right.
-        is_coarse = WRONG in faults and any(
-            not fault and self._needs_float16(outcome.value, value)
-            for fault, outcome, value in zip(faults, answer.scored, expected, strict=True)
-        )
-        if is_coarse or set(faults) <= {None, ROUNDING}:
+        if self._may_be_rounding(answer.scored, expected, faults):
             return replace(undecided(ROUNDING), trials=trials)
         if passed and self._is_lucky(answer, faults + public_faults, key):
             hint = "It returns the same values whatever the input, which earns nothing."
@@ -156,12 +151,29 @@ class Function(Part):
         mark = replace(earned(passed / len(faults), hint), trials=trials)
         return replace(mark, verdict="error") if failures and not passed else mark
 
-    def _needs_float16(self, returned: Any, expected: Any) -> bool:
-        """Say whether a result passes only because it is a float16."""
-        is_coarse = (
-            precision_of(returned) is np.float16 and precision_of(expected) is not np.float16
+    def _may_be_rounding(
+        self, outcomes: Sequence[Outcome], expected: Sequence[Any], faults: Sequence[str | None]
+    ) -> bool:
+        """Say whether float32 or float16 results leave the mark in doubt."""
+        runs = list(zip((each.value for each in outcomes), expected, faults, strict=True))
+        passed = [(got, want) for got, want, fault in runs if not fault]
+        # A float16 is too coarse to show on which inputs a wrong method was right.
+        if WRONG in faults and any(
+            precision_of(got) is np.float16
+            and precision_of(want) is not np.float16
+            and exact_difference(got, want, self.rtol, self.atol)
+            for got, want in passed
+        ):
+            return True
+        # Code that is mostly right may lose more digits than the reference on a hard input.
+        return all(
+            fault == WRONG
+            and 2 * len(passed) >= len(runs)
+            and precision_of(got)
+            and not exact_difference(got, want, 0.01, self.atol)
+            for got, want, fault in runs
+            if fault not in (None, ROUNDING)
         )
-        return is_coarse and bool(exact_difference(returned, expected, self.rtol, self.atol))
 
     def _is_lucky(self, answer: Runs, faults: Sequence[str | None], key: Code) -> bool:
         """Say whether the code ignores the values of its input."""
