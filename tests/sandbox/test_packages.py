@@ -39,6 +39,20 @@ def test_allowed_packages_and_their_dependencies_work(load, science):
     assert session.value("version").value == scipy.__version__
 
 
+def test_code_for_pandas_2_gives_what_it_did_there(load, science):
+    session = load(
+        "import pandas as pd; t = pd.DataFrame({'a': [1, None], 'b': [None, 4]})",
+        "t['a'].fillna(2, inplace=True); t.b.fillna(3, inplace=True)",
+        "kept = {'t': t}; kept['t'].rename(columns={'a': 'c'}, inplace=True)",
+        "t = t.append({'c': 5, 'b': 6}, ignore_index=True).applymap(int); total = t.sum()[1]",
+        "t['b'][0] = 0",
+        within=science,
+    )
+    assert (session.failures, session.differences) == ({}, {4: "version"})
+    assert session.value("t").value.tolist() == [[1, 3], [2, 4], [5, 6]]
+    assert session.value("total").value == 13
+
+
 def test_tables_arrive_as_tables_where_pandas_is_allowed(load, science):
     table = pd.DataFrame(
         {

@@ -370,7 +370,7 @@ def test_what_students_write_stays_text_and_their_code_is_confined(site):
     pages = ["", "/students/fay", "/report", *(f"/review?at={at}" for at in range(1, 8))]
     for reply in [*own, *(site.staff().get(f"/staff/hw{page}") for page in pages)]:
         assert reply.status_code == 200 and "<img src=x" not in reply.text
-    assert "denied" in own[1].text and "&lt;img src=x" in own[1].text
+    assert "outside its folder" in own[1].text and "&lt;img src=x" in own[1].text
 
 
 def test_practice_offers_only_what_is_public_or_opened_and_not_held_back(site):
@@ -392,7 +392,7 @@ def test_practice_offers_only_what_is_public_or_opened_and_not_held_back(site):
     ivy.post(
         f"{part}/save", draft=f"def double(x):\n    return open({str(site.root / 'course.toml')!r})"
     )
-    assert "denied" in ivy.post(f"{part}/check").json["verdict"]
+    assert "outside its folder" in ivy.post(f"{part}/check").json["verdict"]
     site.etude("offer", "spare", "--undo")
     assert ivy.post(f"{part}/solution").status_code == 404
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import IO, Any
 
 import numpy as np
@@ -75,12 +76,16 @@ class _Plugin:
         self._load = load
         self._run: _Run
 
-    @pytest.fixture(scope="session")  # so that a fixture of any scope may use it
-    def student(self) -> _Student:
-        return _Student(lambda: self._run)
-
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "points(n): what the test is worth")
+
+        @pytest.fixture(scope="session")  # so that a fixture of any scope may use it
+        def student() -> _Student:
+            return _Student(lambda: self._run)
+
+        fixtures = ModuleType("etude_fixtures")
+        vars(fixtures)["student"] = student
+        config.pluginmanager.register(fixtures)
 
     def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> pytest.Module:
         # Imported as part of the course, so that its relative imports work.

@@ -22,6 +22,8 @@ def _etude_check(manifest: str, namespace: dict[str, Any]) -> None:
             return got is want
         if np.asarray(want).dtype.kind not in "biuf":
             return bool(np.all(np.asarray(got) == want))
+        if getattr(got, "dtype", None) == np.float32:
+            rtol, atol = max(rtol, 1e-4), max(atol, 1e-6)
         return bool(np.allclose(np.asarray(got, dtype=float), want, rtol, atol, equal_nan=True))
 
     def report(part: dict[str, Any]) -> str:

@@ -25,8 +25,8 @@ class Cause:
     @property
     def mark(self) -> Mark:
         if self.owner != "student":
-            words = (self.reason, self.detail, self.traceback and f"\n{self.traceback}")
-            return undecided(self.reason, " ".join(filter(None, words)))
+            more = "\n".join(filter(None, (self.detail, self.traceback)))
+            return undecided(self.reason, more and f"{self.reason} {more}")
         trials = (Trial("", True, self.reason, traceback=self.traceback),)
         return Mark("error", 0.0, self.reason, trials=trials if self.traceback else ())
 

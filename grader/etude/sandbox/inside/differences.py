@@ -30,8 +30,8 @@ _OTHER_METHODS = {
     "int": "is_integer",
     "Fraction": "is_integer",
     "PosixPath": "walk full_match copy move",
-    "DataFrame": "append applymap iteritems ix as_matrix mad lookup swapaxes",
-    "Series": "append iteritems ix as_matrix mad ravel view",
+    "DataFrame": "ix as_matrix mad lookup swapaxes",
+    "Series": "ix as_matrix mad ravel view",
 }
 _HISTORY = re.compile(r"In|Out|_+|_\d+|_i+\d*|_[iod]h")
 _DRAWING = {"matplotlib", "mpl_toolkits", "tqdm"}

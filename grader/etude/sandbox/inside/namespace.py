@@ -61,8 +61,9 @@ class Namespace:
         self._sources.append((source, origin, line))
         variables["__builtins__"] = self._built_ins
         program: Any = "\n" * (line - 1) + source
-        if self.older_numpy:
-            tree = versions.OlderNumpy().visit(ast.parse(program, origin))
+        if self.older_numpy or "inplace" in source:
+            tree = versions.OlderPandas().visit(ast.parse(program, origin))
+            tree = versions.OlderNumpy().visit(tree) if self.older_numpy else tree
             program = ast.fix_missing_locations(tree)
         code = compile(program, origin, "exec", _FLAGS, dont_inherit=True)
         result = eval(code, variables)

@@ -36,6 +36,7 @@ _RENAMED = {
     "NAN": "nan",
     **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), "inf"),
 }
+_KEEP_THE_ROWS = ("fillna", "replace", "clip", "interpolate", "ffill", "bfill", "where", "mask")
 _RENAMED_KEYWORDS = {"newshape": "shape", "interpolation": "method"}
 
 
@@ -74,10 +75,17 @@ def accept_older_pandas(pandas: Any) -> None:
             raise
 
     pandas.Series.__getitem__ = by_label_or_position
+
+    def append(table: Any, other: Any, ignore_index: bool = False, **how: Any) -> Any:
+        if table.ndim == 2 and not isinstance(other, pandas.DataFrame):
+            rows = other if isinstance(other, list) else [other]
+            other = pandas.concat(r if np.ndim(r) == 2 else pandas.DataFrame([r]) for r in rows)
+        return pandas.concat([table, other], ignore_index=ignore_index, **how)
+
     pandas.DataFrame.applymap = pandas.DataFrame.map
     for table in (pandas.DataFrame, pandas.Series):
-        table.iteritems = table.items
-    # `frame["x"].fillna(0, inplace=True)` no longer changes the frame, and only warns.
+        table.iteritems, table.append = table.items, append
+    # `frame["x"][0] = 1` no longer changes the frame, and only warns.
     pandas.errors.ChainedAssignmentError.__init__ = lambda *_: differences.note("version")
 
 
@@ -135,6 +143,19 @@ class OlderNumpy(ast.NodeTransformer):
             return partial(_call_numpy, real)
         return real
 
+    @staticmethod
+    def column(owner: Any, key: Any, method: str, is_attribute: bool = False) -> Any:
+        member = getattr(owner, key) if is_attribute else owner[key]
+        is_column = type(owner).__name__ == "DataFrame" and type(member).__name__ == "Series"
+        if not (is_column and method in _KEEP_THE_ROWS):
+            return getattr(member, method)
+
+        def change(*arguments: Any, inplace: bool, **keywords: Any) -> Any:
+            result = getattr(member, method)(*arguments, **keywords)
+            return owner.__setitem__(key, result) if inplace else result
+
+        return change
+
     class Target:
         """Stands for `a` in `a[i] = value`."""
 
@@ -147,6 +168,21 @@ class OlderNumpy(ast.NodeTransformer):
         def __setitem__(self, key: Any, value: Any) -> None:
             holds_numbers = isinstance(self._target, np.ndarray) and self._target.dtype != object
             self._target[key] = _as_number(value) if holds_numbers else value
+
+
+class OlderPandas(ast.NodeTransformer):
+    """Let `frame["x"].fillna(0, inplace=True)` change the frame, as it did before pandas 3."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if any(each.arg == "inplace" for each in node.keywords):
+            match node.func:
+                case ast.Attribute(ast.Subscript(owner, key), method):
+                    node.func = _helper_call("column", owner, key, ast.Constant(method))
+                case ast.Attribute(ast.Attribute(ast.Name() as owner, name), method):
+                    names = map(ast.Constant, (name, method, True))
+                    node.func = _helper_call("column", owner, *names)
+        return node
 
 
 def _helper_call(name: str, *arguments: ast.expr) -> ast.Call:
