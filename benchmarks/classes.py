@@ -5,10 +5,10 @@ import random
 import re
 from pathlib import Path
 
-from etude.course.folder import Course, create_course
-from etude.course.papers import Paper
-from etude.course.roster import Student
+from etude.assignment.student_assignment import Paper
+from etude.gradebook.folder import Course, create_course
 from etude.problem import Formula, Function, code_text
+from etude.roster import Student
 
 # A right body and a wrong one for each function of the warm-up.
 KNN = (

@@ -27,11 +27,10 @@ import psutil
 import sqlalchemy as sa
 from classes import fill_in, make_course, review_work
 
-from etude.course import schema
-from etude.course.folder import Course
-from etude.course.roster import NOBODY
-from etude.hosting import jobs
-from etude.hosting.links import last_port, links_for
+from etude.gradebook import jobs, schema
+from etude.gradebook.folder import Course
+from etude.gradebook.links import last_port, links_for
+from etude.roster import NOBODY
 
 NAME = "midterm-review"
 ETUDE = [sys.executable, "-m", "etude"]

@@ -21,8 +21,8 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import numpy as np
 
-from etude.course.library import Library
-from etude.practice.desk import Desk
+from etude.assignment.bank import Library
+from etude.practice.student import Desk
 from etude.problem import Derivation, Formula, Number, Part, Witness, code_text
 from etude.web.local import open_desk
 

@@ -13,12 +13,12 @@ from functools import partial
 
 from pypdf import PdfReader
 
-from etude.course.assignment import Assignment, Slot
-from etude.course.dealing import Dealer, stock
-from etude.course.library import Library
-from etude.course.papers import Paper, Setting
-from etude.course.roster import Student
-from etude.printing import merged, print_class
+from etude.assignment.bank import Library
+from etude.assignment.definition import Assignment, Slot
+from etude.assignment.drawing import Dealer, stock
+from etude.assignment.student_assignment import Paper, Setting
+from etude.render.pdf import merged, print_class
+from etude.roster import Student
 from etude.sandbox import Limits
 
 # Six pages, with formulas, numbers, choices, code, tables and a figure that differs on each paper.

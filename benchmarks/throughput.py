@@ -19,7 +19,7 @@ from pathlib import Path
 from classes import WARM_UP, fill_in, make_course, review_work, warm_up_work
 from peers import REQUIREMENTS, Peer, Question
 
-from etude.course.folder import Course
+from etude.gradebook.folder import Course
 from etude.problem import Function, code_text
 
 

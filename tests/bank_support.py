@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.problem import Drawn, Files, mark_variant
 from etude.problem.parts import Lettered
 from etude.problem.parts.function import Runs

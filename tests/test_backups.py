@@ -3,7 +3,7 @@
 import shutil
 import zipfile
 
-from etude.hosting.backups import FORMAT
+from etude.course.backups import FORMAT
 from support import etude, grade, make_course, write, zipped
 
 

@@ -12,13 +12,13 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import warmup_work
-from etude.course.folder import require_course
-from etude.course.policy import Policy
+from etude.course.class_state import open_class
 from etude.errors import EtudeError
-from etude.grading import cluster
-from etude.grading.classes import open_class
+from etude.gradebook.folder import require_course
 from etude.grading.grader import open_grader
-from etude.grading.tasks import Task, do
+from etude.scoring.policy import Policy
+from etude.workers import cluster
+from etude.workers.tasks import Task, do
 from support import ROOT, documented_files, etude, grade, make_course, write
 
 distributed = pytest.importorskip("distributed")

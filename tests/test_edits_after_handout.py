@@ -14,15 +14,15 @@ from alembic import command, config
 from msgspec import msgpack
 from pypdf import PdfReader
 
-from etude.course.bundle import bundle_setting, open_setting, write_bundle
-from etude.course.database import Database
-from etude.course.folder import require_course
-from etude.course.library import BUILT_IN
-from etude.course.roster import NOBODY
-from etude.gradescope import running
+from etude.assignment.bank import BUILT_IN
+from etude.gradebook.database import Database
+from etude.gradebook.folder import require_course
 from etude.grading.grader import _digest
+from etude.lms.gradescope import runner
 from etude.problem.marks import Attachment
 from etude.problem.parts.manual import Essay
+from etude.roster import NOBODY
+from etude.workers.bundle import bundle_setting, open_setting, write_bundle
 from server.serving import site_of
 from support import etude, feedback_text, grade, make_course, verdicts, write
 
@@ -321,8 +321,8 @@ def test_a_bundle_holds_the_record(course, tmp_path):
     who = '{"users": [{"email": "bob@example.edu"}]}'
     work = (course / "solved/hw/bob/hw.py").read_text()
     write(tmp_path, {"submission/hw.py": work, "submission_metadata.json": who})
-    running.check(tmp_path)
-    report = running.run(tmp_path, 8192)
+    runner.check(tmp_path)
+    report = runner.run(tmp_path, 8192)
     assert report["extra_data"]["status"] == "review"
     assert sum(test["score"] for test in report["tests"]) == 6
 
@@ -332,7 +332,7 @@ def as_revision_0001(course):
     path, old = course / ".etude/course.db", course / "old.db"
     with Database(old).transaction() as db:
         settings = config.Config(attributes={"connection": db})
-        settings.set_main_option("script_location", "etude.course:migrations")
+        settings.set_main_option("script_location", "etude.gradebook:migrations")
         command.upgrade(settings, "0001")
     with closing(sqlite3.connect(old)) as db, db:
         db.execute("ATTACH ? AS new", [str(path)])

@@ -18,10 +18,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from etude.course import schema
-from etude.course.folder import require_course
-from etude.course.store import REVISION, Store
-from etude.grading.rulings import Desk
+from etude.course.staff_actions import Desk
+from etude.gradebook import schema
+from etude.gradebook.folder import require_course
+from etude.gradebook.store import REVISION, Store
 from support import ROOT, etude, feedback_text, grade, make_course, write
 
 PROBLEM = """
@@ -250,7 +250,9 @@ def test_the_migrations_make_the_schema(tmp_path):
     store = Store(tmp_path / "course.db")
     with store.transaction() as db:
         assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
-    assert ScriptDirectory(ROOT / "grader/etude/course/migrations").get_current_head() == REVISION
+    assert (
+        ScriptDirectory(ROOT / "grader/etude/gradebook/migrations").get_current_head() == REVISION
+    )
 
 
 CLASS = [f"s{number:03d}" for number in range(230)]

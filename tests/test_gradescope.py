@@ -17,9 +17,9 @@ import psutil
 import pytest
 from msgspec import msgpack
 
-from etude.course.bundle import open_setting
 from etude.errors import EtudeError
-from etude.gradescope import running
+from etude.lms.gradescope import runner
+from etude.workers.bundle import open_setting
 from support import ROOT, documented_files, etude, grade, make_course, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -164,7 +164,7 @@ def run(root, work, *users):
     hand_in(root, work, *users)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ETUDE_MEMORY_MB", "100000")
-        running.main(root)
+        runner.main(root)
     return results(root)
 
 

@@ -7,7 +7,7 @@ import sys
 import nbformat
 import pytest
 
-from etude.course.folder import require_course
+from etude.gradebook.folder import require_course
 from etude.problem import code_text
 from etude.sandbox import unpack
 from support import documented_files, etude, make_course, write

@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 from msgspec import msgpack
 
-from etude.course.folder import require_course
-from etude.course.gradebook import Arrival
+from etude.gradebook.folder import require_course
+from etude.gradebook.gradebook import Arrival
 from etude.submissions.intake import Submission
 from support import etude, grade, make_course, write, zipped
 from warmup_work import RIGHT, script

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from etude.course.holders import stamps_in
-from etude.course.roster import SAFE_ID, Directory, Student
-from etude.course.times import spelt_time
+from etude.assignment.versions import stamps_in
 from etude.errors import EtudeError
 from etude.lms.downloads import open_download
 from etude.lms.moodle import filled_worksheet, participants, read_worksheet
+from etude.roster import SAFE_ID, Directory, Student
+from etude.times import spelt_time
 from support import zipped
 
 STUDENTS = [

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from etude.course.folder import require_course
+from etude.gradebook.folder import require_course
 from support import ROOT, etude, feedback_text, grade, make_course, notebook, verdicts, write
 from warmup_work import ASSIGNMENT, RIGHT, cells, mle, script
 

@@ -6,9 +6,9 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from etude.course.roster import Directory, Student, read_roster
 from etude.errors import EtudeError
 from etude.lms.paper_marks import read_marks
+from etude.roster import Directory, Student, read_roster
 from support import zipped
 
 CLASS = Directory(Student(id, id.title(), f"{id}@example.edu") for id in ("ann", "max"))

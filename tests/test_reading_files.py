@@ -13,7 +13,7 @@ from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.essays import PROSE_PLACEHOLDER
 from etude.submissions.filenames import files_beside
 from etude.submissions.intake import Entry, Submission, load
-from etude.submissions.work import open_work
+from etude.submissions.parsed import open_work
 from support import notebook, zipped
 
 EXPECTED = {"n", "f", "why"}

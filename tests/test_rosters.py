@@ -3,8 +3,8 @@
 import openpyxl
 import pytest
 
-from etude.course.roster import Student, merged, read_roster
 from etude.errors import EtudeError
+from etude.roster import Student, merged, read_roster
 
 PLAIN = "id,name,email\n0012,Zoë Müller,zm@example.edu\n0345,José Peña,jp@example.edu\n"
 EXPECTED = [("0012", "Zoë Müller", "zm@example.edu"), ("0345", "José Peña", "jp@example.edu")]

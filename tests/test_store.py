@@ -12,18 +12,18 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from msgspec import msgpack
 
-from etude.course import schema
-from etude.course.database import Database
-from etude.course.gradebook import Arrival, Gradebook
-from etude.course.policy import Ruling
-from etude.course.results import Result
-from etude.course.roster import Student
-from etude.course.store import Dealt, Materials, Store
+from etude.assignment.stored import Dealt, Materials
 from etude.errors import EtudeError
-from etude.hosting import jobs
+from etude.gradebook import jobs, schema
+from etude.gradebook.database import Database
+from etude.gradebook.gradebook import Arrival, Gradebook
+from etude.gradebook.store import Store
+from etude.grading.results import Result
 from etude.practice.database import MIGRATIONS
 from etude.practice.history import History
 from etude.problem import Decision, Drawn
+from etude.roster import Student
+from etude.scoring.policy import Ruling
 from server.serving import new_postgres
 from support import etude, make_course, write
 
@@ -58,7 +58,7 @@ def test_older_results_lose_their_photos_and_older_overrides_learn_their_answer(
     about = {"assignment": "hw", "student": "a"}
     with Database(place).transaction() as db:
         settings = config.Config(attributes={"connection": db})
-        settings.set_main_option("script_location", "etude.course:migrations")
+        settings.set_main_option("script_location", "etude.gradebook:migrations")
         command.upgrade(settings, "0001")
         db.execute(schema.students.insert(), vars(CLASS[1]))
         file = {"digest": "d", "received_at": then, "content": b"", "marked_late": False}

@@ -14,9 +14,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from etude.course.library import Library
-from etude.web.guard import Guard
+from etude.assignment.bank import Library
 from etude.web.local import local_app, open_desk
+from etude.web.local_auth import Guard
 from server.serving import Site, Visitor, grades, printed_links, until
 from support import ROOT, etude, grade, write
 
@@ -111,7 +111,7 @@ def test_a_bundle_marks_a_submission(tmp_path):
     )
     who = json.dumps({"users": [{"email": "ann@example.edu"}]})
     write(tmp_path, {"submission/example.py": work, "submission_metadata.json": who})
-    command = [sys.executable, "-m", "etude.gradescope.running", "grade", tmp_path]
+    command = [sys.executable, "-m", "etude.lms.gradescope.runner", "grade", tmp_path]
     subprocess.run(command, env=os.environ | {"ETUDE_MEMORY_MB": "2048"}, check=True)
     results = json.loads((tmp_path / "results/results.json").read_text())
     assert results["extra_data"]["status"] == "graded"

@@ -3,7 +3,7 @@
 import pytest
 
 from bank_support import LIBRARY, variant, variants
-from etude.course.dealing import preview
+from etude.assignment.drawing import preview
 from etude.problem import Function
 from etude.render.outline import catalogue_page
 from etude.render.texts import Texts

@@ -2,7 +2,7 @@ import secrets
 
 import pytest
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.web.local import open_desk
 from practice.studying import Clock, desk_for
 from support import documented_files, write

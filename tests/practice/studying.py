@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from etude.practice import exercises
-from etude.practice.desk import save_draft
 from etude.practice.feedback import feedback
 from etude.practice.history import History
+from etude.practice.student import save_draft
 from etude.problem import Derivation, Function, Predictions, code_text
 from etude.problem.parts import Lettered
 

@@ -17,8 +17,8 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from etude.practice import exams, exercises
-from etude.web.guard import Guard
 from etude.web.local import local_app
+from etude.web.local_auth import Guard
 from practice.studying import DAY, Work, begin
 from support import write
 

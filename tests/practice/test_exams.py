@@ -7,8 +7,8 @@ from pypdf import PdfReader
 
 from etude.errors import EtudeError
 from etude.practice import exams, exercises
-from etude.practice.desk import mark_own
 from etude.practice.records import Closed
+from etude.practice.student import mark_own
 from practice.studying import Work
 
 

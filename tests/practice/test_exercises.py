@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.errors import EtudeError
 from etude.practice import exercises
-from etude.practice.desk import mark_own, read
 from etude.practice.feedback import as_told, feedback
 from etude.practice.records import Closed, Missing
-from etude.practice.workshop import Workshop
+from etude.practice.student import mark_own, read
 from etude.problem.parts import KINDS
 from etude.web.local import open_desk
+from etude.workers.graders import Workshop
 from practice.studying import Work, begin, desk_for, words
 from support import write
 

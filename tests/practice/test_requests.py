@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from etude.practice import exams
-from etude.web.guard import Guard
 from etude.web.local import local_app
+from etude.web.local_auth import Guard
 from practice.studying import Work, begin, words
 
 PORT = 8123

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 from pypdf import PdfReader
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from support import write
 
 BOX_WIDTH = 159 * 72 / 25.4

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 from pypdf import PdfReader
 
-from etude.course.dealing import preview
-from etude.course.library import Library
-from etude.printing import exam_pdf, measure
-from etude.printing.document import document
-from etude.printing.typesetter import typeset
+from etude.assignment.bank import Library
+from etude.assignment.drawing import preview
+from etude.render.pdf import exam_pdf, measure
+from etude.render.pdf.document import document
+from etude.render.pdf.typesetter import typeset
 
 LIBRARY = Library()
 TYPING = re.compile(r"in quotes|as a list|in a list|may type|\bType |NotImplementedError")

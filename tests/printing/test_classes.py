@@ -9,10 +9,10 @@ from functools import partial
 
 import pytest
 
-from etude.course.dealing import preview
-from etude.course.library import Library
+from etude.assignment.bank import Library
+from etude.assignment.drawing import preview
 from etude.errors import EtudeError
-from etude.printing import Layout, common, exam_pdf, measure, print_class
+from etude.render.pdf import Layout, common, exam_pdf, measure, print_class
 from support import write
 
 UNEVEN = """
@@ -95,9 +95,9 @@ def test_worker_processes_print_the_same_bytes():
     script = """
 import hashlib
 from functools import partial
-from etude.course.dealing import preview
-from etude.course.library import Library
-from etude.printing import print_class
+from etude.assignment.drawing import preview
+from etude.assignment.bank import Library
+from etude.render.pdf import print_class
 library = Library()
 pdfs = print_class(library, partial(preview, library, "poisson-mle"), range(8), jobs=2)
 print(hashlib.sha256(b"".join(pdfs)).hexdigest())

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from etude.course.dealing import preview
-from etude.course.library import Library
-from etude.course.roster import Student
+from etude.assignment.bank import Library
+from etude.assignment.drawing import preview
 from etude.errors import EtudeError
-from etude.printing import exam_pdf, merged
+from etude.render.pdf import exam_pdf, merged
+from etude.roster import Student
 from support import ROOT, documented_files, write
 
 FORMULAS = Path(__file__).with_name("formulas.txt").read_text().splitlines()
@@ -186,7 +186,7 @@ def test_each_merged_exam_starts_on_an_odd_page(course, pages):
 def test_without_the_extra_the_error_says_how_to_install_it():
     script = (
         "import sys; sys.modules.update(typst=None, pypdf=None)\n"
-        "from etude.printing import exam_pdf; exam_pdf(None, None)"
+        "from etude.render.pdf import exam_pdf; exam_pdf(None, None)"
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "EtudeError" in run.stderr and 'pip install ".[pdf]"' in run.stderr

@@ -19,13 +19,13 @@ import sqlalchemy as sa
 from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
-from etude.building import paper_for
-from etude.course.folder import require_course
-from etude.hosting import jobs
-from etude.hosting.host import Host
-from etude.hosting.links import links_for
+from etude.course.handouts import paper_for
+from etude.gradebook import jobs
+from etude.gradebook.folder import require_course
+from etude.gradebook.links import links_for
 from etude.practice.questions import field_id
-from etude.web.hosted.server import course_app
+from etude.web.server.app import course_app
+from etude.web.server.state import Host
 from practice.studying import typed
 from support import etude, make_course
 

@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 from flask import url_for
 
-from etude.hosting import jobs, marking
-from etude.web.hosted import gate
+from etude.course import background
+from etude.gradebook import jobs
+from etude.web.server import auth
 from server.serving import FILES, LOOP, Visitor, site_of, small_course, until
 from support import etude, write, zipped
 
@@ -185,7 +186,7 @@ def test_attempts_are_counted_as_they_are_stored(site):
     dot = site.student("dot")
     assert dot.upload("limited", "words", "work.docx").status_code == 400
     assert dot.upload("limited", zipped({"../work.py": "x = 1"}), "work.zip").status_code == 400
-    assert dot.upload("limited", b"#" * (gate.LARGEST_UPLOAD + 1)).status_code == 413
+    assert dot.upload("limited", b"#" * (auth.LARGEST_UPLOAD + 1)).status_code == 413
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(lambda k: dot.upload("limited", f"loss_next = {k}"), range(4)))
     assert sorted(reply.status_code for reply in replies) == [303, 303, 409, 409]
@@ -398,7 +399,7 @@ def test_practice_offers_only_what_is_public_or_opened_and_not_held_back(site):
 
 
 def test_endless_loops_hold_nobody_else_up(site, monkeypatch):
-    monkeypatch.setattr(marking, "SLOW", 0.2)
+    monkeypatch.setattr(background, "SLOW", 0.2)
     site.etude("open", "loops")
     loopers = {"ann", "bob", "cat"}
     for id in loopers:
@@ -426,7 +427,7 @@ def test_a_mended_key_is_used_without_a_restart(site):
 def test_a_broken_problem_tells_students_nothing_and_sends_their_work_to_a_person(
     site, monkeypatch
 ):
-    monkeypatch.setattr(marking, "MOST_FAILURES", 1)
+    monkeypatch.setattr(background, "MOST_FAILURES", 1)
     before, hal = site.host.course, site.student("hal")
     write(site.root, {"assignments/mine/loss.py": "raise ValueError('THE-KEY')"})
     until(lambda: site.host.course is not before)

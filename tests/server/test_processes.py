@@ -15,8 +15,8 @@ from itertools import cycle
 import psutil
 import pytest
 
-from etude.course.folder import require_course
-from etude.hosting import jobs
+from etude.gradebook import jobs
+from etude.gradebook.folder import require_course
 from server.serving import (
     FILES,
     Visitor,

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from etude.audit import answering, mutation, reading, repeating, variety
+from etude.assignment.bank import Library
+from etude.audit import determinism, keys, mutation, texts, variety
 from etude.audit.report import Fault, Report
-from etude.audit.sitting import Sitting, open_sitting
-from etude.course.library import Library
+from etude.audit.trial_student import Sitting, open_sitting
 from etude.errors import EtudeError
-from etude.pool import spread
+from etude.parallel import spread
 
 __all__ = ["Fault", "Report", "audit"]
 
@@ -29,7 +29,7 @@ def audit(
     for name in set(names) - library.problem_files.keys():
         library.problem(name)  # raises, with the nearest name
     reports = []
-    with repeating.twin(library, names, seeds) as differences:
+    with determinism.twin(library, names, seeds) as differences:
         for report in spread(partial(_audit, library, seeds, confined), names, jobs, batch=1):
             reports.append(report)
             progress("Auditing", len(reports), len(names))
@@ -49,7 +49,7 @@ def _audit(library: Library, seeds: int, confined: bool, name: str) -> Report:
                     _audit_seed(report, sitting, seed)
                 with _catching(report, "render", seed):
                     samples.append(variety.sample(library, paper))
-                    report.fingerprints[seed] = repeating.fingerprint(library, paper)
+                    report.fingerprints[seed] = determinism.fingerprint(library, paper)
         report.variants = len({each.question for each in samples[:seeds]})
         report.faults += variety.faults(samples)
         with _catching(report, "mutation", 0):
@@ -59,16 +59,16 @@ def _audit(library: Library, seeds: int, confined: bool, name: str) -> Report:
 
 def _audit_seed(report: Report, sitting: Sitting, seed: int) -> None:
     for check, find in (
-        ("render", reading.render_faults),
-        ("key", answering.key_faults),
-        ("trivial", answering.trivial_faults),
-        ("mistake", answering.mistake_faults),
+        ("render", texts.render_faults),
+        ("key", keys.key_faults),
+        ("trivial", keys.trivial_faults),
+        ("mistake", keys.mistake_faults),
     ):
         with _catching(report, check, seed):
             report.faults += [Fault(check, seed, cause) for cause in find(sitting, seed)]
     if not seed:
         with _catching(report, "render", seed):
-            report.notes += reading.omissions(sitting)
+            report.notes += texts.omissions(sitting)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from etude.audit.report import Fault, Report
-from etude.audit.sitting import Sitting, code_variables
+from etude.audit.trial_student import Sitting, code_variables
 from etude.render.handout import solved_answers
 
 MOST_MUTANTS = 40

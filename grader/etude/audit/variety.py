@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from etude import formula
+from etude.assignment.bank import Library
+from etude.assignment.student_assignment import Paper, Posed
 from etude.audit.report import Fault
-from etude.course.library import Library
-from etude.course.papers import Paper, Posed
 from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof, Variant
 from etude.problem.listed import MOST_ENTRIES
 from etude.problem.parts import Lettered

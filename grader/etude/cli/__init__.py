@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from etude.cli import authoring, exporting, gradebook, marking, practising, serving, teaching
+from etude.cli import exports, gradebook, marks, practice, problems, server, setup
 from etude.errors import EtudeError
 from etude.threads import use_one_blas_thread
 
@@ -18,19 +18,19 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    marking.demo,
-    teaching.init,
-    teaching.roster,
-    teaching.drop,
-    authoring.list_,
-    authoring.show,
-    authoring.new,
-    authoring.audit,
-    teaching.build,
-    marking.check,
-    marking.grade,
-    marking.review,
-    marking.decide,
+    marks.demo,
+    setup.init,
+    setup.roster,
+    setup.drop,
+    problems.list_,
+    problems.show,
+    problems.new,
+    problems.audit,
+    setup.build,
+    marks.check,
+    marks.grade,
+    marks.review,
+    marks.decide,
     gradebook.policy,
     gradebook.partners,
     gradebook.extend,
@@ -39,18 +39,18 @@ for command in (
     gradebook.override,
     gradebook.withdraw,
     gradebook.history,
-    exporting.import_marks,
-    exporting.export,
-    serving.serve,
-    serving.links,
-    serving.open_,
-    serving.allow,
-    serving.release,
-    serving.offer,
-    serving.regrades,
-    serving.backup,
-    serving.restore,
-    practising.practice,
+    exports.import_marks,
+    exports.export,
+    server.serve,
+    server.links,
+    server.open_,
+    server.allow,
+    server.release,
+    server.offer,
+    server.regrades,
+    server.backup,
+    server.restore,
+    practice.practice,
 ):
     app.command(command.__name__.rstrip("_").replace("_", "-"))(command)
 

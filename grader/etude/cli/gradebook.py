@@ -8,7 +8,7 @@ from etude.cli.options import AssignmentName, Comment, Feedback, StudentId, Undo
 from etude.errors import EtudeError
 
 if TYPE_CHECKING:
-    from etude.grading.rulings import Desk
+    from etude.course.staff_actions import Desk
 
 Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
 Attempts = Annotated[
@@ -17,8 +17,8 @@ Attempts = Annotated[
 
 
 def desk_for(assignment: str) -> "Desk":
-    from etude.course.folder import require_course
-    from etude.grading.rulings import open_desk
+    from etude.course.staff_actions import open_desk
+    from etude.gradebook.folder import require_course
 
     return open_desk(require_course(), assignment)
 
@@ -156,7 +156,7 @@ def history(
 ) -> None:
     """List every ruling; for one student, also each attempt and each mark that it has had."""
     from etude.cli.terminal import table
-    from etude.grading.history import events
+    from etude.course.history import events
 
     desk = desk_for(assignment)
     table(["when", "student", "what", "by", "comment"], events(desk, student))

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from etude.cli.terminal import say
-from etude.course.sheet import read_sheet
-from etude.course.standings import Standing
+from etude.course.class_state import Class
+from etude.course.decisions import submission_of, variants_of
+from etude.course.review import Case, open_cases
 from etude.errors import EtudeError
 from etude.files import write_whole
-from etude.grading.classes import Class
-from etude.grading.decisions import submission_of, variants_of
-from etude.grading.queue import Case, open_cases
+from etude.gradebook.table import read_sheet
+from etude.scoring.scores import Standing
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import LARGEST_SUBMISSION
 

@@ -5,16 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from etude.assignment.definition import Level
+from etude.assignment.differences import differences
 from etude.cli.terminal import points_text, progress_bar, say, table, warn
-from etude.course.assignment import Level
-from etude.course.differences import differences
-from etude.course.folder import Course
-from etude.course.results import PartResult
-from etude.course.sheet import Sheet, read_sheet
+from etude.course import json_report
+from etude.course.class_state import Class, Machines, grade_stored, open_class
+from etude.course.uploads import Received
 from etude.files import write_whole
-from etude.grading import reports
-from etude.grading.classes import Class, Machines, grade_stored, open_class
-from etude.grading.receiving import Received
+from etude.gradebook.folder import Course
+from etude.gradebook.table import Sheet, read_sheet
+from etude.grading.results import PartResult
 from etude.lms.exports import plain_csv
 
 MOST_LISTED = 40
@@ -26,7 +26,7 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
         changed = grade_stored(group, received.students if received else None, machines, progress)
     sheet = _save_grades(group.course, group.name)
     _print_class(sheet)
-    changes = list(reports.changes(changed))
+    changes = list(json_report.changes(changed))
     _print_changes(changes)
     warn_of_differences(group)
     unmatched = received.unmatched if received else {}
@@ -40,7 +40,7 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
         )
     say(f"Grades:   {group.folder / 'grades.csv'}")
     say(f"Feedback: {group.folder / 'feedback'} (level: {group.setting.assignment.feedback})")
-    return reports.as_json(sheet, unmatched, changes)
+    return json_report.as_json(sheet, unmatched, changes)
 
 
 def warn_of_differences(group: Class) -> None:
@@ -60,7 +60,7 @@ def refresh(
     if course.gradebook(name).attempts():
         group = open_class(course, name, feedback)
         changed = grade_stored(group, students, Machines(confined), keep_marks=not regrade)
-        _print_changes(list(reports.changes(changed)))
+        _print_changes(list(json_report.changes(changed)))
     elif not course.policy(name).value("out-of") and not course.store.dealt(name):
         return
     sheet = _save_grades(course, name)

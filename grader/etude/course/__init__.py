@@ -1,1 +1,1 @@
-"""A course: its folder, its problems and assignments, its roster and its store."""
+"""What staff do with a course: build, grade, review, export and report."""

@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from etude.course.store import Store
 from etude.files import link_whole, write_whole
+from etude.gradebook.store import Store
 
 LARGEST_COPIED = 100_000  # bytes; a larger data file is linked into each folder
 

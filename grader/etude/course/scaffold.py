@@ -4,9 +4,9 @@ import keyword
 import re
 from pathlib import Path
 
-from etude.course.folder import STARTER, Course
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.errors import EtudeError
+from etude.gradebook.folder import STARTER, Course
 
 EXAMPLE = "waiting-times"
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from etude.course.papers import Paper
+from etude.assignment.student_assignment import Paper
 from etude.grading.pytest_runner import PytestRunner
 from etude.problem import Function, Manual, Mark, Number, Predictions, Variant, mark_variant
 from etude.problem.parts import PytestCase

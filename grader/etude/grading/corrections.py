@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from etude.submissions.cells import BadFile, Cell
 from etude.submissions.intake import Submission
-from etude.submissions.script import Script
-from etude.submissions.work import Work, open_work
+from etude.submissions.parsed import Work, open_work
+from etude.submissions.source import Script
 
 
 def open_corrected(

@@ -8,18 +8,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from etude.course.gradebook import Decisions
-from etude.course.holders import stamps_in
-from etude.course.papers import Paper, Posed, Setting
-from etude.course.results import Flag, PartResult, Result
+from etude.assignment.student_assignment import Paper, Posed, Setting
+from etude.assignment.versions import stamps_in
 from etude.grading.answers import collect_answers
-from etude.grading.attachments import reference
 from etude.grading.corrections import open_corrected
 from etude.grading.missing_parts import mark_as_handed_out
 from etude.grading.pytest_runner import PytestRunner
+from etude.grading.results import Decisions, Flag, PartResult, Result
 from etude.problem import Decision, Function, Mark
 from etude.problem.parts import PytestCase
 from etude.problem.parts.manual import Essay
+from etude.render.attachments import reference
 from etude.render.feedback import tell
 from etude.render.feedback_texts import texts_of
 from etude.sandbox import Sandbox, SandboxError
@@ -27,7 +26,7 @@ from etude.submissions.answers import answers_in
 from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
 from etude.submissions.owners import Cause
-from etude.submissions.work import Work
+from etude.submissions.parsed import Work
 
 # The variable under which a decision on the submission as a whole is stored.
 WHOLE_FILE = ""

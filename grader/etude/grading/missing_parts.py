@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from etude.course.papers import Posed
-from etude.course.results import PartResult
+from etude.assignment.student_assignment import Posed
+from etude.grading.results import PartResult
 from etude.problem import Decision, Mark, mark_variant, undecided
 from etude.problem.marking import LONGEST_TYPED, is_blank
 

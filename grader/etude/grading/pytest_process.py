@@ -21,7 +21,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 from msgspec.structs import replace
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.grading.pytest_runner import Request
 from etude.problem import Mark, code_text, earned
 from etude.problem.marks import Trial

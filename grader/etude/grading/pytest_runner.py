@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.problem import Mark, Variant
 from etude.problem.marks import BLANK
 from etude.sandbox import Limits, Program

@@ -8,11 +8,11 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from etude.course.roster import Directory, file_name
 from etude.errors import EtudeError
-from etude.lms import naming
+from etude.lms import filenames
+from etude.lms.filenames import INDEXES, Claim, Scheme
 from etude.lms.moodle import Participant
-from etude.lms.naming import INDEXES, Claim, Scheme
+from etude.roster import Directory, file_name
 from etude.submissions.filenames import unused_name
 from etude.submissions.intake import Entry, is_zip, open_entries
 
@@ -45,14 +45,14 @@ def open_download(
 ) -> Iterator[Download]:
     with open_entries(path) as entries:
         entries = _ids_as_folders(entries, directory)
-        metadata = naming.gradescope_metadata(entries)
+        metadata = filenames.gradescope_metadata(entries)
         schemes = [
-            naming.by_id(directory),
-            naming.gradescope(directory, metadata),
-            naming.moodle(directory, worksheet or {}, entries),
-            naming.blackboard(directory, entries),
-            naming.brightspace(directory),
-            naming.canvas(directory),
+            filenames.by_id(directory),
+            filenames.gradescope(directory, metadata),
+            filenames.moodle(directory, worksheet or {}, entries),
+            filenames.blackboard(directory, entries),
+            filenames.brightspace(directory),
+            filenames.canvas(directory),
         ]
         schemes = [cache(scheme) for scheme in schemes]
         download = _sort(entries, schemes)

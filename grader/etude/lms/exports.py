@@ -5,10 +5,10 @@ import re
 import zipfile
 from pathlib import Path
 
-from etude.course.roster import file_name
-from etude.course.sheet import Sheet
-from etude.course.tables import as_text, csv_bytes
 from etude.errors import EtudeError
+from etude.gradebook.table import Sheet
+from etude.roster import file_name
+from etude.tables import as_text, csv_bytes
 
 Cell = str | float | None
 

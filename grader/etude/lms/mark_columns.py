@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from etude.course import roster
-from etude.course.tables import Table, plain_header
+from etude import roster
 from etude.errors import EtudeError
+from etude.tables import Table, plain_header
 
 # These may head the points earned or the points possible.
 TOTALS = ("total", "totalpoints", "totalmarks")

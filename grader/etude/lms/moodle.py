@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from etude.course.roster import EMAILS, IDS, NAMES, Directory
-from etude.course.sheet import Sheet
-from etude.course.tables import Table, as_text, csv_bytes, plain_header, read_table
-from etude.course.times import spelt_time
 from etude.errors import EtudeError
+from etude.gradebook.table import Sheet
+from etude.roster import EMAILS, IDS, NAMES, Directory
+from etude.tables import Table, as_text, csv_bytes, plain_header, read_table
+from etude.times import spelt_time
 
 # Moodle translates its headers. In other languages, columns are known by their order and cells.
 IDENTIFIERS = ("identifier", "id", "identifiant", "identificador", "identificativo")

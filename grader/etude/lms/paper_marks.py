@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from etude.course import roster
-from etude.course.policy import TOTAL, Policy, Ruling
-from etude.course.roster import Directory, Student
-from etude.course.tables import Table, plain_header, read_table
+from etude import roster
 from etude.errors import EtudeError
 from etude.lms.mark_columns import (
     POSSIBLE,
@@ -18,6 +15,9 @@ from etude.lms.mark_columns import (
     mark_columns,
     read_columns,
 )
+from etude.roster import Directory, Student
+from etude.scoring.policy import TOTAL, Policy, Ruling
+from etude.tables import Table, plain_header, read_table
 
 IMPORTED = "Imported from"
 ROUNDING = 0.011  # by which a sum that is saved to two places may be off

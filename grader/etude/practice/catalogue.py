@@ -5,11 +5,11 @@ import logging
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from etude.course.assignment import Assignment
+from etude.assignment.definition import Assignment
 from etude.errors import EtudeError
 from etude.practice.records import Missing
-from etude.practice.workshop import Workshop
 from etude.problem import Part, Problem
+from etude.workers.graders import Workshop
 
 _log = logging.getLogger(__name__)
 FIGURE = "figure"  # counts as a kind: a question about a plotted data set

@@ -7,13 +7,13 @@ from importlib.util import find_spec
 import numpy as np
 from msgspec import Struct, msgpack
 
-from etude.course.assignment import Assignment, Slot
-from etude.course.library import Library
-from etude.course.papers import Paper, Posed, Setting
-from etude.course.roster import Student
-from etude.course.store import Dealt, Materials
+from etude.assignment.bank import Library
+from etude.assignment.definition import Assignment, Slot
+from etude.assignment.stored import Dealt, Materials
+from etude.assignment.student_assignment import Paper, Posed, Setting
 from etude.problem import Drawn, Function, Problem
 from etude.problem.parts.function import Cases
+from etude.roster import Student
 from etude.sandbox import Limits
 
 NOBODY = Student("", "", "")  # so that a printed cover leaves the name and the id to be filled in

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from etude.course.database import Database, DatabaseError, Migrations
 from etude.errors import EtudeError
+from etude.gradebook.database import Database, DatabaseError, Migrations
 from etude.practice.schema import VERSION_TABLE
 
 # Covers the tables and the records that are packed into them.

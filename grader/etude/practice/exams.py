@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from etude.course.papers import Posed
+from etude.assignment.student_assignment import Posed
 from etude.errors import EtudeError
 from etude.practice.catalogue import FIGURE, Entry, report_broken
-from etude.practice.desk import Desk, in_workshop
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
 from etude.practice.records import Closed, Item, Missing, Question, Response, Sitting
+from etude.practice.student import Desk, in_workshop
 from etude.problem import undecided
 
 MOST_MINUTES = 600
@@ -150,7 +150,7 @@ def score(sitting: Sitting, *questions: Question) -> Score:
 
 @in_workshop
 def as_pdf(desk: Desk, id: str, solved: bool) -> bytes:
-    from etude.printing import exam_pdf  # slow to import
+    from etude.render.pdf import exam_pdf  # slow to import
 
     sitting = exam(desk, id)
     if solved and not sitting.heading.marked:

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from etude.errors import EtudeError
 from etude.formula import Unreadable
 from etude.practice.catalogue import Entry, report_broken
-from etude.practice.desk import Desk, in_workshop
 from etude.practice.drafts import is_code, read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
 from etude.practice.records import Closed, Field, Item, Response, Sitting
 from etude.practice.schedule import RECENT
+from etude.practice.student import Desk, in_workshop
 from etude.problem import Manual, Mark, Variant
 
 DRAWS_FOR_A_MISTAKE = 12

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from msgspec import msgpack
 
-from etude.course.database import Database
+from etude.gradebook.database import Database
 from etude.practice.records import Heading, Item, Missing, Mistake, Outcome, Response, Sitting
 from etude.practice.schema import mistakes, outcomes, plans, responses, sittings
 

@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from etude.course.papers import Posed
+from etude.assignment.student_assignment import Posed
 from etude.practice.copies import Sheet
 from etude.practice.drafts import YOUR_CODE, is_code, submission_of
 from etude.practice.records import Closed, Response
-from etude.practice.workshop import Workshop
 from etude.problem import Function, Mark, Variant, undecided
 from etude.problem.marks import Trial
 from etude.problem.parts.function import Cases
@@ -18,8 +17,9 @@ from etude.render.markup import html
 from etude.sandbox import SandboxError, pack
 from etude.submissions.answers import answers_in
 from etude.submissions.cells import Cell
-from etude.submissions.script import Script
-from etude.submissions.work import Work
+from etude.submissions.parsed import Work
+from etude.submissions.source import Script
+from etude.workers.graders import Workshop
 
 
 def mark_drafts(

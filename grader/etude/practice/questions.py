@@ -2,8 +2,8 @@
 
 import re
 
-from etude.course.library import Library
-from etude.course.papers import Posed
+from etude.assignment.bank import Library
+from etude.assignment.student_assignment import Posed
 from etude.errors import EtudeError
 from etude.practice.catalogue import skills_of, topic_of
 from etude.practice.copies import Sheet

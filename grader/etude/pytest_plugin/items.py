@@ -8,15 +8,15 @@ from typing import Any
 
 import pytest
 
-from etude.course.differences import differences
-from etude.course.folder import require_course
-from etude.course.results import Result
-from etude.course.standings import Attempt, with_rulings
+from etude.assignment.differences import differences
+from etude.course.class_state import Machines, open_class
+from etude.course.uploads import open_uploads
 from etude.errors import EtudeError
-from etude.grading.classes import Machines, open_class
-from etude.grading.receiving import open_uploads
-from etude.grading.tasks import Script
+from etude.gradebook.folder import require_course
+from etude.grading.results import Result
+from etude.scoring.scores import Attempt, with_rulings
 from etude.submissions.intake import load
+from etude.workers.tasks import Script
 
 LONGEST_FAILURE = 400
 WHOLE_SUBMISSION = "submission"

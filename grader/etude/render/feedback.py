@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from etude.course.assignment import Level
-from etude.course.library import Library
-from etude.course.papers import Paper
-from etude.course.records import tidy
-from etude.course.results import PartResult
-from etude.course.standings import Standing
+from etude.assignment.bank import Library
+from etude.assignment.definition import Level
+from etude.assignment.student_assignment import Paper
+from etude.grading.results import PartResult
 from etude.problem import Mark, Part
 from etude.problem.marks import Trial
 from etude.problem.parts.missing import MissingPart
+from etude.problem.records import tidy
 from etude.render.feedback_texts import texts_of
 from etude.render.pages import page
 from etude.render.texts import without_images
+from etude.scoring.scores import Standing
 
 WITHHELD = "Your answer is recorded. Its mark is shown with the full feedback."
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from functools import lru_cache
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.errors import EtudeError
 from etude.problem import Variant
 from etude.render.texts import Texts, without_images

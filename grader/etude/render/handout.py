@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from etude import formula
-from etude.course.library import Library
-from etude.course.papers import Paper, Posed
+from etude.assignment.bank import Library
+from etude.assignment.student_assignment import Paper, Posed
 from etude.problem import Function, Manual, Variant, code_text
 from etude.problem.parts import PytestCase
 from etude.render import self_check

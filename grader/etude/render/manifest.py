@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, json
 
-from etude.course.papers import Paper, Posed
+from etude.assignment.student_assignment import Paper, Posed
 from etude.problem import Function, code_text
 from etude.problem.parts import PytestCase
 from etude.sandbox import pack, unpack

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from etude.course.library import Library
-from etude.course.papers import Posed
+from etude.assignment.bank import Library
+from etude.assignment.student_assignment import Posed
 from etude.problem import Function, code_text
 from etude.render.handout import legend
 from etude.render.manifest import public_examples

@@ -4,7 +4,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.render.markup import answer_mathml, data_url, html, math_font
 from etude.render.texts import environment
 

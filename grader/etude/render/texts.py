@@ -13,7 +13,7 @@ import numpy as np
 import sympy
 
 from etude import derive, formula
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.problem import Function, Manual, Matching, Variant, code_text
 from etude.problem.parts import Lettered, PytestCase
 from etude.problem.parts.missing import MissingPart

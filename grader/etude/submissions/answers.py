@@ -13,9 +13,9 @@ from etude.sandbox import Program, Sandbox, Session, Statement, Unsupported, pac
 from etude.submissions import owners
 from etude.submissions.helpers import runnable_files
 from etude.submissions.owners import Cause
+from etude.submissions.parsed import Work
 from etude.submissions.readings import Reading, reading_of_value
 from etude.submissions.statements import Chunk
-from etude.submissions.work import Work
 
 _NOT_LITERAL = object()
 _COMPOUND = (ast.If, ast.For, ast.While, ast.With, ast.Try)

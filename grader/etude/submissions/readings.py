@@ -13,7 +13,7 @@ from typing import Literal, TypeVar, get_args
 from etude.problem import Mark
 from etude.submissions.dependencies import ANYTHING, is_function
 from etude.submissions.owners import TWO_VERSIONS, Cause
-from etude.submissions.script import Script
+from etude.submissions.source import Script
 from etude.submissions.statements import Chunk
 
 T = TypeVar("T")

@@ -11,9 +11,9 @@ from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
 from werkzeug.exceptions import HTTPException
 
 from etude.errors import EtudeError
-from etude.practice.desk import Desk
 from etude.practice.records import Closed, Missing
-from etude.web import answering, exams, studying, wording
+from etude.practice.student import Desk
+from etude.web import exams, exercises, study, wording
 from etude.web.context import DESK
 
 LARGEST_REQUEST = 1_000_000
@@ -52,7 +52,7 @@ def create_app(
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= wording.FILTERS
     app.jinja_env.globals |= wording.GLOBALS
-    for pages in (studying.pages, answering.pages, exams.pages):
+    for pages in (study.pages, exercises.pages, exams.pages):
         app.register_blueprint(pages, url_prefix=practice_at + (pages.url_prefix or ""))
     app.add_url_rule("/static/<path:filename>", "static", _static)
     app.add_url_rule("/static/mathematics.ttf", "font", _font)

@@ -3,7 +3,7 @@
 from flask import current_app, request
 
 from etude.errors import EtudeError
-from etude.practice.desk import Desk
+from etude.practice.student import Desk
 
 DESK = "etude.desk"
 

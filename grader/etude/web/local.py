@@ -14,15 +14,15 @@ import platformdirs
 from flask import Flask
 from waitress.server import create_server
 
-from etude.course.library import Library
+from etude.assignment.bank import Library
 from etude.errors import EtudeError
 from etude.practice.catalogue import Catalogue
 from etude.practice.database import open_database
-from etude.practice.desk import Desk
 from etude.practice.history import History
-from etude.practice.workshop import Workshop
+from etude.practice.student import Desk
 from etude.web.app import LARGEST_REQUEST, create_app
-from etude.web.guard import Guard
+from etude.web.local_auth import Guard
+from etude.workers.graders import Workshop
 
 LOOPBACK = "127.0.0.1"
 THREADS = 12  # more than a browser's connections, so that a save never queues behind marking

@@ -180,7 +180,7 @@ class OlderPandas(ast.NodeTransformer):
                 case ast.Attribute(ast.Subscript(owner, key), method):
                     node.func = _helper_call("column", owner, key, ast.Constant(method))
                 case ast.Attribute(ast.Attribute(ast.Name() as owner, name), method):
-                    names = map(ast.Constant, (name, method, True))
+                    names = ast.Constant(name), ast.Constant(method), ast.Constant(True)
                     node.func = _helper_call("column", owner, *names)
         return node
 

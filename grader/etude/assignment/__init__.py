@@ -1,0 +1,1 @@
+"""The problem bank, assignment files, and each student's variants."""

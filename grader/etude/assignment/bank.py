@@ -1,0 +1,160 @@
+"""The problems, solutions and templates of a course, laid over the built-in ones."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from etude.assignment.definition import Assignment, load_assignment
+from etude.assignment.pytest_files import problem_from_tests
+from etude.errors import EtudeError, suggestion
+from etude.problem import Files, Problem
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries the built-in course inside the package; a checkout has it at its top.
+BUILT_IN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent.parent
+LARGEST_FILE = 100_000_000
+_mounts = count()
+
+
+class Library:
+    """Mounts the folders as one private package, so that nothing goes on `sys.path`."""
+
+    def __init__(self, root: Path | None = None) -> None:
+        self.root = root
+        self.roots = [root, BUILT_IN] if root else [BUILT_IN]
+        self._problems: dict[str, Problem] = {}
+        self._package = f"_etude_course_{next(_mounts)}"
+        spec = ModuleSpec(self._package, None, is_package=True)
+        spec.submodule_search_locations = [str(folder) for folder in self.roots]
+        sys.modules[self._package] = module_from_spec(spec)
+        importlib.invalidate_caches()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Library, (self.root,)
+
+    def find(self, relative: str) -> Path | None:
+        return next((root / relative for root in self.roots if (root / relative).is_file()), None)
+
+    @cached_property
+    def problem_files(self) -> dict[str, Path]:
+        """Each problem's file, relative to the course, by id."""
+        found: dict[str, Path] = {}
+        for root in reversed(self.roots):
+            own: dict[str, Path] = {}
+            for path in sorted((root / "assignments").glob("**/*.py")):
+                relative = path.relative_to(root)
+                if path.stem == "conftest" or any(part[0] in "._" for part in relative.parts):
+                    continue
+                name = path.stem.removeprefix("test_").replace("_", "-")
+                if name in own:
+                    raise EtudeError(f"{own[name]} and {relative} are both `{name}`. Rename one.")
+                own[name] = relative
+            found |= own
+        return dict(sorted(found.items()))
+
+    @cached_property
+    def assignment_files(self) -> dict[str, Path]:
+        paths = (path for root in self.roots[::-1] for path in root.glob("assignments/*.toml"))
+        return dict(sorted({path.stem: path for path in paths}.items()))
+
+    def assignment(self, name: str, handed_out: Collection[str] = ()) -> Assignment:
+        """Read an assignment's file. It may list problems of `handed_out` whose files are gone."""
+        if name not in self.assignment_files:
+            hint = suggestion(name, self.assignment_files)
+            raise EtudeError(f"There is no assignment `{name}` in assignments/. {hint}")
+        return load_assignment(self.assignment_files[name], [*self.problem_files, *handed_out])
+
+    def problem(self, name: str) -> Problem:
+        if name not in self.problem_files:
+            raise EtudeError(
+                f"There is no problem `{name}`. {suggestion(name, self.problem_files)}"
+            )
+        if name not in self._problems:
+            with self.blaming(name):
+                self._problems[name] = self._load(name)
+        return self._problems[name]
+
+    def is_pytest_file(self, name: str) -> bool:
+        return name in self.problem_files and self.problem_files[name].stem.startswith("test_")
+
+    def built_in_files(self, name: str) -> tuple[str, ...]:
+        """Return those of a problem's two Python files that the course does not have itself."""
+        file = self.problem_files[name]
+        files = file.as_posix(), f"solutions/{self.path_of(name)}.py"
+        return tuple(each for each in files if self.find(each) == BUILT_IN / each)
+
+    def path_of(self, name: str) -> str:
+        """Return the topic and stem that a problem's three files share."""
+        file = self.problem_files[name].relative_to("assignments")
+        return file.with_name(file.stem.removeprefix("test_")).as_posix()
+
+    def _load(self, name: str) -> Problem:
+        module, path = self.module(self.problem_files[name]), self.path_of(name)
+        if self.is_pytest_file(name):
+            return replace(problem_from_tests(module, self.solutions(path)), path=path)
+        own = [
+            value
+            for value in vars(module).values()
+            if isinstance(value, Problem) and inspect.getmodule(value.parts) is module
+        ]
+        if len(own) != 1:
+            raise ValueError(
+                f"it must define one @problem, not {len(own)}. A helper's name starts with `_`"
+            )
+        return replace(own[0], path=path)
+
+    def module(self, file: Path) -> ModuleType:
+        # A cached .pyc can hide an edit made within a second, and clutters the course.
+        before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            return importlib.import_module(".".join([self._package, *file.with_suffix("").parts]))
+        finally:
+            sys.dont_write_bytecode = before
+
+    def solutions(self, path: str) -> ModuleType | None:
+        file = f"solutions/{path}.py"
+        return self.module(Path(file)) if self.find(file) else None
+
+    def files(self, problem: Problem) -> Files:
+        """Read a problem's data files as they are now."""
+        contents = {}
+        for name in (*problem.public, *problem.private):
+            relative = (self.problem_files[problem.id].parent / name).as_posix()
+            path = self.find(relative)
+            if Path(name).name != name or path is None:
+                raise EtudeError(f"`{problem.id}` needs {relative}. Put it beside the problem.")
+            if path.stat().st_size > LARGEST_FILE:
+                raise EtudeError(f"{path} is over {LARGEST_FILE // 10**6} MB. Use a sample of it.")
+            contents[name] = path.read_bytes()
+        return Files(contents)
+
+    @contextmanager
+    def blaming(self, name: str) -> Iterator[None]:
+        """Turn a fault in an author's code into an error that names the file and line."""
+        try:
+            yield
+        except EtudeError:
+            raise
+        except Exception as error:
+            folders = [root / top for root in self.roots for top in _AUTHORED]
+            places = [
+                f"{frame.filename}, line {frame.lineno}"
+                for frame in traceback.extract_tb(error.__traceback__)
+                if any(Path(frame.filename).is_relative_to(folder) for folder in folders)
+            ]
+            place = places[-1] if places else self.find(str(self.problem_files.get(name)))
+            raise EtudeError(f"{place}: {type(error).__name__}: {error}") from error
+
+
+_AUTHORED = ("assignments", "solutions", "templates")

@@ -1,0 +1,142 @@
+"""Posing a stored variant as it was handed out, with the keys that today's files give."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+from etude.assignment.bank import Library
+from etude.assignment.stored import Dealt, Materials
+from etude.errors import EtudeError
+from etude.problem import Drawn, Files, Function, Number, Part, Problem, Variant
+from etude.problem.part import Route
+from etude.problem.parts import Lettered
+from etude.problem.parts.function import Cases
+from etude.problem.parts.missing import MissingPart
+from etude.problem.records import PartRecord, ProblemRecord, key_digest
+
+
+def pose_today(library: Library, dealt: Dealt, materials: Materials) -> Variant:
+    """Return all that today's files make of the stored numbers, with no option shuffled."""
+    if dealt.problem not in library.problem_files:
+        raise EtudeError(f"The file of `{dealt.problem}` is gone.")
+    if materials.lost_own_copy(library, dealt.problem):
+        raise EtudeError(f"The course's own copy of `{dealt.problem}` is gone.")
+    problem = library.problem(dealt.problem)
+    with library.blaming(problem.id):
+        variant = problem.pose(Drawn(dealt.drawn.params, {}), Files(materials.files))
+        variant.given  # noqa: B018 - fails if it names a param that was never drawn
+    return variant
+
+
+def pose_as_recorded(
+    library: Library, dealt: Dealt, record: ProblemRecord, materials: Materials
+) -> Variant:
+    """Return a variant with just the recorded parts, under their recorded names."""
+    public = materials.public_names(library, dealt.problem)
+    try:
+        today = pose_today(library, dealt, materials)
+        code = {each.__name__: each for each in today.problem.code}
+        if gone := [name for name in record.code if name not in code]:
+            raise EtudeError(f"The solution of `{dealt.problem}` no longer defines `{gone[0]}`.")
+    except EtudeError as error:
+        parts = {each.name: _missing(each, str(error)) for each in record.parts}
+        path = dealt.problem.replace("-", "_")
+        empty = Problem(dict, dict, record.title, public=public, path=path)
+        return Variant(empty, {}, parts, Files(materials.files))
+
+    parts, renamed, cases = {}, {}, materials.cases | dealt.cases
+    added = [name for name in today.parts if all(each.name != name for each in record.parts)]
+    for each in record.parts:
+        order = dealt.drawn.orders.get(each.name)
+        candidates = [each.name] if each.name in today.parts else added
+        causes = {name: _fit(each, order, today, name) for name in candidates}
+        fitting = [name for name, cause in causes.items() if not cause]
+        if len(fitting) != 1:
+            cause = causes.get(each.name, "was removed, or renamed and changed")
+            parts[each.name] = _missing(each, f"`{each.variable}` {cause}.")
+            continue
+        parts[each.name] = part = today.parts[fitting[0]]
+        if fitting != [each.name]:
+            renamed[each.name] = fitting[0]
+            added.remove(fitting[0])
+        if isinstance(part, Number) and each.places is not None:  # no finer than was asked
+            part.places = each.places if part.places is None else min(part.places, each.places)
+        if isinstance(part, Function) and part.key.__name__ != each.variable:
+            part.key = _renamed(part.key, each.variable)
+        if isinstance(part, Function) and (failure := _failure(part, cases.get(each.name))):
+            parts[each.name] = _missing(each, f"`{each.variable}` {failure}.")
+    asked = set(parts.values())
+    for part in asked:
+        part.routes = [_among(asked, route) for route in part.routes]
+    written = tuple(code[name] for name in record.code or code)
+    given = tuple(dict.fromkeys([*record.given, *today.problem.given]))
+    problem = replace(today.problem, given=given, public=public, code=written)
+    return replace(today, problem=problem, parts=parts, renamed=renamed, authored=today.parts)
+
+
+def _missing(record: PartRecord, cause: str) -> Part:
+    return MissingPart(record.variable, record.kind, cause, record.withheld)
+
+
+def _fit(record: PartRecord, order: list[str] | None, today: Variant, name: str) -> str:
+    """Give today's part the recorded order of options. Return why it is not the recorded part."""
+    part = today.parts[name]
+    if record.kind not in (part.kind, ""):
+        return f"is now another kind of part ({part.kind})"
+    if isinstance(part, Lettered):
+        if set(order or ()) != set(part.options):
+            return "now has other options"
+        part.arrange(order or ())
+    if today.variable(name) == record.variable:
+        return ""
+    # Another name may mean another question, unless the key is just what it was.
+    can_rename = not isinstance(part, Function) or inspect.isfunction(part.key)
+    if can_rename and record.key and key_digest(part) == record.key:
+        return ""
+    return f"is now `{today.variable(name)}`, which may be another question"
+
+
+def _failure(part: Function, cases: Cases | None) -> str:
+    """Return why today's reference cannot take the examples that were handed out."""
+    if cases is None:
+        return "has no stored inputs"
+    try:
+        part.results(part.key, cases.public)
+    except Exception as error:
+        return f"now fails on its example ({type(error).__name__}: {error})"
+    return ""
+
+
+def _renamed(function: Any, name: str) -> FunctionType:
+    copy = FunctionType(
+        function.__code__, function.__globals__, name, function.__defaults__, function.__closure__
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    vars(copy).update(vars(function))
+    return copy
+
+
+def _among(asked: set[Part], route: Route) -> Route:
+    """Return a route that starts from asked parts alone, and works out the others on its way."""
+    if asked.issuperset(route.earlier):
+        return route
+
+    def sources(parts: tuple[Part, ...]) -> Iterator[Part]:
+        for part in parts:
+            if part in asked:
+                yield part
+            elif part.routes:
+                yield from sources(part.routes[0].earlier)
+
+    def value(part: Part, known: Mapping[Part, Any]) -> Any:
+        if part in known or not part.routes:
+            return known.get(part, part.key)
+        return part.as_key(follow(part.routes[0], known))
+
+    def follow(step: Route, known: Mapping[Part, Any]) -> Any:
+        return step.derive(*(value(part, known) for part in step.earlier))
+
+    earlier = tuple(dict.fromkeys(sources(route.earlier)))
+    return Route(earlier, lambda *values: follow(route, dict(zip(earlier, values, strict=True))))

@@ -1,0 +1,143 @@
+"""Marking what has been handed in, in the background."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from etude.assignment.student_assignment import Setting
+from etude.course.class_state import Class
+from etude.errors import EtudeError
+from etude.gradebook import jobs
+from etude.gradebook.folder import Course
+from etude.gradebook.gradebook import Gradebook
+from etude.gradebook.jobs import Job
+from etude.grading.results import Flag, Result
+from etude.parallel import cores
+from etude.roster import Directory
+from etude.scoring.scores import Attempt, contenders
+from etude.workers.pool import Bench, Crew, WorkerFailed
+from etude.workers.tasks import Task, do
+
+_log = logging.getLogger(__name__)
+# A job that has taken this many seconds is probably a loop, and another starts beside it.
+SLOW = 3.0
+MOST_SLOW = 6
+MOST_FAILURES = 3
+NICENESS = 10  # a receipt comes before any marking
+FAILED = "The marking failed, through no fault of the work. The server's log has the cause."
+
+
+@dataclass(frozen=True)
+class Team(Class):
+    """A class of one student and their partners, which is quick to read however large the rest."""
+
+    @property
+    def gradebook(self) -> Gradebook:
+        return self.course.gradebook(self.name, list(self.directory.students))
+
+    @property
+    def has_variant(self) -> bool:
+        members = list(self.directory.students)
+        return bool(self.hands.keys() & members or self.policy.latest("version", members))
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [each for own in self.gradebook.attempts().values() for each in own]
+
+
+def open_team(course: Course, name: str, student: str) -> Team:
+    """Its setting has no materials, and so poses nothing. A worker's bench has one that does."""
+    policy, store = course.policy(name, student), course.store
+    members = policy.team(student)
+    setting = Setting(course.library, course.assignment(name), {})
+    hands = {} if setting.assignment.versions else store.dealt(name, members)
+    if not hands:
+        hands = store.dealt(name, [each for each in store.holders(name) if each.startswith("#")])
+    return Team(course, setting, Directory(store.students(members)), hands, policy)
+
+
+def grade_task(bench: Bench, name: str, task: Task) -> dict[int, Result]:
+    setting = bench.setting(name, *(script.hand for script in task.scripts if script.hand))
+    grader = replace(bench.workshop.grader(setting), setting=setting)
+    return do(replace(task, with_pages=False), grader).results
+
+
+def _fill_records(bench: Bench, name: str) -> None:
+    bench.course.fill_records(name)
+
+
+class Marker:
+    """Takes jobs from the queue, and keeps one running on each core."""
+
+    def __init__(
+        self, course: Callable[[], Course], give_variant: Callable[[Bench, str, str], object]
+    ) -> None:
+        self._give_variant = give_variant
+        self._course, self._store = course, course().store
+        self._cores = cores()
+        self.crew = Crew(course().root, self._cores + MOST_SLOW, NICENESS)
+        self.wake = threading.Event()
+        self._running: dict[Job, float] = {}
+        self._renewed = 0.0
+
+    def step(self) -> None:
+        """Start what can be started, and then wait a moment for news."""
+        self.wake.clear()
+        if self._running and time.monotonic() - self._renewed > jobs.LEASE / 4:
+            self._renewed = time.monotonic()
+            jobs.renew(self._store, list(self._running))
+        while self._has_room() and (job := jobs.take(self._store)):
+            self._running[job] = time.monotonic()
+            threading.Thread(target=self._see_through, args=[job], daemon=True).start()
+        self.wake.wait(0.25)
+
+    def _has_room(self) -> bool:
+        starts = list(self._running.values())
+        # A new worker is slow while it derives the keys, and more new ones would not help.
+        slow = 3 * SLOW if self.crew.is_warming_up else SLOW
+        brisk = sum(time.monotonic() - start < slow for start in starts)
+        # One more than the cores, so that none idles while marks are being stored.
+        return brisk <= self._cores and len(starts) < self._cores + MOST_SLOW
+
+    def _see_through(self, job: Job) -> None:
+        try:
+            jobs.finish(self._store, job, self._mark(job))
+        except Exception as error:
+            known = isinstance(error, EtudeError | WorkerFailed)
+            _log.error(
+                "Marking %s of %s: %s", job.assignment, job.student, error, exc_info=not known
+            )
+            self._fail(job)
+        finally:
+            del self._running[job]
+            self.wake.set()
+
+    def _mark(self, job: Job) -> dict[int, Result]:
+        team = open_team(self._course(), job.assignment, job.student)
+        if any(not each.record for hand in team.hands.values() for each in hand.values()):
+            self.crew.run(_fill_records, job.assignment)
+            team = open_team(self._course(), job.assignment, job.student)
+        # A student may hand in without ever having asked for the paper.
+        if not job.again and not team.has_variant:
+            self.crew.run(self._give_variant, job.assignment, job.student)
+            team = open_team(self._course(), job.assignment, job.student)
+        attempts, graded = team.attempts, team.gradebook.graded()
+        again = contenders(attempts, team.policy) if job.again else []
+        if not (due := [each for each in attempts if each.id not in graded or each in again]):
+            return {}
+        task = team.task(job.student, team.stored_scripts(due).values())
+        return self.crew.run(grade_task, job.assignment, task)
+
+    def _fail(self, job: Job) -> None:
+        if job.failures + 1 < MOST_FAILURES:
+            return jobs.note_failure(self._store, job)
+        gradebook = self._course().gradebook(job.assignment, [job.student])
+        graded = gradebook.graded()
+        for_a_person = {
+            each.id: Result(job.student, flag=Flag(FAILED, each.digest))
+            for each in gradebook.attempts().get(job.student, ())
+            if each.id not in graded
+        }
+        return jobs.finish(self._store, job, for_a_person)

@@ -1,0 +1,96 @@
+"""A simulated class, with right, mistaken and misbehaving work."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from etude.assignment.student_assignment import Paper
+from etude.course.class_state import Class
+from etude.errors import EtudeError
+from etude.files import write_whole
+from etude.gradebook.folder import Course, create_course
+from etude.problem import Formula, Function, Part, code_text
+from etude.render.handout import handout_files, solved_answers
+from etude.roster import read_roster
+
+ASSIGNMENT = "midterm-review"
+SLIP = "rate-as-scale"
+STUDENTS = {
+    "ada": "Ada (all right)",
+    "ben": "Ben (one slip, followed through)",
+    "cleo": "Cleo (common mistakes)",
+    "dev": "Dev (ran out of time)",
+    "eli": "Eli (an endless loop)",
+    "fay": "Fay (looks for the solutions)",
+    "gus": "Gus (an unclosed bracket)",
+    "hana": "Hana (hands in Ada's file)",
+    "ivo": "Ivo (untouched handout)",
+    "jun": "Jun (hands in nothing)",
+}
+
+
+def make_course(root: Path) -> Course:
+    if root.exists() and any(root.iterdir()):
+        raise EtudeError(f"{root} is not empty. Delete it, or name another folder.")
+    course = create_course(root)
+    with (root / "roster.csv").open("w", newline="", encoding="utf-8") as file:
+        rows = [(id, name, f"{id}@example.edu") for id, name in STUDENTS.items()]
+        csv.writer(file).writerows([("id", "name", "email"), *rows])
+    course.store.save_students(read_roster(root / "roster.csv"))
+    return course
+
+
+def hand_in(group: Class, folder: Path) -> None:
+    papers = {
+        id: group.setting.paper(group.directory.students[id], group.hands[id]) for id in STUDENTS
+    }
+    snoop = f"return open({str(group.course.root / '.etude' / 'secret')!r}).read()"
+    right = {id: solved_answers(paper) for id, paper in papers.items()}
+    formula = next(v for v, part in _parts(papers["gus"]).items() if isinstance(part, Formula))
+    work = {
+        "ada": right["ada"],
+        "ben": right["ben"] | _one_slip(papers["ben"]),
+        "cleo": right["cleo"] | _mistakes(papers["cleo"]),
+        "dev": dict(list(right["dev"].items())[:9]),
+        "eli": right["eli"] | _first_function(papers["eli"], "while True:\n        pass"),
+        "fay": right["fay"] | _first_function(papers["fay"], snoop),
+        "gus": right["gus"] | {formula: f"({right['gus'][formula]}"},
+        "hana": right["ada"],
+        "ivo": {},
+    }
+    for id, answers in work.items():
+        paper = papers["ada" if id == "hana" else id]
+        for name, content in handout_files(group.setting.library, paper, "ipynb", answers).items():
+            write_whole(folder / id / name, content)
+
+
+def _parts(paper: Paper) -> dict[str, Part]:
+    return {posed.variant.variable(name): part for posed, name, part in paper.parts()}
+
+
+def _one_slip(paper: Paper) -> dict[str, Any]:
+    """Take a rate for a scale, and carry on correctly from there."""
+    parts = _parts(paper)
+    start = next(part for part in parts.values() if SLIP in part.mistakes)
+    keys = {start: start.mistakes[SLIP]}
+    for part in parts.values():
+        if part.routes and set(part.routes[0].earlier) <= keys.keys():
+            earlier = [keys[each] for each in part.routes[0].earlier]
+            keys[part] = part.as_key(part.routes[0].derive(*earlier))
+    return {name: part.written(keys[part]) for name, part in parts.items() if part in keys}
+
+
+def _mistakes(paper: Paper) -> dict[str, Any]:
+    rng = np.random.default_rng(0)
+    return {
+        variable: part.written(list(part.mistakes.values())[rng.integers(len(part.mistakes))])
+        for variable, part in _parts(paper).items()
+        if part.mistakes and (isinstance(part, Function) or rng.random() < 0.5)
+    }
+
+
+def _first_function(paper: Paper, body: str) -> dict[str, str]:
+    variable, part = next(each for each in _parts(paper).items() if isinstance(each[1], Function))
+    return {variable: code_text.stub(part.key).replace("raise NotImplementedError", body)}

@@ -1,0 +1,64 @@
+"""Wrong formulas, grouped by what they mean and not by how they were typed."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from etude import formula
+from etude.course.class_state import open_class
+from etude.course.decisions import posed_parts
+from etude.gradebook.folder import Course
+from etude.gradebook.table import Sheet
+from etude.grading.results import PartResult
+from etude.problem import Formula
+
+MOST_SHOWN = 5
+# An answer is compared with this many of the largest groups, which bounds the work.
+MOST_COMPARED = 30
+
+
+@dataclass(frozen=True)
+class Group:
+    answers: list[PartResult]
+
+    @property
+    def spellings(self) -> list[str]:
+        return list(dict.fromkeys(each.mark.typed for each in self.answers))
+
+
+def wrong_formulas(course: Course, sheet: Sheet) -> dict[str, list[Group]]:
+    """Return each part's largest groups. Only answers to the same key share one."""
+    by_key: dict[tuple[str, Any], list[Group]] = defaultdict(list)
+    erring = [own for own in sheet.standings if any(map(_is_wrong, own.parts))]
+    if not erring:
+        return {}
+    group = open_class(course, sheet.assignment)
+    for own in erring:
+        parts = posed_parts(group, own)
+        for result in filter(_is_wrong, own.parts):
+            if isinstance(part := parts.get(result.variable), Formula):
+                _add(result, by_key[result.variable, part.key], part)
+    found: dict[str, list[Group]] = defaultdict(list)
+    for (variable, _), groups in by_key.items():
+        found[variable] += groups
+    return {
+        variable: sorted(found[variable], key=lambda each: -len(each.answers))[:MOST_SHOWN]
+        for variable in sheet.variables
+        if variable in found
+    }
+
+
+def _is_wrong(part: PartResult) -> bool:
+    return part.mark.verdict == "incorrect" and bool(part.mark.tex)
+
+
+def _add(result: PartResult, groups: list[Group], part: Formula) -> None:
+    groups.sort(key=lambda each: -len(each.answers))
+    for group in groups[:MOST_COMPARED]:
+        typed, other = result.mark.typed, group.answers[0].mark.typed
+        with suppress(ValueError):  # a wrong answer need not be usable as a key
+            if typed == other or formula.agrees(typed, other, part.symbols, part.mode):
+                group.answers.append(result)
+                return
+    groups.append(Group([result]))

@@ -1,0 +1,201 @@
+"""From a download to stored attempts, before any of it is graded."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import msgpack
+
+from etude.course.class_state import STORED_AT_ONCE, Class
+from etude.gradebook.gradebook import Arrival, Gradebook
+from etude.lms.downloads import Download, Upload, open_download
+from etude.lms.moodle import participants, read_worksheet
+from etude.roster import file_name
+from etude.scoring.policy import Policy, Ruling
+from etude.scoring.scores import Attempt, contenders, in_order, submitted
+from etude.submissions.intake import LARGEST_SUBMISSION, Submission, load
+
+FROM_LMS = "As the LMS lists them."
+
+
+@dataclass(frozen=True)
+class Received:
+    students: list[str]
+    unmatched: Mapping[str, str]
+    # Students whose file is one that a later attempt has already replaced.
+    superseded: list[str]
+    untimed: int  # uploads that count as on time for want of a time
+
+
+@contextmanager
+def open_uploads(
+    group: Class, path: Path, worksheet: Path | None = None
+) -> Iterator[tuple[Class, Download, list[Ruling]]]:
+    """Yield the class with the partners that the LMS names, its uploads, and those new rulings."""
+    listed = participants(read_worksheet(worksheet)) if worksheet else {}
+    with open_download(path, group.directory, listed) as download:
+        policy, new = group.policy, list[Ruling]()
+        for upload in download.uploads:
+            known = policy.latest("partners", upload.students[:1])
+            # The LMS may also undo a team that it made; one that staff made stays.
+            speaks = len(upload.students) > 1 or (
+                upload.whole_team and known and known.comment == FROM_LMS
+            )
+            if speaks and set(upload.students) != set(policy.team(upload.students[0])):
+                rulings = partnership(policy, list(upload.students), FROM_LMS)
+                policy, new = policy.including(rulings), [*new, *rulings]
+        uploads = _by_team(download.uploads, policy)
+        yield replace(group, policy=policy), replace(download, uploads=uploads), new
+
+
+def partnership(policy: Policy, team: list[str], comment: str = "") -> list[Ruling]:
+    """Return the rulings that make a team, and take its members out of their former ones."""
+    left = {id for member in team for id in policy.team(member)} - set(team)
+    teams = {id: [each for each in policy.team(id) if each not in team] for id in sorted(left)}
+    teams |= dict.fromkeys(team, team)
+    return [
+        Ruling(
+            "partners",
+            members if len(members) > 1 else None,
+            id,
+            comment=comment,
+            made_at=datetime.now(UTC),
+        )
+        for id, members in teams.items()
+    ]
+
+
+def _by_team(uploads: list[Upload], policy: Policy) -> list[Upload]:
+    """Join what partners handed in where no time tells which came last."""
+    joined: dict[tuple[str, str | None], Upload] = {}
+    for upload in uploads:
+        key = policy.team(upload.students[0])[0], upload.submitted_at
+        if first := joined.get(key):
+            folder = file_name(upload.students[0])
+            more = [replace(each, parts=(folder, *each.parts)) for each in upload.entries]
+            if upload.students == first.students and _listing(upload) == _listing(first):
+                more = []  # Moodle repeats a group's files for each member
+            students = tuple(dict.fromkeys([*first.students, *upload.students]))
+            entries, late = [*first.entries, *more], first.late or upload.late
+            upload = replace(first, students=students, entries=entries, late=late)
+        joined[key] = upload
+    return list(joined.values())
+
+
+def _listing(upload: Upload) -> list[tuple[str, int]]:
+    return sorted((entry.name, entry.size) for entry in upload.entries)
+
+
+def receive(
+    group: Class,
+    path: Path,
+    *,
+    worksheet: Path | None = None,
+    submitted_at: datetime | None = None,
+    as_new: bool = False,
+) -> tuple[Class, Received]:
+    """Store each upload under whoever handed it in."""
+    digests: dict[str, str] = {}
+    timed: dict[str, str] = {}
+    with open_uploads(group, path, worksheet) as (group, download, rulings):
+        gradebook, uploads = group.gradebook, download.uploads
+        gradebook.rule(rulings)
+        some_late = any(upload.late for upload in uploads)
+        batch, stored = list(_doubtful(download)), gradebook.attempts()
+        for upload in uploads:
+            submission = load(upload.entries)
+            own_digest, content = submission.digest, msgpack.encode(submission)
+            for student in upload.students:
+                as_old = [each for each in stored.get(student, []) if not _is_later(upload, each)]
+                older = _complete(gradebook, as_old, submission)
+                digests[student] = digest = older or own_digest
+                batch.append(
+                    Arrival(
+                        student, digest, content, upload.submitted_at, upload.late, upload.serial
+                    )
+                )
+                if submitted_at and (upload.late or not some_late):  # Canvas knows who was on time
+                    timed[student] = submitted_at.astimezone(UTC).isoformat()
+            if (
+                len(batch) >= STORED_AT_ONCE
+                or sum(len(each.content) for each in batch) > LARGEST_SUBMISSION
+            ):
+                gradebook.receive(batch)
+                batch = []
+        gradebook.receive(batch)
+    attempts = gradebook.attempts()
+    own = {
+        id: next(each for each in attempts[id][::-1] if each.digest == digests[id])
+        for id in digests
+    }
+    rulings = [Ruling("submitted", moment, id, str(own[id].id)) for id, moment in timed.items()]
+    rulings += _settled(download, attempts)
+    if as_new:
+        rulings += [
+            each for id in own for each in _making_latest(own[id], attempts[id], group.policy)
+        ]
+    gradebook.rule(
+        each
+        for each in rulings
+        if group.policy.value(each.kind, each.student, each.subject) != each.value
+    )
+    policy = group.course.policy(group.name)
+    superseded = [
+        id
+        for id in own
+        if policy.counts == "latest" and own[id] not in contenders(attempts[id], policy)
+    ]
+    untimed = sum(not (submitted(each, policy) or each.serial) for each in own.values())
+    students = [*digests, *(id for ids in download.doubts.values() for id in ids)]
+    received = Received(students, download.unmatched, superseded, untimed if policy.due() else 0)
+    return replace(group, policy=policy), received
+
+
+def _is_later(upload: Upload, attempt: Attempt) -> bool:
+    by_time = attempt.submitted_at and (upload.submitted_at or "") > attempt.submitted_at
+    return bool(by_time or (attempt.serial and (upload.serial or 0) > attempt.serial))
+
+
+def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submission) -> str | None:
+    """Find this work among the attempts that version 0.1 stored, and return that one's digest.
+
+    Such an attempt has only the names of some files. It gets their bytes, and keeps its digest,
+    so that its time and the decisions on it still hold.
+    """
+    if not attempts or (partial := submission.as_first_stored).files == submission.files:
+        return None
+    digest = partial.digest
+    for id, content in gradebook.contents([a.id for a in attempts if a.digest == digest]).items():
+        old = msgpack.decode(content, type=Submission)
+        if old.stored_digest:
+            if Submission(old.files, old.refused).digest == submission.digest:
+                return digest
+        elif sorted(old.files.values()) == sorted(partial.files.values()):
+            whole = Submission(submission.files, submission.refused, digest)
+            gradebook.replace_content(id, msgpack.encode(whole))
+            return digest
+    return None
+
+
+def _doubtful(download: Download) -> Iterator[Arrival]:
+    """Hold a place for each student whose a file may be, so that none of them passes as missing."""
+    for name, students in download.doubts.items():
+        empty = msgpack.encode(Submission({}, (f"{name}: it is not certain whose it is",)))
+        yield from (Arrival(student, f"doubt {name}", empty) for student in students)
+
+
+def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[Ruling]:
+    """Withdraw those places once it is known whose the file is."""
+    known = {f"doubt {name}" for name, students in download.doubts.items() if not students}
+    known -= {f"doubt {name}" for path in download.unmatched for name in path.split("/")}
+    for attempt in (each for own in attempts.values() for each in own if each.digest in known):
+        yield Ruling("withdrawn", True, attempt.student, str(attempt.id), "Its owner is now known.")
+
+
+def _making_latest(attempt: Attempt, own: list[Attempt], policy: Policy) -> Iterator[Ruling]:
+    ordered = in_order(own, policy)
+    yield Ruling("withdrawn", None, attempt.student, str(attempt.id))
+    for later in ordered[ordered.index(attempt) + 1 :]:
+        yield Ruling("withdrawn", True, later.student, str(later.id), "An earlier file counts.")

@@ -1,0 +1,1 @@
+"""The course's database: roster, variants, work sessions, attempts, events and marks."""

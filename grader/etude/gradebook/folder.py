@@ -1,0 +1,208 @@
+"""The course folder: finding it, making it, and its secret."""
+
+import hmac
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from etude.assignment.bank import Library
+from etude.assignment.definition import FORMAT, Assignment, Slot, generous, read_toml
+from etude.assignment.student_assignment import Setting
+from etude.errors import EtudeError, suggestion
+from etude.gradebook.gradebook import Gradebook
+from etude.gradebook.old_records import fill_records
+from etude.gradebook.store import Store
+from etude.roster import Student
+from etude.sandbox import Limits
+from etude.scoring.policy import Policy
+
+STARTER = Path(__file__).with_name("starter")
+DATABASE_VARIABLE = "ETUDE_DATABASE_URL"
+IGNORED = """\
+# The secret decides every variant, and the rest is students' data.
+.etude/
+/*.csv
+/*.tsv
+/*.xlsx
+/*.zip
+/grades/
+/handouts/
+/solved/
+/submissions/
+__pycache__/
+"""
+
+
+class _Settings(Struct):
+    title: str = ""
+    timezone: str | None = None
+    url: str | None = None
+    format: int = FORMAT
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    title: str
+    timezone: str | None
+    url: str | None = None  # where students reach the course server
+    opened: Store | None = field(default=None, compare=False)  # a store to use, and not open anew
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.root)
+
+    @cached_property
+    def store(self) -> Store:
+        return self.opened or self.open_store()
+
+    def open_store(self, pooled: bool = False) -> Store:
+        """Open PostgreSQL if the environment or .etude/database-url names it, and else SQLite."""
+        private = self.root / ".etude"
+        private.mkdir(mode=0o700, exist_ok=True)
+        note = private / "database-url"
+        url = os.environ.get(DATABASE_VARIABLE) or (note.is_file() and note.read_text().strip())
+        store = Store(url or private / "course.db", pooled)
+        if url:
+            store.claim(self.key_for("database").hex())
+        return store
+
+    def key_for(self, purpose: str) -> bytes:
+        """Return a key that tells nothing of the secret, nor of any other purpose's key."""
+        return hmac.digest(self.secret, purpose.encode(), "sha256")
+
+    @cached_property
+    def secret(self) -> bytes:
+        path = self.root / ".etude" / "secret"
+        if not path.is_file() or not (secret := path.read_bytes().strip()):
+            raise EtudeError(
+                f"{path} is missing. Restore .etude/ from a backup, or run `etude init .` to "
+                "start afresh with this folder's problems."
+            )
+        return secret
+
+    def students(self, only: Sequence[str] = ()) -> list[Student]:
+        """Return the active students, or the students with these ids."""
+        enrolled = {student.id.casefold(): student for student in self.store.students()}
+        if not enrolled:
+            raise EtudeError("The course has no students. Import them with `etude roster FILE`.")
+        for id in only:
+            if id.casefold() not in enrolled:
+                raise EtudeError(f"`{id}` is not on the roster. {suggestion(id, enrolled)}")
+        chosen = [enrolled[id] for id in dict.fromkeys(map(str.casefold, only))]
+        return chosen or [student for student in enrolled.values() if student.active]
+
+    def gradebook(self, assignment: str, only: Sequence[str] | None = None) -> Gradebook:
+        return Gradebook(self.store, assignment, only)
+
+    def policy(self, assignment: str, student: str | None = None) -> Policy:
+        """Return all rulings, or only those that bear on one student."""
+        only = None if student is None else [student]
+        policy = Policy(self.gradebook(assignment, only).rulings(), self.timezone)
+        if student is not None and (team := policy.team(student)) != only:
+            return Policy(self.gradebook(assignment, team).rulings(), self.timezone)
+        return policy
+
+    def assignment(self, name: str) -> Assignment:
+        """Return an assignment as it was when first asked for. A server asks at every request."""
+        if name not in self._assignments:
+            self._assignments[name] = self._in_force(name)
+        return self._assignments[name]
+
+    def _in_force(self, name: str) -> Assignment:
+        """Return the title and problems that were handed out, with the file's other settings."""
+        given = self.store.assignment(name)
+        problems = given.problems if given else sorted(self.store.handed_out().get(name, ()))
+        if problems and name not in self.library.assignment_files:
+            slots = tuple(Slot((each,), 1, None) for each in problems)
+            return given or Assignment(name, name, slots, Limits())
+        today = self.library.assignment(name, problems)
+        if not given:
+            return today
+        if today.feedback != given.feedback:
+            self.store.save_feedback(name, today.feedback)
+        limits = generous(given.limits, today.limits)
+        return replace(today, title=given.title, slots=given.slots, limits=limits)
+
+    def assignment_names(self) -> list[str]:
+        """Return the assignments that have a file, or that have been built."""
+        return sorted({*self.library.assignment_files, *self.store.handed_out()})
+
+    def has_assignment(self, name: str) -> bool:
+        return name in self.library.assignment_files or name in self.store.handed_out()
+
+    def fill_records(self, name: str) -> None:
+        """Record what was handed out, where an older etude did not. It poses each variant."""
+        if self.store.lacks_records(name):
+            fill_records(self.store, self.library, name, self._in_force(name))
+            self._assignments.pop(name, None)
+
+    @cached_property
+    def _assignments(self) -> dict[str, Assignment]:
+        return {}
+
+    def is_own(self, problem: str) -> bool:
+        """Say whether a problem's file is the instructor's, and not a built-in one."""
+        file = self.library.problem_files.get(problem)
+        return file is None or (self.root / file).is_file()
+
+    def grades_folder(self, assignment: str) -> Path:
+        return self.root / "grades" / assignment
+
+    def setting(self, assignment: str) -> Setting:
+        self.fill_records(assignment)
+        given = self._in_force(assignment)
+        return Setting(self.library, given, self.store.materials(assignment, given.problems))
+
+
+def find_course(start: Path | None = None) -> Course | None:
+    """Return the course in this folder or the nearest above it."""
+    start = (start or Path.cwd()).resolve()
+    for folder in (start, *start.parents):
+        if (folder / "course.toml").is_file():
+            settings = read_toml(folder / "course.toml", _Settings)
+            url = settings.url and settings.url.rstrip("/").lower()
+            if url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?", url):
+                raise EtudeError(
+                    f"{folder / 'course.toml'}: `url` must be an address with no path, as in "
+                    '"https://ml.example.edu".'
+                )
+            return Course(folder, settings.title, settings.timezone, url)
+    return None
+
+
+def require_course(start: Path | None = None) -> Course:
+    if course := find_course(start):
+        return course
+    raise EtudeError(
+        "There is no course.toml here or in any folder above. Change to your course's folder, "
+        "or make one with `etude init DIR`."
+    )
+
+
+def create_course(root: Path) -> Course:
+    """Make a course, or give a cloned one its own secret. No existing file is replaced."""
+    secret = root / ".etude" / "secret"
+    if secret.exists():
+        raise EtudeError(f"{root} is already a course. Choose another folder.")
+    secret.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not (root / "course.toml").exists():
+        for source in STARTER.glob("**/*.*"):
+            target = root / source.relative_to(STARTER)
+            if source.suffix != ".pyc" and not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+    ignore = root / ".gitignore"
+    if not ignore.exists() or b".etude/" not in ignore.read_bytes():
+        with ignore.open("a", encoding="utf-8") as file:
+            file.write("\n" * bool(file.tell()) + IGNORED)
+    secret.touch(mode=0o600)
+    secret.write_text(secrets.token_hex(32) + "\n", encoding="ascii")
+    return require_course(root)

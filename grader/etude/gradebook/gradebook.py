@@ -1,0 +1,228 @@
+"""What the store keeps of students' work: submissions, results, decisions and rulings."""
+
+import getpass
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec import msgpack, structs
+
+from etude.gradebook.schema import decisions, jobs, results, rulings, submissions
+from etude.gradebook.store import Store
+from etude.grading.results import Decisions, Result
+from etude.problem import Decision
+from etude.scoring.policy import Ruling
+from etude.scoring.scores import Attempt
+
+_author = ContextVar("author", default="")
+_ATTEMPTS = sa.select(*submissions.c[Attempt.__struct_fields__]).order_by(submissions.c.id)
+_RULINGS = sa.select(*rulings.c[Ruling.__struct_fields__]).order_by(rulings.c.id)
+_DECISIONS = decisions.select().order_by(decisions.c.id)
+_GRADED = sa.select(results.c.submission).join(submissions)
+_later = results.alias()
+_RESULTS = (
+    _GRADED.add_columns(results.c.result)
+    .where(
+        ~sa.exists().where(_later.c.submission == results.c.submission, _later.c.id > results.c.id)
+    )
+    .order_by(results.c.id)
+)
+
+
+@cache
+def _of_assignment(query: Any, table: sa.Table, narrowed: bool) -> Any:
+    """Built once, since a server spends longer on building a query than on running it."""
+    query = query.where(table.c.assignment == sa.bindparam("assignment"))
+    return query.where(table.c.student.in_(sa.bindparam("only"))) if narrowed else query
+
+
+@dataclass(frozen=True)
+class Arrival:
+    student: str
+    digest: str
+    content: bytes
+    submitted_at: str | None = None
+    marked_late: bool = False
+    serial: int | None = None
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    store: Store
+    assignment: str
+    only: Collection[str] | None = None  # the students to read about; by default, all
+
+    def _read(self, db: sa.Connection, query: Any, table: sa.Table) -> Any:
+        """Read this assignment's rows: those of the whole class, and of the students in `only`."""
+        values = {"assignment": self.assignment, "only": ["", *(self.only or ())]}
+        return db.execute(_of_assignment(query, table, self.only is not None), values)
+
+    def attempts(self) -> dict[str, list[Attempt]]:
+        """Return each student's attempts, as they were received."""
+        with self.store.reading() as db:
+            return self._attempts(db)
+
+    def _attempts(self, db: sa.Connection) -> dict[str, list[Attempt]]:
+        found = defaultdict(list)
+        for row in self._read(db, _ATTEMPTS, submissions):
+            found[row.student].append(Attempt(*row))
+        return dict(found)
+
+    def receive(self, arrivals: Sequence[Arrival]) -> None:
+        """Store each file as a new attempt, unless it is one that has been seen before."""
+        with self.store.transaction() as db:
+            these = replace(self, only={each.student for each in arrivals})
+            earlier, rows = these._attempts(db), []
+            for new in arrivals:
+                own = earlier.setdefault(new.student, [])
+                if seen := _seen(new, own):
+                    if not (seen.submitted_at or seen.serial):  # an LMS may know more of it
+                        facts = {
+                            k: getattr(new, k) for k in ("submitted_at", "marked_late", "serial")
+                        }
+                        db.execute(submissions.update().where(submissions.c.id == seen.id), facts)
+                    continue
+                own.append(Attempt(0, new.student, new.digest, new.submitted_at, new.marked_late))
+                rows.append(self._row(new))
+            if rows:
+                db.execute(submissions.insert(), rows)
+
+    def hand_in(self, new: Arrival, limit: int | None) -> int | None:
+        """Store an attempt with the job of marking it, and return its number; None past the limit.
+
+        The students in `only` share their attempts. Sending the last one again uses none up.
+        """
+        row = self._row(new)
+        with self.store.transaction() as db:
+            earlier = [each for own in self._attempts(db).values() for each in own]
+            if earlier and max(earlier, key=lambda each: each.id).digest == new.digest:
+                return len(earlier)
+            if limit is not None and len(earlier) >= limit:
+                return None
+            db.execute(submissions.insert(), row)
+            job = {"assignment": self.assignment, "student": new.student, "again": False}
+            db.execute(jobs.insert(), job)
+        return len(earlier) + 1
+
+    def _row(self, new: Arrival) -> dict[str, object]:
+        stored = {"content": zlib.compress(new.content, 1), "received_at": datetime.now(UTC)}
+        return vars(new) | stored | {"assignment": self.assignment}
+
+    def contents(self, attempts: Collection[int]) -> dict[int, bytes]:
+        query = sa.select(submissions.c.id, submissions.c.content)
+        with self.store.reading() as db:
+            rows = db.execute(query.where(submissions.c.id.in_(attempts)))
+            return {id: zlib.decompress(content) for id, content in rows}
+
+    def replace_content(self, attempt: int, content: bytes) -> None:
+        with self.store.transaction() as db:
+            row = submissions.update().where(submissions.c.id == attempt)
+            db.execute(row, {"content": zlib.compress(content, 1)})
+
+    def record(self, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
+        """Store the results that differ from the last ones; return each old one with its new."""
+        with self.store.transaction() as db:
+            return record_results(db, graded)
+
+    def graded(self) -> set[int]:
+        """Return the attempts that have a result."""
+        with self.store.reading() as db:
+            return set(self._read(db, _GRADED, submissions).scalars())
+
+    def results(self) -> dict[int, Result]:
+        """Return the last result of each attempt, the newest last."""
+        with self.store.reading() as db:
+            return {id: _result(blob) for id, blob in self._read(db, _RESULTS, submissions)}
+
+    def past_results(self, attempt: int) -> list[tuple[datetime, Result]]:
+        query = results.select().where(results.c.submission == attempt).order_by(results.c.id)
+        with self.store.reading() as db:
+            return [(in_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
+
+    def decisions(self) -> dict[str, Decisions]:
+        found: dict[str, Decisions] = defaultdict(dict)
+        with self.store.reading() as db:
+            for row in self._read(db, _DECISIONS, decisions):
+                decision = Decision(row.credit, row.meant, row.comment)
+                found[row.student][row.variable, row.answer] = decision
+        return dict(found)
+
+    def decide(self, student: str, variable: str, answer: str, decision: Decision) -> None:
+        about = {"assignment": self.assignment, "student": student, "variable": variable}
+        row = about | structs.asdict(decision) | {"answer": answer, "made_at": datetime.now(UTC)}
+        with self.store.transaction() as db:
+            db.execute(decisions.insert(), row)
+
+    def rulings(self) -> dict[str, list[Ruling]]:
+        found = defaultdict(list)
+        with self.store.reading() as db:
+            for row in self._read(db, _RULINGS, rulings):
+                found[row.student].append(
+                    structs.replace(Ruling(*row), made_at=in_utc(row.made_at))
+                )
+        return dict(found)
+
+    def rule(self, new: Iterable[Ruling]) -> None:
+        signed = {"assignment": self.assignment, "author": _user(), "made_at": datetime.now(UTC)}
+        if rows := [structs.asdict(ruling) | signed for ruling in new]:
+            with self.store.transaction() as db:
+                db.execute(rulings.insert(), rows)
+
+
+@contextmanager
+def signed_by(author: str) -> Iterator[None]:
+    """Sign rulings with this name, and not with that of the user who ran the command."""
+    before = _author.set(author)
+    try:
+        yield
+    finally:
+        _author.reset(before)
+
+
+def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
+    """As `Gradebook.record`, within a transaction that does more."""
+    query = sa.select(results.c.submission, results.c.result).order_by(results.c.id)
+    last = dict(db.execute(query.where(results.c.submission.in_(graded))).all())
+    rows = {
+        id: {"submission": id, "graded_at": datetime.now(UTC), "result": blob}
+        for id, result in graded.items()
+        if (blob := msgpack.encode(result)) != last.get(id)
+    }
+    if rows:
+        db.execute(results.insert(), list(rows.values()))
+    return [(_result(last[id]), graded[id]) for id in rows if id in last]
+
+
+def _seen(new: Arrival, earlier: Sequence[Attempt]) -> Attempt | None:
+    """Return the attempt that a file repeats. Going back to an older file, later, is a new one."""
+    same = [each for each in earlier if each.digest == new.digest]
+    if not same or same[-1] is earlier[-1]:
+        return same[-1] if same else None
+    times = [each.submitted_at or "" for each in earlier]
+    later = all(times) and (new.submitted_at or "") > max(times)
+    later = later or (new.serial or 0) > max(each.serial or math.inf for each in earlier)
+    return None if later else same[-1]
+
+
+def _result(blob: bytes) -> Result:
+    return msgpack.decode(blob, type=Result)
+
+
+def in_utc(moment: datetime) -> datetime:
+    # SQLite drops the zone.
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _user() -> str:
+    try:
+        return _author.get() or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""

@@ -1,0 +1,86 @@
+"""Personal sign-in links. One works any number of times, until it is revoked."""
+
+import base64
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from etude.errors import EtudeError, suggestion
+from etude.gradebook.folder import Course
+from etude.gradebook.schema import links, students
+from etude.gradebook.store import Store
+
+DEFAULT_PORT = 8000
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    is_staff: bool
+
+
+def note_port(course: Course, port: int) -> None:
+    (course.root / ".etude" / "port").write_text(str(port))
+
+
+def last_port(course: Course) -> int:
+    note = course.root / ".etude" / "port"
+    return int(text) if note.is_file() and (text := note.read_text()).isdecimal() else DEFAULT_PORT
+
+
+def address(course: Course) -> str:
+    return course.url or f"http://127.0.0.1:{last_port(course)}"
+
+
+def links_for(course: Course, people: Sequence[str], is_staff: bool = False) -> dict[str, str]:
+    """Return each person's link, which is made if they have none."""
+    query = sa.select(links.c.person, links.c.salt).where(links.c.is_staff == is_staff)
+    with course.store.transaction() as db:
+        salts = dict(db.execute(query).all())
+        new = {id: secrets.token_hex(16) for id in people if id not in salts}
+        for id, salt in new.items():
+            row = {"person": id, "is_staff": is_staff, "salt": salt}
+            db.execute(links.insert(), row | {"digest": digest_of(_token(course, salt))})
+    start, salts = f"{address(course)}/sign-in/", salts | new
+    return {id: start + _token(course, salts[id]) for id in people}
+
+
+def staff(store: Store) -> list[str]:
+    with store.reading() as db:
+        return sorted(db.scalars(sa.select(links.c.person).where(links.c.is_staff)))
+
+
+def revoke(store: Store, people: Sequence[str], is_staff: bool = False) -> None:
+    """End these people's links, and with them every session that they began."""
+    if is_staff and (unknown := set(people) - set(known := staff(store))):
+        raise EtudeError(f"`{min(unknown)}` has no staff link. {suggestion(min(unknown), known)}")
+    with store.transaction() as db:
+        db.execute(links.delete().where(links.c.person.in_(people), links.c.is_staff == is_staff))
+
+
+def digest_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+_HOLDER = (
+    sa.select(links.c.person, links.c.is_staff, students.c.name, students.c.active)
+    .outerjoin(students, students.c.id == links.c.person)
+    .where(links.c.digest == sa.bindparam("digest"))
+)
+
+
+def holder_of(store: Store, digest: str) -> Person | None:
+    """Return whose link this is. A student who has left the roster is nobody."""
+    with store.reading() as db:
+        row = db.execute(_HOLDER, {"digest": digest}).first()
+    if row and row.is_staff:
+        return Person(row.person, row.person, True)
+    return Person(row.person, row.name or row.person, False) if row and row.active else None
+
+
+def _token(course: Course, salt: str) -> str:
+    return base64.b32encode(course.key_for(f"link {salt}")[:20]).decode().lower()

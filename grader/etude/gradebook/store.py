@@ -1,0 +1,199 @@
+"""The course's database: the roster, and what was handed out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec import msgpack
+
+from etude.assignment.definition import Assignment, Level
+from etude.assignment.stored import Dealt, Materials
+from etude.errors import EtudeError
+from etude.gradebook import schema
+from etude.gradebook.database import Database, Migrations
+from etude.problem import Drawn
+from etude.problem.parts.function import Cases
+from etude.problem.records import ProblemRecord
+from etude.roster import Student
+
+REVISION = "0002"
+
+
+class Store(Database):
+    def __init__(self, place: Path | str, pooled: bool = False) -> None:
+        super().__init__(place, pooled)
+        self.migrate(Migrations("etude.gradebook", "alembic_version", REVISION))
+
+    def claim(self, fingerprint: str) -> None:
+        """Keep a URL that was meant for one course from mixing another into its database."""
+        with self.transaction() as db:
+            owner = db.scalar(schema.owner.select())
+            if owner is None:
+                db.execute(schema.owner.insert(), {"fingerprint": fingerprint})
+            elif owner != fingerprint:
+                raise EtudeError(f"{self.name} holds another course. Give each its own database.")
+
+    def students(self, only: Collection[str] | None = None) -> list[Student]:
+        table = schema.students
+        query = table.select().where(_among(table.c.id, only))
+        with self.reading() as db:
+            # Sorted here, since databases differ in how they order text.
+            return sorted((Student(*row) for row in db.execute(query)), key=lambda each: each.id)
+
+    def save_students(self, students: Iterable[Student]) -> None:
+        table = schema.students
+        with self.transaction() as db:
+            known = {row.id: Student(*row) for row in db.execute(table.select())}
+            for student in students:
+                if student.id not in known:
+                    db.execute(table.insert(), asdict(student))
+                elif student != known[student.id]:
+                    db.execute(table.update().where(table.c.id == student.id), asdict(student))
+
+    def materials(
+        self, assignment: str, problems: Collection[str] = ()
+    ) -> dict[int, tuple[str, Materials]]:
+        """Return the materials of `problems`, and of all that anyone holds, oldest first."""
+        table = schema.materials
+        held = sa.select(schema.variants.c.problem).where(_current(assignment, None))
+        wanted = table.c.problem.in_(problems) | table.c.problem.in_(held)
+        query = table.select().where(table.c.assignment == assignment, wanted).order_by(table.c.id)
+        with self.reading() as db:
+            return {row.id: (row.problem, _materials(row)) for row in db.execute(query)}
+
+    def save_file_names(self, id: int, public: Sequence[str], built_in: Sequence[str]) -> None:
+        update = schema.materials.update().where(schema.materials.c.id == id)
+        with self.transaction() as db:
+            db.execute(update.values(public=public, built_in=built_in))
+
+    def assignment(self, name: str) -> Assignment | None:
+        """Return an assignment as it was handed out."""
+        table = schema.assignments
+        with self.reading() as db:
+            blob = db.scalar(sa.select(table.c.record).where(table.c.id == name))
+        return msgpack.decode(blob, type=Assignment) if blob else None
+
+    def save_feedback(self, name: str, level: Level) -> None:
+        """Note the level in force, which then outlasts the assignment's file."""
+        table, own = schema.assignments, schema.assignments.c.id == name
+        with self.transaction() as db:
+            blob = db.execute(sa.select(table.c.record).where(own)).scalar_one()
+            record = replace(msgpack.decode(blob, type=Assignment), feedback=level)
+            db.execute(table.update().where(own).values(record=msgpack.encode(record)))
+
+    def lacks_records(self, assignment: str) -> bool:
+        unrecorded = _current(assignment, None) & schema.variants.c.record.is_(None)
+        with self.reading() as db:
+            return bool(db.scalar(sa.select(sa.exists().where(unrecorded))))
+
+    def handed_out(self) -> dict[str, set[str]]:
+        """Return the problems of each assignment that has been built."""
+        found = defaultdict(set)
+        with self.reading() as db:
+            for row in db.execute(sa.select(*schema.materials.c["assignment", "problem"])):
+                found[row.assignment].add(row.problem)
+        return dict(found)
+
+    def holders(self, assignment: str, only: Collection[str] | None = None) -> set[str]:
+        query = sa.select(schema.variants.c.holder).where(_current(assignment, only))
+        with self.reading() as db:
+            return set(db.scalars(query))
+
+    def dealt(
+        self, assignment: str, only: Collection[str] | None = None
+    ) -> dict[str, dict[str, Dealt]]:
+        """Return the current variants, by holder and problem."""
+        found: dict[str, dict[str, Dealt]] = defaultdict(dict)
+        with self.reading() as db:
+            for row in db.execute(schema.variants.select().where(_current(assignment, only))):
+                drawn = Drawn(row.params, row.orders)
+                record = msgpack.decode(row.record, type=ProblemRecord) if row.record else None
+                found[row.holder][row.problem] = Dealt(
+                    row.problem, row.draw, row.materials, drawn, _cases(row.cases), record
+                )
+        return dict(found)
+
+    def save_deal(
+        self,
+        assignment: str,
+        materials: Mapping[int, tuple[str, Materials]],
+        hands: Mapping[str, Mapping[str, Dealt]],
+        record: Assignment | None = None,
+    ) -> None:
+        """Store new materials, whose ids are negative until then, and changed hands, at once."""
+        with self.transaction() as db:
+            if record:
+                db.execute(schema.assignments.delete().where(schema.assignments.c.id == assignment))
+                saved = {"id": assignment, "record": msgpack.encode(record)}
+                db.execute(schema.assignments.insert(), saved)
+            ids = {id: _save_materials(db, assignment, *each) for id, each in materials.items()}
+            table = schema.variants
+            for holder, hand in hands.items():
+                own = (table.c.assignment == assignment) & (table.c.holder == holder)
+                db.execute(table.update().where(own).values(current=False))
+                for dealt in hand.values():
+                    values = {
+                        "current": True,
+                        "cases": msgpack.encode(dealt.cases),
+                        "record": dealt.record and msgpack.encode(dealt.record),
+                    }
+                    same = own & (table.c.problem == dealt.problem) & (table.c.draw == dealt.draw)
+                    same &= table.c.params == dealt.drawn.params
+                    kept = db.execute(table.update().where(same).values(values))
+                    if not kept.rowcount:
+                        row = {
+                            "assignment": assignment,
+                            "holder": holder,
+                            "problem": dealt.problem,
+                            "draw": dealt.draw,
+                            "materials": ids.get(dealt.materials, dealt.materials),
+                            "params": dealt.drawn.params,
+                            "orders": dealt.drawn.orders,
+                        }
+                        db.execute(table.insert(), row | values)
+
+    def written_digests(self) -> set[str]:
+        with self.reading() as db:
+            return set(db.scalars(sa.select(schema.handouts.c.digest)))
+
+    def note_written(self, digests: set[str]) -> None:
+        with self.transaction() as db:
+            if new := digests - set(db.scalars(sa.select(schema.handouts.c.digest))):
+                db.execute(schema.handouts.insert(), [{"digest": digest} for digest in new])
+
+
+def _among(column: sa.Column[str], only: Collection[str] | None) -> sa.ColumnElement[bool]:
+    return sa.true() if only is None else column.in_(only)
+
+
+def _current(assignment: str, holders: Collection[str] | None) -> sa.ColumnElement[bool]:
+    table = schema.variants
+    return (table.c.assignment == assignment) & table.c.current & _among(table.c.holder, holders)
+
+
+def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Materials) -> int:
+    insert = schema.materials.insert().values(
+        assignment=assignment,
+        problem=problem,
+        files=msgpack.encode(new.files),
+        cases=msgpack.encode(new.cases),
+        public=new.public,
+        built_in=new.built_in,
+    )
+    key = db.execute(insert).inserted_primary_key
+    assert key
+    return key[0]
+
+
+def _materials(row: sa.Row[Any]) -> Materials:
+    public, built_in = (
+        None if each is None else tuple(each) for each in (row.public, row.built_in)
+    )
+    return Materials(msgpack.decode(row.files), _cases(row.cases), public, built_in)
+
+
+def _cases(blob: bytes) -> dict[str, Cases]:
+    return msgpack.decode(blob, type=dict[str, Cases])

@@ -1,0 +1,326 @@
+"""What each LMS's "download all" says, in a file's name, of who handed it in and when."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import NamedTuple
+
+import yaml
+from dateutil import parser
+
+from etude.errors import EtudeError
+from etude.lms.moodle import Participant
+from etude.roster import Directory, name_key
+from etude.submissions.intake import RECEIPT, ZIP_FAULTS, Entry
+from etude.times import spelt_time
+
+LARGEST_METADATA = 200_000_000
+GRADESCOPE_METADATA = "submission_metadata.yml"
+INDEXES = (GRADESCOPE_METADATA, "index.html")
+# Only these, since the end of an id such as `ann.lee` looks like a suffix too.
+_WORK_SUFFIX = re.compile(
+    r"( ?\(\d+\))?(\.(ipynb|py|zip|json|txt|md|html|pdf|docx?|odt|rtf|pages|png|jpe?g|heic|csv"
+    r"|xlsx|rar|7z|tar|gz))+\Z",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Whose a file is. Files with the same `upload` were handed in together."""
+
+    upload: str
+    # For each person who handed it in, every student who could be meant.
+    people: tuple[tuple[str, ...], ...]
+    name: str  # the file's own name, or empty for a folder
+    account: str = ""  # the LMS's own number for the person, where only their name was matched
+    submitted_at: str | None = None
+    late: bool = False
+    serial: int | None = None  # grows with time, where the LMS gives no time
+    whole_team: bool = False  # whether the LMS knows of partners, and so lists any
+    advice: str = "nobody on the roster fits its name"
+    is_guess: bool = False  # whether another LMS's name could look like this by chance
+
+
+Scheme = Callable[[str, bool], Claim | None]
+
+
+def _one(ids: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    return (tuple(ids),)
+
+
+def by_id(directory: Directory) -> Scheme:
+    """`<student id>/...`, as `build` writes it, or `<student id>.<suffix>`."""
+
+    def claim(top: str, is_file: bool) -> Claim | None:
+        if is_file and top in INDEXES:
+            return None
+        stems = [top]
+        if is_file and (suffix := _WORK_SUFFIX.search(top)):
+            stems = [top.rpartition(".")[0], top[: suffix.start()]]
+        ids = next(filter(None, (directory.find(stem, "file", "typed") for stem in stems)), [])
+        advice = "write `~` for each slash of the id"
+        return Claim(" ".join(ids), _one(ids), top * is_file, advice=advice) if ids else None
+
+    return claim
+
+
+def canvas(directory: Directory) -> Scheme:
+    """`<name>[_LATE]_<user id>_<attachment id>_<file name>`."""
+    squashed: dict[str, list[str]] = {}
+    for student in directory.students.values():
+        words = student.name.split()
+        spellings = {_squash("".join(words[k:] + words[:k])) for k in range(len(words))}
+        for spelling in spellings:
+            squashed.setdefault(spelling, []).append(student.id)
+
+    def claim(top: str, is_file: bool) -> Claim | None:
+        readings = []
+        for each in _canvas_readings(top) if is_file else ():
+            readings.append(each)
+            # Only a short number can be the end of a group's name. What follows the first
+            # other one is the student's own choice, whatever numbers it has.
+            if len(each.user) > 2 or each.late or _squash(each.name) in squashed:
+                break
+        if not readings:
+            return None
+        known = [(each, id) for each in readings for id in directory.find(each.user, "canvas")]
+        found, ids, account = known[-1][0] if known else readings[-1], [id for _, id in known], ""
+        named = squashed.get(_squash(found.name), [])
+        if not ids:  # the roster did not come from Canvas, or this is a stranger
+            ids = [id for id in named if "canvas" not in directory.students[id].aliases]
+            ids, account = [id for id in ids if id == found.user] or ids, found.user
+        elif len(ids) > 1:
+            ids = [id for id in ids if id in named] or ids
+        return Claim(
+            f"{found.name}_{account or ids}",
+            _one(ids),
+            found.file,
+            account,
+            late=found.late,
+            serial=int(found.attachment[:18]),
+            advice="import Canvas's gradebook export with `etude roster`, so that its id is known",
+            is_guess=not ids,
+        )
+
+    return claim
+
+
+class _CanvasName(NamedTuple):
+    name: str
+    late: bool
+    user: str
+    attachment: str
+    file: str
+
+
+def _canvas_readings(top: str) -> Iterator[_CanvasName]:
+    """Yield each way to read a name, from the left. A group's name may hold numbers too."""
+    for found in re.finditer(r"(?<=.)_(?=(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html)\Z))", top):
+        name = re.sub(r"_(LATE|late)\Z", "", top[: found.start()])
+        is_late = len(name) < found.start()
+        yield _CanvasName(name, is_late, found[1], found[2] or "0", found[3] or found[4])
+
+
+def _squash(name: str) -> str:
+    return name_key(re.sub(r"[\s_.,-]", "", name))
+
+
+def moodle(
+    directory: Directory, worksheet: Mapping[str, Participant], entries: Sequence[Entry]
+) -> Scheme:
+    """`<full name>_<participant id>_assignsubmission_<plugin>[_][<file name>]`.
+
+    A group's work starts with `<group>_<group id>`. Older versions repeat it for each member,
+    under `<group>-<full name>_<participant id>`.
+    """
+    pattern = re.compile(r"(.*?)_(\d+)_assignsubmission_[a-z]+_?(.*)")
+    teams: dict[str, list[Participant]] = {}
+    for participant in worksheet.values():
+        if participant.group:
+            teams.setdefault(_folder_name(participant.group), []).append(participant)
+    matches = filter(
+        None, map(pattern.fullmatch, {part for each in entries for part in each.parts})
+    )
+    members = _group_members(directory, {found[1] for found in matches})
+
+    def claim(top: str, is_file: bool) -> Claim | None:
+        found = pattern.fullmatch(top)
+        if not found:
+            return None
+        name, number, rest = found.groups()
+        listed = worksheet.get(number)
+        team = teams.get(_folder_name(name), [])
+        if listed and listed.group and _is_member_folder(name, listed):
+            team = teams[_folder_name(listed.group)]
+        if len({each.group for each in team}) > 1:
+            return Claim(number, (), rest, advice="two groups of the worksheet fit its name")
+        if team:
+            people = tuple(tuple(each.students(directory)) for each in team)
+            return Claim(number, people, rest, submitted_at=team[0].submitted_at, whole_team=True)
+        if listed:
+            # Another assignment's worksheet has other numbers, so the name must agree too.
+            agrees = name_key(listed.name) == name_key(name) or _is_member_folder(name, listed)
+            people = _one(listed.students(directory) if agrees else [])
+            advice = f"the worksheet has `{listed.name}` under its number, or nobody on the roster"
+            account = "" if listed.email else number
+            return Claim(number, people, rest, account, listed.submitted_at, advice=advice)
+        advice = "give Moodle's grading worksheet with --worksheet, which has its email address"
+        if name in members:
+            return Claim(number, members[name], rest, advice=advice)
+        return Claim(number, _one(directory.named(name)), rest, number, advice=advice)
+
+    return claim
+
+
+def _after_hyphens(name: str) -> list[tuple[str, str]]:
+    return [(name[: gap.start()], name[gap.end() :]) for gap in re.finditer("-", name)]
+
+
+def _is_member_folder(name: str, member: Participant) -> bool:
+    return any(
+        name_key(person) == name_key(member.name)
+        and (not member.group or _folder_name(group) == _folder_name(member.group))
+        for group, person in _after_hyphens(name)
+    )
+
+
+def _group_members(directory: Directory, names: set[str]) -> dict[str, tuple[tuple[str, ...], ...]]:
+    """Return the group of each folder named `<group>-<full name>`, where no worksheet tells."""
+    groups: dict[str, dict[str, tuple[str, ...]]] = {}
+    for name in sorted(each for each in names if not directory.named(each)):
+        fits = ((group, directory.named(person)) for group, person in _after_hyphens(name))
+        if found := next(((group, ids) for group, ids in fits if ids), None):
+            groups.setdefault(found[0], {})[name] = tuple(found[1])
+    # `Mary-Ann Lee` is not Ann Lee of a group called Mary.
+    return {
+        name: tuple(own.values())
+        for group, own in groups.items()
+        if len(own) > 1 or re.search(r"\d|\b(team|gr(ou|u|oe)p|[eé]quip)", group, re.IGNORECASE)
+        for name in own
+    }
+
+
+def _folder_name(name: str) -> str:
+    """Return a group's name without what Moodle may strip from it."""
+    return re.sub(r"""[\s_&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name)).casefold()
+
+
+def gradescope(directory: Directory, metadata: Mapping[str, object]) -> Scheme:
+    """`submission_<id>/...`, with the people and times in a YAML file beside it."""
+
+    def claim(top: str, is_file: bool) -> Claim | None:
+        record = metadata.get(top)
+        if not isinstance(record, dict):
+            return None
+        people = [
+            identify(directory, person.get(":sid", ""), person.get(":email", ""))
+            for person in record.get(":submitters") or ()
+        ]
+        moment = None
+        with suppress(ValueError):
+            created = parser.parse(record.get(":created_at", ""))
+            moment = created.replace(tzinfo=created.tzinfo or UTC).astimezone(UTC).isoformat()
+        advice = "nobody on the roster has its submitter's id or email address"
+        return Claim(
+            top,
+            tuple(people),
+            top * is_file,
+            submitted_at=moment,
+            whole_team=True,
+            advice=advice,
+        )
+
+    return claim
+
+
+def identify(directory: Directory, sid: str, email: str) -> tuple[str, ...]:
+    """Return who has this student id or email address: two students, if those disagree."""
+    by_sid, by_email = (
+        directory.find(sid, "id", "sid"),
+        directory.find(email, "email", "login", "id"),
+    )
+    return tuple(id for id in by_sid if id in by_email) or (*by_sid, *by_email)
+
+
+def gradescope_metadata(entries: Sequence[Entry]) -> dict[str, object]:
+    listed = [each for each in entries if each.parts[-1] == GRADESCOPE_METADATA]
+    if not listed:
+        return {}
+    entry = min(listed, key=lambda each: len(each.parts))
+    try:
+        if entry.read is None or entry.size > LARGEST_METADATA:
+            raise ValueError("it is too large")
+        # Every value as text: an unquoted id such as 0123 must not become an octal number.
+        metadata = yaml.load(entry.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except (yaml.YAMLError, *ZIP_FAULTS) as error:
+        raise EtudeError(f"{entry.name} cannot be read ({error}). Export it again.") from error
+    return metadata if isinstance(metadata, dict) else {}
+
+
+def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
+    """`<item>_<username>_attempt_<time>_<file name>`, with a receipt that ends in `.txt`."""
+    pattern = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
+    usernames: dict[str, str] = {}
+    originals: dict[str, str] = {}  # Blackboard shortens some names, and replaces letters in others
+    for entry in entries:
+        if found := pattern.fullmatch(entry.parts[-1]):
+            receipt = "" if found[3] else _receipt(entry)
+            username = re.search(r"^\W*Name:.*\((\S+)\)", receipt, re.MULTILINE)
+            usernames[found[1]] = usernames.get(found[1]) or (username[1] if username else "")
+            renamed = re.findall(r"Original filename: ([^/\\\n]+)\n\s*Filename: (.+)", receipt)
+            originals |= {new.strip(): old.strip() for old, new in renamed}
+    items = [prefix.removesuffix(name) for prefix, name in usernames.items() if name]
+    words = zip(*(prefix.split("_")[:-1] for prefix in usernames), strict=False)
+    shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, words)]
+    item = items[0] if items else "".join(f"{word}_" for word in shared) * (len(usernames) > 1)
+
+    def claim(top: str, is_file: bool) -> Claim | None:
+        found = pattern.fullmatch(top) if is_file else None
+        if not found:
+            return None
+        prefix, stamp, rest = found.groups()
+        # With nothing to show where the item's name ends, it could be at any underscore.
+        endings = [prefix[gap.end() :] for gap in re.finditer("_", prefix)]
+        endings = [prefix.removeprefix(item)] if item and prefix.startswith(item) else endings
+        names = [usernames[prefix]] if usernames.get(prefix) else endings
+        ids = [
+            id for name in names for id in directory.find(name, "login", "id", "mailbox", "typed")
+        ]
+        moment = None
+        with suppress(ValueError):
+            moment = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S").isoformat()
+        return Claim(prefix + stamp, _one(ids), originals.get(top, rest or RECEIPT), prefix, moment)
+
+    return claim
+
+
+def _receipt(entry: Entry) -> str:
+    """Return the text of a receipt, if it can be read."""
+    with suppress(*ZIP_FAULTS):
+        return entry.read().decode(errors="replace") if entry.read and entry.size < 100_000 else ""
+    return ""
+
+
+def brightspace(directory: Directory) -> Scheme:
+    """`<number>-<number> - <full name> - <time>`, then `/...` or ` - <file name>`."""
+    time = r"(?:(?! - ).)*?\d{4}(?:(?! - ).)+?\d\d(?:(?! - ).)*"
+    flat = re.compile(rf"(\d+)-\d+ - (.+?)(?: -|-) ({time}) - (.+)")
+    folder = re.compile(r"(\d+)-\d+ - (.+)- (.+)()")
+    untimed = re.compile(r"(\d+)-\d+ - (.+?) - ()(.+)")
+
+    def claim(top: str, is_file: bool) -> Claim | None:
+        found = flat.fullmatch(top) or (untimed if is_file else folder).fullmatch(top)
+        if not found:
+            return None
+        number, name, when, file = found.groups()
+        # A group's name comes before that of the member who handed in.
+        ids = directory.named(name) or directory.named(name.rpartition(" - ")[2])
+        clock = re.sub(r"(\d{4},? )(\d\d?)(\d\d)(?=( \D+)?$)", r"\1\2:\3", when)
+        return Claim(f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock))
+
+    return claim

@@ -1,0 +1,44 @@
+"""Fitting students' code into the container, so that a hog loses its part and not the run."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from etude.assignment.student_assignment import Setting
+from etude.errors import EtudeError
+from etude.sandbox import Program, Sandbox, Statement
+
+# For what is left to do: the values that come back, and SymPy's work on the answers.
+RESERVE_MB = 160
+LEAST_MB = 64
+_STATM = "/proc/self/statm"
+_RESIDENT_MB = f"int(open({_STATM!r}).read().split()[1]) * os.sysconf('SC_PAGE_SIZE') >> 20"
+
+
+def fitted(setting: Setting, container_mb: int) -> Setting:
+    """Lower the memory limit to what remains beside this process and a warm interpreter."""
+    assignment = setting.assignment
+    # Each pytest file has a process like this one, with a sandbox of its own.
+    files = sum(map(setting.library.is_pytest_file, assignment.problems))
+    ours = (1 + files) * (_own_mb() + _interpreter_mb(setting)) + RESERVE_MB
+    # While a file's tests run, the student's code is loaded twice.
+    room = (container_mb - ours) // (2 if files else 1)
+    if room < LEAST_MB:
+        raise EtudeError(
+            f"etude and the assignment's packages need {ours} of the {container_mb} MB, which "
+            "leaves too little for students' code. Give the autograder more memory in Gradescope, "
+            "and raise ETUDE_MEMORY_MB in run_autograder to match."
+        )
+    limits = replace(assignment.limits, memory_mb=min(room, assignment.limits.memory_mb))
+    return replace(setting, assignment=replace(assignment, limits=limits))
+
+
+def _own_mb() -> int:
+    return int(Path(_STATM).read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+
+
+def _interpreter_mb(setting: Setting) -> int:
+    """Measure one with the allowed packages loaded. No student's code runs in it."""
+    probe = Program((Statement(f"import os; size = {_RESIDENT_MB}", "probe", 1),))
+    with Sandbox(setting.assignment.limits, confined=False) as box, box.session(probe) as session:
+        return int(session.value("size").value)

@@ -1,0 +1,107 @@
+"""What `setup.sh` installs: only what grading needs, at the versions that the instructor has."""
+
+import ast
+import json
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from etude.assignment.student_assignment import Setting
+from etude.errors import EtudeError
+from etude.sandbox import SandboxError
+from etude.sandbox.packages import find_packages
+from etude.workers.bundle import Bundle
+
+# Those of etude's dependencies that marking imports.
+ENGINE = (
+    "charset-normalizer",
+    "jinja2",
+    "markdown-it-py",
+    "math-core",
+    "matplotlib",
+    "mdit-py-plugins",
+    "mpmath",
+    "msgspec",
+    "numpy",
+    "packaging",
+    "python-dateutil",
+    "pyyaml",
+    "sqlalchemy",
+    "sympy",
+    "tqdm",
+)
+LINUX_ONLY = "pyseccomp"
+_providers = cache(metadata.packages_distributions)
+
+
+def requirement_files(setting: Setting, bundle: Bundle) -> dict[str, bytes]:
+    """Dependencies are only constrained: on Linux they may differ from the instructor's."""
+    library, assignment = setting.library, setting.assignment
+    needed = {*ENGINE, *(each for name in assignment.limits.packages for each in _allowed(name))}
+    needed |= {each for name in _imports(bundle) for each in _distributions(name)}
+    if any(map(library.is_pytest_file, assignment.problems)):
+        needed.add("pytest")
+    needed |= {LINUX_ONLY} if sys.platform == "linux" else set()
+    try:
+        pins = {name: _pin(name) for name in find_packages(tuple(sorted(needed))).metadata}
+    except SandboxError as error:
+        raise EtudeError(str(error)) from error
+    names = sorted({*map(canonicalize_name, needed), LINUX_ONLY})
+    lines = {
+        "requirements.txt": [pins.get(name, name) for name in names],
+        "constraints.txt": sorted(pins.values()),
+    }
+    return {file: "".join(f"{line}\n" for line in own).encode() for file, own in lines.items()}
+
+
+def _allowed(name: str) -> list[str]:
+    """An assignment may give a package's import name, or its distribution's."""
+    if name in sys.stdlib_module_names:
+        return []
+    if found := _distributions(name):
+        return found
+    raise EtudeError(
+        f"The allowed package `{name}` was not installed by pip, so Gradescope cannot install "
+        "it. Install it beside etude, or take it off the assignment's packages."
+    )
+
+
+def _distributions(name: str) -> list[str]:
+    if name in ENGINE:  # spares reading the file list of everything installed
+        return [name]
+    try:
+        return _providers().get(name) or [metadata.distribution(name).name]
+    except (metadata.PackageNotFoundError, ValueError):
+        return []
+
+
+def _imports(bundle: Bundle) -> Iterator[str]:
+    """Yield the packages that the problems' own code imports, also inside functions."""
+    for tree in (ast.parse(content) for name, content in bundle.items() if name.endswith(".py")):
+        for node in ast.walk(tree):
+            match node:
+                case ast.Import(names=aliases):
+                    modules = [alias.name for alias in aliases]
+                case ast.ImportFrom(module=str(module), level=0):
+                    modules = [module]
+                case _:
+                    continue
+            tops = {module.partition(".")[0] for module in modules}
+            yield from tops - {"etude", *sys.stdlib_module_names}
+
+
+def _pin(name: str) -> str:
+    distribution = metadata.distribution(name)
+    origin = json.loads(distribution.read_text("direct_url.json") or "{}")
+    by_conda = (distribution.read_text("INSTALLER") or "").strip() == "conda"
+    # Asked for by its name, a package of the instructor's own would fetch a stranger's.
+    if origin.keys() & {"dir_info", "vcs_info"} and not by_conda:
+        raise EtudeError(
+            f"`{name}` was installed from a folder or a repository, which Gradescope cannot "
+            "reach. Install a released version, or move its code into solutions/."
+        )
+    return f"{name}=={Version(distribution.version).public}"  # an index has no 2.1+cpu

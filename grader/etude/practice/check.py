@@ -1,0 +1,136 @@
+"""A student's own check of a saved handout. It needs no course, and knows no key."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from etude.errors import EtudeError
+from etude.formula import Unreadable
+from etude.problem import Function, Manual, Mark, Number, Predictions, code_text
+from etude.problem.closeness import difference
+from etude.problem.marking import is_blank
+from etude.problem.parts import KINDS, PytestCase
+from etude.render.manifest import Entry, Manifest, read_manifest
+from etude.sandbox import Limits, Sandbox, SandboxError, pack
+from etude.submissions.answers import Answers, Unsure, answers_in
+from etude.submissions.cells import BadFile, Cell, read_cells
+from etude.submissions.contents import text_of
+from etude.submissions.intake import LARGEST_SUBMISSION, MOST_FILES
+from etude.submissions.parsed import Work
+from etude.submissions.source import Script
+
+SEVERAL = "This part accepts more than one result, so yours may still be right."
+
+
+@dataclass(frozen=True)
+class Finding:
+    variable: str
+    state: str  # ok, blank, unreadable, error, wrong or differs
+    message: str
+
+
+def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
+    """Return a finding for each part, and the top-level lines that failed."""
+    if not path.is_file():
+        raise EtudeError(f"{path} is not a file. Give your saved handout.")
+    if path.stat().st_size > LARGEST_SUBMISSION:
+        raise EtudeError(f"{path} is over {LARGEST_SUBMISSION // 10**6} MB. Clear its outputs.")
+    try:
+        cells = read_cells(path.name, path.read_bytes())
+        manifest = read_manifest(cells, path.name)
+        script = Script(cells, {entry.variable for entry in manifest.parts})
+        work = Work(script, files=_files_used(path, cells))
+        with (
+            _sandbox(manifest, path.parent) as sandbox,
+            answers_in(work, {}, sandbox) as answers,
+        ):
+            return [_check(entry, answers) for entry in manifest.parts], answers.notes
+    except (BadFile, SandboxError) as error:
+        raise EtudeError(str(error)) from error
+
+
+def _files_used(path: Path, cells: Sequence[Cell]) -> dict[str, bytes]:
+    """Return the files beside a handout that its code names. The folder may hold much else."""
+    words = {"__init__", *re.findall(r"[\w-]+", " ".join(c.source for c in cells if c.is_code))}
+    files: dict[str, bytes] = {}
+    unused, room = [each for each in path.parent.iterdir() if each != path], LARGEST_SUBMISSION
+    while len(files) < MOST_FILES and (used := next((e for e in unused if e.stem in words), None)):
+        unused.remove(used)
+        if used.is_dir() and not used.is_symlink():
+            unused += used.iterdir()
+        elif used.is_file() and used.stat().st_size <= room:
+            content = files[used.relative_to(path.parent).as_posix()] = used.read_bytes()
+            room -= len(content)
+            if used.suffix in (".py", ".ipynb"):
+                words.update(re.findall(r"[\w-]+", text_of(content) or ""))
+    return files
+
+
+@contextmanager
+def _sandbox(manifest: Manifest, folder: Path) -> Iterator[Sandbox]:
+    """Confine the code where the system allows, in case the file is somebody else's."""
+    limits = Limits(manifest.seconds, manifest.memory_mb, tuple(manifest.packages))
+    beside = (folder / Path(name).name for name in manifest.files)
+    files = {path.name: path.read_bytes() for path in beside if path.is_file()}
+    with Sandbox(limits, files) as confined:
+        try:
+            confined.start()
+        except SandboxError:
+            with Sandbox(limits, files, confined=False) as plain:
+                yield plain
+        else:
+            yield confined
+
+
+def _check(entry: Entry, answers: Answers) -> Finding:
+    kind = KINDS.get(entry.kind)
+    if kind is None:
+        raise BadFile(f"`{entry.variable}` is of a kind that this etude lacks. Upgrade etude.")
+    if kind in (Function, PytestCase):
+        given: Any = answers.obstacle(entry.variable)
+        if given is None:
+            return _run_examples(entry, answers)
+    else:
+        given = answers.value(entry.variable, kind not in (Number, Predictions))
+    if isinstance(given, Unsure):
+        given = given.mark if given.other is None else given.value
+    if kind is Manual:
+        given = answers.work.essay(entry.variable, given) or given
+    if isinstance(given, Mark):
+        trace = [trial.traceback for trial in given.trials]
+        return Finding(entry.variable, given.verdict, "\n".join(trace or [given.hint]))
+    if is_blank(given):
+        return Finding(entry.variable, "blank", "No answer was given.")
+    try:
+        return Finding(entry.variable, "ok", f"read as {kind.read(given, entry.form).plain}")
+    except Unreadable as cause:
+        return Finding(entry.variable, "unreadable", str(cause))
+
+
+def _run_examples(entry: Entry, answers: Answers) -> Finding:
+    for call, result in entry.examples:
+        body = "\n".join(f"    {line}" for line in (entry.use or "").splitlines())
+        harness = f"def example({entry.variable}):\n{body}\n    return ({call}), ({result})"
+        try:
+            ast.parse(harness)
+        except SyntaxError as error:
+            raise BadFile(
+                "The last cell has been edited. Copy it back from your handout."
+            ) from error
+        (outcome,) = answers.session.call_each(entry.variable, [pack(())], harness)
+        if outcome.failure:
+            cause = outcome.failure.traceback or outcome.failure.message
+            return Finding(entry.variable, "error", f"{call}\n{cause}")
+        returned, expected = outcome.value
+        if fault := difference(returned, expected, *entry.tolerance):
+            story = f"{call}\nreturned {code_text.abridged(returned)}\nexpected {result}"
+            if entry.several:
+                return Finding(entry.variable, "differs", f"{story}\n{SEVERAL}")
+            return Finding(entry.variable, "wrong", f"{story}\n{fault}")
+    return Finding(
+        entry.variable, "ok", "passes the public example" if entry.examples else "written"
+    )

@@ -1,0 +1,167 @@
+"""A student's desk: their history, the problems on offer, and what exercises and exams share."""
+
+import secrets
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+from msgspec import structs
+
+from etude.assignment.bank import Library
+from etude.errors import EtudeError
+from etude.practice.catalogue import Catalogue
+from etude.practice.copies import Sheet, draw_copy, pose
+from etude.practice.drafts import read_draft
+from etude.practice.history import History
+from etude.practice.questions import question_of
+from etude.practice.records import Closed, Heading, Item, Missing, Response, Sitting
+from etude.practice.schedule import Schedule, replay
+from etude.practice.scoring import mistakes_in, outcome_of
+from etude.problem import earned
+from etude.problem.part import Answer
+from etude.sandbox import Limits
+from etude.workers.graders import Workshop
+
+P = ParamSpec("P")
+T = TypeVar("T")
+LONGEST_DRAFT = 50_000
+GRACE = 2.0  # seconds, for the save that is on its way when the time runs out
+
+
+@dataclass(frozen=True)
+class Desk:
+    history: History
+    catalogue: Catalogue
+    workshop: Workshop
+    clock: Callable[[], float] = time.time
+    rng: np.random.Generator = field(default_factory=np.random.default_rng)
+    # On a course server, this hands the workshop's work to another process.
+    elsewhere: Callable[..., Any] | None = None
+
+    @property
+    def library(self) -> Library:
+        return self.workshop.library
+
+    def schedule(self) -> Schedule:
+        return Schedule(replay(self.history.outcomes()), self.clock(), self.history.exam_date())
+
+    def is_over(self, heading: Heading) -> bool:
+        late = heading.deadline is not None and self.clock() > heading.deadline + GRACE
+        return late or heading.finished is not None
+
+    def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
+        self.catalogue.require(problem)
+        copy = draw_copy(self.library, problem, self.rng, points, limits)
+        return Item(question_of(self.library, pose(self.library, copy)), copy)
+
+    def sheet(self, item: Item) -> Sheet:
+        """Pose a stored question again, for marking."""
+        self.catalogue.require(item.question.problem)
+        sheet = pose(self.library, item.copy)
+        stored = {field.name: field.kind for field in item.question.fields}
+        if stored != {name: part.kind for name, part in sheet.posed.variant.parts.items()}:
+            raise EtudeError(
+                f"The parts of “{item.question.title}” have changed since you drew it, so it "
+                "cannot be marked. Your answers are kept. Draw another."
+            )
+        return sheet
+
+    def begin(
+        self,
+        title: str,
+        items: Sequence[Item],
+        topic: str = "",
+        is_exam: bool = False,
+        minutes: float | None = None,
+    ) -> str:
+        now = self.clock()
+        deadline = now + 60 * minutes if minutes else None
+        heading = Heading(secrets.token_hex(8), is_exam, title, topic, now, deadline)
+        self.history.add(heading, items)
+        return heading.id
+
+    def record(self, sitting: Sitting, changed: Mapping[str, Response]) -> Sitting:
+        """Store responses. Each problem's outcome is rewritten, so leaving early loses nothing."""
+        responses, when = (
+            sitting.responses | dict(changed),
+            sitting.heading.finished or self.clock(),
+        )
+        outcomes, mistakes = [], []
+        for question in (item.question for item in sitting.items):
+            before = outcome_of(sitting.id, question, sitting.responses, when)
+            after = outcome_of(sitting.id, question, responses, when)
+            # A problem left blank may have been done on paper, and rereading is no new review.
+            begun = any(_is_begun(responses[each.id]) for each in question.fields)
+            outcomes += [after] if after and after != before and begun else []
+            fresh = {k: v for k, v in changed.items() if v.mark != sitting.responses[k].mark}
+            mistakes += list(mistakes_in(sitting.id, question, fresh, when))
+        self.history.record(sitting, changed, outcomes, mistakes)
+        return replace(sitting, responses=responses)
+
+
+def _is_begun(response: Response) -> bool:
+    answered = response.mark is not None and response.mark.verdict != "blank"
+    return answered or response.gave_up or bool(response.hints)
+
+
+def in_workshop(
+    work: Callable[Concatenate[Desk, P], T],
+) -> Callable[Concatenate[Desk, P], T]:
+    """Run on the workshop's thread, which also keeps two changes to a response from racing."""
+
+    @wraps(work)
+    def queued(desk: Desk, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if desk.elsewhere:
+            return desk.elsewhere(queued, *args, **kwargs)
+        return desk.workshop.run(work, desk, *args, **kwargs)
+
+    return queued
+
+
+def save_draft(desk: Desk, id: str, field: str, draft: str) -> None:
+    """Keep what was typed. This never waits for marking."""
+    require_short(draft)
+    sitting = desk.history.sitting(id)
+    sitting.find(field)
+    if sitting.responses[field].closed and not sitting.heading.is_exam:
+        raise Closed("This part is finished, so its answer stays as it is.")
+    if desk.is_over(sitting.heading) or not desk.history.save_draft(sitting, field, draft):
+        raise Closed("The exam is over, so this change was not saved.")
+
+
+@in_workshop
+def read(desk: Desk, id: str, field: str, draft: str) -> Answer | None:
+    """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
+    require_short(draft)
+    item, found = desk.history.sitting(id).find(field)
+    return read_draft(desk.sheet(item).posed.variant.parts[found.name], draft)
+
+
+@in_workshop
+def mark_own(desk: Desk, id: str, field: str, ticked: Collection[int]) -> Sitting:
+    """Take the student's word on an answer that the engine leaves to a person."""
+    sitting = desk.history.sitting(id)
+    sitting.find(field)
+    response = sitting.responses[field]
+    if not response.awaits_own_mark:
+        raise Closed("This answer is not one that you mark yourself.")
+    credit = round(sum(share for k, (_, share) in enumerate(response.rubric) if k in ticked), 6)
+    mark = earned(credit, "You marked this yourself.")
+    marked = structs.replace(response, mark=mark, tries=(*response.tries, credit))
+    return desk.record(sitting, {field: marked})
+
+
+@in_workshop
+def public_file(desk: Desk, id: str, problem: str, name: str) -> bytes:
+    for item in desk.history.sitting(id).items:
+        if item.question.problem == problem and name in item.question.files:
+            return desk.sheet(item).posed.variant.files.contents[name]
+    raise Missing("This problem has no such file.")
+
+
+def require_short(draft: str) -> None:
+    if len(draft) > LONGEST_DRAFT:
+        raise EtudeError(f"An answer may have {LONGEST_DRAFT:,} characters. Shorten this one.")

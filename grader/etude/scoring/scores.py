@@ -1,0 +1,174 @@
+"""From a student's attempts and staff's rulings to the mark that counts."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from etude.grading.results import PartResult, Result
+from etude.problem.marks import Mark, verdict_for
+from etude.scoring.policy import TOTAL, Policy, Ruling
+
+Status = Literal["graded", "review", "missing", "excused"]
+
+
+class Attempt(Struct, frozen=True):
+    id: int
+    student: str
+    digest: str
+    submitted_at: str | None  # as the LMS gave it; the clock at grading says nothing
+    marked_late: bool  # Canvas says that it was late, but not by how much
+    serial: int | None = None  # Canvas's number for the upload, which grows with time
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: str
+    status: Status
+    points: float | None = None
+    result: Result | None = None  # with voids and overrides, and before any penalty
+    attempt: Attempt | None = None
+    days_late: int = 0
+    notes: tuple[str, ...] = ()  # for the student and for staff
+    doubt: str = ""  # why a person must look at the submission as a whole
+    outdated: bool = False  # marked when the assignment was worth something else
+
+    @property
+    def parts(self) -> tuple[PartResult, ...]:
+        return self.result.parts if self.result else ()
+
+    @property
+    def final(self) -> float | None:
+        """The points that may be exported."""
+        return self.points if self.status == "graded" else None
+
+
+def submitted(attempt: Attempt, policy: Policy) -> datetime | None:
+    text = policy.value("submitted", attempt.student, str(attempt.id)) or attempt.submitted_at
+    return policy.moment(text).astimezone(UTC) if text else None
+
+
+def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
+    """Sort as they were received; but those that an LMS has ordered keep that order among them."""
+    ordered = sorted(attempts, key=lambda attempt: attempt.id)
+    keys: list[Callable[[Attempt], Any]] = [
+        lambda each: each.serial,
+        lambda each: submitted(each, policy),
+    ]
+    for key in keys:
+        known = iter(sorted(filter(key, ordered), key=key))
+        ordered = [next(known) if key(each) else each for each in ordered]
+    return ordered
+
+
+def contenders(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
+    """Return the attempts that can count."""
+    kept = [each for each in attempts if not policy.value("withdrawn", each.student, str(each.id))]
+    ordered = in_order(kept, policy)
+    return {"latest": ordered[-1:], "first": ordered[:1], "best": ordered}[policy.counts]
+
+
+def standing(
+    student: str, attempts: Sequence[Attempt], results: Mapping[int, Result], policy: Policy
+) -> Standing:
+    """`attempts` are those of the student's whole team, and `results` is by attempt."""
+    options = [
+        _of_attempt(student, each, results.get(each.id), policy)
+        for each in contenders(attempts, policy)
+    ]
+    own = max(
+        reversed(options), key=lambda each: each.points or 0, default=Standing(student, "missing")
+    )
+    # The best attempt is not known while another could still overtake it.
+    rivals = [
+        each for each in options if each.status == "review" and _ceiling(each) > (own.points or 0)
+    ]
+    if rivals and own.status == "graded":
+        own = rivals[-1]
+    if ruling := policy.latest("override", policy.team(student), TOTAL):
+        note = f"Staff set the total to {ruling.value:g}. {ruling.comment}".strip()
+        own = replace(own, status="graded", points=ruling.value, notes=(note,), doubt="")
+    if policy.value("excused", student):
+        own = replace(own, status="excused", points=None, notes=("Excused.",), doubt="")
+    return own
+
+
+def _ceiling(own: Standing) -> float:
+    if not own.parts:
+        return math.inf
+    return sum(part.max_points if part.points is None else part.points for part in own.parts)
+
+
+def _of_attempt(student: str, attempt: Attempt, result: Result | None, policy: Policy) -> Standing:
+    if result is None:
+        doubt = "It is stored, but grading was interrupted. Run `etude grade` again."
+        return Standing(student, "review", attempt=attempt, doubt=doubt)
+    result = with_rulings(result, student, policy, attempt.id)
+    doubt = result.flag.cause if result.flag else ""
+    own = Standing(student, result.status, result.points, result, attempt, doubt=doubt)
+
+    due, moment, rate = (
+        policy.due(student),
+        submitted(attempt, policy),
+        policy.value("late-penalty"),
+    )
+    if moment is None and attempt.marked_late:
+        if not rate:
+            return replace(own, notes=("Late.",))
+        unknown = "The LMS says that it is late, but not by how much."
+        return replace(own, status="review", doubt=f"{doubt} {unknown}".strip())
+    days = math.ceil((moment - due) / timedelta(days=1)) if due and moment else 0
+    if days <= 0:
+        return own
+    percent = min(100, days * (rate or 0))
+    note = f"{days} day{'s' * (days > 1)} late" + (f": {percent:g}% off." if percent else ".")
+    points = own.points and round(own.points * (1 - percent / 100), 6)
+    return replace(own, points=points, days_late=days, notes=(note,))
+
+
+def with_rulings(result: Result, student: str, policy: Policy, attempt: float = math.inf) -> Result:
+    """Apply the voided parts and the student's overrides. `attempt` is the stored one's id."""
+    if not any(id in policy.rulings for id in ("", *policy.team(student))):
+        return result
+    return structs.replace(
+        result, parts=tuple(_ruled(part, student, policy, attempt) for part in result.parts)
+    )
+
+
+def _is_overtaken(override: Ruling, part: PartResult, attempt: float) -> bool:
+    """Say whether a later answer is better than both the override and the answer it was for.
+
+    One that awaits a person may be, so it goes on waiting.
+    """
+    was = override.replaced
+    if not was or attempt <= was["last"] or part.answer == was["answer"]:
+        return False
+    credit = 1.0 if part.mark.credit is None else part.mark.credit
+    return credit > max(was["credit"] or 0, override.value / part.max_points) + 1e-9
+
+
+def _ruled(part: PartResult, student: str, policy: Policy, attempt: float) -> PartResult:
+    # A void comes first, since it gives everything; taking it back restores the override.
+    if ruling := policy.latest("void", subject=part.variable):
+        credit, words = 1.0, "This part is void, so everyone gets its points."
+    elif ruling := policy.latest("override", policy.team(student), part.variable):
+        if _is_overtaken(ruling, part, attempt):
+            return part
+        credit, words = ruling.value / part.max_points, "Staff set this mark."
+    else:
+        return part
+    words = f"{words} {ruling.comment}".strip()
+    old = part.mark
+    mark = Mark(
+        verdict_for(credit),
+        credit,
+        words,
+        typed=old.typed,
+        tex=old.tex,
+        attachments=old.attachments,
+        by_staff=True,
+    )
+    return structs.replace(part, mark=mark, feedback=words, lesson="")

@@ -1,0 +1,223 @@
+"""Finding the one file of a submission that holds the answers, and what goes with it."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from etude.problem.marks import Attachment
+from etude.problem.parts.manual import Essay
+from etude.submissions.cells import BadFile, read_cells
+from etude.submissions.contents import is_named_as_code, is_notebook, is_other_archive, text_of
+from etude.submissions.essays import attachments_among, prose_marker, written_for
+from etude.submissions.filenames import all_names, files_beside, main_name
+from etude.submissions.intake import Submission
+from etude.submissions.source import Script
+
+_TEST_FILE = re.compile(r"(conftest|test_.*|.*_test)\.py", re.IGNORECASE)
+_TIMED = re.compile(r"^[ \t]*# +(%time [\w, ]+=.{0,60}|[\w, ]+= *%time .{0,60})", re.M)
+_RUNS_A_FILE = re.compile(
+    r"^[^#\n]*?(?:%run\b|_magic\(.run\b|\bexec\(|\brun_path\(|\bimport_module\(|!python)(.*)", re.M
+)
+
+
+@dataclass(frozen=True)
+class Work:
+    script: Script
+    attachments: tuple[Attachment, ...] = ()  # files that may be a manual part's answer
+    doubts: tuple[str, ...] = ()
+    name: str = ""  # the main file's name, as the student had it
+    # Every other file, by its path from the main file's folder. See `files_beside`.
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    data: tuple[Attachment, ...] = ()  # files that are an answer only if the answer names them
+
+    def essay(self, variable: str, assigned: object) -> Essay | None:
+        """Gather a manual part's prose and pictures from wherever the student put them."""
+        texts, images = written_for(variable, self.script.cells)
+        typed = [assigned] if isinstance(assigned, str) and assigned.strip() else []
+        text = "\n\n".join(typed + texts)
+
+        def is_named(file: Attachment) -> bool:
+            return variable in file.name or any(name in text for name in all_names(file.name))
+
+        # A scan that nobody named may still be the answer, and a person must see it.
+        images += list(filter(is_named, self.attachments)) or self.attachments
+        images += filter(is_named, self.data)
+        return Essay(text, tuple(images)) if text or images else None
+
+
+def open_work(submission: Submission, expected: Collection[str]) -> Work:
+    """Pick the file with the answers, or raise `BadFile` where a person must."""
+    scripts, unread = _read_scripts(submission, expected)
+    doubts = [*(f"Refused {refusal}." for refusal in submission.refused), *unread]
+    if not scripts:
+        names = ", ".join(sorted(submission.files)[:5])
+        found = f"There is no notebook or .py file, only {names}." if names else "It is empty."
+        raise BadFile(" ".join(doubts) or f"The submission cannot be marked. {found}")
+
+    main = _choose(scripts, expected)
+    script = scripts[main]
+    if len(submission.files) == 1:
+        doubts += _doubts(main, script, expected, [])
+        return Work(script, doubts=tuple(doubts), name=main_name(main))
+
+    code = "\n".join(map(_code, scripts.values()))
+    files = files_beside(main, submission.files, code)
+    # A notebook that holds only prose is an essay like any other.
+    others = {
+        name: content
+        for name, content in submission.files.items()
+        if name not in scripts or (name != main and _is_prose(name, scripts[name]))
+    }
+    found_files = list(attachments_among(others, main, script.cells, code))
+    attachments = [file for file, may_be_answer in found_files if may_be_answer]
+    data = tuple(file for file, may_be_answer in found_files if not may_be_answer)
+    doubts += _doubts(main, script, expected, attachments)
+    return Work(script, tuple(attachments), tuple(doubts), main_name(main), files, data)
+
+
+def _read_scripts(
+    submission: Submission, expected: Collection[str]
+) -> tuple[dict[str, Script], list[str]]:
+    """Return the notebooks and scripts by name, and why any of them cannot be read."""
+    scripts: dict[str, Script] = {}
+    notes: dict[str, Script] = {}  # other text that has lines of Python in it
+    unread = []
+    for name, content in sorted(submission.sources.items()):
+        is_code = any(map(is_named_as_code, all_names(name)))
+        if not is_code:
+            text = text_of(content) or ""
+            is_code = is_notebook(text) or "etude-handout:" in text
+            if not is_code and not any(variable in text for variable in expected):
+                continue
+        try:
+            script = Script(read_cells(name, content), expected)
+            script.chunks  # noqa: B018 - parsed here, where a failure is this file's alone
+            (scripts if is_code else notes)[name] = script
+        except BadFile as error:
+            unread += [str(error)] * is_code
+    if notes:  # they count only where they answer something that the code does not
+        known = {name for script in scripts.values() for name in _defined(script, expected)}
+        scripts |= {name: each for name, each in notes.items() if _defined(each, expected) - known}
+    return scripts, unread
+
+
+def _doubts(
+    main: str, script: Script, expected: Collection[str], attachments: list[Attachment]
+) -> Iterator[str]:
+    """Yield each reason to think that answers are somewhere that etude cannot read."""
+    if not _is_handout(script):
+        if "*" not in script.names and not set(expected) & set(script.names):
+            yield f"{main} defines none of the answers."
+        elif not is_named_as_code(main) and any(chunk.error for chunk in script.chunks):
+            yield f"{main} is only partly Python, and the rest may hold answers."
+    elif len(script.cells) == 1 and _has_lost_text(script, expected):
+        yield f"{main} was exported without its text cells, which may have held written answers."
+    is_export = any(cell.line > 1 for cell in script.cells)
+    if is_export and (timed := _TIMED.search(_code(script))):
+        yield f"In {main}, either the student or the export commented out `{timed[1]}`."
+    for file in attachments:
+        if is_other_archive(file.content):
+            yield f"{file.name} is an archive that etude cannot unpack. Only zips are opened."
+    if attachments and "*" not in script.names and not _has_answers(script, expected):
+        # The handout names its own files, and a file that is named after a part goes with it.
+        text = "\n".join(cell.source for cell in script.cells)
+        for name in (file.name for file in attachments):
+            if name not in text and prose_marker(PurePosixPath(name).stem) not in text:
+                yield f"{main} has no answers, but {name} may."
+                break
+
+
+def _has_lost_text(script: Script, expected: Collection[str]) -> bool:
+    """Say whether a handout has its last cell, but none of its questions and not every answer."""
+    source = script.cells[0].source
+    has_only_code = "_ETUDE_MANIFEST" in source and "Before you hand in" not in source
+    return has_only_code and not set(expected) <= set(script.names)
+
+
+def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:
+    if len(scripts) == 1:
+        return next(iter(scripts))
+    helpers = _helpers(scripts)
+    candidates = [name for name in scripts if name not in helpers]
+    answered = [name for name in candidates if _has_answers(scripts[name], expected)]
+    if not answered and not any(
+        _is_handout(scripts[name]) or "*" in scripts[name].names for name in candidates
+    ):  # what uses the other files is only a trial of them
+        candidates = list(scripts)
+        answered = [name for name in candidates if _has_answers(scripts[name], expected)]
+    prose = {name: _prose(scripts[name], expected) for name in candidates}
+    if len({_substance(scripts[name]) for name in answered}) > 1 or any(
+        len({prose[name][variable] for name in answered} - {""}) > 1 for variable in expected
+    ):
+        raise BadFile(f"{' and '.join(answered)} hold different answers. Which one counts?")
+
+    def fitness(name: str) -> tuple[bool, int, bool]:
+        written = sum(map(bool, prose[name].values()))
+        return _is_handout(scripts[name]), written, name.lower().endswith(".ipynb")
+
+    return max(answered or candidates, key=fitness)
+
+
+def _helpers(scripts: dict[str, Script]) -> set[str]:
+    """Return the files that another one imports or runs, and the student's own tests."""
+    used = {name: _used_by(script) for name, script in scripts.items()}
+    handouts = {name for name, script in scripts.items() if _is_handout(script)}
+    helpers = set()
+    for name in scripts:
+        path = PurePosixPath(name)
+        names = all_names(path.parent.name if path.stem == "__init__" else path.name)
+        stems = {PurePosixPath(each).stem for each in names}
+        users = {other for other in scripts if other != name and stems & used[other]}
+        # A script that tries the handout out does not take its place.
+        if users & handouts if name in handouts else users or _TEST_FILE.fullmatch(names[-1]):
+            helpers.add(name)
+    return helpers
+
+
+def _used_by(script: Script) -> set[str]:
+    """Return the words that may name a file which a script imports or runs."""
+    words = set(script.imports)
+    for rest in _RUNS_A_FILE.findall(_code(script)):
+        paths = [*re.findall(r"[^\s\"'(),]+", rest), *re.findall(r"[\"']([^\"']+)[\"']", rest)]
+        words |= {PurePosixPath(path.replace("\\", "/")).stem for path in paths}
+    return words
+
+
+def _code(script: Script) -> str:
+    return "\n".join(cell.source for cell in script.cells if cell.is_code)
+
+
+def _defined(script: Script, expected: Collection[str]) -> set[str]:
+    return {name for name in expected if name in script.names and script.definition(name)}
+
+
+def _has_answers(script: Script, expected: Collection[str]) -> bool:
+    marked = (
+        name for name in expected if any(prose_marker(name) in each.source for each in script.cells)
+    )
+    return bool(_defined(script, expected)) or any(
+        any(written_for(name, script.cells)) for name in marked
+    )
+
+
+def _prose(script: Script, expected: Collection[str]) -> dict[str, str]:
+    """Return the letters and digits of each written answer, which an export leaves as they were."""
+    texts = {name: "".join(written_for(name, script.cells)[0]) for name in expected}
+    return {name: re.sub(r"!\[.*?]\(.*?\)|\W", "", text) for name, text in texts.items()}
+
+
+def _is_prose(name: str, script: Script) -> bool:
+    is_text = bool(script.cells) and not name.lower().endswith(".py")
+    return is_text and not _code(script).strip()
+
+
+def _substance(script: Script) -> tuple[str, ...]:
+    """Return what a notebook and its own export to `.py` have in common."""
+    kept = (chunk for chunk in script.chunks if not isinstance(chunk.node, ast.Expr | ast.Pass))
+    return tuple(chunk.source.strip() for chunk in kept)
+
+
+def _is_handout(script: Script) -> bool:
+    return any("etude-handout:" in cell.source for cell in script.cells)

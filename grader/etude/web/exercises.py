@@ -1,0 +1,110 @@
+"""An exercise's page, and what the scripts ask of any part, in an exercise or an exam."""
+
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any
+
+from flask import (
+    Blueprint,
+    get_template_attribute,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    url_for,
+)
+from werkzeug import Response
+
+from etude.formula import Unreadable
+from etude.practice import exercises
+from etude.practice.feedback import as_told
+from etude.practice.records import Sitting
+from etude.practice.student import mark_own, public_file, read, save_draft
+from etude.problem.part import Answer
+from etude.web.context import desk
+
+pages = Blueprint("answering", __name__)
+PART = "/sittings/<id>/parts/<field>"
+Reply = dict[str, Any]
+
+
+@pages.post("/exercises")
+def start() -> Response:
+    form, topic = request.form, request.form.get("topic", "")
+    if problem := form.get("problem"):
+        id = exercises.start_problem(desk(), problem, topic, form.get("mistake", ""))
+    else:
+        id = exercises.start_next(desk(), topic, form.get("skill", ""))
+    return redirect(url_for(".exercise", id=id), 303)
+
+
+@pages.get("/exercises/<id>")
+def exercise(id: str) -> Response | str:
+    sitting = desk().history.sitting(id)
+    if sitting.heading.is_exam:
+        return redirect(url_for("exams.exam", id=id))
+    return render_template("exercise.html", sitting=sitting, question=sitting.items[0].question)
+
+
+@pages.get("/sittings/<id>/files/<problem>/<name>")
+def file(id: str, problem: str, name: str) -> Response:
+    content = BytesIO(public_file(desk(), id, problem, name))
+    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
+
+
+@pages.post(f"{PART}/save")
+def save(id: str, field: str) -> Reply:
+    save_draft(desk(), id, field, request.form["draft"])
+    return {}
+
+
+@pages.post(f"{PART}/read")
+def preview(id: str, field: str) -> Reply:
+    return reading_of(lambda: read(desk(), id, field, request.form["draft"]))
+
+
+def reading_of(reader: Callable[[], Answer | None]) -> Reply:
+    show = get_template_attribute("marks.html", "reading")
+    try:
+        return {"reading": show(reader(), "")}
+    except Unreadable as cause:
+        return {"reading": show(None, str(cause))}
+
+
+@pages.post(f"{PART}/check")
+def check(id: str, field: str) -> Reply:
+    return _state(exercises.check(desk(), id, field), field)
+
+
+@pages.post(f"{PART}/run")
+def run(id: str, field: str) -> Reply:
+    told = as_told(exercises.run(desk(), id, field))
+    _, found = desk().history.sitting(id).find(field)
+    return {"run": get_template_attribute("marks.html", "run")(found, told)}
+
+
+@pages.post(f"{PART}/hint")
+def hint(id: str, field: str) -> Reply:
+    return _state(exercises.hint(desk(), id, field), field)
+
+
+@pages.post(f"{PART}/solution")
+def solution(id: str, field: str) -> Reply:
+    return _state(exercises.reveal(desk(), id, field), field)
+
+
+@pages.post(f"{PART}/own-mark")
+def own_mark(id: str, field: str) -> Reply:
+    return _state(mark_own(desk(), id, field, request.form.getlist("met", int)), field)
+
+
+def _state(sitting: Sitting, id: str) -> Reply:
+    """Return the pieces of a part that marking can change. The input itself is left alone."""
+    _, field = sitting.find(id)
+    response = sitting.responses[id]
+    pieces = {
+        name: get_template_attribute("marks.html", name)(field, response)
+        for name in ("verdict", "hints", "solution", "actions")
+    }
+    summary = get_template_attribute("marks.html", "summary")(sitting)
+    return pieces | {"run": "", "closed": response.closed, "summary": summary}

@@ -1,0 +1,144 @@
+"""`etude serve`: putting the course's application together, and running it."""
+
+import logging
+import os
+import signal
+import socket
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from flask import Flask, Response, g, request
+from waitress.server import create_server
+
+from etude.errors import EtudeError
+from etude.gradebook import links
+from etude.gradebook.database import DatabaseError
+from etude.gradebook.folder import Course
+from etude.practice.student import Desk
+from etude.render.markup import data_url
+from etude.sandbox import Limits, Sandbox, SandboxError
+from etude.scoring.policy import Policy
+from etude.scoring.scores import submitted
+from etude.times import show_time
+from etude.web.app import create_app, refusal
+from etude.web.server import assignments, sign_in, staff, staff_forms
+from etude.web.server.auth import LARGEST_UPLOAD, Gate
+from etude.web.server.context import HOST, StudentIdConverter, host, person
+from etude.web.server.state import MOST_WAITING, Busy, Host
+
+_log = logging.getLogger(__name__)
+THREADS = 2 * MOST_WAITING + 16
+MOST_CONNECTIONS = 700  # within the usual limit of 1,024 open files
+SIGNED_IN_FOR = timedelta(days=14)
+
+
+def course_app(served: Host) -> Flask:
+    course, gate = served.course, Gate(served.course.url)
+    app = create_app(gate.admit, _desk, practice_at="/practice")
+    app.teardown_request(gate.leave)
+    app.extensions[HOST] = served
+    secure = (course.url or "").startswith("https:")
+    # Cookies ignore ports, so each course has its own name. The prefix shuts out sibling hosts.
+    cookie = f"{'__Host-' * secure}etude-{course.key_for('cookie name').hex()[:8]}"
+    app.config.update(
+        SECRET_KEY=course.key_for("sessions"),  # shared by all processes, and across restarts
+        SESSION_COOKIE_NAME=cookie,
+        SESSION_COOKIE_SECURE=secure,
+        PERMANENT_SESSION_LIFETIME=SIGNED_IN_FOR,
+    )
+    if secure:
+        app.after_request(_insist_on_tls)
+    app.url_map.converters["student_id"] = StudentIdConverter
+    for pages in (sign_in.pages, assignments.pages, staff.pages, staff_forms.pages):
+        app.register_blueprint(pages)
+    app.context_processor(_about_the_course)
+    app.jinja_env.filters |= {"when": _when, "for_input": _for_input}
+    app.jinja_env.globals |= {
+        "data_url": data_url,
+        "submitted": submitted,
+        "UPLOAD_MB": LARGEST_UPLOAD // 10**6,
+    }
+    app.register_error_handler(Busy, lambda error: refusal(503, str(error)))
+    app.register_error_handler(DatabaseError, _hide_database)
+    app.register_error_handler(413, _too_large)
+    return app
+
+
+def _desk() -> Desk:
+    if "desk" not in g:
+        g.desk = host().desk(person().id)
+    return g.desk
+
+
+def _about_the_course() -> dict[str, Any]:
+    return {"course_title": host().course.title or "Course", "me": g.get("person")}
+
+
+def _when(moment: datetime | str, policy: Policy) -> str:
+    return show_time(policy.moment(moment) if isinstance(moment, str) else moment, policy.zone)
+
+
+def _for_input(text: str | None, policy: Policy) -> str:
+    return f"{policy.moment(text).astimezone(policy.zone or UTC):%Y-%m-%dT%H:%M}" if text else ""
+
+
+def _insist_on_tls(response: Response) -> Response:
+    response.headers["Strict-Transport-Security"] = "max-age=31536000"
+    return response
+
+
+def _hide_database(error: DatabaseError) -> tuple[Response | str, int]:
+    _log.error("%s", error)
+    return refusal(503, "The course's database is not answering, so nothing was stored. Try again.")
+
+
+def _too_large(_error: Exception) -> tuple[Response | str, int]:
+    limit = (request.max_content_length or 0) // 10**6
+    return refusal(413, f"That is over {limit} MB, so it was not taken. Send less.")
+
+
+def serve_course(course: Course, address: str, port: int) -> None:
+    """Serve until interrupted."""
+    _require_confinement()
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    served = Host(course)
+    with _listen(address, port) as listener, served.running():
+        port = listener.getsockname()[1]
+        links.note_port(course, port)
+        server = create_server(
+            course_app(served),
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=MOST_CONNECTIONS,
+            asyncore_use_poll=True,
+            recv_bytes=1 << 18,
+            max_request_body_size=2 * LARGEST_UPLOAD,
+        )
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        public = f", for {course.url}" if course.url else ""
+        print(f"Serving {course.title or 'the course'} at http://{address}:{port}{public}")
+        print("`etude links` prints the students' links, and `etude links --staff NAME` yours.")
+        print("Press Ctrl+C to stop.", flush=True)
+        with suppress(KeyboardInterrupt):
+            server.run()
+
+
+def _require_confinement() -> None:
+    try:
+        with Sandbox(Limits()) as probe:
+            probe.start()
+    except SandboxError as error:
+        cause = str(error).partition(" To run code that you trust")[0]
+        raise EtudeError(f"{cause} The server never runs code unconfined.") from error
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((address, port), backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise EtudeError(
+            f"{address}:{port} cannot be used: {cause}. Give another --port or --host."
+        ) from error

@@ -1,0 +1,203 @@
+"""A student's assignments: reading, answering, handing in, and feedback."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Concatenate, ParamSpec, TypeVar
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from etude.course import feedback, hand_ins, student_pages
+from etude.course.access import Access, open_access
+from etude.errors import EtudeError
+from etude.gradebook.database import DatabaseError
+from etude.practice.records import Closed, Heading, Item, Missing, Sitting
+from etude.practice.records import Response as Untouched
+from etude.practice.student import require_short
+from etude.render.handout import Format
+from etude.scoring.scores import Standing
+from etude.submissions.intake import Submission
+from etude.web.exercises import Reply, reading_of
+from etude.web.server.context import download, host, person, text
+from etude.web.server.state import Busy
+from etude.workers.pool import Bench
+
+P = ParamSpec("P")
+T = TypeVar("T")
+pages = Blueprint("assignments", __name__, url_prefix="/assignments")
+
+
+@contextmanager
+def _hiding_faults() -> Iterator[None]:
+    """What an author's broken file says of itself may hold a key, so it goes to the log."""
+    try:
+        yield
+    except (Missing, Closed, Busy, DatabaseError):
+        raise
+    except EtudeError as error:
+        logging.getLogger(__name__).error("%s", error)
+        raise Closed(
+            "This assignment has a fault. Tell your instructor; your work is kept."
+        ) from error
+
+
+@_hiding_faults()
+def _ask(work: Callable[Concatenate[Bench, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    return host().ask(work, *args, **kwargs)
+
+
+@_hiding_faults()
+def _access(id: str) -> Access:
+    return open_access(host().course, id, person().id, g.now)
+
+
+def _grade(access: Access) -> Standing | None:
+    return feedback.standing_of(host().course, access) if access.is_settled else None
+
+
+@pages.get("")
+def home() -> str:
+    listed = []
+    for name in host().course.assignment_names():
+        with suppress(Missing, Closed):
+            access = _access(name)
+            listed.append((access, _grade(access)))
+    listed.sort(key=lambda each: (bool(each[0].why_not), not each[0].due, each[0].due or g.now))
+    return render_template("course/assignments.html", listed=listed)
+
+
+@pages.get("/<id>")
+def overview(id: str) -> str:
+    access = _access(id)
+    return render_template("course/assignment.html", access=access, grade=_grade(access))
+
+
+@pages.post("/<id>/start")
+def start(id: str) -> Response:
+    access = _access(id)
+    _ask(student_pages.holder_of, id, access.student)  # drawing costs the student no time
+    hand_ins.start_exam(host().course, open_access(host().course, id, access.student, host().now()))
+    return redirect(url_for(".overview", id=id), 303)
+
+
+@pages.get("/<id>/answers")
+def answers(id: str) -> Response | str:
+    access = _access(id)
+    if access.why_not or access.must_start:
+        return redirect(url_for(".overview", id=id), 303)
+    questions = _ask(student_pages.questions, id, access.student)
+    fields = [field for question in questions for field in question.fields]
+    sitting = Sitting(
+        Heading(id, True, access.assignment.title, "", g.now.timestamp()),
+        tuple(Item(question, b"") for question in questions),
+        {field.id: field.starter for field in fields}
+        | hand_ins.saved_drafts(host().course, access),
+        {field.id: Untouched() for field in fields},
+    )
+    return render_template("course/answers.html", access=access, sitting=sitting, **clock(id))
+
+
+@pages.get("/<id>/clock")
+def clock(id: str) -> Reply:
+    access = _access(id)
+    left = access.ends and (access.ends - host().now()).total_seconds()
+    return {"left": left, "over": bool(access.why_not)}
+
+
+@pages.post("/<id>/parts/<field>/save")
+def save(id: str, field: str) -> Reply:
+    hand_ins.save_draft(host().course, _access(id), field, request.form["draft"])
+    return {}
+
+
+@pages.post("/<id>/parts/<field>/read")
+def preview(id: str, field: str) -> Reply:
+    _access(id).require_working()
+    require_short(draft := request.form["draft"])
+    return reading_of(lambda: _ask(student_pages.read, id, person().id, field, draft))
+
+
+@pages.get("/<id>/files/<problem>/<name>")
+def file(id: str, problem: str, name: str) -> Response:
+    _access(id).require_paper()
+    return download(name, _ask(student_pages.public_file, id, person().id, name))
+
+
+@pages.get("/<id>/handout.<any(ipynb, py):format>")
+def handout(id: str, format: Format) -> Response:
+    _access(id).require_paper()
+    return download(*_ask(student_pages.handout, id, person().id, format))
+
+
+@pages.post("/<id>/hand-in")
+def hand_in(id: str) -> Response:
+    access = _access(id)
+    access.require_open()
+    if not (drafts := hand_ins.saved_drafts(host().course, access)):
+        raise EtudeError("Nothing was handed in, since you have not answered any part here.")
+    with _hiding_faults():
+        work = host().insist(student_pages.typed_work, id, access.student, drafts)
+    return _acknowledge(access, work)
+
+
+@pages.post("/<id>/upload")
+def upload(id: str) -> Response:
+    access = _access(id)
+    access.require_open()
+    files = {each.filename: each.read() for each in request.files.getlist("file") if each.filename}
+    return _acknowledge(access, hand_ins.uploaded(files))
+
+
+def _acknowledge(access: Access, work: Submission) -> Response:
+    number = hand_ins.hand_in(host().course, access, work)
+    host().marker.wake.set()
+    return redirect(url_for(".receipt", id=access.name, number=number), 303)
+
+
+@pages.get("/<id>/attempts/<int:number>")
+def receipt(id: str, number: int) -> Reply | str:
+    access = _access(id)
+    attempt = access.attempt(number)
+    marked = attempt.id in host().course.gradebook(id, access.team).graded()
+    if request.accept_mimetypes.best == "application/json":
+        return {"marked": marked}
+    files = feedback.submission_in(host().course, id, attempt).files
+    about = {"number": number, "attempt": attempt, "marked": marked, "files": files}
+    return render_template("course/receipt.html", access=access, **about)
+
+
+@pages.get("/<id>/attempts/<int:number>/work")
+def work(id: str, number: int) -> Response:
+    access = _access(id)
+    attempt = access.attempt(number)
+    access.require_paper()  # an exam's notebook holds its questions
+    files = feedback.submission_in(host().course, id, attempt).files
+    return download(*student_pages.as_one_file(f"{id}-{number}", files))
+
+
+@pages.get("/<id>/attempts/<int:number>/feedback")
+def marks(id: str, number: int) -> Response | str:
+    access = _access(id)
+    own = feedback.standing_of(host().course, access, access.attempt(number))
+    if access.level is None or own.result is None:
+        return redirect(url_for(".receipt", id=id, number=number), 303)
+    shown = _ask(feedback.feedback, id, own, access.level)
+    return render_template("course/feedback.html", access=access, shown=shown, number=number)
+
+
+@pages.get("/<id>/solutions")
+def solutions(id: str) -> str:
+    access = _access(id)
+    if not access.is_released("solutions"):
+        raise Closed("The solutions have not been released.")
+    shown = _ask(feedback.feedback, id, Standing(access.student, "missing"), "solutions")
+    return render_template("course/feedback.html", access=access, shown=shown, number=None)
+
+
+@pages.post("/<id>/attempts/<int:number>/regrade")
+def regrade(id: str, number: int) -> Response:
+    access, variable = _access(id), text("part")
+    access.attempt(number)
+    hand_ins.ask_regrade(host().course, access, variable, text("reason"))
+    return redirect(url_for(".marks", id=id, number=number, _anchor=variable), 303)

@@ -1,0 +1,57 @@
+"""What the course's pages need of the request."""
+
+import math
+from io import BytesIO
+
+from flask import current_app, g, request, send_file
+from werkzeug import Response
+from werkzeug.routing import BaseConverter
+
+from etude.errors import EtudeError
+from etude.gradebook.links import Person
+from etude.roster import file_name, id_from_file_name
+from etude.web.server.state import Host
+
+HOST = "etude.host"
+
+
+class StudentIdConverter(BaseConverter):
+    """A student's id as one part of a URL, though it may have slashes."""
+
+    def to_python(self, value: str) -> str:
+        return id_from_file_name(value)
+
+    def to_url(self, value: str) -> str:
+        return super().to_url(file_name(value))
+
+
+def host() -> Host:
+    return current_app.extensions[HOST]
+
+
+def person() -> Person:
+    """Return who is asking. No page takes a student's id from a student."""
+    return g.person
+
+
+def text(name: str) -> str:
+    return request.form.get(name, "").strip()
+
+
+def amount(name: str) -> float | None:
+    """Read a field that may be left empty."""
+    if not text(name):
+        return None
+    try:
+        value = float(text(name))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1e6:
+        raise EtudeError(f"Give the {name} as a number, from 0 up.")
+    return value
+
+
+def download(name: str, content: bytes) -> Response:
+    """Send a file that no browser will show as a page."""
+    name = "".join(filter(str.isprintable, name)) or "file"
+    return send_file(BytesIO(content), "application/octet-stream", True, name)

@@ -1,0 +1,39 @@
+"""Signing in and out."""
+
+from flask import Blueprint, abort, redirect, render_template, session, url_for
+from werkzeug import Response
+
+from etude.gradebook import links
+from etude.web.server.context import host, person
+
+pages = Blueprint("signing", __name__)
+
+
+@pages.get("/")
+def home() -> Response:
+    return redirect(url_for("staff.home" if person().is_staff else "assignments.home"), 303)
+
+
+@pages.get("/sign-in/<token>")
+def welcome(token: str) -> tuple[str, dict[str, str]]:
+    """Only a button, so that a mail scanner which opens the link is not signed in."""
+    page = render_template("course/sign_in.html", holder=_holder(token))
+    return page, {"Referrer-Policy": "strict-origin"}  # or the link would be in the next log line
+
+
+@pages.post("/sign-in/<token>")
+def sign_in(token: str) -> Response:
+    _holder(token)
+    session["link"] = links.digest_of(token)
+    return redirect(url_for(".home"), 303)
+
+
+@pages.post("/sign-out")
+def sign_out() -> str:
+    session.clear()
+    return render_template("course/sign_in.html", holder=None, me=None)
+
+
+def _holder(token: str) -> links.Person:
+    holder = links.holder_of(host().store, links.digest_of(token))
+    return holder or abort(403, "This link is incomplete or was revoked. Ask for a new one.")

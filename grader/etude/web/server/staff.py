@@ -1,0 +1,133 @@
+"""What staff look at: the course, a class, and one student."""
+
+from collections import Counter
+
+from flask import Blueprint, abort, g, render_template, request
+from werkzeug import Response
+
+from etude.course import feedback, practice_offers, review_page, staff, student_pages
+from etude.course.access import Access, access_to
+from etude.course.history import events
+from etude.course.staff_actions import COURSE_WIDE, Desk
+from etude.errors import EtudeError
+from etude.gradebook import jobs
+from etude.roster import file_name
+from etude.web.server.context import download, host
+
+pages = Blueprint("staff", __name__, url_prefix="/staff")
+STUDENT = "/<name>/students/<student_id:student>"
+# The report is a page of its own, with its styles and figures inside it.
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+@pages.before_request
+def require_assignment() -> None:
+    name = (request.view_args or {}).get("name")
+    if name and not host().course.has_assignment(name):
+        abort(404)
+
+
+@pages.get("")
+def home() -> str:
+    course, rows = host().course, []
+    used = practice_offers.in_use(course)
+    for name in course.assignment_names():
+        try:
+            title = course.assignment(name).title
+        except EtudeError:  # its own page says what is wrong
+            title = name
+        rows.append((name, title, course.policy(name), len(course.gradebook(name).attempts())))
+    return render_template(
+        "course/staff.html",
+        rows=sorted(rows, key=lambda row: (not row[2].value("open"), row[0] not in used)),
+        students=sum(student.active for student in course.store.students()),
+        own=sorted(practice_offers.own_problems(course.library)),
+        offers=course.policy(COURSE_WIDE),
+        held={
+            problem: name
+            for name, problems in used.items()
+            if not course.policy(name, "").value("solutions-released")
+            for problem in problems
+        },
+    )
+
+
+@pages.get("/<name>")
+def assignment(name: str) -> str:
+    course = host().course
+    policy, sheet = course.policy(name), None
+    if name in course.store.handed_out():
+        sheet = host().ask(staff.sheet, name)
+    marking = jobs.waiting(course.store, name)
+    states = {
+        own.student: "marking" if own.student in marking else own.status
+        for own in (sheet.standings if sheet else ())
+    }
+    return render_template(
+        "course/class.html",
+        assignment=course.assignment(name),
+        policy=policy,
+        sheet=sheet,
+        states=states,
+        counts=Counter(states.values()),
+        attempts=course.gradebook(name).attempts(),
+        requests=policy.open_regrades(),
+        exports=staff.EXPORTS,
+    )
+
+
+@pages.get("/<name>/report")
+def report(name: str) -> Response:
+    headers = {"Content-Security-Policy": _REPORT_POLICY}
+    return Response(host().ask(staff.report, name), mimetype="text/html", headers=headers)
+
+
+@pages.get("/<name>/exports/<file>")
+def export(name: str, file: str) -> Response:
+    if file not in staff.EXPORTS:
+        abort(404)
+    return download(f"{name}-{file}", host().ask(staff.export, name, file))
+
+
+def _access(name: str, student: str) -> Access:
+    if not host().store.students([student]):
+        abort(404)
+    return access_to(host().course, name, student, g.now)
+
+
+@pages.get(STUDENT)
+def student(name: str, student: str) -> str:
+    course, access = host().course, _access(name, student)
+    counting = feedback.standing_of(course, access)
+    number = request.args.get("attempt", type=int)
+    own = feedback.standing_of(course, access, access.attempt(number)) if number else counting
+    work = own.attempt and feedback.submission_in(course, name, own.attempt)
+    return render_template(
+        "course/student.html",
+        access=access,
+        student=course.store.students([student])[0],
+        own=own,
+        counting=counting,
+        results={part.variable: part for part in own.parts},
+        shown=host().ask(feedback.feedback, name, own, "solutions"),
+        sources=feedback.source_of(work) if work else {},
+        editable=host().ask(review_page.editable_code, name, own) if own == counting else "",
+        events=events(Desk(course, name), student),
+    )
+
+
+@pages.get(f"{STUDENT}/handout")
+def handout(name: str, student: str) -> Response:
+    return download(
+        *host().ask(student_pages.handout, name, _access(name, student).student, "ipynb")
+    )
+
+
+@pages.get(f"{STUDENT}/attempts/<int:number>")
+def work(name: str, student: str, number: int) -> Response:
+    attempt = _access(name, student).attempt(number)
+    files = feedback.submission_in(host().course, name, attempt).files
+    return download(*student_pages.as_one_file(f"{name}-{file_name(student)}-{number}", files))

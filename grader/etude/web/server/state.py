@@ -1,0 +1,150 @@
+"""One server process's share of a course: its store, its workers and its background duties."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from etude.course import hand_ins, practice_offers, student_pages
+from etude.course.access import access_to
+from etude.course.background import MOST_SLOW, NICENESS, Marker
+from etude.errors import EtudeError
+from etude.gradebook.folder import Course, require_course
+from etude.parallel import cores
+from etude.practice.catalogue import Catalogue
+from etude.practice.database import MIGRATIONS
+from etude.practice.history import History
+from etude.practice.student import Desk
+from etude.workers.graders import Workshop
+from etude.workers.pool import Bench, Crew
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+# Requests that may wait for each kind of worker. The server has more threads, for uploads.
+MOST_WAITING = 32
+
+
+class Busy(EtudeError):
+    """Too many requests are waiting already."""
+
+
+class Host:
+    def __init__(self, course: Course, clock: Callable[[], datetime] | None = None) -> None:
+        self.now = clock or partial(datetime.now, UTC)
+        self.store = course.open_store(pooled=True)
+        self.store.migrate(MIGRATIONS)
+        self._files = _files_of(course.root)
+        self._adopt(course)
+        self.marker = Marker(lambda: self.course, student_pages.holder_of)
+        # Apart, so that no page waits behind code that somebody is trying out.
+        self._pages = Crew(course.root, cores() + 2)
+        self._practice = Crew(course.root, cores() + MOST_SLOW, NICENESS)
+        self._queues = {c: threading.Semaphore(MOST_WAITING) for c in (self._pages, self._practice)}
+        self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._stopping = threading.Event()
+
+    def _adopt(self, course: Course) -> None:
+        self.course = replace(course, opened=self.store)
+        self._catalogue = Catalogue(Workshop(self.course.library, must_confine=True))
+
+    def ask(
+        self, work: Callable[Concatenate[Bench, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Have a worker do something that runs no student's code."""
+        with self._queueing(self._pages):
+            return self._pages.run(work, *args, **kwargs)
+
+    def insist(
+        self, work: Callable[Concatenate[Bench, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """As `ask`, for a hand-in, which is never turned away."""
+        return self._pages.run(work, *args, **kwargs)
+
+    @contextmanager
+    def _queueing(self, crew: Crew) -> Iterator[None]:
+        if not self._queues[crew].acquire(blocking=False):
+            raise Busy("The server is very busy. Try again in a moment.")
+        try:
+            yield
+        finally:
+            self._queues[crew].release()
+
+    def desk(self, student: str) -> Desk:
+        offered = practice_offers.on_offer(self.course, student, self.now())
+        catalogue = self._catalogue.narrowed(offered)
+
+        def elsewhere(work: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+            # In turns, so that a student holds one worker at most.
+            with self._queueing(self._practice), self._turns[student]:
+                return self._practice.run(
+                    practice_offers.at_desk, student, offered, work, *args, **kwargs
+                )
+
+        return Desk(
+            History(self.store, student), catalogue, catalogue.workshop, elsewhere=elsewhere
+        )
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Mark, collect exams and watch the course's files, in the background."""
+        duties = (self.marker.step, 0), (self._collect_exams, 1), (self._follow_edits, 1)
+        threads = [threading.Thread(target=self._repeat, args=each, daemon=True) for each in duties]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            for thread in threads:
+                thread.join()
+            self._dismiss_workers()
+            self.store.close()
+
+    def _repeat(self, duty: Callable[[], None], pause: float) -> None:
+        while not self._stopping.wait(pause):
+            try:
+                duty()
+            except Exception as error:  # the database may be back in a moment
+                _log.error("%s", error, exc_info=not isinstance(error, EtudeError))
+                self._stopping.wait(5)
+
+    def _collect_exams(self) -> None:
+        course, now = self.course, self.now()
+        for name, student in hand_ins.exams_run_out(course, now):
+            try:
+                access = access_to(course, name, student, now)
+                drafts = {} if access.attempts else hand_ins.saved_drafts(course, access)
+                work = (
+                    self.insist(student_pages.typed_work, name, student, drafts) if drafts else None
+                )
+                hand_ins.collect(course, access, work)
+            except EtudeError as error:  # the drafts stay, and other exams must not wait
+                _log.error("Collecting %s of %s: %s", name, student, error)
+
+    def _follow_edits(self) -> None:
+        """A mended solution must not go on being marked with the old one."""
+        if (files := _files_of(self.course.root)) != self._files:
+            self._files = files
+            self._dismiss_workers()
+            self._adopt(require_course(self.course.root))
+
+    def _dismiss_workers(self) -> None:
+        for crew in (self.marker.crew, self._pages, self._practice):
+            crew.dismiss()
+
+
+def _files_of(root: Path) -> dict[Path, int]:
+    authored = (root.glob(f"{top}/**/*.*") for top in ("assignments", "solutions", "templates"))
+    times = {}
+    for path in (root / "course.toml", *(path for folder in authored for path in folder)):
+        if not path.name.startswith(".") and path.suffix != ".pyc":
+            with suppress(FileNotFoundError):  # an editor is replacing it
+                times[path] = path.stat().st_mtime_ns
+    return times

@@ -1,0 +1,1 @@
+"""Running grading in other processes, on this machine or on a cluster."""

@@ -1,0 +1,192 @@
+"""All that another machine needs to mark one assignment, and nothing more.
+
+A bundle is a set of files by name:
+
+    setting.msgpack      the format, the assignment, and its stored data files and inputs
+    course/...           its problems' files, and those that they use
+    class.msgpack        optional: how to tell whose variant a submission answers
+    variants/N.msgpack   optional: the stored variants, a file for each holder
+
+It never holds the secret, a mark, a submission, or a problem that this assignment does not use.
+"""
+
+import ast
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+import jinja2
+import jinja2.meta
+from msgspec import DecodeError, Struct, msgpack, structs
+
+from etude.assignment.bank import Library
+from etude.assignment.definition import Assignment
+from etude.assignment.stored import Dealt, Materials
+from etude.assignment.student_assignment import Hand, Setting
+from etude.errors import EtudeError
+from etude.roster import Directory, Student
+from etude.scoring.policy import Policy, Ruling
+
+FORMAT = 2  # 1 had no records of what was handed out
+Bundle = dict[str, bytes]
+# The other rulings, such as overrides and extensions, are students' records.
+_RULINGS = ("void", "partners", "version")
+_ALIASES = ("sid", "login")
+
+
+class _Header(Struct):
+    format: int
+
+
+class _Setting(_Header):
+    assignment: Assignment
+    materials: dict[int, tuple[str, Materials]]
+
+
+class _Class(Struct):
+    students: list[Student]
+    rulings: dict[str, list[Ruling]]
+    holders: list[str]
+
+
+@dataclass(frozen=True)
+class BundledClass:
+    directory: Directory
+    policy: Policy
+    holders: list[str]
+    folder: Path
+
+    def hand(self, holder: str) -> Hand:
+        """Read one holder's variants. A whole class's may not fit in memory."""
+        path = self.folder / _variants_file(self.holders.index(holder))
+        return msgpack.decode(path.read_bytes(), type=dict[str, Dealt])
+
+
+def bundle_setting(setting: Setting) -> Bundle:
+    library, materials = setting.library, dict(setting.materials)
+    problems = [
+        name
+        for name, newest in dict(materials.values()).items()
+        if name in library.problem_files and not newest.lost_own_copy(library, name)
+    ]
+    bundle = {"setting.msgpack": msgpack.encode(_Setting(FORMAT, setting.assignment, materials))}
+    return bundle | {f"course/{name}": data for name, data in _files(library, problems).items()}
+
+
+def bundle_class(directory: Directory, hands: Mapping[str, Hand], policy: Policy) -> Bundle:
+    """Return the files to add for a machine that must itself find each student's variant."""
+    students = [
+        Student(each.id, "", each.email, {k: v for k, v in each.aliases.items() if k in _ALIASES})
+        for each in directory.students.values()
+    ]
+    rulings = {
+        student: [
+            # Only the comment on a void part is meant for the class.
+            structs.replace(each, author="", comment=each.comment * (each.kind == "void"))
+            for each in own
+            if each.kind in _RULINGS
+        ]
+        for student, own in policy.rulings.items()
+    }
+    index = _Class(students, {id: own for id, own in rulings.items() if own}, list(hands))
+    variants = {_variants_file(n): msgpack.encode(hand) for n, hand in enumerate(hands.values())}
+    return {"class.msgpack": msgpack.encode(index), **variants}
+
+
+def write_bundle(bundle: Bundle, folder: Path) -> None:
+    for name, content in bundle.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def open_setting(folder: Path) -> Setting:
+    try:
+        content = (folder / "setting.msgpack").read_bytes()
+        if (found := msgpack.decode(content, type=_Header).format) > FORMAT:
+            raise EtudeError(
+                f"{folder} is a bundle of format {found}, and this etude reads up to "
+                f"format {FORMAT}. Use the same etude on both machines."
+            )
+        stored = msgpack.decode(content, type=_Setting)
+    except (OSError, DecodeError) as error:
+        raise EtudeError(f"{folder} is a damaged bundle ({error}). Make it again.") from error
+    return Setting(Library(folder / "course"), stored.assignment, stored.materials)
+
+
+def open_bundled_class(folder: Path) -> BundledClass:
+    index = msgpack.decode((folder / "class.msgpack").read_bytes(), type=_Class)
+    return BundledClass(Directory(index.students), Policy(index.rulings), index.holders, folder)
+
+
+def _variants_file(number: int) -> str:
+    return f"variants/{number}.msgpack"
+
+
+def _files(library: Library, problems: list[str]) -> dict[str, bytes]:
+    """Follow the problems' imports and templates, through the course and the built-in one."""
+    waiting = [
+        path.relative_to(root).as_posix()
+        for root in library.roots
+        for path in root.glob("templates/layouts/*")
+    ]
+    for name in problems:
+        file, path = library.problem_files[name], library.path_of(name)
+        waiting += [file.as_posix(), f"solutions/{path}.py", f"templates/{path}.md"]
+        if library.is_pytest_file(name):
+            waiting += [(folder / "conftest.py").as_posix() for folder in file.parents]
+    files: dict[str, bytes] = {}
+    for name in waiting:  # grows as files are read
+        if name in files or not (found := library.find(name)):
+            continue
+        files[name] = found.read_bytes()
+        # A file that cannot be read goes as it is, and fails there as it does here.
+        with suppress(SyntaxError, ValueError, jinja2.TemplateError):
+            if found.suffix == ".py":
+                tree = ast.parse(files[name], name)
+                waiting += _imported(tree, PurePosixPath(name))
+                data = _data_named(tree, PurePosixPath(name), found)
+                waiting += [str(each) for each in data if not _is_declared(each, library)]
+            elif name.startswith("templates/") and found.suffix in (".md", ".html", ".j2"):
+                waiting += _included(files[name].decode())
+    return dict(sorted(files.items()))
+
+
+def _imported(tree: ast.Module, file: PurePosixPath) -> Iterator[str]:
+    """Yield every file that a module's relative imports could mean, wherever they stand."""
+    yield from (str(folder / "__init__.py") for folder in file.parents[:-1])
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and 0 < node.level <= len(file.parents):
+            module = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for each in (module, *(module / alias.name for alias in node.names)):
+                yield from (f"{each}.py", f"{each}/__init__.py")
+
+
+def _data_named(tree: ast.Module, file: PurePosixPath, found: Path) -> Iterator[PurePosixPath]:
+    """Yield the files in or beneath a module's folder that it names, as a test's own data."""
+    texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    names = {part for text in texts if isinstance(text, str) for part in text.split("/")}
+    # The course's top folder holds the roster and the marks.
+    waiting = [found.parent] if file.parent.name else []
+    for folder in waiting:
+        for path in folder.iterdir():
+            if path.name in names and path.is_dir():
+                waiting.append(path)
+            elif path.name in names and path.suffix != ".py":
+                yield file.parent / path.relative_to(found.parent).as_posix()
+
+
+def _is_declared(data: PurePosixPath, library: Library) -> bool:
+    """Such a file is among the stored materials, or else is another assignment's."""
+    for name, file in library.problem_files.items():
+        if file.parent.parts == data.parent.parts:
+            with suppress(EtudeError):  # another assignment's problem may be half written
+                problem = library.problem(name)
+                if data.name in (*problem.public, *problem.private):
+                    return True
+    return False
+
+
+def _included(template: str) -> Iterator[str]:
+    names = jinja2.meta.find_referenced_templates(jinja2.Environment().parse(template))
+    return (f"templates/{name}" for name in names if name)
