@@ -5,8 +5,8 @@ import random
 import re
 from pathlib import Path
 
-from etude.assignment.student_assignment import Paper
-from etude.gradebook.folder import Course, create_course
+from etude.assignment.student_assignment import StudentAssignment
+from etude.gradebook.folder import CourseFolder, create_course
 from etude.problem import Formula, Function, code_text
 from etude.roster import Student
 
@@ -30,7 +30,7 @@ WARM_UP = {
 }
 
 
-def make_course(root: Path, students: int) -> Course:
+def make_course(root: Path, students: int) -> CourseFolder:
     course = create_course(root)
     (root / ".etude/secret").write_text("benchmark")
     ids = [f"s{number:05d}" for number in range(students)]
@@ -51,11 +51,11 @@ def warm_up_work(number: int) -> dict[str, str]:
     }
 
 
-def review_work(number: int, paper: Paper) -> dict[str, str]:
+def review_work(number: int, assigned: StudentAssignment) -> dict[str, str]:
     """Seven answers in ten are right, two are named mistakes, and one formula in ten has a slip."""
     chance, work = random.Random(number), {}
-    for posed, name, part in paper.parts():
-        variable, luck = posed.variant.variable(name), chance.random()
+    for variant, name, part in assigned.parts():
+        variable, luck = variant.variable(name), chance.random()
         named = luck < 0.2 and part.mistakes
         answer = part.written(chance.choice(list(part.mistakes.values())) if named else part.key)
         if isinstance(part, Function):

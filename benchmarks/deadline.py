@@ -28,7 +28,7 @@ import sqlalchemy as sa
 from classes import fill_in, make_course, review_work
 
 from etude.gradebook import jobs, schema
-from etude.gradebook.folder import Course
+from etude.gradebook.folder import CourseFolder
 from etude.gradebook.links import last_port, links_for
 from etude.roster import NOBODY
 
@@ -78,19 +78,19 @@ class Student:
         return time.monotonic() - moment
 
 
-def notebooks(course: Course) -> dict[str, bytes]:
+def notebooks(course: CourseFolder) -> dict[str, bytes]:
     for command in (["build", NAME, "--out", "in"], ["open", NAME]):
         subprocess.run([*ETUDE, *command], cwd=course.root, check=True, capture_output=True)
-    setting, filled = course.setting(NAME), {}
-    for number, (id, hand) in enumerate(course.store.dealt(NAME).items()):
+    context, filled = course.context(NAME), {}
+    for number, (id, stored_variants) in enumerate(course.store.variants(NAME).items()):
         path = course.root / "in" / id / f"{NAME}.ipynb"
-        fill_in(path, review_work(number, setting.paper(NOBODY, hand)))
+        fill_in(path, review_work(number, context.for_student(NOBODY, stored_variants)))
         filled[id] = path.read_bytes()
     return filled
 
 
 @contextmanager
-def serving(course: Course, port: int) -> Iterator[subprocess.Popen[bytes]]:
+def serving(course: CourseFolder, port: int) -> Iterator[subprocess.Popen[bytes]]:
     command = [*ETUDE, "serve", "--port", str(port)]
     with subprocess.Popen(command, cwd=course.root, stdout=subprocess.PIPE) as process:
         try:
@@ -101,7 +101,7 @@ def serving(course: Course, port: int) -> Iterator[subprocess.Popen[bytes]]:
             process.terminate()
 
 
-def wait_for_marks(course: Course) -> float:
+def wait_for_marks(course: CourseFolder) -> float:
     start = time.monotonic()
     while jobs.waiting(course.store, NAME):
         time.sleep(0.5)
@@ -115,7 +115,7 @@ def cpu_seconds(pid: int) -> np.ndarray:
     return np.array([sum(server.cpu_times()[:2]), workers, time.process_time()])
 
 
-def night(course: Course, seconds: float, kill: bool) -> None:
+def night(course: CourseFolder, seconds: float, kill: bool) -> None:
     work, chance = notebooks(course), random.Random(1)
     with serving(course, 0) as process, ThreadPoolExecutor(100) as pool:
         port, links = last_port(course), links_for(course, list(work))

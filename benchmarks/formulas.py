@@ -36,7 +36,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     return result, 1000 * (time.process_time() - start)
 
 
-def spread(times: list[float]) -> str:
+def parallel_map(times: list[float]) -> str:
     slowest_percent = statistics.quantiles(times, n=100, method="inclusive")[-1]
     median = statistics.median(times)
     return f"median {median:.1f} ms, p99 {slowest_percent:.0f} ms, worst {max(times):.0f} ms"
@@ -78,7 +78,7 @@ def report(name: str, results: list[tuple[str, bool, float]]) -> None:
     accepted = Counter(label == "correct" for label, passed, _ in results if passed)
     print(
         f"{name}: accepts {accepted[True]} of {total[True]} right answers and "
-        f"{accepted[False]} of {total[False]} others; {spread([ms for *_, ms in results])}"
+        f"{accepted[False]} of {total[False]} others; {parallel_map([ms for *_, ms in results])}"
     )
 
 
@@ -118,13 +118,13 @@ def random_formulas(seed: int, count: int) -> None:
 
 def fuzzed(seed: int, count: int) -> None:
     mangled = [timed(partial(judge, *case))[1] for case in generated.mangled_answers(seed, count)]
-    print(f"mangled: {len(mangled)} answers; {spread(mangled)}")
+    print(f"mangled: {len(mangled)} answers; {parallel_map(mangled)}")
     hostile = [
         timed(partial(judge, answer, "t", generated.HOSTILE_SYMBOLS, mode))[1]
         for answer in generated.HOSTILE
         for mode in ("equal", "up to constant in t", "proportional in t", "up to a factor in t")
     ]
-    print(f"hostile: {len(hostile)} answers; {spread(hostile)}")
+    print(f"hostile: {len(hostile)} answers; {parallel_map(hostile)}")
 
 
 if __name__ == "__main__":

@@ -21,10 +21,10 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import numpy as np
 
-from etude.assignment.bank import Library
-from etude.practice.student import Desk
+from etude.assignment.bank import ProblemBank
+from etude.practice.student import PracticeStudent
 from etude.problem import Derivation, Formula, Number, Part, Witness, code_text
-from etude.web.local import open_desk
+from etude.web.local import staff_actions
 
 TARGET_MS = 100
 
@@ -57,12 +57,14 @@ def answers(part: Part) -> Iterator[str]:
     yield from map(typed, [*part.mistakes.values(), part.key])
 
 
-def sit(browser: Browser, desk: Desk, problem: str, times: dict[str, list[float]]) -> None:
+def sit(
+    browser: Browser, desk: PracticeStudent, problem: str, times: dict[str, list[float]]
+) -> None:
     start = time.perf_counter()
     id = browser.post("/exercises", problem=problem)[0].rpartition("/")[2]
     times["drawing"].append(time.perf_counter() - start)
     [item] = desk.history.sitting(id).items
-    parts = desk.sheet(item).posed.variant.parts
+    parts = desk.sheet(item).variant.parts
     for field in item.question.fields:
         part, url = parts[field.name], f"/sittings/{id}/parts/{field.id}"
         if not isinstance(part, Derivation | Formula | Number | Witness):
@@ -87,10 +89,13 @@ def report(name: str, seconds: list[float]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", help="by default, all of them")
-    problems = parser.parse_args().problems or list(Library().problem_files)
+    problems = parser.parse_args().problems or list(ProblemBank().problem_files)
     times: dict[str, list[float]] = defaultdict(list)
     command = [sys.executable, "-m", "etude", "practice", "--no-browser"]
-    with tempfile.TemporaryDirectory() as folder, open_desk(Path(folder), Library()) as desk:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        staff_actions(Path(folder), ProblemBank()) as desk,
+    ):
         start, environment = time.perf_counter(), os.environ | {"ETUDE_DATA": folder}
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as app:
             try:

@@ -13,10 +13,10 @@ from functools import partial
 
 from pypdf import PdfReader
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
-from etude.assignment.drawing import Dealer, stock
-from etude.assignment.student_assignment import Paper, Setting
+from etude.assignment.drawing import VariantDrawer, draw_shared_data
+from etude.assignment.student_assignment import AssignmentContext, StudentAssignment
 from etude.render.pdf import merged, print_class
 from etude.roster import Student
 from etude.sandbox import Limits
@@ -26,9 +26,9 @@ PROBLEMS = ["poisson-mle", "bayes-rule", "roc-auc"]
 SECRET = b"benchmark"
 
 
-def paper(dealer: Dealer, number: int) -> Paper:
+def assigned(drawer: VariantDrawer, number: int) -> StudentAssignment:
     student = Student(f"s{number:04}", f"Student {number}", "")
-    return dealer.setting.paper(student, dealer.deal(student.id, {}))
+    return drawer.context.for_student(student, drawer.draw(student.id, {}))
 
 
 def main() -> None:
@@ -40,13 +40,13 @@ def main() -> None:
     options = parser.parse_args()
 
     start, before = time.perf_counter(), sum(os.times()[:4])
-    library = Library()
+    bank = ProblemBank()
     slots = tuple(Slot((name,), 1, None) for name in options.problems)
     assignment = Assignment("exam", "Exam", slots, Limits())
-    setting = Setting(library, assignment, stock(library, assignment, SECRET, {}))
-    make = partial(paper, Dealer(setting, SECRET))
+    context = AssignmentContext(bank, assignment, draw_shared_data(bank, assignment, SECRET, {}))
+    make = partial(assigned, VariantDrawer(context, SECRET))
     tasks = range(options.exams)
-    pdfs = list(print_class(library, make, tasks, solved=options.solved, jobs=options.jobs))
+    pdfs = list(print_class(bank, make, tasks, solved=options.solved, jobs=options.jobs))
     printed = time.perf_counter()
     whole = merged(pdfs)
     end, cpu = time.perf_counter(), sum(os.times()[:4]) - before

@@ -19,7 +19,7 @@ from pathlib import Path
 from classes import WARM_UP, fill_in, make_course, review_work, warm_up_work
 from peers import REQUIREMENTS, Peer, Question
 
-from etude.gradebook.folder import Course
+from etude.gradebook.folder import CourseFolder
 from etude.problem import Function, code_text
 
 
@@ -45,7 +45,7 @@ def measure(students: int, work: Callable[[], float | None]) -> Cost:
     return Cost(students, time.perf_counter() - wall_before, cpu() - cpu_before, peak)
 
 
-def etude(course: Course, *arguments: str) -> float:
+def etude(course: CourseFolder, *arguments: str) -> float:
     """Run a command, and return the peak memory of all its processes together, in MB."""
     command = [sys.executable, "-m", "etude", *arguments]
     peak = 0.0
@@ -74,7 +74,7 @@ def _tree_mb(pid: int) -> float:
     return own + sum(_tree_mb(int(child)) for child in " ".join(lists).split())
 
 
-def totals(course: Course, assignment: str) -> dict[str, float | None]:
+def totals(course: CourseFolder, assignment: str) -> dict[str, float | None]:
     with (course.grades_folder(assignment) / "grades.csv").open() as file:
         return {
             row["id"]: float(row["points"]) if row["points"] else None
@@ -82,7 +82,7 @@ def totals(course: Course, assignment: str) -> dict[str, float | None]:
         }
 
 
-def warm_up(root: Path, students: int) -> tuple[Course, Cost]:
+def warm_up(root: Path, students: int) -> tuple[CourseFolder, Cost]:
     course = make_course(root, students)
     etude(course, "build", "warmup", "--out", "in")
     for number, handout in enumerate(sorted(root.glob("in/*/warmup.ipynb"))):
@@ -96,9 +96,9 @@ def warm_up(root: Path, students: int) -> tuple[Course, Cost]:
 def review(root: Path, students: int) -> tuple[Cost, Cost]:
     course, name = make_course(root, students), "midterm-review"
     building = measure(students, lambda: etude(course, "build", name, "--out", "in"))
-    setting, hands = course.setting(name), course.store.dealt(name)
+    context, variants_by_owner = course.context(name), course.store.variants(name)
     for number, student in enumerate(course.students()):
-        work = review_work(number, setting.paper(student, hands[student.id]))
+        work = review_work(number, context.for_student(student, variants_by_owner[student.id]))
         fill_in(root / "in" / student.id / f"{name}.ipynb", work)
     grading = measure(students, lambda: etude(course, "grade", name, "in"))
     waiting = list(totals(course, name).values()).count(None)
@@ -106,13 +106,15 @@ def review(root: Path, students: int) -> tuple[Cost, Cost]:
     return building, grading
 
 
-def peer_cost(peer: Peer, course: Course, students: int) -> Cost:
+def peer_cost(peer: Peer, course: CourseFolder, students: int) -> Cost:
     first = course.students()[0]
-    paper = course.setting("warmup").paper(first, course.store.dealt("warmup")[first.id])
+    assigned = course.context("warmup").for_student(
+        first, course.store.variants("warmup")[first.id]
+    )
     questions = []
-    for (posed, name, part), call in zip(paper.parts(), WARM_UP, strict=True):
+    for (variant, name, part), call in zip(assigned.parts(), WARM_UP, strict=True):
         assert isinstance(part, Function)
-        cases = posed.cases[name].scored
+        cases = variant.cases[name].scored
         checks = [
             f"np.testing.assert_allclose({part.call_text(case, whole=True)}, "
             f"{code_text.literal(value)}, rtol=1e-6, atol=1e-9)"

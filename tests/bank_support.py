@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from etude.assignment.bank import Library
-from etude.problem import Drawn, Files, mark_variant
+from etude.assignment.bank import ProblemBank
+from etude.problem import DrawnValues, Files, mark_variant
 from etude.problem.parts import Lettered
 from etude.problem.parts.function import Runs
 from etude.sandbox import Outcome, pack, unpack
 
-LIBRARY = Library()
+LIBRARY = ProblemBank()
 
 
 @cache
@@ -30,7 +30,7 @@ def reference(name):
 
 def posed(name, **params):
     """Return the variant that has exactly these params."""
-    return LIBRARY.problem(name).pose(Drawn(pack(params), {}), Files())
+    return LIBRARY.problem(name).pose(DrawnValues(pack(params), {}), Files())
 
 
 def key(variant, part):

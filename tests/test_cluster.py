@@ -95,9 +95,9 @@ def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, 
         client.wait_for_workers(2, timeout=120)
         group = open_class(require_course(course), "hw")
         attempts = [each for own in group.gradebook.attempts().values() for each in own]
-        scripts = group.stored_scripts(attempts).values()
+        scripts = group.stored_attempts(attempts).values()
         tasks = [group.task(script.attempt.student, [script]) for script in scripts]
-        with open_grader(group.setting) as grader:
+        with open_grader(group.context) as grader:
             expected = [do(task, grader) for task in tasks]
 
         def with_the_course_hidden():
@@ -107,7 +107,7 @@ def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, 
         done = []
         try:
             for each in cluster.run_on_cluster(
-                address, group.setting, True, with_the_course_hidden()
+                address, group.context, True, with_the_course_hidden()
             ):
                 done.append(each)
                 if len(done) == len(tasks):
@@ -130,7 +130,7 @@ def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local,
     copy = shutil.copytree(ROOT / "grader", tmp_path / "other")
     write(copy, {"etude/more.py": ""})
     address = client.scheduler.address
-    setting = open_class(require_course(course), "hw").setting
+    context = open_class(require_course(course), "hw").context
     with ExitStack() as stack:
 
         def tasks():  # first asked for when the run has begun
@@ -138,7 +138,7 @@ def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local,
             yield Task((), (), {}, Policy({}))
 
         with pytest.raises(EtudeError, match="says: It has etude"):
-            list(cluster.run_on_cluster(address, setting, True, tasks()))
+            list(cluster.run_on_cluster(address, context, True, tasks()))
         refusal = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
         assert re.search("The worker .* has etude .* Install the same", refusal)
     assert eventually(lambda: not client.nthreads())

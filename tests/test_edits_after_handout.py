@@ -22,7 +22,7 @@ from etude.lms.gradescope import runner
 from etude.problem.marks import Attachment
 from etude.problem.parts.manual import Essay
 from etude.roster import NOBODY
-from etude.workers.bundle import bundle_setting, open_setting, write_bundle
+from etude.workers.bundle import bundle_context, open_context, write_bundle
 from server.serving import site_of
 from support import etude, feedback_text, grade, make_course, verdicts, write
 
@@ -312,10 +312,12 @@ def test_a_bundle_holds_the_record(course, tmp_path):
     (course / "assignments/own/other.py").unlink()
     assert "`other` was dropped" in etude(course, "export", "hw", "--to", "gradescope").err
     opened = require_course(course)
-    write_bundle(bundle_setting(opened.setting("hw")), tmp_path / "bundle")
-    paper = open_setting(tmp_path / "bundle").paper(NOBODY, opened.store.dealt("hw")["bob"])
-    assert paper.variables == ["quiz_first", "quiz_second", "quiz_pick", "double", "other_value"]
-    assert paper.total == 10 and paper.missing == ["The file of `other` is gone."]
+    write_bundle(bundle_context(opened.context("hw")), tmp_path / "bundle")
+    assigned = open_context(tmp_path / "bundle").for_student(
+        NOBODY, opened.store.variants("hw")["bob"]
+    )
+    assert assigned.variables == ["quiz_first", "quiz_second", "quiz_pick", "double", "other_value"]
+    assert assigned.total == 10 and assigned.missing == ["The file of `other` is gone."]
     with zipfile.ZipFile(course / "grades/hw/autograder.zip") as archive:
         archive.extractall(tmp_path / "source")
     who = '{"users": [{"email": "bob@example.edu"}]}'
@@ -377,10 +379,10 @@ def test_a_photo_is_stored_once_and_shown_from_the_submission(course):
 
 def test_the_digest_of_an_essay_is_what_stored_decisions_name(built):
     course = require_course(built)
-    paper = course.setting("hw").paper(NOBODY, course.store.dealt("hw")["ann"])
+    assigned = course.context("hw").for_student(NOBODY, course.store.variants("hw")["ann"])
     essay = Essay("So", (Attachment("a.png", "image/png", b"\0"),))
     text = r"1 Essay(text='So', attachments=(Attachment(name='a.png', media_type='image/png', content=b'\x00'),))"
-    assert _digest(essay, "", paper) == hashlib.sha256(text.encode()).hexdigest()[:32]
+    assert _digest(essay, "", assigned) == hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def test_a_large_data_file_is_on_disk_once_and_an_edited_copy_is_kept(course):

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 import sympy
 
-from bank_support import marks, posed
+from bank_support import marks, variant
 from etude.derive import real
-from etude.problem import Drawn, Files, Formula, Number, mark_variant, marking, problem
-from etude.problem.marking import Decision
+from etude.problem import DrawnValues, Files, Formula, Number, mark_variant, marking, problem
+from etude.problem.marking import ManualGrade
 from etude.sandbox import pack
 
 COUNTS = np.array([3, 5, 4, 6, 2])
-MAP = posed("gamma-poisson-map", counts=COUNTS, alpha=3, beta=2)
-MLE = posed("poisson-mle", counts=COUNTS)
+MAP = variant("gamma-poisson-map", counts=COUNTS, alpha=3, beta=2)
+MLE = variant("poisson-mle", counts=COUNTS)
 
 
 def credits(variant, **answers):
@@ -86,7 +86,7 @@ def test_a_trivial_formula_earns_nothing_for_its_value(estimator, estimate):
 
 
 def test_a_wrong_hessian_is_charged_once():
-    bowl = posed(
+    bowl = variant(
         "hessian-convexity", size=2, terms=[("quadratic", 1, (1, 4, 1)), ("exp", 1, (1, 0))]
     )
     diagonal = {"hessian": "[[2 + e^x, 0], [0, 2]]", "verdict": "convex"}
@@ -103,9 +103,9 @@ def test_a_part_that_follows_one_in_review_waits_for_the_decision():
         "unreadable",
         "review",
     ]
-    decided = mark_variant(MLE, answers, {"estimator": Decision(meant="sum(x)/(n + 1)")})
+    decided = mark_variant(MLE, answers, {"estimator": ManualGrade(meant="sum(x)/(n + 1)")})
     assert (decided["estimator"].credit, decided["estimate"].credit) == (0, 0.5)
-    decided = mark_variant(MLE, answers, {"estimator": Decision(credit=0.5)})
+    decided = mark_variant(MLE, answers, {"estimator": ManualGrade(credit=0.5)})
     assert (decided["estimator"].credit, decided["estimate"].verdict) == (0.5, "incorrect")
 
 
@@ -124,7 +124,7 @@ def test_recomputing_is_killed_at_its_limit_and_goes_to_review(monkeypatch):
 
     monkeypatch.setattr(marking, "RECOMPUTE_SECONDS", 0.2)
     marked = mark_variant(
-        endless.pose(Drawn(pack({}), {}), Files()), {"first": "x^3", "second": "3x^2"}
+        endless.pose(DrawnValues(pack({}), {}), Files()), {"first": "x^3", "second": "3x^2"}
     )
     assert marked["second"].verdict == "review" and "limit" in marked["second"].detail
 
@@ -140,7 +140,7 @@ def test_a_chain_keeps_its_lowest_factor():
             "c": Number(lambda value: sympy.S(2) * float(value), follows=second),
         }
 
-    variant = chain.pose(Drawn(pack({}), {}), Files())
+    variant = chain.pose(DrawnValues(pack({}), {}), Files())
     assert credits(variant, a=8, b=9, c=18) == [0, 1, 1]
     assert credits(variant, a=5, b=6, c=12) == [0, 0.5, 0.5]
     assert credits(variant, a=8, b=11, c=22) == [0, 0, 0.5]
@@ -154,7 +154,7 @@ def test_a_named_mistake_earns_nothing_for_a_value_outside_the_domain():
         first = Number(6).mistake("named", 12)
         return {"a": first, "b": Number(lambda value: value / 10, follows=first, within=(0, 1))}
 
-    assert credits(chance.pose(Drawn(pack({}), {}), Files()), a=12, b=1.2) == [0, 0]
+    assert credits(chance.pose(DrawnValues(pack({}), {}), Files()), a=12, b=1.2) == [0, 0]
 
 
 @pytest.mark.parametrize("constant", ["C", "const", r"\text{const.}"])
@@ -212,7 +212,7 @@ def test_carrying_on_with_a_rightly_rounded_answer_is_right():
         third = Number(1 / 3, places=2).mistake("nothing", 0)
         return {"a": third, "b": Number(lambda value: 100 * value + 5, follows=third, places=2)}
 
-    variant = scaled.pose(Drawn(pack({}), {}), Files())
+    variant = scaled.pose(DrawnValues(pack({}), {}), Files())
     assert credits(variant, a=0.33, b=38) == credits(variant, a=0.33, b=38.33) == [1, 1]
     assert credits(variant, a="1/3", b=38) == [1, 0]
     assert credits(variant, a=0, b=5) == [0, 0]

@@ -19,7 +19,7 @@ from msgspec import msgpack
 
 from etude.errors import EtudeError
 from etude.lms.gradescope import runner
-from etude.workers.bundle import open_setting
+from etude.workers.bundle import open_context
 from support import ROOT, documented_files, etude, grade, make_course, write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -350,4 +350,4 @@ def test_a_file_that_the_bundle_would_lack_is_named_at_export(course, tmp_path):
 def test_a_bundle_of_another_format_is_refused(tmp_path):
     write(tmp_path, {"setting.msgpack": msgpack.encode({"format": 99})})
     with pytest.raises(EtudeError, match="format 99"):
-        open_setting(tmp_path)
+        open_context(tmp_path)

@@ -84,9 +84,9 @@ def test_a_handout_holds_no_key_secret_or_scored_input(course):
     answers = [
         part["answer"] for each in problems for part in each["parts"] if part["kind"] == "formula"
     ]
-    materials = require_course(course).store.materials(NAME).values()
+    shared_data = require_course(course).store.shared_data(NAME).values()
     scored = [
-        case for _, each in materials for cases in each.cases.values() for case in cases.scored
+        case for _, each in shared_data for cases in each.cases.values() for case in cases.scored
     ]
     inputs = [code_text.literal(unpack(case)[0]) for case in scored]
     assert len(inputs) == 20 and not [each for each in [*answers, *inputs, "fixed"] if each in text]

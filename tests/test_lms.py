@@ -9,7 +9,7 @@ import pytest
 from msgspec import msgpack
 
 from etude.gradebook.folder import require_course
-from etude.gradebook.gradebook import Arrival
+from etude.gradebook.gradebook import NewAttempt
 from etude.submissions.intake import Submission
 from support import etude, grade, make_course, write, zipped
 from warmup_work import RIGHT, script
@@ -304,7 +304,7 @@ def test_an_id_with_slashes_from_handout_to_export(course):
 def test_an_attempt_that_was_stored_without_some_bytes_gets_them_and_stays_one_attempt(course):
     gradebook = require_course(course).gradebook("warmup")
     old = Submission({"hw.py": worth(10).encode(), "why.docx": b""})
-    gradebook.receive([Arrival("0012", old.digest, msgpack.encode(old))])
+    gradebook.receive([NewAttempt("0012", old.digest, msgpack.encode(old))])
     for essay, count in (("first", 1), ("first", 1), ("second", 2)):
         run(course, {"0012/hw.py": worth(10), "0012/why.docx": essay})
         attempts = gradebook.attempts()["0012"]

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from etude.assignment.versions import stamps_in
+from etude.assignment.versions import handout_ids_in
 from etude.errors import EtudeError
 from etude.lms.downloads import open_download
 from etude.lms.moodle import filled_worksheet, participants, read_worksheet
-from etude.roster import SAFE_ID, Directory, Student
+from etude.roster import SAFE_ID, RosterIndex, Student
 from etude.times import spelt_time
 from support import zipped
 
@@ -49,7 +49,7 @@ def sort(tmp_path):
     def sort(names, worksheet=None):
         files = names if isinstance(names, dict) else dict.fromkeys(names, "x")
         (tmp_path / "download").write_bytes(zipped(files | {"other.py": ""}))
-        with open_download(tmp_path / "download", Directory(STUDENTS), worksheet) as download:
+        with open_download(tmp_path / "download", RosterIndex(STUDENTS), worksheet) as download:
             return download.uploads
 
     return sort
@@ -154,5 +154,5 @@ def test_a_name_that_fits_two_ids_is_given_to_neither(sort):
 
 
 def test_a_slash_stands_only_between_letters_or_digits():
-    assert stamps_in(["# etude-handout:hw/CS/21/042/3"]) == {("hw", "CS/21/042", "3")}
+    assert handout_ids_in(["# etude-handout:hw/CS/21/042/3"]) == {("hw", "CS/21/042", "3")}
     assert not any(map(SAFE_ID.fullmatch, ["/a", "a/", "a//b", "a/../b", "a\\b", "a~b"]))

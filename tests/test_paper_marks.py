@@ -8,10 +8,10 @@ import pytest
 
 from etude.errors import EtudeError
 from etude.lms.paper_marks import read_marks
-from etude.roster import Directory, Student, read_roster
+from etude.roster import RosterIndex, Student, read_roster
 from support import zipped
 
-CLASS = Directory(Student(id, id.title(), f"{id}@example.edu") for id in ("ann", "max"))
+CLASS = RosterIndex(Student(id, id.title(), f"{id}@example.edu") for id in ("ann", "max"))
 
 
 def marks(path, column=None):

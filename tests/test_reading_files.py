@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.essays import PROSE_PLACEHOLDER
 from etude.submissions.filenames import files_beside
-from etude.submissions.intake import Entry, Submission, load
+from etude.submissions.intake import FileEntry, Submission, load
 from etude.submissions.parsed import open_work
 from support import notebook, zipped
 
@@ -25,7 +25,7 @@ DOCX = zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": "Because.
 def submission(files):
     raw = {name: each if isinstance(each, bytes) else each.encode() for name, each in files.items()}
     return load(
-        Entry(tuple(name.split("/")), len(each), lambda each=each: each)
+        FileEntry(tuple(name.split("/")), len(each), lambda each=each: each)
         for name, each in raw.items()
     )
 
@@ -106,8 +106,8 @@ def test_every_byte_is_kept():
 
 
 def test_a_large_file_does_not_crowd_out_the_answers():
-    data = Entry(("a.csv",), 49_999_990, lambda: b"")
-    loaded = load([data, Entry(("hw.py",), 100, CODE.encode)])
+    data = FileEntry(("a.csv",), 49_999_990, lambda: b"")
+    loaded = load([data, FileEntry(("hw.py",), 100, CODE.encode)])
     assert list(loaded.files) == ["hw.py"] and loaded.refused[0].startswith("a.csv")
 
 

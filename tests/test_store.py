@@ -12,18 +12,18 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from msgspec import msgpack
 
-from etude.assignment.stored import Dealt, Materials
+from etude.assignment.stored import SharedData, StoredVariant
 from etude.errors import EtudeError
 from etude.gradebook import jobs, schema
 from etude.gradebook.database import Database
-from etude.gradebook.gradebook import Arrival, Gradebook
+from etude.gradebook.gradebook import Gradebook, NewAttempt
 from etude.gradebook.store import Store
 from etude.grading.results import Result
 from etude.practice.database import MIGRATIONS
 from etude.practice.history import History
-from etude.problem import Decision, Drawn
+from etude.problem import DrawnValues, ManualGrade
 from etude.roster import Student
-from etude.scoring.policy import Ruling
+from etude.scoring.policy import GradebookEvent
 from server.serving import new_postgres
 from support import etude, make_course, write
 
@@ -44,7 +44,7 @@ def store(place):
 
 
 def work(student, text):
-    return Arrival(student, text, text.encode())
+    return NewAttempt(student, text, text.encode())
 
 
 def test_older_results_lose_their_photos_and_older_overrides_learn_their_answer(place):
@@ -82,10 +82,12 @@ def test_the_migrations_make_the_schema_and_a_newer_one_is_refused(store, place)
 
 def test_everything_comes_back_as_it_was_stored(store):
     assert store.students() == CLASS and store.students(["c"]) == CLASS[2:]
-    materials = ("p", Materials({"data": b"\0\xff"}, {}))
-    store.save_deal("hw", {-1: materials}, {"a": {"p": Dealt("p", 1, -1, Drawn(b"\0", {}), {})}})
-    assert store.materials("hw")[store.dealt("hw")["a"]["p"].materials] == materials
-    assert store.dealt("hw", ["c"]) == {} and store.handed_out() == {"hw": {"p"}}
+    shared_data = ("p", SharedData({"data": b"\0\xff"}, {}))
+    store.save_variants(
+        "hw", {-1: shared_data}, {"a": {"p": StoredVariant("p", 1, -1, DrawnValues(b"\0", {}), {})}}
+    )
+    assert store.shared_data("hw")[store.variants("hw")["a"]["p"].shared_data] == shared_data
+    assert store.variants("hw", ["c"]) == {} and store.handed_out() == {"hw": {"p"}}
 
     book = Gradebook(store, "hw")
     book.receive([work("a", "one"), work("a", "one"), work("c", "two")])
@@ -94,9 +96,9 @@ def test_everything_comes_back_as_it_was_stored(store):
     old, new = Result("a"), Result("a", notes=("x",))
     assert [book.record({first.id: each}) for each in (old, old, new)] == [[], [], [(old, new)]]
     assert book.results() == {first.id: new} and second.id not in book.graded()
-    book.decide("a", "v", "digest", Decision(1 / 3))
-    assert book.decisions() == {"a": {("v", "digest"): Decision(1 / 3)}}
-    book.rule([Ruling("due", None), Ruling("partners", ["a", "c"], "a")])
+    book.decide("a", "v", "digest", ManualGrade(1 / 3))
+    assert book.decisions() == {"a": {("v", "digest"): ManualGrade(1 / 3)}}
+    book.rule([GradebookEvent("due", None), GradebookEvent("partners", ["a", "c"], "a")])
     [ruling] = Gradebook(store, "hw", ["c"]).rulings().values()
     assert ruling[0].value is None and abs(ruling[0].made_at - datetime.now(UTC)) < timedelta(
         minutes=30

@@ -14,9 +14,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from etude.assignment.bank import Library
-from etude.web.local import local_app, open_desk
-from etude.web.local_auth import Guard
+from etude.assignment.bank import ProblemBank
+from etude.web.local import local_app, staff_actions
+from etude.web.local_auth import LocalAuth
 from server.serving import Site, Visitor, grades, printed_links, until
 from support import ROOT, etude, grade, write
 
@@ -75,7 +75,7 @@ def test_stored_work_gets_the_same_marks(graded, name):
 def test_an_attached_image_and_the_rulings_are_kept(graded):
     course, _ = graded
     site = Site(course)
-    with site.host.running():
+    with site.server.running():
         assert "data:image/png;base64,iVBOR" in site.staff().get("/staff/essay/students/cat").text
     assert "Not taught" in etude(course, "history", "homework-5").out
     assert "Oral exam" in etude(course, "history", "homework-4", "ben").out
@@ -124,7 +124,7 @@ def serving(folder, expected, minutes):
     site = Site(folder / "course")
     moment = datetime.fromisoformat(expected["exam started"]) + timedelta(minutes=minutes)
     site.clock.ahead = moment - site.clock()
-    with site.host.running():
+    with site.server.running():
         yield site, {id: Visitor(site.app, link) for id, link in expected["links"].items()}
 
 
@@ -158,8 +158,8 @@ def test_a_served_course_carries_on(tmp_path):
 
 
 def test_a_practice_history_carries_on(tmp_path):
-    expected, guard = unpack("practice-1", tmp_path), Guard(80)
-    with open_desk(tmp_path / "data", Library()) as desk:
+    expected, guard = unpack("practice-1", tmp_path), LocalAuth(80)
+    with staff_actions(tmp_path / "data", ProblemBank()) as desk:
         student = Visitor(local_app(replace(desk, clock=lambda: expected["now"]), guard))
         student.get(f"/?token={guard.token}")
         home = student.get("/").text

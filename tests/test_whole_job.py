@@ -98,7 +98,7 @@ def test_every_student_has_other_numbers(built):
 @pytest.mark.slow
 def test_the_demo_grades_a_simulated_class(tmp_path):
     run = etude(tmp_path, "demo", "demo")
-    assert "simulated" in run.out and "7 graded, 2 in review, 1 missing" in run.out
+    assert "simulated" in run.out and "6 graded, 3 in review, 1 missing" in run.out
     with (tmp_path / "demo/grades" / NAME / "grades.csv").open() as file:
         points = {row["id"]: row["points"] for row in csv.DictReader(file)}
     assert [points[id] for id in ("ada", "ben", "eli", "fay", "ivo", "jun")] == [

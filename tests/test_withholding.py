@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from etude.problem import Choice, Files, Number, Witness, earned, mark_variant, problem
-from etude.render.feedback import tell
+from etude.render.feedback import feedback_for
 from support import etude, feedback_text, grade, make_course, write
 
 
@@ -18,7 +18,7 @@ def pose(parts, draw=None, seed=0):
 def told(variant, answers):
     marks = mark_variant(variant, answers)
     return [
-        tell(part, marks[name], marks[name].credit, "", "hints")
+        feedback_for(part, marks[name], marks[name].credit, "", "hints")
         for name, part in variant.parts.items()
     ]
 

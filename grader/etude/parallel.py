@@ -30,15 +30,15 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def spread(
+def parallel_map(
     function: Callable[[Task], Done], tasks: Sequence[Task], jobs: int | None, batch: int = BATCH
 ) -> Iterator[Done]:
     """Yield the function's result for each task, in order."""
     opener: Any = partial(nullcontext, function)
-    return spread_over(opener, tasks, len(tasks), jobs, batch)
+    return parallel_map_with(opener, tasks, len(tasks), jobs, batch)
 
 
-def spread_over(
+def parallel_map_with(
     opener: Opener[Task, Done],
     tasks: Iterable[Task],
     count: int,

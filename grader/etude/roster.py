@@ -109,7 +109,7 @@ def student_in(table: Table, row: Sequence[str]) -> Student | None:
     return Student(id, name, email, {key: value for key, value in aliases.items() if value})
 
 
-class Directory:
+class RosterIndex:
     """Finds students by what a file calls them. Each answer lists all who fit."""
 
     def __init__(self, students: Iterable[Student]) -> None:
@@ -188,13 +188,13 @@ def merged(
     If the list is the `whole` class, those who are not on it become inactive. By default it is
     taken to be that when it holds over half of the active students.
     """
-    directory = Directory(known)
+    roster_index = RosterIndex(known)
     updated: dict[str, Student] = {}
     for student in listed:
-        old = directory.students.get(directory.same_as(student) or "", student)
+        old = roster_index.students.get(roster_index.same_as(student) or "", student)
         if old.id in updated:
             raise EtudeError(f"`{student.id}` and another row are both the student `{old.id}`.")
-        if old is student and (others := directory.find(student.email, "email")):
+        if old is student and (others := roster_index.find(student.email, "email")):
             raise EtudeError(
                 f"`{student.id}` has the email address of `{others[0]}`, who is already on the "
                 "roster. If they are one student, use that id."

@@ -2,8 +2,8 @@ import secrets
 
 import pytest
 
-from etude.assignment.bank import Library
-from etude.web.local import open_desk
+from etude.assignment.bank import ProblemBank
+from etude.web.local import staff_actions
 from practice.studying import Clock, desk_for
 from support import documented_files, write
 
@@ -23,7 +23,7 @@ def shared_desk(tmp_path_factory):
     """The built-in problems, the manual's, which have every kind of part, and two broken ones."""
     course = tmp_path_factory.mktemp("course")
     write(course, documented_files("writing-problems.md") | EXTRA)
-    with open_desk(tmp_path_factory.mktemp("data"), Library(course)) as desk:
+    with staff_actions(tmp_path_factory.mktemp("data"), ProblemBank(course)) as desk:
         yield desk
 
 

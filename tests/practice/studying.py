@@ -47,7 +47,7 @@ def typed(variant, name, value=None):
 
 
 @dataclass
-class Work:
+class ParsedSubmission:
     """One problem of a sitting."""
 
     desk: object
@@ -60,16 +60,16 @@ class Work:
 
     @property
     def variant(self):
-        return self.desk.workshop.run(self.desk.sheet, self.item).posed.variant
+        return self.desk.graders.run(self.desk.sheet, self.item).variant
 
     def field(self, name):
         return f"{self.item.question.problem}--{name}"
 
     def key(self, name):
-        return self.desk.workshop.run(typed, self.variant, name)
+        return self.desk.graders.run(typed, self.variant, name)
 
     def mistaken(self, name, mistake):
-        return self.desk.workshop.run(
+        return self.desk.graders.run(
             typed, self.variant, name, self.variant.parts[name].mistakes[mistake]
         )
 
@@ -89,7 +89,7 @@ class Work:
 
 
 def begin(desk, problem):
-    return Work(desk, exercises.start_problem(desk, problem))
+    return ParsedSubmission(desk, exercises.start_problem(desk, problem))
 
 
 def words(page):

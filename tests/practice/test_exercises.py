@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import pytest
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.practice import exercises
-from etude.practice.feedback import as_told, feedback
+from etude.practice.feedback import as_feedback, feedback
 from etude.practice.records import Closed, Missing
 from etude.practice.student import mark_own, read
 from etude.problem.parts import KINDS
-from etude.web.local import open_desk
-from etude.workers.graders import Workshop
-from practice.studying import Work, begin, desk_for, words
+from etude.web.local import staff_actions
+from etude.workers.graders import GraderCache
+from practice.studying import ParsedSubmission, begin, desk_for, words
 from support import write
 
 EVERY_KIND = ["poisson-mle", "hessian-convexity", "which-classifier", "squares", "table-features"]
@@ -84,7 +84,7 @@ def test_choices_and_constant_formulas_keep_their_keys(tmp_path):
     )
     template = "{% block sum %}?{% endblock %}{% block pick %}?{% endblock %}"
     write(tmp_path, {"assignments/own/tiny.py": problem, "templates/own/tiny.md": template})
-    with open_desk(tmp_path, Library(tmp_path)) as desk:
+    with staff_actions(tmp_path, ProblemBank(tmp_path)) as desk:
         work = begin(desk, "tiny")
         assert "4711" not in work.check("sum", "3").message
         assert work.check("pick", "b").message == ""
@@ -111,13 +111,13 @@ def test_hints_come_one_at_a_time(desk):
 
 @pytest.mark.parametrize("confined", [None, False])
 def test_running_the_examples_is_free_and_shows_what_failed(desk, confined):
-    with closing(Workshop(desk.library)) as workshop:
+    with closing(GraderCache(desk.bank)) as graders:
         if confined is False:  # as on macOS and Windows
-            workshop.confined = False
-        work = begin(replace(desk, workshop=workshop), "poisson-mle")
+            graders.confined = False
+        work = begin(replace(desk, graders=graders), "poisson-mle")
         work.write("code", "def mle_rate(counts):\n    print('seen')\n    return nothing")
-        trial = as_told(exercises.run(work.desk, work.id, work.field("code"))).trial
-        assert "your code, line 3" in trial.traceback and trial.output == "seen\n"
+        failed_case = as_feedback(exercises.run(work.desk, work.id, work.field("code"))).failed_case
+        assert "your code, line 3" in failed_case.traceback and failed_case.output == "seen\n"
         work.write("code", work.key("code"))
         assert exercises.run(work.desk, work.id, work.field("code")).verdict == "correct"
         assert not work.response("code").tries
@@ -126,7 +126,7 @@ def test_running_the_examples_is_free_and_shows_what_failed(desk, confined):
 def test_a_script_for_predictions_reads_public_files_and_prints(desk):
     work = begin(desk, "table-features")
     work.write("minutes", "print(len(table_features_ids), open('deliveries.csv').read(2))")
-    assert exercises.run(desk, work.id, work.field("minutes")).trials[0].output == "40 id\n"
+    assert exercises.run(desk, work.id, work.field("minutes")).failed_cases[0].output == "40 id\n"
     work.write("minutes", "open('new_delivery_minutes.csv')")
     assert exercises.run(desk, work.id, work.field("minutes")).verdict == "error"
 
@@ -144,9 +144,7 @@ def test_prose_is_marked_by_the_student_beside_the_model_answer(desk):
 def test_saving_does_not_wait_for_marking(desk):
     work = begin(desk, "poisson-mle")
     begun, release = threading.Event(), threading.Event()
-    busy = threading.Thread(
-        target=desk.workshop.run, args=[lambda: (begun.set(), release.wait(60))]
-    )
+    busy = threading.Thread(target=desk.graders.run, args=[lambda: (begun.set(), release.wait(60))])
     busy.start()
     begun.wait()
     work.write("estimator", "sum(")
@@ -172,7 +170,7 @@ def test_an_overlong_answer_is_refused_and_the_last_one_kept(desk):
 def test_broken_problems_are_passed_over(desk):
     assert "broken" in desk.catalogue.topics["mine"] and "broken" not in desk.catalogue.entries
     drawn = {
-        Work(desk, exercises.start_next(desk, "mine", "mle")).item.question.problem
+        ParsedSubmission(desk, exercises.start_next(desk, "mine", "mle")).item.question.problem
         for _ in range(3)
     }
     assert drawn == {"rayleigh-mle"}
@@ -194,13 +192,13 @@ def test_an_upgrade_changes_no_question(tmp_path):
         )
         template = "{% block double %}Double {{ a }}.{% endblock %}"
         write(tmp_path, {"assignments/own/twice.py": source, "templates/own/twice.md": template})
-        return open_desk(tmp_path / "data", Library(tmp_path))
+        return staff_actions(tmp_path / "data", ProblemBank(tmp_path))
 
     with install(10) as desk:
         work = begin(desk, "twice")
         question, key = work.item.question, work.key("double")
     with install(500, part="renamed") as desk, pytest.raises(EtudeError, match="have changed"):
-        Work(desk, work.id).check("double", key)
+        ParsedSubmission(desk, work.id).check("double", key)
     with install(500) as desk:
-        assert Work(desk, work.id).item.question == question
-        assert Work(desk, work.id).check("double", key).verdict == "correct"
+        assert ParsedSubmission(desk, work.id).item.question == question
+        assert ParsedSubmission(desk, work.id).check("double", key).verdict == "correct"

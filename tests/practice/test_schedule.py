@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from etude.errors import EtudeError
 from etude.practice import exercises, progress, schema
 from etude.practice.database import open_database
-from practice.studying import DAY, Work, begin, desk_for
+from practice.studying import DAY, ParsedSubmission, begin, desk_for
 
 PARTS = ["likelihood", "log_likelihood", "condition", "estimator", "estimate", "code"]
 
@@ -62,7 +62,7 @@ def test_a_failed_skill_is_due_and_comes_next(desk, clock):
     assert not desk.schedule().is_due("mle")
     clock.now += 3600
     assert desk.schedule().due(["mle", "convexity"]) == ["mle"]
-    question = Work(desk, exercises.start_next(desk)).item.question
+    question = ParsedSubmission(desk, exercises.start_next(desk)).item.question
     assert question.problem != "poisson-mle" and set(question.skills) & set(
         work.item.question.skills
     )
@@ -89,19 +89,19 @@ def test_strength_rises_with_work_and_then_fades(desk, clock):
 
 
 def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(desk, clock):
-    def habits():
-        found = progress.habits(desk.history.mistakes(), desk.history.outcomes())
-        return [(habit.latest.name, habit.times) for habit in found]
+    def recurring_mistakes():
+        found = progress.recurring_mistakes(desk.history.mistakes(), desk.history.outcomes())
+        return [(recurring.latest.name, recurring.times) for recurring in found]
 
     for _ in range(2):
         work = begin(desk, "rayleigh-mle")
         work.check("estimator", "sum(x_i^2)")
         work.check("estimator", "0 + sum(x_i^2)")
     for _ in range(2):
-        assert habits() == [("not-averaged", 2)]
+        assert recurring_mistakes() == [("not-averaged", 2)]
         clock.now += DAY
         begin(desk, "rayleigh-mle").solve()
-    assert habits() == []
+    assert recurring_mistakes() == []
 
 
 def test_the_migrations_build_the_schema(shared_desk):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 from pypdf import PdfReader
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from support import write
 
 BOX_WIDTH = 159 * 72 / 25.4
@@ -65,6 +65,6 @@ def course(tmp_path):
         )
         made = {"assignments/own/one.py": source, "templates/own/one.md": template}
         write(tmp_path, made | (files or {}))
-        return Library(tmp_path)
+        return ProblemBank(tmp_path)
 
     return make

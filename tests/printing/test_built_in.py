@@ -7,25 +7,25 @@ from dataclasses import replace
 import pytest
 from pypdf import PdfReader
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview
 from etude.render.pdf import exam_pdf, measure
 from etude.render.pdf.document import document
 from etude.render.pdf.typesetter import typeset
 
-LIBRARY = Library()
+LIBRARY = ProblemBank()
 TYPING = re.compile(r"in quotes|as a list|in a list|may type|\bType |NotImplementedError")
 
 
 @pytest.fixture(scope="module")
-def papers():
+def all_assigned():
     return {name: preview(LIBRARY, name, 0) for name in LIBRARY.problem_files}
 
 
 @pytest.fixture(scope="module")
-def everything(papers):
-    problems = tuple(paper.problems[0] for paper in papers.values())
-    return replace(papers["poisson-mle"], problems=problems)
+def everything(all_assigned):
+    problems = tuple(assigned.variants[0] for assigned in all_assigned.values())
+    return replace(all_assigned["poisson-mle"], problems=problems)
 
 
 def headings(pdf):
@@ -46,7 +46,7 @@ def test_the_key(everything):
 
 
 @pytest.mark.parametrize("name", LIBRARY.problem_files)
-def test_nothing_is_said_of_typing(papers, name):
-    source = document(LIBRARY, papers[name], solved=False, drawn=False).source
+def test_nothing_is_said_of_typing(all_assigned, name):
+    source = document(LIBRARY, all_assigned[name], solved=False, drawn=False).source
     assert TYPING.findall(source) == [], "put it inside {% if not on_paper %}"
-    assert [variable for variable in papers[name].given if variable in source] == []
+    assert [variable for variable in all_assigned[name].given if variable in source] == []

@@ -9,7 +9,7 @@ from functools import partial
 
 import pytest
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview
 from etude.errors import EtudeError
 from etude.render.pdf import Layout, common, exam_pdf, measure, print_class
@@ -36,36 +36,38 @@ IN_A_BOX = re.compile(r"Answer|Spare room.*|(\(\w\)\s*)+")
 
 
 @pytest.fixture(scope="module")
-def library(tmp_path_factory):
+def bank(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     files = {"assignments/own/uneven.py": UNEVEN, "templates/own/uneven.md": WORDS}
     write(folder, files | {"assignments/exam.toml": EXAM})
-    return Library(folder)
+    return ProblemBank(folder)
 
 
 @pytest.fixture(scope="module")
-def papers(library):
-    made = [preview(library, "exam", seed) for seed in range(6)]
-    assert {paper.problems[0].variant.params["lines"] for paper in made} >= {1, 60}
-    assert len({paper.problems[1].variant.problem.id for paper in made}) == 2
+def all_assigned(bank):
+    made = [preview(bank, "exam", seed) for seed in range(6)]
+    assert {assigned.variants[0].variant.params["lines"] for assigned in made} >= {1, 60}
+    assert len({assigned.variants[1].variant.problem.id for assigned in made}) == 2
     return made
 
 
 @pytest.fixture(scope="module")
-def exams(library, papers, pages):
-    return [pages(pdf) for pdf in print_class(library, lambda paper: paper, papers, jobs=1)]
+def exams(bank, all_assigned, pages):
+    return [
+        pages(pdf) for pdf in print_class(bank, lambda assigned: assigned, all_assigned, jobs=1)
+    ]
 
 
-def test_boxes_are_in_the_same_places(papers, exams):
+def test_boxes_are_in_the_same_places(all_assigned, exams):
     first, *others = ([page.boxes for page in exam] for exam in exams)
     assert all(boxes == first for boxes in others)
-    assert sum(map(len, first)) == max(len(list(paper.parts())) for paper in papers)
+    assert sum(map(len, first)) == max(len(list(assigned.parts())) for assigned in all_assigned)
 
 
-def test_no_text_is_lost_or_runs_into_a_box(papers, exams):
-    for paper, exam in zip(papers, exams, strict=True):
+def test_no_text_is_lost_or_runs_into_a_box(all_assigned, exams):
+    for assigned, exam in zip(all_assigned, exams, strict=True):
         whole = " ".join(page.text for page in exam)
-        assert whole.count("Sentence") == paper.problems[0].variant.params["lines"]
+        assert whole.count("Sentence") == assigned.variants[0].variant.params["lines"]
         inside = [
             words
             for page in exam
@@ -76,13 +78,13 @@ def test_no_text_is_lost_or_runs_into_a_box(papers, exams):
         assert inside and all(map(IN_A_BOX.fullmatch, inside))
 
 
-def test_a_layout_that_is_too_small_is_refused(library, papers):
+def test_a_layout_that_is_too_small_is_refused(bank, all_assigned):
     small, large = (
-        f(papers, key=lambda p: p.problems[0].variant.params["lines"]) for f in (min, max)
+        f(all_assigned, key=lambda p: p.problems[0].variant.params["lines"]) for f in (min, max)
     )
-    layout = pickle.loads(pickle.dumps(measure(library, small)))
+    layout = pickle.loads(pickle.dumps(measure(bank, small)))
     with pytest.raises(EtudeError, match="than its layout has"):
-        exam_pdf(library, large, layout=layout)
+        exam_pdf(bank, large, layout=layout)
 
 
 def test_the_common_layout_takes_the_largest_of_each_piece():
@@ -91,7 +93,7 @@ def test_the_common_layout_takes_the_largest_of_each_piece():
 
 
 def test_worker_processes_print_the_same_bytes():
-    library = Library()
+    bank = ProblemBank()
     script = """
 import hashlib
 from functools import partial
@@ -104,6 +106,6 @@ print(hashlib.sha256(b"".join(pdfs)).hexdigest())
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     # Once Typst has run in this process, a fork of it would hang.
-    exam_pdf(library, preview(library, "poisson-mle", 0))
-    pdfs = print_class(library, partial(preview, library, "poisson-mle"), range(8), jobs=2)
+    exam_pdf(bank, preview(bank, "poisson-mle", 0))
+    pdfs = print_class(bank, partial(preview, bank, "poisson-mle"), range(8), jobs=2)
     assert run.stdout.strip() == hashlib.sha256(b"".join(pdfs)).hexdigest()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview
 from etude.errors import EtudeError
 from etude.render.pdf import exam_pdf, merged
@@ -20,31 +20,31 @@ FORMULAS = Path(__file__).with_name("formulas.txt").read_text().splitlines()
 RIGHT_MARGIN = 190 * 72 / 25.4
 
 
-def printed(library, name="one", solved=False, **changes):
-    return exam_pdf(library, replace(preview(library, name, 1), **changes), solved)
+def printed(bank, name="one", solved=False, **changes):
+    return exam_pdf(bank, replace(preview(bank, name, 1), **changes), solved)
 
 
 def test_cover_and_footers_name_the_student(course, pages):
     student = Student("s042", "Zoë Ng", "")
-    cover, page = pages(printed(course("Hello."), student=student, holder="s042"))
+    cover, page = pages(printed(course("Hello."), student=student, variant_owner="s042"))
     assert all(words in cover.text for words in ("Zoë Ng", "s042", "Total 1", "Page 1 of 2"))
     assert all(words in page.text for words in ("Hello.", "Zoë Ng", "Page 2 of 2"))
 
 
 def test_a_version_has_its_number_on_every_page(course, pages):
-    found = pages(printed(course("Hello."), student=Student("", "", ""), holder="#3"))
+    found = pages(printed(course("Hello."), student=Student("", "", ""), variant_owner="#3"))
     assert all("Version 3" in page.text and "Student ID" in page.text for page in found)
 
 
 def test_text_stays_text(course, text):
     name = r'#panic("x") $a$ *b* ] \ @c <d> // e'
-    library = course(r'\#panic(1) \] @ref <tag> // f `"#x\` costs $5 and $6')
-    paper = preview(library, "one", 1)
+    bank = course(r'\#panic(1) \] @ref <tag> // f `"#x\` costs $5 and $6')
+    assigned = preview(bank, "one", 1)
     found = text(
         printed(
-            library,
+            bank,
             student=Student("id", name, ""),
-            assignment=replace(paper.assignment, title=f"T {name}"),
+            assignment=replace(assigned.assignment, title=f"T {name}"),
         )
     )
     assert f"Name {name}" in found and f"T {name}" in found
@@ -88,19 +88,19 @@ def test_wide_things_stay_within_the_margins(course, pages):
 
 
 def test_data_are_printed_only_if_nothing_shows_them(course, text):
-    library = course(
+    bank = course(
         "You saw ${{ shown }}$, and {{ hidden | length }} more. Use `{{ variable.named }}`.",
         params="{'shown': [811, 812], 'hidden': np.array([[821, 822]]), 'named': [831], 'secret': 841}",
         options="given=['shown', 'hidden', 'named']",
     )
-    found = text(printed(library))
+    found = text(printed(bank))
     assert [found.count(str(n)) for n in (811, 821, 822, 831, 841)] == [1, 1, 1, 1, 0]
     assert "one_named" not in found
 
 
 def test_long_data_are_attached_and_private_files_are_not(course, text):
     long = "a,b\n" + "".join(f"{k},r{k}\n" for k in range(500))
-    library = course(
+    bank = course(
         "Data.",
         params="{'many': np.arange(1000)}",
         options="given=['many'], public=['long.csv', 'short.csv'], private=['labels.csv']",
@@ -110,7 +110,7 @@ def test_long_data_are_attached_and_private_files_are_not(course, text):
             "assignments/own/labels.csv": "hush",
         },
     )
-    pdf = printed(library)
+    pdf = printed(bank)
     found, attached = text(pdf), PdfReader(io.BytesIO(pdf)).attachments
     assert "500 rows" in found and "r4" in found and "r5" not in found and "*a*, $b$ | c" in found
     assert set(attached) == {"long.csv", "short.csv", "one_many.py"}
@@ -118,12 +118,12 @@ def test_long_data_are_attached_and_private_files_are_not(course, text):
 
 
 def test_data_in_other_words_are_not_printed_again(course, text):
-    library = course(
+    bank = course(
         "{% for k in kinds %}{{ ['ash', 'oak'][k] }} {% endfor %}Day 2: {{ ['up', 'down'][ways[0]] }}.",
         params="{'kinds': np.array([0, 1, 1]), 'ways': np.array([1, 0, 0]), 'rate': 2}",
         options="given=['kinds', 'ways', 'rate']",
     )
-    found = text(printed(library))
+    found = text(printed(bank))
     assert "ways" in found and "rate = 2" in found and "kinds" not in found
 
 
@@ -134,8 +134,8 @@ def test_a_template_knows_that_it_is_on_paper(course, text):
 
 def test_only_the_key_has_answers_mistakes_and_rubrics(tmp_path, text):
     write(tmp_path, documented_files("writing-problems.md"))
-    library = Library(tmp_path)
-    exam, key = (text(printed(library, "mine", solved)) for solved in (False, True))
+    bank = ProblemBank(tmp_path)
+    exam, key = (text(printed(bank, "mine", solved)) for solved in (False, True))
     for words in (
         "The log-likelihood peaks",
         "not averaged",
@@ -150,18 +150,18 @@ def test_only_the_key_has_answers_mistakes_and_rubrics(tmp_path, text):
 
 
 def test_a_mistake_comes_with_its_wrong_answer(text):
-    library = Library()
-    paper = preview(library, "poisson-mle", 1)
-    part = paper.problems[0].variant.parts["estimate"]
-    key = text(exam_pdf(library, paper, solved=True)).replace(" ", "")
+    bank = ProblemBank()
+    assigned = preview(bank, "poisson-mle", 1)
+    part = assigned.variants[0].variant.parts["estimate"]
+    key = text(exam_pdf(bank, assigned, solved=True)).replace(" ", "")
     assert part.mistakes
     for name, value in part.mistakes.items():
         assert f"{name.replace('-', '')}:{part.written(value)}" in key
 
 
 def test_repeat_builds_are_identical():
-    library = Library()
-    assert len({printed(library, "roc-auc", solved=True) for _ in range(2)}) == 1
+    bank = ProblemBank()
+    assert len({printed(bank, "roc-auc", solved=True) for _ in range(2)}) == 1
 
 
 def test_a_course_may_replace_the_layout(course, tmp_path):

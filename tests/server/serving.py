@@ -19,13 +19,13 @@ import sqlalchemy as sa
 from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
-from etude.course.handouts import paper_for
+from etude.course.handouts import assignment_for
 from etude.gradebook import jobs
 from etude.gradebook.folder import require_course
 from etude.gradebook.links import links_for
 from etude.practice.questions import field_id
 from etude.web.server.app import course_app
-from etude.web.server.state import Host
+from etude.web.server.state import Server
 from practice.studying import typed
 from support import etude, make_course
 
@@ -154,14 +154,14 @@ class Site:
 
     def __init__(self, root):
         self.root, self.clock = root, Clock()
-        self.host = Host(require_course(root), self.clock)
-        self.app = course_app(self.host)
+        self.server = Server(require_course(root), self.clock)
+        self.app = course_app(self.server)
 
     def etude(self, *arguments, **options):
         return etude(self.root, *arguments, **options)
 
     def link(self, id, is_staff=False):
-        return links_for(self.host.course, [id], is_staff)[id]
+        return links_for(self.server.course, [id], is_staff)[id]
 
     def student(self, id):
         return Visitor(self.app, self.link(id))
@@ -169,17 +169,15 @@ class Site:
     def staff(self):
         return Visitor(self.app, self.link("Prof", True))
 
-    def paper(self, name, id):
-        return paper_for(self.host.course, name, id)
+    def for_student(self, name, id):
+        return assignment_for(self.server.course, name, id)
 
     def key(self, name, id):
-        parts = self.paper(name, id).parts()
-        return {
-            field_id(posed.variant, part): typed(posed.variant, part) for posed, part, _ in parts
-        }
+        parts = self.for_student(name, id).parts()
+        return {field_id(variant, part): typed(variant, part) for variant, part, _ in parts}
 
     def marked(self, name):
-        until(lambda: not jobs.waiting(self.host.store, name))
+        until(lambda: not jobs.waiting(self.server.store, name))
 
     def rows(self, name):
         self.marked(name)
@@ -196,7 +194,7 @@ def grades(root, name):
 @contextmanager
 def site_of(root):
     site = Site(root)
-    with site.host.running():
+    with site.server.running():
         yield site
 
 

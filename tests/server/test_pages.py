@@ -70,9 +70,9 @@ def test_no_route_gives_a_student_what_is_not_theirs(site):
     exercise = ann.post("/practice/exercises", problem="spare").location.rpartition("/")[2]
     site.marked("hw")
     numbers = [
-        site.paper(name, id).given["essay_a"] for name, id in [("hw", "ann"), ("shut", "bob")]
+        site.for_student(name, id).given["essay_a"] for name, id in [("hw", "ann"), ("shut", "bob")]
     ]
-    own_key = site.paper("hw", "bob").given["essay_a"] + 1
+    own_key = site.for_student("hw", "bob").given["essay_a"] + 1
     secrets = [
         *map(str, [*numbers, own_key]),
         "ANNS-OWN-WORDS",
@@ -405,7 +405,7 @@ def test_endless_loops_hold_nobody_else_up(site, monkeypatch):
     for id in loopers:
         site.student(id).upload("loops", LOOP)
     hand_in(site, "loops", "eve")
-    until(lambda: jobs.waiting(site.host.store, "loops") == loopers)
+    until(lambda: jobs.waiting(site.server.store, "loops") == loopers)
     assert "Correct" in site.student("eve").read("/assignments/loops/attempts/1/feedback")
 
 
@@ -415,11 +415,11 @@ def test_a_preview_says_why_an_answer_cannot_be_read(site):
 
 
 def test_a_mended_key_is_used_without_a_restart(site):
-    before, file = site.host.course, "assignments/mine/loss.py"
+    before, file = site.server.course, "assignments/mine/loss.py"
     hand_in(site, "shared", "gus", slope="3w^2")
     assert site.rows("shared")["gus"] == ("graded", "6")
     write(site.root, {file: FILES[file].replace("w**2", "w**3")})
-    until(lambda: site.host.course is not before)
+    until(lambda: site.server.course is not before)
     site.staff().post("/staff/shared/mark-again")
     assert site.rows("shared")["gus"] == ("graded", "8")
 
@@ -428,9 +428,9 @@ def test_a_broken_problem_tells_students_nothing_and_sends_their_work_to_a_perso
     site, monkeypatch
 ):
     monkeypatch.setattr(background, "MOST_FAILURES", 1)
-    before, hal = site.host.course, site.student("hal")
+    before, hal = site.server.course, site.student("hal")
     write(site.root, {"assignments/mine/loss.py": "raise ValueError('THE-KEY')"})
-    until(lambda: site.host.course is not before)
+    until(lambda: site.server.course is not before)
     reply = hal.get("/assignments/shared/answers")
     assert "has a fault" in reply.text and "THE-KEY" not in reply.text
     assert hal.upload("shared", "loss_slope = '2*w'").status_code == 303

@@ -27,7 +27,7 @@ LARGEST_FILE = 100_000_000
 _mounts = count()
 
 
-class Library:
+class ProblemBank:
     """Mounts the folders as one private package, so that nothing goes on `sys.path`."""
 
     def __init__(self, root: Path | None = None) -> None:
@@ -41,7 +41,7 @@ class Library:
         importlib.invalidate_caches()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Library, (self.root,)
+        return ProblemBank, (self.root,)
 
     def find(self, relative: str) -> Path | None:
         return next((root / relative for root in self.roots if (root / relative).is_file()), None)
@@ -81,7 +81,7 @@ class Library:
                 f"There is no problem `{name}`. {suggestion(name, self.problem_files)}"
             )
         if name not in self._problems:
-            with self.blaming(name):
+            with self.author_errors(name):
                 self._problems[name] = self._load(name)
         return self._problems[name]
 
@@ -140,7 +140,7 @@ class Library:
         return Files(contents)
 
     @contextmanager
-    def blaming(self, name: str) -> Iterator[None]:
+    def author_errors(self, name: str) -> Iterator[None]:
         """Turn a fault in an author's code into an error that names the file and line."""
         try:
             yield

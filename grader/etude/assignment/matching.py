@@ -6,10 +6,10 @@ from dataclasses import replace
 from types import FunctionType
 from typing import Any
 
-from etude.assignment.bank import Library
-from etude.assignment.stored import Dealt, Materials
+from etude.assignment.bank import ProblemBank
+from etude.assignment.stored import SharedData, StoredVariant
 from etude.errors import EtudeError
-from etude.problem import Drawn, Files, Function, Number, Part, Problem, Variant
+from etude.problem import DrawnValues, Files, Function, Number, Part, Problem, Variant
 from etude.problem.part import Route
 from etude.problem.parts import Lettered
 from etude.problem.parts.function import Cases
@@ -17,39 +17,39 @@ from etude.problem.parts.missing import MissingPart
 from etude.problem.records import PartRecord, ProblemRecord, key_digest
 
 
-def pose_today(library: Library, dealt: Dealt, materials: Materials) -> Variant:
+def pose_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedData) -> Variant:
     """Return all that today's files make of the stored numbers, with no option shuffled."""
-    if dealt.problem not in library.problem_files:
-        raise EtudeError(f"The file of `{dealt.problem}` is gone.")
-    if materials.lost_own_copy(library, dealt.problem):
-        raise EtudeError(f"The course's own copy of `{dealt.problem}` is gone.")
-    problem = library.problem(dealt.problem)
-    with library.blaming(problem.id):
-        variant = problem.pose(Drawn(dealt.drawn.params, {}), Files(materials.files))
+    if stored.problem not in bank.problem_files:
+        raise EtudeError(f"The file of `{stored.problem}` is gone.")
+    if shared_data.lost_own_copy(bank, stored.problem):
+        raise EtudeError(f"The course's own copy of `{stored.problem}` is gone.")
+    problem = bank.problem(stored.problem)
+    with bank.author_errors(problem.id):
+        variant = problem.pose(DrawnValues(stored.drawn.params, {}), Files(shared_data.files))
         variant.given  # noqa: B018 - fails if it names a param that was never drawn
     return variant
 
 
 def pose_as_recorded(
-    library: Library, dealt: Dealt, record: ProblemRecord, materials: Materials
+    bank: ProblemBank, stored: StoredVariant, record: ProblemRecord, shared_data: SharedData
 ) -> Variant:
     """Return a variant with just the recorded parts, under their recorded names."""
-    public = materials.public_names(library, dealt.problem)
+    public = shared_data.public_names(bank, stored.problem)
     try:
-        today = pose_today(library, dealt, materials)
+        today = pose_today(bank, stored, shared_data)
         code = {each.__name__: each for each in today.problem.code}
         if gone := [name for name in record.code if name not in code]:
-            raise EtudeError(f"The solution of `{dealt.problem}` no longer defines `{gone[0]}`.")
+            raise EtudeError(f"The solution of `{stored.problem}` no longer defines `{gone[0]}`.")
     except EtudeError as error:
         parts = {each.name: _missing(each, str(error)) for each in record.parts}
-        path = dealt.problem.replace("-", "_")
+        path = stored.problem.replace("-", "_")
         empty = Problem(dict, dict, record.title, public=public, path=path)
-        return Variant(empty, {}, parts, Files(materials.files))
+        return Variant(empty, {}, parts, Files(shared_data.files))
 
-    parts, renamed, cases = {}, {}, materials.cases | dealt.cases
+    parts, renamed, cases = {}, {}, shared_data.cases | stored.cases
     added = [name for name in today.parts if all(each.name != name for each in record.parts)]
     for each in record.parts:
-        order = dealt.drawn.orders.get(each.name)
+        order = stored.drawn.orders.get(each.name)
         candidates = [each.name] if each.name in today.parts else added
         causes = {name: _fit(each, order, today, name) for name in candidates}
         fitting = [name for name, cause in causes.items() if not cause]

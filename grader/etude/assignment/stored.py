@@ -2,14 +2,14 @@
 
 from msgspec import Struct
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
-from etude.problem import Drawn
+from etude.problem import DrawnValues
 from etude.problem.parts.function import Cases
 from etude.problem.records import ProblemRecord
 
 
-class Materials(Struct, frozen=True):
+class SharedData(Struct, frozen=True):
     """What a whole class shares of one problem."""
 
     files: dict[str, bytes]
@@ -17,26 +17,26 @@ class Materials(Struct, frozen=True):
     public: tuple[str, ...] | None = None  # the files that students got; None if not recorded
     built_in: tuple[str, ...] | None = None  # which of the problem's files were built-in ones
 
-    def lost_own_copy(self, library: Library, problem: str) -> bool:
+    def lost_own_copy(self, bank: ProblemBank, problem: str) -> bool:
         """Say whether a built-in file now stands in for the course's own, with other keys."""
-        now = library.built_in_files(problem)
+        now = bank.built_in_files(problem)
         return self.built_in is not None and not set(now) <= set(self.built_in)
 
-    def public_names(self, library: Library, problem: str) -> tuple[str, ...]:
+    def public_names(self, bank: ProblemBank, problem: str) -> tuple[str, ...]:
         if self.public is not None:
             return self.public
         try:
-            return tuple(name for name in library.problem(problem).public if name in self.files)
+            return tuple(name for name in bank.problem(problem).public if name in self.files)
         except EtudeError:
             return ()
 
 
-class Dealt(Struct, frozen=True):
+class StoredVariant(Struct, frozen=True, rename={"shared_data": "materials"}):
     """One student's variant of one problem, as stored."""
 
     problem: str
     draw: int
-    materials: int
-    drawn: Drawn
+    shared_data: int
+    drawn: DrawnValues
     cases: dict[str, Cases]  # for code parts whose inputs depend on the variant
     record: ProblemRecord | None = None  # without one, it is posed as today's files have it

@@ -1,162 +1,137 @@
 """A paper: one assignment as one student has it, posed from what was stored."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
 from etude.assignment.matching import pose_as_recorded
-from etude.assignment.stored import Dealt, Materials
+from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.versions import version_of
 from etude.errors import EtudeError
 from etude.problem import Files, Function, Params, Part, Variant
-from etude.problem.parts.function import Cases
-from etude.problem.parts.missing import MissingPart
-from etude.problem.records import ProblemRecord, record_of, tidy
+from etude.problem.records import record_of
 from etude.roster import Student
 
-Hand = Mapping[str, Dealt]
+StoredVariants = Mapping[str, StoredVariant]
 
 
 @dataclass(frozen=True)
-class Posed:
-    """A variant in its place on a paper."""
-
-    variant: Variant
-    cases: Mapping[str, Cases]
-    record: ProblemRecord
-
-    def points(self, name: str) -> float:
-        return tidy(next(part.points for part in self.record.parts if part.name == name))
-
-    @property
-    def total(self) -> float:
-        return self.record.total
-
-    @property
-    def scale(self) -> float:
-        return self.total / sum(part.points for part in self.variant.parts.values())
-
-    @property
-    def missing(self) -> dict[str, str]:
-        """The parts that today's files no longer give, each with the cause."""
-        parts = self.variant.parts.items()
-        return {name: part.cause for name, part in parts if isinstance(part, MissingPart)}
-
-
-@dataclass(frozen=True)
-class Paper:
+class StudentAssignment:
     assignment: Assignment
     student: Student
-    problems: tuple[Posed, ...]
+    variants: tuple[Variant, ...]
     draw: int
-    holder: str
+    variant_owner: str
 
     @property
     def version(self) -> int | None:
-        return version_of(self.holder)
+        return version_of(self.variant_owner)
 
     @property
     def total(self) -> float:
-        return round(sum(posed.total for posed in self.problems), 6)
+        return round(sum(variant.total for variant in self.variants), 6)
 
     @property
-    def stamp(self) -> str:
+    def handout_id(self) -> str:
         """The words by which a handout says whose it is. They prove nothing."""
-        return f"etude-handout:{self.assignment.id}/{self.holder}/{self.draw}"
+        return f"etude-handout:{self.assignment.id}/{self.variant_owner}/{self.draw}"
 
-    def parts(self) -> Iterator[tuple[Posed, str, Part]]:
-        for posed in self.problems:
-            for name, part in posed.variant.parts.items():
-                yield posed, name, part
+    def parts(self) -> Iterator[tuple[Variant, str, Part]]:
+        for variant in self.variants:
+            for name, part in variant.parts.items():
+                yield variant, name, part
 
     @property
     def missing(self) -> list[str]:
         """Why parts that were handed out can no longer be posed."""
-        causes = (cause for posed in self.problems for cause in posed.missing.values())
+        causes = (cause for variant in self.variants for cause in variant.missing.values())
         return list(dict.fromkeys(causes))
 
     @property
     def given(self) -> Params:
-        return {name: v for posed in self.problems for name, v in posed.variant.given.items()}
+        return {name: v for variant in self.variants for name, v in variant.given.items()}
 
     @property
     def variables(self) -> list[str]:
         """The names under which answers are expected."""
         given = self.given
-        return [
-            name for posed in self.problems for name in posed.variant.names if name not in given
-        ]
+        return [name for variant in self.variants for name in variant.names if name not in given]
 
     @property
     def public_files(self) -> dict[str, bytes]:
-        variants = [posed.variant for posed in self.problems]
-        return {name: v.files.contents[name] for v in variants for name in v.problem.public}
+        return {name: v.files.contents[name] for v in self.variants for name in v.problem.public}
 
 
-def chosen(slot: Slot, hand: Hand) -> list[str]:
+def chosen(slot: Slot, stored_variants: StoredVariants) -> list[str]:
     """Return the problems of a slot that a student holds."""
-    return [name for name in slot.pool if name in hand][: slot.pick]
+    return [name for name in slot.pool if name in stored_variants][: slot.pick]
 
 
 @dataclass(frozen=True)
-class Setting:
+class AssignmentContext:
     """All that the papers of one assignment share. It can be sent to another process."""
 
-    library: Library
+    bank: ProblemBank
     assignment: Assignment
-    materials: Mapping[int, tuple[str, Materials]]
+    shared_data: Mapping[int, tuple[str, SharedData]]
     # The last variant posed of each problem, which a class often shares.
-    _last: dict[str, tuple[Dealt, Posed]] = field(default_factory=dict, init=False, compare=False)
+    _last: dict[str, tuple[StoredVariant, Variant]] = field(
+        default_factory=dict, init=False, compare=False
+    )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Setting, (self.library, self.assignment, self.materials)
+        return AssignmentContext, (self.bank, self.assignment, self.shared_data)
 
     @property
     def public_files(self) -> dict[str, bytes]:
         """The data files that students' code may read."""
         files: dict[str, bytes] = {}
-        for name, materials in dict(self.materials.values()).items():
-            for file in materials.public_names(self.library, name):
-                if files.setdefault(file, materials.files[file]) != materials.files[file]:
+        for name, shared_data in dict(self.shared_data.values()).items():
+            for file in shared_data.public_names(self.bank, name):
+                if files.setdefault(file, shared_data.files[file]) != shared_data.files[file]:
                     raise EtudeError(f"Two problems have different files named {file}. Rename one.")
         return files
 
-    def paper(self, student: Student, hand: Hand, holder: str | None = None) -> Paper:
-        listed = [name for slot in self.assignment.slots for name in chosen(slot, hand)]
+    def for_student(
+        self, student: Student, stored_variants: StoredVariants, variant_owner: str | None = None
+    ) -> StudentAssignment:
+        listed = [name for slot in self.assignment.slots for name in chosen(slot, stored_variants)]
         # Somebody who was inactive at a redraw may hold a problem that the class no longer has.
-        given = dict.fromkeys([*listed, *(name for name in hand if hand[name].record)])
-        problems = tuple(self.pose(hand[name]) for name in given)
-        names = [name for posed in problems for name in posed.variant.names]
+        given = dict.fromkeys(
+            [*listed, *(name for name in stored_variants if stored_variants[name].record)]
+        )
+        problems = tuple(self.pose(stored_variants[name]) for name in given)
+        names = [name for variant in problems for name in variant.names]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            owners = [
-                posed.variant.problem.id for posed in problems if twice in posed.variant.names
-            ]
+            owners = [variant.problem.id for variant in problems if twice in variant.names]
             raise EtudeError(
                 f"`{self.assignment.id}` would use the name `{twice}` twice, in "
                 f"{' and '.join(owners)}. Rename one, or put them in different assignments."
             )
-        draw = max(dealt.draw for dealt in hand.values())
-        return Paper(self.assignment, student, problems, draw, holder or student.id)
+        draw = max(stored.draw for stored in stored_variants.values())
+        return StudentAssignment(
+            self.assignment, student, problems, draw, variant_owner or student.id
+        )
 
-    def pose(self, dealt: Dealt) -> Posed:
-        last = self._last.get(dealt.problem)
-        if last is None or last[0] != dealt:
-            last = self._last[dealt.problem] = dealt, self._pose_afresh(dealt)
+    def pose(self, stored: StoredVariant) -> Variant:
+        last = self._last.get(stored.problem)
+        if last is None or last[0] != stored:
+            last = self._last[stored.problem] = stored, self._pose_afresh(stored)
         return last[1]
 
-    def _pose_afresh(self, dealt: Dealt) -> Posed:
-        _, materials = self.materials[dealt.materials]
-        cases = materials.cases | dealt.cases
-        if dealt.record:
-            variant = pose_as_recorded(self.library, dealt, dealt.record, materials)
-            return Posed(variant, cases, dealt.record)
-        problem = self.library.problem(dealt.problem)
-        with self.library.blaming(problem.id):
-            variant = problem.pose(dealt.drawn, Files(materials.files))
+    def _pose_afresh(self, stored: StoredVariant) -> Variant:
+        _, shared_data = self.shared_data[stored.shared_data]
+        cases = shared_data.cases | stored.cases
+        if stored.record:
+            variant = pose_as_recorded(self.bank, stored, stored.record, shared_data)
+            return replace(variant, cases=cases, record=stored.record)
+        problem = self.bank.problem(stored.problem)
+        with self.bank.author_errors(problem.id):
+            variant = problem.pose(stored.drawn, Files(shared_data.files))
         code = {name for name, part in variant.parts.items() if isinstance(part, Function)}
-        if code - cases.keys() or set(problem.public) - materials.files.keys():
+        if code - cases.keys() or set(problem.public) - shared_data.files.keys():
             raise EtudeError(f"`{problem.id}` has gained a code part or a file since it was drawn.")
         points = self.assignment.points_of(problem.id)
-        return Posed(variant, cases, record_of(variant, points, with_keys=False))
+        return replace(variant, cases=cases, record=record_of(variant, points, with_keys=False))

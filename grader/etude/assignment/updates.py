@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from etude.assignment.definition import Assignment, Slot
-from etude.assignment.student_assignment import Posed
+from etude.problem import Variant
 from etude.problem.records import ProblemRecord
 
 
@@ -36,14 +36,15 @@ def _in_order(slots: Iterable[Slot], given: Assignment, today: Assignment) -> tu
     return tuple(sorted(slots, key=lambda slot: places[slot.pool[0]]))
 
 
-def with_points(posed: Posed, today: Assignment) -> ProblemRecord:
+def with_points(variant: Variant, today: Assignment) -> ProblemRecord:
     """Return the parts that were handed out, each worth what today's files say."""
-    name, parts = posed.variant.problem.id, posed.variant.parts
-    if posed.missing or name not in today.problems:
-        return posed.record
+    name, parts = variant.problem.id, variant.parts
+    if variant.missing or name not in today.problems:
+        return variant.record
     points = today.points_of(name)
     scale = points / sum(part.points for part in parts.values()) if points else 1.0
     changed = (
-        structs.replace(each, points=parts[each.name].points * scale) for each in posed.record.parts
+        structs.replace(each, points=parts[each.name].points * scale)
+        for each in variant.record.parts
     )
-    return structs.replace(posed.record, parts=tuple(changed))
+    return structs.replace(variant.record, parts=tuple(changed))

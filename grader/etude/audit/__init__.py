@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.audit import determinism, keys, mutation, texts, variety
 from etude.audit.report import Fault, Report
-from etude.audit.trial_student import Sitting, open_sitting
+from etude.audit.trial_student import TrialStudent, open_sitting
 from etude.errors import EtudeError
-from etude.parallel import spread
+from etude.parallel import parallel_map
 
 __all__ = ["Fault", "Report", "audit"]
 
@@ -18,7 +18,7 @@ FEWEST_DRAWS = 30
 
 
 def audit(
-    library: Library,
+    bank: ProblemBank,
     names: Sequence[str],
     seeds: int,
     *,
@@ -26,11 +26,11 @@ def audit(
     jobs: int | None = None,
     progress: Callable[[str, int, int], None] = lambda *_: None,
 ) -> list[Report]:
-    for name in set(names) - library.problem_files.keys():
-        library.problem(name)  # raises, with the nearest name
+    for name in set(names) - bank.problem_files.keys():
+        bank.problem(name)  # raises, with the nearest name
     reports = []
-    with determinism.twin(library, names, seeds) as differences:
-        for report in spread(partial(_audit, library, seeds, confined), names, jobs, batch=1):
+    with determinism.twin(bank, names, seeds) as differences:
+        for report in parallel_map(partial(_audit, bank, seeds, confined), names, jobs, batch=1):
             reports.append(report)
             progress("Auditing", len(reports), len(names))
         for report in reports:
@@ -38,18 +38,18 @@ def audit(
     return reports
 
 
-def _audit(library: Library, seeds: int, confined: bool, name: str) -> Report:
+def _audit(bank: ProblemBank, seeds: int, confined: bool, name: str) -> Report:
     report = Report(name, seeds)
-    with _catching(report, "draw", 0), open_sitting(library, name, confined) as sitting:
+    with _catching(report, "draw", 0), open_sitting(bank, name, confined) as sitting:
         samples = []
         for seed in range(max(seeds, FEWEST_DRAWS)):
             with _catching(report, "draw", seed):
-                paper = sitting.paper(seed)
+                assigned = sitting.for_student(seed)
                 if seed < seeds:
                     _audit_seed(report, sitting, seed)
                 with _catching(report, "render", seed):
-                    samples.append(variety.sample(library, paper))
-                    report.fingerprints[seed] = determinism.fingerprint(library, paper)
+                    samples.append(variety.sample(bank, assigned))
+                    report.fingerprints[seed] = determinism.fingerprint(bank, assigned)
         report.variants = len({each.question for each in samples[:seeds]})
         report.faults += variety.faults(samples)
         with _catching(report, "mutation", 0):
@@ -57,7 +57,7 @@ def _audit(library: Library, seeds: int, confined: bool, name: str) -> Report:
     return report
 
 
-def _audit_seed(report: Report, sitting: Sitting, seed: int) -> None:
+def _audit_seed(report: Report, sitting: TrialStudent, seed: int) -> None:
     for check, find in (
         ("render", texts.render_faults),
         ("key", keys.key_faults),

@@ -6,37 +6,39 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from etude.assignment.student_assignment import Posed
-from etude.audit.trial_student import Sitting
-from etude.problem import Function, Manual, code_text
+from etude.audit.trial_student import TrialStudent
+from etude.problem import Function, Manual, Variant, code_text
 from etude.problem.constants import are_constant, filled
 from etude.render.handout import handout_files, solved_answers
 
 _NOTHING = object()
 
 
-def key_faults(sitting: Sitting, seed: int) -> Iterator[str]:
-    paper = sitting.paper(seed)
+def key_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
+    assigned = sitting.for_student(seed)
     # Both formats take turns, since either could spoil an answer in its own way.
     files = handout_files(
-        sitting.library, paper, "py" if seed % 2 else "ipynb", solved_answers(paper), figures=False
+        sitting.bank,
+        assigned,
+        "py" if seed % 2 else "ipynb",
+        solved_answers(assigned),
+        figures=False,
     )
-    parts = paper.problems[0].variant.parts
+    parts = assigned.variants[0].parts
     for name, result in sitting.hand_in(seed, files).items():
         wanted = "review" if isinstance(parts[name], Manual) else "correct"
         if result.mark.verdict != wanted:
             yield f"The key of `{name}` is marked {result.mark.verdict}. {result.explanation}"
 
 
-def trivial_faults(sitting: Sitting, seed: int) -> Iterator[str]:
-    paper = sitting.paper(seed)
-    untouched = handout_files(sitting.library, paper, "ipynb", figures=False)
+def trivial_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
+    assigned = sitting.for_student(seed)
+    untouched = handout_files(sitting.bank, assigned, "ipynb", figures=False)
     for name, result in sitting.hand_in(seed, untouched).items():
         if result.mark.verdict != "blank":
             yield f"Untouched, `{name}` is marked {result.mark.verdict}."
-    (posed,) = paper.problems
-    variant = posed.variant
-    options = {variant.variable(name): _trivial(posed, name) for name in variant.parts}
+    (variant,) = assigned.variants
+    options = {variant.variable(name): _trivial(variant, name) for name in variant.parts}
     for code in variant.problem.code:
         options[code.__name__] = [_returning(code, 0), *_filling(code)]
     # All parts at once, so that follow-through from one trivial answer to the next is tried too.
@@ -56,13 +58,13 @@ def _described(answers: dict[str, Any], variable: str) -> str:
     return f"The trivial answer {code_text.abridged(answers.get(variable, 'code that returns 0'))}"
 
 
-def _trivial(posed: Posed, name: str) -> list[Any]:
-    part = posed.variant.parts[name]
+def _trivial(variant: Variant, name: str) -> list[Any]:
+    part = variant.parts[name]
     if not isinstance(part, Function):
         return part.trivial_answers()
-    example = part.results(part.key, posed.cases[name].public)[0]
+    example = part.results(part.key, variant.cases[name].public)[0]
     # Where the right results are constant, so is a right answer.
-    varies = not are_constant(part.results(part.key, posed.cases[name].scored))
+    varies = not are_constant(part.results(part.key, variant.cases[name].scored))
     constants = [_returning(part.key, value) for value in (0, example, list[Any]())]
     return [*constants, *_filling(part.key)] if varies else []
 
@@ -87,8 +89,8 @@ def _returning(code: code_text.Code, value: Any) -> str:
     return "\n".join(lines)
 
 
-def mistake_faults(sitting: Sitting, seed: int) -> Iterator[str]:
-    variant = sitting.paper(seed).problems[0].variant
+def mistake_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
+    variant = sitting.for_student(seed).variants[0]
     for name, part in variant.parts.items():
         for mistake, value in part.mistakes.items():
             answers = {variant.variable(name): part.written(value)}

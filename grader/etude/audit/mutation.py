@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from etude.audit.report import Fault, Report
-from etude.audit.trial_student import Sitting, code_variables
+from etude.audit.trial_student import TrialStudent, code_variables
 from etude.render.handout import solved_answers
 
 MOST_MUTANTS = 40
@@ -35,11 +35,11 @@ _CALLS = {"sum": "mean", "min": "max", "argmin": "argmax", "minimum": "maximum",
 _CALLS |= {new: old for old, new in _CALLS.items()} | {"log": "log2", "exp": "exp2", "var": "std"}
 
 
-def run(report: Report, sitting: Sitting) -> None:
-    paper = sitting.paper(0)
-    solved = solved_answers(paper)
-    code = {name: solved[name] for name in code_variables(paper)}
-    variant = paper.problems[0].variant
+def run(report: Report, sitting: TrialStudent) -> None:
+    assigned = sitting.for_student(0)
+    solved = solved_answers(assigned)
+    code = {name: solved[name] for name in code_variables(assigned)}
+    variant = assigned.variants[0]
     for name, source in code.items():
         # A pytest file's tests may need all of its functions.
         others = code if variant.problem.code else {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from etude import formula
-from etude.audit.trial_student import Sitting
+from etude.audit.trial_student import TrialStudent
 from etude.errors import suggestion
 from etude.problem import Manual
 from etude.problem.parts import PytestCase
@@ -18,9 +18,9 @@ _STRAY = re.compile(
 )
 
 
-def render_faults(sitting: Sitting, seed: int) -> Iterator[str]:
-    variant = sitting.paper(seed).problems[0].variant
-    texts = Texts(sitting.library, variant)
+def render_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
+    variant = sitting.for_student(seed).variants[0]
+    texts = Texts(sitting.bank, variant)
     pieces = {"the statement": texts.statement, "the symbols": "\n".join(legend(variant))}
     for name, part in variant.parts.items():
         pieces[f"the prompt of `{name}`"] = f"{texts.prompt(name)}\n\n{part.instruction}"
@@ -57,12 +57,12 @@ def _figure_faults(plot: Plot) -> Iterator[str]:
             return
 
 
-def omissions(sitting: Sitting) -> Iterator[str]:
+def omissions(sitting: TrialStudent) -> Iterator[str]:
     """Name what a problem can do without, but a good one has."""
-    variant = sitting.paper(0).problems[0].variant
+    variant = sitting.for_student(0).variants[0]
     if variant.problem.code:
         return
-    texts = Texts(sitting.library, variant)
+    texts = Texts(sitting.bank, variant)
     expected = {"statement"}
     for name, part in variant.parts.items():
         own = {name, f"{name}_hint", f"{name}_solution"}

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from etude.assignment.bank import Library
-from etude.assignment.drawing import preview, preview_setting
-from etude.assignment.student_assignment import Paper
+from etude.assignment.bank import ProblemBank
+from etude.assignment.drawing import preview, preview_context
+from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.grader import Grader, open_grader
 from etude.grading.results import PartResult
 from etude.problem import Function, code_text
@@ -22,25 +22,25 @@ SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Sitting:
-    library: Library
+class TrialStudent:
+    bank: ProblemBank
     problem: str
     grader: Grader
-    _papers: dict[int, Paper] = field(default_factory=dict)
+    _all_assigned: dict[int, StudentAssignment] = field(default_factory=dict)
 
-    def paper(self, seed: int) -> Paper:
-        if seed not in self._papers:
-            self._papers[seed] = preview(self.library, self.problem, seed)
-        return self._papers[seed]
+    def for_student(self, seed: int) -> StudentAssignment:
+        if seed not in self._all_assigned:
+            self._all_assigned[seed] = preview(self.bank, self.problem, seed)
+        return self._all_assigned[seed]
 
     def hand_in(self, seed: int, files: dict[str, bytes]) -> dict[str, PartResult]:
         """Return the results by part name."""
-        result = self.grader.grade(self.paper(seed), Submission(files), {})
+        result = self.grader.grade(self.for_student(seed), Submission(files), {})
         return {part.name: part for part in result.parts}
 
     def answer(self, seed: int, answers: Mapping[str, Any]) -> dict[str, PartResult]:
         """Hand in these answers alone, by variable."""
-        code = code_variables(self.paper(seed))
+        code = code_variables(self.for_student(seed))
         lines = [
             answer if variable in code else f"{variable} = {code_text.literal(answer)}"
             for variable, answer in answers.items()
@@ -48,24 +48,24 @@ class Sitting:
         return self.hand_in(seed, {"answers.py": "\n\n".join(lines).encode()})
 
 
-def code_variables(paper: Paper) -> list[str]:
-    own = [part.key for _, _, part in paper.parts() if isinstance(part, Function)]
-    shared = [code for posed in paper.problems for code in posed.variant.problem.code]
+def code_variables(assigned: StudentAssignment) -> list[str]:
+    own = [part.key for _, _, part in assigned.parts() if isinstance(part, Function)]
+    shared = [code for variant in assigned.variants for code in variant.problem.code]
     return [code.__name__ for code in (*own, *shared)]
 
 
 @contextmanager
-def open_sitting(library: Library, problem: str, confined: bool) -> Iterator[Sitting]:
-    setting = preview_setting(library, problem, 0)
-    paper = preview(library, problem, 0)
+def open_sitting(bank: ProblemBank, problem: str, confined: bool) -> Iterator[TrialStudent]:
+    context = preview_context(bank, problem, 0)
+    assigned = preview(bank, problem, 0)
     # Outside an assignment, the solution's own imports say which packages are allowed.
-    sources = "\n".join(solved_answers(paper)[name] for name in code_variables(paper))
-    if library.problem(problem).code:  # its tests may pass a package's objects in
-        sources += f"\n{inspect.getsource(library.module(library.problem_files[problem]))}"
+    sources = "\n".join(solved_answers(assigned)[name] for name in code_variables(assigned))
+    if bank.problem(problem).code:  # its tests may pass a package's objects in
+        sources += f"\n{inspect.getsource(bank.module(bank.problem_files[problem]))}"
     imported = set(re.findall(r"^\s*(?:from|import) (\w+)", sources, re.MULTILINE))
     packages = tuple(sorted(imported - {*sys.stdlib_module_names, "pytest", "etude"} | {"numpy"}))
-    limits = replace(setting.assignment.limits, seconds=SECONDS, packages=packages)
-    setting = replace(setting, assignment=replace(setting.assignment, limits=limits))
-    with open_grader(setting, confined) as grader:
+    limits = replace(context.assignment.limits, seconds=SECONDS, packages=packages)
+    context = replace(context, assignment=replace(context.assignment, limits=limits))
+    with open_grader(context, confined) as grader:
         grader.sandbox.start()
-        yield Sitting(library, problem, grader, {0: paper})
+        yield TrialStudent(bank, problem, grader, {0: assigned})

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from etude import formula
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Paper, Posed
+from etude.assignment.bank import ProblemBank
+from etude.assignment.student_assignment import StudentAssignment
 from etude.audit.report import Fault
 from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof, Variant
 from etude.problem.listed import MOST_ENTRIES
@@ -43,10 +43,9 @@ class Sample:
     listed: frozenset[float]  # the numbers in the question itself, and in its figures
 
 
-def sample(library: Library, paper: Paper) -> Sample:
-    (posed,) = paper.problems
-    variant = posed.variant
-    texts = Texts(library, variant)
+def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
+    (variant,) = assigned.variants
+    texts = Texts(bank, variant)
     prompts = sorted(
         re.sub(r"\*\*\(\w\)\*\*", "", line)
         for name in variant.parts
@@ -57,12 +56,12 @@ def sample(library: Library, paper: Paper) -> Sample:
         seen = repr(
             [texts.statement, prompts, extras, variant.given, [p.arguments for p in texts.plots]]
         )
-    files = handout_files(library, paper, "py", figures=False)
+    files = handout_files(bank, assigned, "py", figures=False)
     lessons = [
         texts.lesson(name, each) for name, part in variant.parts.items() for each in part.mistakes
     ]
-    public = "\n".join([files[f"{paper.assignment.id}.py"].decode(), *lessons])
-    leaks = {name: _leaks(posed, name, public) for name in variant.parts}
+    public = "\n".join([files[f"{assigned.assignment.id}.py"].decode(), *lessons])
+    leaks = {name: _leaks(variant, name, public) for name in variant.parts}
     numbers = frozenset(map(float, _NUMBER.findall(public)))
     telling = {name: _telling(part, variant) for name, part in variant.parts.items()}
     for name, part in variant.parts.items():
@@ -74,7 +73,7 @@ def sample(library: Library, paper: Paper) -> Sample:
     for name in variant.problem.private:
         leaks[name] = variant.files.contents[name] in files.values()
     return Sample(
-        int(paper.student.id.rpartition("-")[2]),
+        int(assigned.student.id.rpartition("-")[2]),
         bool(variant.params),
         hashlib.sha256(seen.encode()).hexdigest(),
         repr([_key_text(part) for part in variant.parts.values()]),
@@ -129,8 +128,8 @@ def _guesses(part: Part) -> tuple[dict[str, float], float] | None:
     return credits, 1 / len(letters) if isinstance(part, Choice) else 0.25
 
 
-def _leaks(posed: Posed, name: str, public: str) -> bool | None:
-    part = posed.variant.parts[name]
+def _leaks(variant: Variant, name: str, public: str) -> bool | None:
+    part = variant.parts[name]
     dense = _dense(public)
     if isinstance(part, Formula):
         forms = [_dense(formula.typeset(part.key)), _dense(formula.write(part.key))]
@@ -143,7 +142,7 @@ def _leaks(posed: Posed, name: str, public: str) -> bool | None:
     if isinstance(part, Function):
         body = part.written(part.key).splitlines()
         lines = [_dense(line) for line in body if re.match(r"\s+return .{15}", line)]
-        calls = [_dense(part.call_text(case, whole=True)) for case in posed.cases[name].scored]
+        calls = [_dense(part.call_text(case, whole=True)) for case in variant.cases[name].scored]
         return any(text in dense for text in [*lines, *calls])
     return None
 

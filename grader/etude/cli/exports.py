@@ -35,20 +35,24 @@ def import_marks(
     from etude.cli.summary import refresh
     from etude.cli.terminal import say
     from etude.gradebook.folder import require_course
-    from etude.gradebook.table import read_sheet
+    from etude.gradebook.table import read_grade_table
     from etude.lms.paper_marks import changes, read_marks
-    from etude.roster import Directory
-    from etude.scoring.policy import Ruling
+    from etude.roster import RosterIndex
+    from etude.scoring.policy import GradebookEvent
 
     course = require_course()
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise EtudeError(f"`{name}` cannot name an exam. Use letters, digits, `-` and `_`.")
     policy = course.policy(name)
-    if not (out_of or policy.value("out-of") or course.store.dealt(name)):
+    if not (out_of or policy.value("out-of") or course.store.variants(name)):
         raise EtudeError(f"How many points is `{name}` worth? Say so with --out-of.")
-    directory = Directory(course.store.students())
-    marks = read_marks(file, directory, out_of or read_sheet(course, name).max_points, column)
-    scale = [Ruling("out-of", out_of)] if out_of not in (None, policy.value("out-of")) else []
+    roster_index = RosterIndex(course.store.students())
+    marks = read_marks(
+        file, roster_index, out_of or read_grade_table(course, name).max_points, column
+    )
+    scale = (
+        [GradebookEvent("out-of", out_of)] if out_of not in (None, policy.value("out-of")) else []
+    )
     course.gradebook(name).rule(scale + changes(marks, policy))
     refresh(course, name, None)
     count = sum(each.value is not None for each in marks)
@@ -70,7 +74,7 @@ def export(
     from etude.course.class_state import open_class, write_pages
     from etude.files import write_whole
     from etude.gradebook.folder import require_course
-    from etude.gradebook.table import points_as_built, read_sheet
+    from etude.gradebook.table import points_as_built, read_grade_table
     from etude.lms import exports, moodle
 
     course = require_course()
@@ -86,36 +90,36 @@ def export(
         if warning := identity_warning(group):
             warn(warning)
         return say(f"Wrote {out}.")
-    sheet = read_sheet(course, assignment)
-    worth = sheet.policy.value("out-of") or points_as_built(course, assignment)
-    if abs(worth - sheet.max_points) > 1e-4:
+    table = read_grade_table(course, assignment)
+    worth = table.policy.value("out-of") or points_as_built(course, assignment)
+    if abs(worth - table.max_points) > 1e-4:
         warn(
-            f"These marks are out of {sheet.max_points:g}, and `{assignment}` is now worth "
+            f"These marks are out of {table.max_points:g}, and `{assignment}` is now worth "
             f"{worth:g}. Run `etude grade {assignment}` to mark the work again."
         )
-    included = {own.student for own in sheet.standings}
+    included = {own.student for own in table.scores}
     if to == "canvas":
-        content, included = exports.canvas_import(sheet, column)
+        content, included = exports.canvas_import(table, column)
     elif to == "moodle" and worksheet:
-        content, included = moodle.filled_worksheet(sheet, moodle.read_worksheet(worksheet), column)
+        content, included = moodle.filled_worksheet(table, moodle.read_worksheet(worksheet), column)
     elif to == "moodle":
-        content, included = moodle.gradebook_import(sheet, column)
+        content, included = moodle.gradebook_import(table, column)
     elif to == "feedback":
         # Never the pages in grades/, which earlier runs may have written at other levels.
         with tempfile.TemporaryDirectory() as pages:
-            if any(own.parts for own in sheet.standings):
+            if any(own.parts for own in table.scores):
                 group = open_class(course, assignment, feedback)
-                write_pages(group, sheet.standings, Path(pages))
-                say(f"Feedback level: {group.setting.assignment.feedback}.")
-            content, included = exports.feedback_zip(sheet, Path(pages))
+                write_pages(group, table.scores, Path(pages))
+                say(f"Feedback level: {group.context.assignment.feedback}.")
+            content, included = exports.feedback_zip(table, Path(pages))
     elif to == "report":
         from etude.course.report import class_report
 
-        content = class_report(course, sheet).encode(errors="replace")
+        content = class_report(course, table).encode(errors="replace")
     else:
-        content = exports.workbook(sheet) if to == "xlsx" else exports.plain_csv(sheet)
+        content = exports.workbook(table) if to == "xlsx" else exports.plain_csv(table)
     write_whole(out, content)
-    for student, own in sheet.rows:
+    for student, own in table.rows:
         if student.active and student.id not in included:
             cause = "not found in it" if own.status == "graded" else own.status
             warn(f"Left out: {student.id} ({cause}).")

@@ -8,7 +8,7 @@ from etude.cli.options import AssignmentName, Comment, Feedback, StudentId, Undo
 from etude.errors import EtudeError
 
 if TYPE_CHECKING:
-    from etude.course.staff_actions import Desk
+    from etude.course.staff_actions import StaffActions
 
 Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
 Attempts = Annotated[
@@ -16,15 +16,15 @@ Attempts = Annotated[
 ]
 
 
-def desk_for(assignment: str) -> "Desk":
-    from etude.course.staff_actions import open_desk
+def desk_for(assignment: str) -> "StaffActions":
+    from etude.course.staff_actions import staff_actions
     from etude.gradebook.folder import require_course
 
-    return open_desk(require_course(), assignment)
+    return staff_actions(require_course(), assignment)
 
 
 def refresh_after(
-    desk: "Desk", students: list[str] | None, feedback: Feedback, regrade: bool = False
+    desk: "StaffActions", students: list[str] | None, feedback: Feedback, regrade: bool = False
 ) -> None:
     from etude.cli.summary import refresh
 

@@ -23,31 +23,31 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
     from etude.cli.terminal import progress_bar, say
     from etude.course import demo as simulated
     from etude.course import handouts
-    from etude.course.class_state import Machines, open_class
+    from etude.course.class_state import RunOptions, open_class
     from etude.course.report import class_report
     from etude.course.uploads import receive
     from etude.files import write_whole
-    from etude.gradebook.table import read_sheet
+    from etude.gradebook.table import read_grade_table
 
     course = simulated.make_course(folder)
     name = simulated.ASSIGNMENT
     say(f"A simulated class of {len(simulated.STUDENTS)} takes `{name}` in {course.root}.\n")
     with progress_bar() as progress:
-        copies, _ = handouts.deal(course, name, progress=progress)
+        copies, _ = handouts.draw_variants(course, name, progress=progress)
         handouts.write_handouts(
             course, name, copies, course.root / "handouts" / name, progress=progress
         )
     group = open_class(course, name, "full")
     simulated.hand_in(group, course.root / "submissions")
-    machines = Machines()
+    run_options = RunOptions()
     try:
-        group.require_sandbox(machines)
+        group.require_sandbox(run_options)
     except EtudeError:
         say("Code cannot be confined on this system. The simulated work is ours, so it runs.")
-        machines = Machines(confined=False)
-    grade_and_report(*receive(group, course.root / "submissions"), machines)
+        run_options = RunOptions(confined=False)
+    grade_and_report(*receive(group, course.root / "submissions"), run_options)
     report = group.folder / "report.html"
-    write_whole(report, class_report(course, read_sheet(course, name)).encode())
+    write_whole(report, class_report(course, read_grade_table(course, name)).encode())
     say(f"Report:   {report}")
     say(f"Handouts: {course.root / 'handouts' / name}")
 
@@ -88,7 +88,7 @@ def grade(
     """Grade submissions, store the marks, and write feedback and grades.csv."""
     from etude.cli.summary import grade_and_report
     from etude.cli.terminal import json_output
-    from etude.course.class_state import Machines, open_class
+    from etude.course.class_state import RunOptions, open_class
     from etude.course.uploads import receive
     from etude.gradebook.folder import require_course
     from etude.times import read_time
@@ -100,7 +100,7 @@ def grade(
             group, received = receive(
                 group, path, worksheet=worksheet, submitted_at=moment, as_new=as_new
             )
-        report = grade_and_report(group, received, Machines(not unconfined, jobs, scheduler))
+        report = grade_and_report(group, received, RunOptions(not unconfined, jobs, scheduler))
         if json:
             emit(report)
 
@@ -118,14 +118,14 @@ def review(
     from etude.cli.queue import print_queue, save_files
     from etude.course.class_state import open_class
     from etude.gradebook.folder import require_course
-    from etude.gradebook.table import read_sheet
+    from etude.gradebook.table import read_grade_table
 
     course = require_course()
     group, id = open_class(course, assignment), student and course.students([student])[0].id
     if not out:
         print_queue(group, id)
     elif id:
-        save_files(group, read_sheet(course, assignment).of(id), out)
+        save_files(group, read_grade_table(course, assignment).of(id), out)
     else:
         raise EtudeError("Say whose files to write: `etude review ASSIGNMENT ID --out DIR`.")
 
@@ -161,7 +161,7 @@ def decide(
     from etude.course import decisions
     from etude.course.class_state import open_class
     from etude.gradebook.folder import require_course
-    from etude.gradebook.table import read_sheet
+    from etude.gradebook.table import read_grade_table
 
     course = require_course()
     group, remedy = open_class(course, assignment), decisions.Remedy(points, percent, read_as)
@@ -174,7 +174,7 @@ def decide(
             "--corrected, --accept or --version. --case takes the place of the student and part."
         )
     if student:
-        own = read_sheet(course, assignment).of(course.students([student])[0].id)
+        own = read_grade_table(course, assignment).of(course.students([student])[0].id)
         students = [own.student]
         if corrected:
             decisions.correct_file(group, own, code_in(corrected), comment)

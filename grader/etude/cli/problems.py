@@ -8,15 +8,15 @@ from etude.cli.options import AsJson, Jobs, Unconfined
 from etude.errors import EtudeError
 
 if TYPE_CHECKING:
-    from etude.assignment.bank import Library
+    from etude.assignment.bank import ProblemBank
 
 
-def _library() -> "Library":
-    from etude.assignment.bank import Library
+def _bank() -> "ProblemBank":
+    from etude.assignment.bank import ProblemBank
     from etude.gradebook.folder import find_course
 
     course = find_course()
-    return course.library if course else Library()
+    return course.bank if course else ProblemBank()
 
 
 def list_(
@@ -28,9 +28,9 @@ def list_(
     from etude.render.outline import catalogue, catalogue_page
 
     if markdown:
-        return print(catalogue_page(_library()), end="")
+        return print(catalogue_page(_bank()), end="")
     with json_output(json) as emit:
-        listed = catalogue(_library())
+        listed = catalogue(_bank())
         if json:
             return emit(listed)
     rows = [(each["id"], each["title"], ", ".join(each["kinds"])) for each in listed["problems"]]
@@ -57,15 +57,15 @@ def show(
         raise EtudeError("Give --seed or --student, not both.")
     with json_output(json) as emit:
         if student is None:
-            library = _library()
-            paper = preview(library, name, seed or 0)
+            bank = _bank()
+            assigned = preview(bank, name, seed or 0)
         else:
-            from etude.course.handouts import paper_for
+            from etude.course.handouts import assignment_for
             from etude.gradebook.folder import require_course
 
             course = require_course()
-            library, paper = course.library, paper_for(course, name, student)
-        problems = [outline(library, posed, solution) for posed in paper.problems]
+            bank, assigned = course.bank, assignment_for(course, name, student)
+        problems = [outline(bank, variant, solution) for variant in assigned.variants]
         if json:
             return emit({"problems": problems})
     return say("\n\n".join(map(as_markdown, problems)))
@@ -101,14 +101,14 @@ def audit(
     from etude.cli.audit_summary import print_audit
     from etude.cli.terminal import json_output, progress_bar
 
-    library = _library()
+    bank = _bank()
     names: list[str] = []
-    for name in problems or library.problem_files:
-        names += library.assignment(name).problems if name in library.assignment_files else [name]
+    for name in problems or bank.problem_files:
+        names += bank.assignment(name).problems if name in bank.assignment_files else [name]
     with json_output(json) as emit:
         with progress_bar() as progress:
             reports = auditing.audit(
-                library,
+                bank,
                 list(dict.fromkeys(names)),
                 seeds,
                 confined=not unconfined,

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from etude.cli.terminal import say
-from etude.course.class_state import Class
+from etude.course.class_state import ClassState
 from etude.course.decisions import submission_of, variants_of
 from etude.course.review import Case, open_cases
 from etude.errors import EtudeError
 from etude.files import write_whole
-from etude.gradebook.table import read_sheet
-from etude.scoring.scores import Standing
+from etude.gradebook.table import read_grade_table
+from etude.scoring.scores import StudentScore
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import LARGEST_SUBMISSION
 
@@ -24,17 +24,17 @@ CURES = """\
   etude grade {0}, once a cause is fixed"""
 
 
-def cases_of(group: Class) -> list[Case]:
-    return open_cases(read_sheet(group.course, group.name), partial(variants_of, group))
+def cases_of(group: ClassState) -> list[Case]:
+    return open_cases(read_grade_table(group.course, group.name), partial(variants_of, group))
 
 
-def find_case(group: Class, id: str) -> Case:
+def find_case(group: ClassState, id: str) -> Case:
     if found := next((case for case in cases_of(group) if case.id == id.lower()), None):
         return found
     raise EtudeError(f"Case {id} is settled or has changed. Run `etude review {group.name}` again.")
 
 
-def print_queue(group: Class, student: str | None = None) -> None:
+def print_queue(group: ClassState, student: str | None = None) -> None:
     team = set(group.policy.team(student)) if student else set()
     cases = [case for case in cases_of(group) if not team or team & case.by_student.keys()]
     for case in cases:
@@ -78,7 +78,7 @@ def code_in(path: Path) -> list[str]:
         raise EtudeError(str(error)) from error
 
 
-def save_files(group: Class, own: Standing, folder: Path) -> None:
+def save_files(group: ClassState, own: StudentScore, folder: Path) -> None:
     """Write out the files of the attempt that counts, for staff to read or correct."""
     files = {folder / name: content for name, content in submission_of(group, own).files.items()}
     for path, content in files.items():

@@ -113,7 +113,7 @@ def build(
     try:
         with progress_bar() as progress:
             again = (problem or ()) if redraw else None
-            copies, drawn = handouts.deal(
+            copies, drawn = handouts.draw_variants(
                 course,
                 assignment,
                 versions=versions,
@@ -136,7 +136,7 @@ def build(
         say(f"{len(copies)} handouts are in {out} ({drawn} variants newly drawn).")
     finally:  # an edit may also be why it failed
         for line in differences(
-            course.setting(assignment), course.store.dealt(assignment).values()
+            course.context(assignment), course.store.variants(assignment).values()
         ):
             warn(line)
     if (update or redraw) and course.gradebook(assignment).graded():

@@ -9,23 +9,27 @@ from etude.assignment.definition import Level
 from etude.assignment.differences import differences
 from etude.cli.terminal import points_text, progress_bar, say, table, warn
 from etude.course import json_report
-from etude.course.class_state import Class, Machines, grade_stored, open_class
+from etude.course.class_state import ClassState, RunOptions, grade_stored, open_class
 from etude.course.uploads import Received
 from etude.files import write_whole
-from etude.gradebook.folder import Course
-from etude.gradebook.table import Sheet, read_sheet
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.table import GradeTable, read_grade_table
 from etude.grading.results import PartResult
 from etude.lms.exports import plain_csv
 
 MOST_LISTED = 40
 
 
-def grade_and_report(group: Class, received: Received | None, machines: Machines) -> dict[str, Any]:
+def grade_and_report(
+    group: ClassState, received: Received | None, run_options: RunOptions
+) -> dict[str, Any]:
     """Grade what was received, or else all that is stored, and print the outcome."""
     with progress_bar() as progress:
-        changed = grade_stored(group, received.students if received else None, machines, progress)
-    sheet = _save_grades(group.course, group.name)
-    _print_class(sheet)
+        changed = grade_stored(
+            group, received.students if received else None, run_options, progress
+        )
+    table = _save_grades(group.course, group.name)
+    _print_class(table)
     changes = list(json_report.changes(changed))
     _print_changes(changes)
     warn_of_differences(group)
@@ -39,17 +43,17 @@ def grade_and_report(group: Class, received: Received | None, machines: Machines
             f"{received.untimed} files carry no time, and so count as on time. See --submitted-at."
         )
     say(f"Grades:   {group.folder / 'grades.csv'}")
-    say(f"Feedback: {group.folder / 'feedback'} (level: {group.setting.assignment.feedback})")
-    return json_report.as_json(sheet, unmatched, changes)
+    say(f"Feedback: {group.folder / 'feedback'} (level: {group.context.assignment.feedback})")
+    return json_report.as_json(table, unmatched, changes)
 
 
-def warn_of_differences(group: Class) -> None:
-    for line in differences(group.setting, group.hands.values()):
+def warn_of_differences(group: ClassState) -> None:
+    for line in differences(group.context, group.variants_by_owner.values()):
         warn(line)
 
 
 def refresh(
-    course: Course,
+    course: CourseFolder,
     name: str,
     students: Sequence[str] | None,
     feedback: Level | None = None,
@@ -59,45 +63,45 @@ def refresh(
     """Bring grades.csv and the pages of these students, or of all, up to date after a ruling."""
     if course.gradebook(name).attempts():
         group = open_class(course, name, feedback)
-        changed = grade_stored(group, students, Machines(confined), keep_marks=not regrade)
+        changed = grade_stored(group, students, RunOptions(confined), keep_marks=not regrade)
         _print_changes(list(json_report.changes(changed)))
-    elif not course.policy(name).value("out-of") and not course.store.dealt(name):
+    elif not course.policy(name).value("out-of") and not course.store.variants(name):
         return
-    sheet = _save_grades(course, name)
-    for own in map(sheet.of, students or ()):
-        total = f"{points_text(own.points)} points of {sheet.max_points:g}"
+    table = _save_grades(course, name)
+    for own in map(table.of, students or ()):
+        total = f"{points_text(own.points)} points of {table.max_points:g}"
         say(" ".join([f"{own.student}: {own.status}, {total}.", *own.notes]))
 
 
-def _save_grades(course: Course, name: str) -> Sheet:
-    sheet = read_sheet(course, name)
-    write_whole(course.grades_folder(name) / "grades.csv", plain_csv(sheet))
-    return sheet
+def _save_grades(course: CourseFolder, name: str) -> GradeTable:
+    table = read_grade_table(course, name)
+    write_whole(course.grades_folder(name) / "grades.csv", plain_csv(table))
+    return table
 
 
-def _print_class(sheet: Sheet) -> None:
+def _print_class(grade_table: GradeTable) -> None:
     say()
-    if len(sheet.rows) <= MOST_LISTED:
+    if len(grade_table.rows) <= MOST_LISTED:
         rows = [
             (each.id, each.name, own.status, points_text(own.points), " ".join(own.notes))
-            for each, own in sheet.rows
+            for each, own in grade_table.rows
         ]
-        table(["id", "name", "status", f"of {sheet.max_points:g}", ""], rows)
+        table(["id", "name", "status", f"of {grade_table.max_points:g}", ""], rows)
     by_variable = defaultdict(list)
-    for part in (part for own in sheet.standings for part in own.parts):
+    for part in (part for own in grade_table.scores for part in own.parts):
         if part.mark.credit is not None:
             by_variable[part.variable].append(part)
     if by_variable:
         table(["part", "mean", "right", "commonest mistake"], map(_part_row, by_variable.values()))
-    statuses = Counter[str](own.status for own in sheet.standings)
+    statuses = Counter[str](own.status for own in grade_table.scores)
     line = "{graded} graded, {review} in review, {missing} missing".format_map(statuses)
     line += f", {statuses['excused']} excused." if statuses["excused"] else "."
-    if totals := [own.final for own in sheet.standings if own.final is not None]:
+    if totals := [own.final for own in grade_table.scores if own.final is not None]:
         line += f" Mean {statistics.fmean(totals):.1f}, median {statistics.median(totals):.1f}"
-        line += f" of {sheet.max_points:g}."
+        line += f" of {grade_table.max_points:g}."
     say(line)
     if statuses["review"]:
-        say(f"`etude review {sheet.assignment}` lists what awaits a person.")
+        say(f"`etude review {grade_table.assignment}` lists what awaits a person.")
 
 
 def _part_row(parts: Sequence[PartResult]) -> tuple[str, str, str, str]:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from etude.assignment.definition import Assignment, Level
 from etude.course.staff_actions import RELEASES, Released
-from etude.gradebook.folder import Course
+from etude.gradebook.folder import CourseFolder
 from etude.gradebook.schema import clocks
 from etude.practice.records import Closed, Missing
 from etude.practice.student import GRACE
@@ -113,7 +113,7 @@ class Access:
         return (self.now - self.due) / timedelta(days=1) > days
 
     @property
-    def sees_paper(self) -> bool:
+    def sees_questions(self) -> bool:
         return not self.minutes or self.is_settled or not (self.must_start or self.why_not)
 
     def require_working(self) -> None:
@@ -125,8 +125,8 @@ class Access:
         if self.why_shut or self.must_start:
             self.require_working()
 
-    def require_paper(self) -> None:
-        if not self.sees_paper:
+    def require_questions(self) -> None:
+        if not self.sees_questions:
             self.require_working()
 
     def attempt(self, number: int) -> Attempt:
@@ -146,13 +146,13 @@ def exam_end(policy: Policy, student: str, started: datetime) -> datetime | None
     return min(end, policy.due(student) or end)
 
 
-def access_to(course: Course, name: str, student: str, now: datetime) -> Access:
+def access_to(course: CourseFolder, name: str, student: str, now: datetime) -> Access:
     """Return a student's position, whether or not the assignment is open."""
     policy = course.policy(name, student)
     return _access(course, course.assignment(name), student, policy, now)
 
 
-def open_access(course: Course, name: str, student: str, now: datetime) -> Access:
+def open_access(course: CourseFolder, name: str, student: str, now: datetime) -> Access:
     """To a student, an assignment that is not open does not exist."""
     if course.has_assignment(name):
         policy = course.policy(name, student)
@@ -162,7 +162,7 @@ def open_access(course: Course, name: str, student: str, now: datetime) -> Acces
 
 
 def _access(
-    course: Course, assignment: Assignment, student: str, policy: Policy, now: datetime
+    course: CourseFolder, assignment: Assignment, student: str, policy: Policy, now: datetime
 ) -> Access:
     team, started = policy.team(student), None
     received = course.gradebook(assignment.id, team).attempts().values()

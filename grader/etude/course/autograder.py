@@ -6,8 +6,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from etude.assignment.student_assignment import Hand
-from etude.course.class_state import Class
+from etude.assignment.student_assignment import StoredVariants
+from etude.course.class_state import ClassState
 from etude.errors import EtudeError
 from etude.lms import gradescope
 from etude.lms.filenames import identify
@@ -15,7 +15,7 @@ from etude.lms.gradescope.report import as_json, not_graded
 from etude.lms.gradescope.requirements import requirement_files
 from etude.render.texts import Texts
 from etude.roster import NOBODY
-from etude.workers.bundle import Bundle, bundle_class, bundle_setting, open_setting, write_bundle
+from etude.workers.bundle import Bundle, bundle_class, bundle_context, open_context, write_bundle
 from etude.workers.cluster import source_files
 
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -23,11 +23,11 @@ MOST_NAMED = 10
 UNFINISHED = "The autograder stopped before it had finished."
 
 
-def autograder_zip(group: Class) -> bytes:
-    bundle = bundle_setting(group.setting)
+def autograder_zip(group: ClassState) -> bytes:
+    bundle = bundle_context(group.context)
     _require_complete(bundle, group)
-    files = requirement_files(group.setting, bundle)
-    bundle |= bundle_class(group.directory, group.hands, group.policy)
+    files = requirement_files(group.context, bundle)
+    bundle |= bundle_class(group.roster_index, group.variants_by_owner, group.policy)
     files |= {f"bundle/{name}": content for name, content in bundle.items()}
     files |= {f"engine/etude/{name}": content for name, content in source_files().items()}
     for name in SCRIPTS:  # a checkout on Windows may have changed their line ends
@@ -45,15 +45,15 @@ def autograder_zip(group: Class) -> bytes:
     return written.getvalue()
 
 
-def identity_warning(group: Class) -> str | None:
+def identity_warning(group: ClassState) -> str | None:
     """Name the students whom the autograder could not find by an email address."""
-    directory = group.directory
+    roster_index = group.roster_index
     unknown = [
         each.id
-        for each in directory.students.values()
+        for each in roster_index.students.values()
         if each.active
         and not any(
-            "@" in address and identify(directory, "", address) == (each.id,)
+            "@" in address and identify(roster_index, "", address) == (each.id,)
             for address in (each.email, each.aliases.get("login", ""), each.id)
         )
     ]
@@ -67,22 +67,28 @@ def identity_warning(group: Class) -> str | None:
     )
 
 
-def _require_complete(bundle: Bundle, group: Class) -> None:
+def _require_complete(bundle: Bundle, group: ClassState) -> None:
     """Pose each problem from the bundle alone, so that a missing file shows now."""
-    samples: dict[str, Hand] = {name: hand for hand in group.hands.values() for name in hand}
-    library = group.setting.library
-    for name in library.problem_files.keys() & samples.keys():
-        library.problem(name)  # a fault of the course itself is reported in its own words
+    samples: dict[str, StoredVariants] = {
+        name: stored_variants
+        for stored_variants in group.variants_by_owner.values()
+        for name in stored_variants
+    }
+    bank = group.context.bank
+    for name in bank.problem_files.keys() & samples.keys():
+        bank.problem(name)  # a fault of the course itself is reported in its own words
     with tempfile.TemporaryDirectory() as folder:
         write_bundle(bundle, Path(folder))
-        setting = open_setting(Path(folder))
+        context = open_context(Path(folder))
         try:
-            for hand in samples.values():
-                at_home = group.setting.paper(NOBODY, hand).problems
-                for posed, own in zip(setting.paper(NOBODY, hand).problems, at_home, strict=True):
-                    for name in posed.missing.keys() - own.missing.keys():
-                        raise EtudeError(posed.missing[name])
-                    Texts(setting.library, posed.variant).block("statement")
+            for stored_variants in samples.values():
+                at_home = group.context.for_student(NOBODY, stored_variants).variants
+                for variant, own in zip(
+                    context.for_student(NOBODY, stored_variants).variants, at_home, strict=True
+                ):
+                    for name in variant.missing.keys() - own.missing.keys():
+                        raise EtudeError(variant.missing[name])
+                    Texts(context.bank, variant).block("statement")
         except EtudeError as error:
             cause = str(error).replace(f"{Path(folder, 'course')}/", "")
             raise EtudeError(

@@ -6,18 +6,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from etude.assignment.student_assignment import Setting
-from etude.course.class_state import Class
+from etude.assignment.student_assignment import AssignmentContext
+from etude.course.class_state import ClassState
 from etude.errors import EtudeError
 from etude.gradebook import jobs
-from etude.gradebook.folder import Course
+from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.jobs import Job
 from etude.grading.results import Flag, Result
 from etude.parallel import cores
-from etude.roster import Directory
-from etude.scoring.scores import Attempt, contenders
-from etude.workers.pool import Bench, Crew, WorkerFailed
+from etude.roster import RosterIndex
+from etude.scoring.scores import Attempt, eligible_attempts
+from etude.workers.pool import WorkerFailed, WorkerPool, WorkerState
 from etude.workers.tasks import Task, do
 
 _log = logging.getLogger(__name__)
@@ -30,54 +30,62 @@ FAILED = "The marking failed, through no fault of the work. The server's log has
 
 
 @dataclass(frozen=True)
-class Team(Class):
+class Team(ClassState):
     """A class of one student and their partners, which is quick to read however large the rest."""
 
     @property
     def gradebook(self) -> Gradebook:
-        return self.course.gradebook(self.name, list(self.directory.students))
+        return self.course.gradebook(self.name, list(self.roster_index.students))
 
     @property
     def has_variant(self) -> bool:
-        members = list(self.directory.students)
-        return bool(self.hands.keys() & members or self.policy.latest("version", members))
+        members = list(self.roster_index.students)
+        return bool(
+            self.variants_by_owner.keys() & members or self.policy.latest("version", members)
+        )
 
     @property
     def attempts(self) -> list[Attempt]:
         return [each for own in self.gradebook.attempts().values() for each in own]
 
 
-def open_team(course: Course, name: str, student: str) -> Team:
+def open_team(course: CourseFolder, name: str, student: str) -> Team:
     """Its setting has no materials, and so poses nothing. A worker's bench has one that does."""
     policy, store = course.policy(name, student), course.store
     members = policy.team(student)
-    setting = Setting(course.library, course.assignment(name), {})
-    hands = {} if setting.assignment.versions else store.dealt(name, members)
-    if not hands:
-        hands = store.dealt(name, [each for each in store.holders(name) if each.startswith("#")])
-    return Team(course, setting, Directory(store.students(members)), hands, policy)
+    context = AssignmentContext(course.bank, course.assignment(name), {})
+    variants_by_owner = {} if context.assignment.versions else store.variants(name, members)
+    if not variants_by_owner:
+        variants_by_owner = store.variants(
+            name, [each for each in store.variant_owners(name) if each.startswith("#")]
+        )
+    return Team(course, context, RosterIndex(store.students(members)), variants_by_owner, policy)
 
 
-def grade_task(bench: Bench, name: str, task: Task) -> dict[int, Result]:
-    setting = bench.setting(name, *(script.hand for script in task.scripts if script.hand))
-    grader = replace(bench.workshop.grader(setting), setting=setting)
+def grade_task(worker: WorkerState, name: str, task: Task) -> dict[int, Result]:
+    context = worker.context(
+        name, *(script.stored_variants for script in task.scripts if script.stored_variants)
+    )
+    grader = replace(worker.graders.grader(context), context=context)
     return do(replace(task, with_pages=False), grader).results
 
 
-def _fill_records(bench: Bench, name: str) -> None:
-    bench.course.fill_records(name)
+def _fill_records(worker: WorkerState, name: str) -> None:
+    worker.course.fill_records(name)
 
 
 class Marker:
     """Takes jobs from the queue, and keeps one running on each core."""
 
     def __init__(
-        self, course: Callable[[], Course], give_variant: Callable[[Bench, str, str], object]
+        self,
+        course: Callable[[], CourseFolder],
+        give_variant: Callable[[WorkerState, str, str], object],
     ) -> None:
         self._give_variant = give_variant
         self._course, self._store = course, course().store
         self._cores = cores()
-        self.crew = Crew(course().root, self._cores + MOST_SLOW, NICENESS)
+        self.pool = WorkerPool(course().root, self._cores + MOST_SLOW, NICENESS)
         self.wake = threading.Event()
         self._running: dict[Job, float] = {}
         self._renewed = 0.0
@@ -96,7 +104,7 @@ class Marker:
     def _has_room(self) -> bool:
         starts = list(self._running.values())
         # A new worker is slow while it derives the keys, and more new ones would not help.
-        slow = 3 * SLOW if self.crew.is_warming_up else SLOW
+        slow = 3 * SLOW if self.pool.is_warming_up else SLOW
         brisk = sum(time.monotonic() - start < slow for start in starts)
         # One more than the cores, so that none idles while marks are being stored.
         return brisk <= self._cores and len(starts) < self._cores + MOST_SLOW
@@ -116,19 +124,23 @@ class Marker:
 
     def _mark(self, job: Job) -> dict[int, Result]:
         team = open_team(self._course(), job.assignment, job.student)
-        if any(not each.record for hand in team.hands.values() for each in hand.values()):
-            self.crew.run(_fill_records, job.assignment)
+        if any(
+            not each.record
+            for stored_variants in team.variants_by_owner.values()
+            for each in stored_variants.values()
+        ):
+            self.pool.run(_fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the paper.
         if not job.again and not team.has_variant:
-            self.crew.run(self._give_variant, job.assignment, job.student)
+            self.pool.run(self._give_variant, job.assignment, job.student)
             team = open_team(self._course(), job.assignment, job.student)
         attempts, graded = team.attempts, team.gradebook.graded()
-        again = contenders(attempts, team.policy) if job.again else []
+        again = eligible_attempts(attempts, team.policy) if job.again else []
         if not (due := [each for each in attempts if each.id not in graded or each in again]):
             return {}
-        task = team.task(job.student, team.stored_scripts(due).values())
-        return self.crew.run(grade_task, job.assignment, task)
+        task = team.task(job.student, team.stored_attempts(due).values())
+        return self.pool.run(grade_task, job.assignment, task)
 
     def _fail(self, job: Job) -> None:
         if job.failures + 1 < MOST_FAILURES:

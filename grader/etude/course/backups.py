@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from etude.errors import EtudeError
 from etude.gradebook import schema
-from etude.gradebook.folder import Course, require_course
+from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.gradebook import in_utc
 from etude.gradebook.store import Store
 from etude.practice import schema as practice_schema
@@ -65,7 +65,7 @@ class _Contents:
         return None
 
 
-def back_up(course: Course, target: Path) -> list[str]:
+def back_up(course: CourseFolder, target: Path) -> list[str]:
     """Write the course as it is at one moment, and return warnings. The server may be running."""
     if target.exists():
         raise EtudeError(f"{target} exists already. Give the backup a new name.")
@@ -90,7 +90,7 @@ def back_up(course: Course, target: Path) -> list[str]:
     return contents.warnings
 
 
-def restore(backup: Path, folder: Path) -> Course:
+def restore(backup: Path, folder: Path) -> CourseFolder:
     """Unpack into a new folder, and into PostgreSQL if the environment names an empty database."""
     if folder.exists() and any(folder.iterdir()):
         raise EtudeError(f"{folder} is not empty. Restore into a new folder.")

@@ -5,17 +5,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from etude.course.class_state import Class
+from etude.course.class_state import ClassState
 from etude.course.review import Case
 from etude.errors import EtudeError, suggestion
 from etude.formula import Unreadable
 from etude.grading.grader import WHOLE_FILE
 from etude.grading.results import Flag, PartResult
-from etude.problem import Decision, Function, Manual, Part, Variant
+from etude.problem import Function, Manual, ManualGrade, Part, Variant
 from etude.problem.parts import PytestCase
 from etude.problem.parts.missing import MissingPart
-from etude.scoring.policy import Ruling
-from etude.scoring.scores import Attempt, Standing
+from etude.scoring.policy import GradebookEvent
+from etude.scoring.scores import Attempt, StudentScore
 from etude.submissions.intake import Submission
 
 CORRECTED = "Staff corrected your code before it was marked."
@@ -30,72 +30,74 @@ class Remedy:
     meant: str | None = None
 
 
-def _flag(own: Standing) -> Flag:
+def _flag(own: StudentScore) -> Flag:
     if not (own.result and own.result.flag and own.parts):
         raise EtudeError(f"`{own.student}` has no flagged file with marks to accept. {own.doubt}")
     return own.result.flag
 
 
-def accept_file(group: Class, own: Standing, comment: str) -> None:
+def accept_file(group: ClassState, own: StudentScore, comment: str) -> None:
     """Let the marks of a flagged submission stand."""
     flag = _flag(own)
     # A correction is stored under the same key, and stays.
-    decision = _on_file(group, own) or Decision(comment=comment)
+    decision = _on_file(group, own) or ManualGrade(comment=comment)
     group.gradebook.decide(own.student, WHOLE_FILE, flag.answer, decision)
 
 
-def correct_file(group: Class, own: Standing, cells: Sequence[str], comment: str) -> None:
+def correct_file(group: ClassState, own: StudentScore, cells: Sequence[str], comment: str) -> None:
     """Mark these code cells in place of the student's own, which stay stored."""
     if not any(cell.strip() for cell in cells):
         raise EtudeError("The corrected copy holds no code. Give the whole notebook or script.")
-    decision = Decision(meant=json.dumps(list(cells)), comment=f"{CORRECTED} {comment}".strip())
+    decision = ManualGrade(meant=json.dumps(list(cells)), comment=f"{CORRECTED} {comment}".strip())
     group.gradebook.decide(own.student, WHOLE_FILE, _attempt(own).digest, decision)
 
 
-def corrected_cells(group: Class, own: Standing) -> list[str] | None:
+def corrected_cells(group: ClassState, own: StudentScore) -> list[str] | None:
     decision = _on_file(group, own)
     return json.loads(decision.meant) if decision and decision.meant else None
 
 
-def _on_file(group: Class, own: Standing) -> Decision | None:
+def _on_file(group: ClassState, own: StudentScore) -> ManualGrade | None:
     decided, key = group.gradebook.decisions(), (WHOLE_FILE, _attempt(own).digest)
     found = (decided.get(id, {}).get(key) for id in reversed(group.policy.team(own.student)))
     return next(filter(None, found), None)
 
 
-def _attempt(own: Standing) -> Attempt:
+def _attempt(own: StudentScore) -> Attempt:
     if not own.attempt:
         raise EtudeError(f"`{own.student}` has handed nothing in.")
     return own.attempt
 
 
-def submission_of(group: Class, own: Standing) -> Submission:
+def submission_of(group: ClassState, own: StudentScore) -> Submission:
     attempt = _attempt(own)
-    return group.stored_scripts([attempt])[attempt.id].submission
+    return group.stored_attempts([attempt])[attempt.id].submission
 
 
-def choose_version(group: Class, own: Standing, version: int, comment: str) -> None:
-    if f"#{version}" not in group.hands:
+def choose_version(group: ClassState, own: StudentScore, version: int, comment: str) -> None:
+    if f"#{version}" not in group.variants_by_owner:
         raise EtudeError(f"`{group.name}` has no version {version}.")
-    group.gradebook.rule([Ruling("version", version, own.student, comment=comment)])
+    group.gradebook.rule([GradebookEvent("version", version, own.student, comment=comment)])
 
 
-def award(group: Class, own: Standing, variable: str, points: float, comment: str) -> None:
+def award(group: ClassState, own: StudentScore, variable: str, points: float, comment: str) -> None:
     part = part_of(own, variable, points)
-    decision = Decision(credit=points / round(part.max_points, 6), comment=comment)
+    decision = ManualGrade(credit=points / round(part.max_points, 6), comment=comment)
     group.gradebook.decide(own.student, variable, part.answer, decision)
 
 
-def award_percent(group: Class, own: Standing, variable: str, percent: float, comment: str) -> None:
+def award_percent(
+    group: ClassState, own: StudentScore, variable: str, percent: float, comment: str
+) -> None:
     if not 0 <= percent <= 100:
         raise EtudeError("A percentage is from 0 to 100.")
-    decision = Decision(credit=percent / 100, comment=comment)
+    decision = ManualGrade(credit=percent / 100, comment=comment)
     group.gradebook.decide(own.student, variable, part_of(own, variable).answer, decision)
 
 
-def reread(group: Class, own: Standing, variable: str, meant: str, comment: str) -> None:
+def reread(group: ClassState, own: StudentScore, variable: str, meant: str, comment: str) -> None:
     """Mark a part, and those that follow it, as if the student had typed `meant`."""
-    result, part = part_of(own, variable), posed_parts(group, own).get(variable)
+    result, part = part_of(own, variable), parts_of(group, own).get(variable)
     if part is None or isinstance(part, Manual | MissingPart):
         raise EtudeError(f"etude cannot mark `{variable}` by itself. Give it --points.")
     if isinstance(part, Function | PytestCase):
@@ -107,7 +109,7 @@ def reread(group: Class, own: Standing, variable: str, meant: str, comment: str)
         except Unreadable as cause:
             raise EtudeError(f"{meant!r} cannot be read either. {cause}") from cause
     group.gradebook.decide(
-        own.student, variable, result.answer, Decision(meant=meant, comment=comment)
+        own.student, variable, result.answer, ManualGrade(meant=meant, comment=comment)
     )
 
 
@@ -120,19 +122,21 @@ def _require_code(source: str) -> None:
         raise EtudeError("The corrected code defines nothing. Give the whole function or class.")
 
 
-def variants_of(group: Class, own: Standing) -> list[Variant]:
+def variants_of(group: ClassState, own: StudentScore) -> list[Variant]:
     """Return the variants that the attempt which counts was marked against."""
-    scripts = group.stored_scripts([own.attempt] if own.attempt else []).values()
-    papers = filter(None, map(group.paper, scripts))
-    return [posed.variant for paper in papers for posed in paper.problems]
+    scripts = group.stored_attempts([own.attempt] if own.attempt else []).values()
+    all_assigned = filter(None, map(group.for_student, scripts))
+    return [variant for assigned in all_assigned for variant in assigned.variants]
 
 
-def posed_parts(group: Class, own: Standing) -> dict[str, Part]:
+def parts_of(group: ClassState, own: StudentScore) -> dict[str, Part]:
     variants = variants_of(group, own)
     return {each.variable(name): part for each in variants for name, part in each.parts.items()}
 
 
-def settle(group: Class, own: Standing, variable: str, remedy: Remedy, comment: str) -> None:
+def settle(
+    group: ClassState, own: StudentScore, variable: str, remedy: Remedy, comment: str
+) -> None:
     """Store one decision on a part or, without a variable, accept the file."""
     if bool(variable) == (remedy == Remedy()):
         cure = "points, or how the answer should be read" if variable else "a part for that"
@@ -147,7 +151,7 @@ def settle(group: Class, own: Standing, variable: str, remedy: Remedy, comment: 
         accept_file(group, own, comment)
 
 
-def settle_case(group: Class, case: Case, remedy: Remedy, comment: str) -> None:
+def settle_case(group: ClassState, case: Case, remedy: Remedy, comment: str) -> None:
     """Make one decision for every item of a case, or else for none."""
     if (case.kind == "file") != (remedy == Remedy()):
         takes = "--accept" if case.kind == "file" else "--points, --percent or --read-as"
@@ -163,7 +167,7 @@ def settle_case(group: Class, case: Case, remedy: Remedy, comment: str) -> None:
         settle(group, item.own, item.variable, remedy, comment)
 
 
-def part_of(own: Standing, variable: str, points: float = 0) -> PartResult:
+def part_of(own: StudentScore, variable: str, points: float = 0) -> PartResult:
     """Return a student's part, if it can be given these points."""
     parts = {part.variable: part for part in own.parts}
     if not parts:

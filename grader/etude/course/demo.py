@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from etude.assignment.student_assignment import Paper
-from etude.course.class_state import Class
+from etude.assignment.student_assignment import StudentAssignment
+from etude.course.class_state import ClassState
 from etude.errors import EtudeError
 from etude.files import write_whole
-from etude.gradebook.folder import Course, create_course
+from etude.gradebook.folder import CourseFolder, create_course
 from etude.problem import Formula, Function, Part, code_text
 from etude.render.handout import handout_files, solved_answers
 from etude.roster import read_roster
@@ -31,7 +31,7 @@ STUDENTS = {
 }
 
 
-def make_course(root: Path) -> Course:
+def make_course(root: Path) -> CourseFolder:
     if root.exists() and any(root.iterdir()):
         raise EtudeError(f"{root} is not empty. Delete it, or name another folder.")
     course = create_course(root)
@@ -42,37 +42,40 @@ def make_course(root: Path) -> Course:
     return course
 
 
-def hand_in(group: Class, folder: Path) -> None:
-    papers = {
-        id: group.setting.paper(group.directory.students[id], group.hands[id]) for id in STUDENTS
+def hand_in(group: ClassState, folder: Path) -> None:
+    all_assigned = {
+        id: group.context.for_student(group.roster_index.students[id], group.variants_by_owner[id])
+        for id in STUDENTS
     }
     snoop = f"return open({str(group.course.root / '.etude' / 'secret')!r}).read()"
-    right = {id: solved_answers(paper) for id, paper in papers.items()}
-    formula = next(v for v, part in _parts(papers["gus"]).items() if isinstance(part, Formula))
+    right = {id: solved_answers(assigned) for id, assigned in all_assigned.items()}
+    formula = next(
+        v for v, part in _parts(all_assigned["gus"]).items() if isinstance(part, Formula)
+    )
     work = {
         "ada": right["ada"],
-        "ben": right["ben"] | _one_slip(papers["ben"]),
-        "cleo": right["cleo"] | _mistakes(papers["cleo"]),
+        "ben": right["ben"] | _one_slip(all_assigned["ben"]),
+        "cleo": right["cleo"] | _mistakes(all_assigned["cleo"]),
         "dev": dict(list(right["dev"].items())[:9]),
-        "eli": right["eli"] | _first_function(papers["eli"], "while True:\n        pass"),
-        "fay": right["fay"] | _first_function(papers["fay"], snoop),
+        "eli": right["eli"] | _first_function(all_assigned["eli"], "while True:\n        pass"),
+        "fay": right["fay"] | _first_function(all_assigned["fay"], snoop),
         "gus": right["gus"] | {formula: f"({right['gus'][formula]}"},
         "hana": right["ada"],
         "ivo": {},
     }
     for id, answers in work.items():
-        paper = papers["ada" if id == "hana" else id]
-        for name, content in handout_files(group.setting.library, paper, "ipynb", answers).items():
+        assigned = all_assigned["ada" if id == "hana" else id]
+        for name, content in handout_files(group.context.bank, assigned, "ipynb", answers).items():
             write_whole(folder / id / name, content)
 
 
-def _parts(paper: Paper) -> dict[str, Part]:
-    return {posed.variant.variable(name): part for posed, name, part in paper.parts()}
+def _parts(assigned: StudentAssignment) -> dict[str, Part]:
+    return {variant.variable(name): part for variant, name, part in assigned.parts()}
 
 
-def _one_slip(paper: Paper) -> dict[str, Any]:
+def _one_slip(assigned: StudentAssignment) -> dict[str, Any]:
     """Take a rate for a scale, and carry on correctly from there."""
-    parts = _parts(paper)
+    parts = _parts(assigned)
     start = next(part for part in parts.values() if SLIP in part.mistakes)
     keys = {start: start.mistakes[SLIP]}
     for part in parts.values():
@@ -82,15 +85,17 @@ def _one_slip(paper: Paper) -> dict[str, Any]:
     return {name: part.written(keys[part]) for name, part in parts.items() if part in keys}
 
 
-def _mistakes(paper: Paper) -> dict[str, Any]:
+def _mistakes(assigned: StudentAssignment) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     return {
         variable: part.written(list(part.mistakes.values())[rng.integers(len(part.mistakes))])
-        for variable, part in _parts(paper).items()
+        for variable, part in _parts(assigned).items()
         if part.mistakes and (isinstance(part, Function) or rng.random() < 0.5)
     }
 
 
-def _first_function(paper: Paper, body: str) -> dict[str, str]:
-    variable, part = next(each for each in _parts(paper).items() if isinstance(each[1], Function))
+def _first_function(assigned: StudentAssignment, body: str) -> dict[str, str]:
+    variable, part = next(
+        each for each in _parts(assigned).items() if isinstance(each[1], Function)
+    )
     return {variable: code_text.stub(part.key).replace("raise NotImplementedError", body)}

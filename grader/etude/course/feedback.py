@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from msgspec import msgpack
 
 from etude.assignment.definition import Level
-from etude.assignment.student_assignment import Posed
 from etude.course.access import Access
 from etude.course.background import open_team
-from etude.course.student_pages import paper_of
-from etude.gradebook.folder import Course
+from etude.course.student_pages import assignment_of
+from etude.gradebook.folder import CourseFolder
 from etude.grading.results import PartResult
+from etude.problem import Variant
 from etude.problem.marks import Attachment
 from etude.render.attachments import with_attachments
-from etude.render.feedback import Told, tell
+from etude.render.feedback import PartFeedback, feedback_for
 from etude.render.feedback_texts import FeedbackTexts
 from etude.render.markup import html
-from etude.scoring.scores import Attempt, Standing, standing
+from etude.scoring.scores import Attempt, StudentScore, score_of
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import Submission
-from etude.workers.pool import Bench
+from etude.workers.pool import WorkerState
 
 LONGEST_SHOWN = 100_000
 
@@ -33,7 +33,7 @@ class Row:
     max_points: float
     prompt: str  # HTML, as are the solution and the lesson
     solution: str
-    told: Told | None = None
+    told: PartFeedback | None = None
     lesson: str = ""
     typed: str = ""
     tex: tuple[str, ...] = ()
@@ -64,42 +64,44 @@ class Feedback:
         return [row for row in self.rows if row.told and row.told.points is not None]
 
 
-def standing_of(course: Course, access: Access, attempt: Attempt | None = None) -> Standing:
+def score_in(course: CourseFolder, access: Access, attempt: Attempt | None = None) -> StudentScore:
     """Return the mark that counts, or else that of one attempt."""
     results = course.gradebook(access.name, access.team).results()
-    return standing(
+    return score_of(
         access.student, [attempt] if attempt else access.attempts, results, access.policy
     )
 
 
-def feedback(bench: Bench, name: str, own: Standing, level: Level) -> Feedback:
-    bench.setting(name)  # before the variants are read, since it completes older ones
-    team, paper = open_team(bench.course, name, own.student), None
-    for script in team.stored_scripts([own.attempt] if own.attempt else []).values():
+def feedback(worker: WorkerState, name: str, own: StudentScore, level: Level) -> Feedback:
+    worker.context(name)  # before the variants are read, since it completes older ones
+    team, assigned = open_team(worker.course, name, own.student), None
+    for script in team.stored_attempts([own.attempt] if own.attempt else []).values():
         own = with_attachments(own, script.submission)
-        if script.hand:
-            student = team.directory.students[own.student]
-            paper = bench.setting(name, script.hand).paper(student, script.hand, script.holder)
+        if script.stored_variants:
+            student = team.roster_index.students[own.student]
+            assigned = worker.context(name, script.stored_variants).for_student(
+                student, script.stored_variants, script.variant_owner
+            )
     results, sections = {part.variable: part for part in own.parts}, []
-    for posed in (paper or paper_of(bench, name, own.student)).problems:
-        texts = FeedbackTexts(bench.course.library, posed.variant)
-        rows = list(_rows(texts, posed, results, level))
-        sections.append(Section(posed.variant.problem.title, _html(texts, texts.statement), rows))
+    for variant in (assigned or assignment_of(worker, name, own.student)).variants:
+        texts = FeedbackTexts(worker.course.bank, variant)
+        rows = list(_rows(texts, variant, results, level))
+        sections.append(Section(variant.problem.title, _html(texts, texts.statement), rows))
     withheld = any(row.told and row.told.points is None for each in sections for row in each.rows)
     final = None if withheld and level == "hints" else own.final
     return Feedback(sections, final, own.notes, own.doubt, own.result.notes if own.result else ())
 
 
 def _rows(
-    texts: FeedbackTexts, posed: Posed, results: dict[str, PartResult], level: Level
+    texts: FeedbackTexts, variant: Variant, results: dict[str, PartResult], level: Level
 ) -> Iterator[Row]:
-    for name, part in posed.variant.parts.items():
-        variable = posed.variant.variable(name)
+    for name, part in variant.parts.items():
+        variable = variant.variable(name)
         solution = _html(texts, texts.solution(name)) if level == "solutions" else ""
-        asked = variable, posed.points(name), _html(texts, texts.prompt(name)), solution
+        asked = variable, variant.points(name), _html(texts, texts.prompt(name)), solution
         if result := results.get(variable):
             mark = result.mark
-            told = tell(part, mark, result.points, result.lesson, level)
+            told = feedback_for(part, mark, result.points, result.lesson, level)
             yield Row(*asked, told, str(html(told.lesson)), mark.typed, mark.tex, mark.attachments)
         else:
             yield Row(*asked)
@@ -109,7 +111,7 @@ def _html(texts: FeedbackTexts, markdown: str) -> str:
     return str(html(texts.with_images(markdown)))
 
 
-def submission_in(course: Course, name: str, attempt: Attempt) -> Submission:
+def submission_in(course: CourseFolder, name: str, attempt: Attempt) -> Submission:
     content = course.gradebook(name).contents([attempt.id])[attempt.id]
     return msgpack.decode(content, type=Submission)
 

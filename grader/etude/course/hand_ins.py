@@ -11,19 +11,19 @@ from msgspec import msgpack
 from etude.course.access import NO_ATTEMPTS, Access, exam_end
 from etude.course.staff_actions import require_private
 from etude.errors import EtudeError
-from etude.gradebook.folder import Course
-from etude.gradebook.gradebook import Arrival, signed_by
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.gradebook import NewAttempt, signed_by
 from etude.gradebook.schema import clocks, drafts
 from etude.practice.records import Closed, Missing
 from etude.practice.student import GRACE, require_short
-from etude.scoring.policy import Ruling
-from etude.submissions.intake import Entry, Submission, load
+from etude.scoring.policy import GradebookEvent
+from etude.submissions.intake import FileEntry, Submission, load
 
 MOST_DRAFTS = 500
 LONGEST_REQUEST = 2000
 
 
-def start_exam(course: Course, access: Access) -> None:
+def start_exam(course: CourseFolder, access: Access) -> None:
     if access.why_not:
         raise Closed(access.why_not)
     if not access.must_start:
@@ -38,13 +38,13 @@ def start_exam(course: Course, access: Access) -> None:
             db.execute(clocks.insert(), row | {"started": access.now.timestamp()})
 
 
-def saved_drafts(course: Course, access: Access) -> dict[str, str]:
+def saved_drafts(course: CourseFolder, access: Access) -> dict[str, str]:
     query = sa.select(drafts.c.field, drafts.c.draft).where(_own(drafts, access))
     with course.store.reading() as db:
         return dict(db.execute(query).all())
 
 
-def save_draft(course: Course, access: Access, field: str, draft: str) -> None:
+def save_draft(course: CourseFolder, access: Access, field: str, draft: str) -> None:
     access.require_working()
     require_short(draft)
     own = _own(drafts, access)
@@ -77,11 +77,11 @@ def uploaded(files: Mapping[str, bytes]) -> Submission:
     return submission
 
 
-def _entry(name: str, content: bytes) -> Entry:
-    return Entry((re.split(r"[/\\]", name)[-1][-200:],), len(content), lambda: content)
+def _entry(name: str, content: bytes) -> FileEntry:
+    return FileEntry((re.split(r"[/\\]", name)[-1][-200:],), len(content), lambda: content)
 
 
-def hand_in(course: Course, access: Access, submission: Submission) -> int:
+def hand_in(course: CourseFolder, access: Access, submission: Submission) -> int:
     """Store an attempt with its time, and return its number."""
     access.require_open()
     if (number := _store(course, access, submission, access.limit)) is None:
@@ -89,13 +89,13 @@ def hand_in(course: Course, access: Access, submission: Submission) -> int:
     return number
 
 
-def _store(course: Course, access: Access, work: Submission, limit: int | None) -> int | None:
+def _store(course: CourseFolder, access: Access, work: Submission, limit: int | None) -> int | None:
     moment = min(access.now, access.ends or access.now).astimezone(UTC)
-    arrival = Arrival(access.student, work.digest, msgpack.encode(work), moment.isoformat())
-    return course.gradebook(access.name, access.team).hand_in(arrival, limit)
+    attempt = NewAttempt(access.student, work.digest, msgpack.encode(work), moment.isoformat())
+    return course.gradebook(access.name, access.team).hand_in(attempt, limit)
 
 
-def exams_run_out(course: Course, now: datetime) -> Iterator[tuple[str, str]]:
+def exams_run_out(course: CourseFolder, now: datetime) -> Iterator[tuple[str, str]]:
     """Yield each exam and student whose time is up, and who has not been dealt with."""
     with course.store.reading() as db:
         running = db.execute(clocks.select().where(~clocks.c.collected)).all()
@@ -109,7 +109,7 @@ def exams_run_out(course: Course, now: datetime) -> Iterator[tuple[str, str]]:
             yield row.assignment, row.student
 
 
-def collect(course: Course, access: Access, typed: Submission | None) -> None:
+def collect(course: CourseFolder, access: Access, typed: Submission | None) -> None:
     """Hand in what was typed when the time ran out, unless the student handed something in."""
     if typed:
         _store(course, access, typed, limit=1)
@@ -118,7 +118,7 @@ def collect(course: Course, access: Access, typed: Submission | None) -> None:
         db.execute(clocks.update().where(theirs), {"collected": True})
 
 
-def ask_regrade(course: Course, access: Access, variable: str, reason: str) -> None:
+def ask_regrade(course: CourseFolder, access: Access, variable: str, reason: str) -> None:
     results = course.gradebook(access.name, access.team).results().values()
     marked = {part.variable for result in results for part in result.parts}
     if access.level is None or variable not in marked:
@@ -128,5 +128,5 @@ def ask_regrade(course: Course, access: Access, variable: str, reason: str) -> N
     if access.policy.value("regrade", access.student, variable) == "asked":
         raise Closed("You have asked about this part already. Wait for the reply.")
     with signed_by(access.student):
-        request = Ruling("regrade", "asked", access.student, variable, reason.strip())
+        request = GradebookEvent("regrade", "asked", access.student, variable, reason.strip())
         course.gradebook(access.name).rule([request])

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from etude.course.staff_actions import Desk
-from etude.scoring.policy import Policy, Ruling
+from etude.course.staff_actions import StaffActions
+from etude.scoring.policy import GradebookEvent, Policy
 from etude.scoring.scores import in_order, submitted
 from etude.times import show_time
 
 Event = tuple[datetime, str, str, str, str]
 
 
-def events(desk: Desk, student: str | None) -> list[tuple[str, ...]]:
+def events(desk: StaffActions, student: str | None) -> list[tuple[str, ...]]:
     """Return when, for whom, what, by whom and why."""
     policy = desk.policy
     team = policy.team(desk.id_of(student)) if student else []
@@ -27,7 +27,7 @@ def events(desk: Desk, student: str | None) -> list[tuple[str, ...]]:
     return [(show_time(moment, policy.zone), *rest) for moment, *rest in found]
 
 
-def _in_words(ruling: Ruling, policy: Policy) -> str:
+def _in_words(ruling: GradebookEvent, policy: Policy) -> str:
     subject = (ruling.subject or "total") if ruling.kind in ("override", "void") else ""
     value = ruling.value
     if value and ruling.kind in ("due", "extension", "submitted", "open"):
@@ -38,7 +38,7 @@ def _in_words(ruling: Ruling, policy: Policy) -> str:
     return f"{ruling.kind} {subject}".strip() + outcome
 
 
-def _markings(desk: Desk, policy: Policy, team: list[str]) -> Iterator[Event]:
+def _markings(desk: StaffActions, policy: Policy, team: list[str]) -> Iterator[Event]:
     gradebook = desk.course.gradebook(desk.name)
     attempts = gradebook.attempts()
     own = in_order([each for id in team for each in attempts.get(id, ())], policy)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from etude.gradebook.table import Sheet
+from etude.gradebook.table import GradeTable
 from etude.grading.results import PartResult, Result
 
 
 def as_json(
-    sheet: Sheet, unmatched: Iterable[str], changes: list[dict[str, Any]]
+    table: GradeTable, unmatched: Iterable[str], changes: list[dict[str, Any]]
 ) -> dict[str, Any]:
     students = [
         {
@@ -20,11 +20,11 @@ def as_json(
             "notes": own.notes,
             "parts": list(map(_part, own.parts)),
         }
-        for own in sheet.standings
+        for own in table.scores
     ]
     return {
-        "assignment": sheet.assignment,
-        "max_points": sheet.max_points,
+        "assignment": table.assignment,
+        "max_points": table.max_points,
         "unmatched": list(unmatched),
         "students": students,
         "changes": changes,

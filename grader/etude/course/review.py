@@ -10,21 +10,21 @@ from functools import lru_cache
 from typing import Literal
 
 from etude import formula
-from etude.gradebook.table import Sheet
+from etude.gradebook.table import GradeTable
 from etude.grading.grader import WHOLE_FILE
 from etude.grading.results import PartResult
 from etude.problem import Formula, Manual, Number, Part, Variant
 from etude.problem.marking import LONGEST_TYPED
-from etude.scoring.scores import Standing
+from etude.scoring.scores import StudentScore
 
 MOST_COMPARED = 30  # formulas that a new one is tested against for equivalence
 
 
 @dataclass(frozen=True)
-class Item:
+class ReviewItem:
     """One student's part, or their file as a whole."""
 
-    own: Standing
+    own: StudentScore
     result: PartResult | None = None
 
     @property
@@ -45,7 +45,7 @@ class Case:
 
     kind: Literal["file", "cause", "answer"]
     cause: str
-    items: list[Item] = field(default_factory=list)
+    items: list[ReviewItem] = field(default_factory=list)
     spellings: list[str] = field(default_factory=list)  # each way in which the answer was typed
     rubric: tuple[tuple[str, float], ...] = ()  # each line, with its points
     model_answer: str = ""
@@ -57,7 +57,7 @@ class Case:
         return hashlib.sha256(repr(members).encode()).hexdigest()[:6]
 
     @property
-    def by_student(self) -> dict[str, list[Item]]:
+    def by_student(self) -> dict[str, list[ReviewItem]]:
         found = defaultdict(list)
         for item in self.items:
             found[item.own.student].append(item)
@@ -71,8 +71,8 @@ class Case:
 
 
 def open_cases(
-    sheet: Sheet,
-    variants_of: Callable[[Standing], list[Variant]],
+    table: GradeTable,
+    variants_of: Callable[[StudentScore], list[Variant]],
     settled: Mapping[str, Container[tuple[str, str]]] | None = None,
 ) -> list[Case]:
     """Return files, then causes, and then each part's answers; the largest of each first.
@@ -80,13 +80,13 @@ def open_cases(
     `settled` has, by student, the variable and digest of decisions that are not yet in the marks.
     """
     groups: dict[Hashable, list[Case]] = defaultdict(list)
-    for own in sheet.standings:
-        if own.status != "review" or own.student != sheet.policy.team(own.student)[0]:
+    for own in table.scores:
+        if own.status != "review" or own.student != table.policy.team(own.student)[0]:
             continue
         for item, part, key in _open_items(own, variants_of):
             if (item.variable, item.digest) not in (settled or {}).get(own.student, ()):
                 _add(item, part, groups[key])
-    places = {variable: place for place, variable in enumerate(sheet.variables)}
+    places = {variable: place for place, variable in enumerate(table.variables)}
 
     def order(case: Case) -> tuple[int, int]:
         place = {"file": -2, "cause": -1}.get(case.kind) or places[case.items[0].variable]
@@ -95,13 +95,13 @@ def open_cases(
     return sorted((case for cases in groups.values() for case in cases), key=order)
 
 
-def is_unread(own: Standing) -> bool:
+def is_unread(own: StudentScore) -> bool:
     """Say whether the file could not be opened, so that every part has the same cause."""
     marks = {(part.points, part.mark.hint, part.mark.detail, part.mark.typed) for part in own.parts}
     return len(own.parts) > 1 and marks == {(None, own.parts[0].mark.hint, "", "")}
 
 
-def _doubt(own: Standing) -> str:
+def _doubt(own: StudentScore) -> str:
     return own.doubt or own.parts[0].explanation
 
 
@@ -112,27 +112,27 @@ def _has_no_answer(result: PartResult) -> bool:
 
 
 def _open_items(
-    own: Standing, variants_of: Callable[[Standing], list[Variant]]
-) -> Iterator[tuple[Item, Part | None, Hashable]]:
+    own: StudentScore, variants_of: Callable[[StudentScore], list[Variant]]
+) -> Iterator[tuple[ReviewItem, Part | None, Hashable]]:
     """Yield what is undecided, with all that must be equal for two items to share a case."""
     if own.doubt or is_unread(own):
-        yield Item(own), None, ("file", _doubt(own))
+        yield ReviewItem(own), None, ("file", _doubt(own))
     waiting = [] if is_unread(own) else [each for each in own.parts if each.points is None]
     results = {each.variable: each for each in own.parts}
-    posed = {
+    asked = {
         variant.variable(name): (variant, part)
         for variant in (() if all(map(_has_no_answer, waiting)) else variants_of(own))
         for name, part in variant.parts.items()
     }
     for result in waiting:
-        item, mark = Item(own, result), result.mark
+        item, mark = ReviewItem(own, result), result.mark
         if _has_no_answer(result):
             yield item, None, ("cause", mark.hint)
             continue
-        if result.variable not in posed:
+        if result.variable not in asked:
             yield item, None, (own.student, result.variable)
             continue
-        variant, part = posed[result.variable]
+        variant, part = asked[result.variable]
         followed = (name for name, each in variant.parts.items() if each in part.earlier)
         earlier = list(filter(None, (results.get(variant.variable(name)) for name in followed)))
         if mark.verdict == "review" and any(each.points is None for each in earlier):
@@ -150,7 +150,7 @@ def _open_items(
         yield item, part, (result.variable, result.max_points, key, slips)
 
 
-def _add(item: Item, part: Part | None, cases: list[Case]) -> None:
+def _add(item: ReviewItem, part: Part | None, cases: list[Case]) -> None:
     result = item.result
     if result is None or _has_no_answer(result):
         if not cases:

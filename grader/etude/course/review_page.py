@@ -10,22 +10,22 @@ from etude.course import decisions
 from etude.course.background import Team, open_team
 from etude.course.decisions import Remedy
 from etude.course.feedback import Section, feedback
-from etude.course.review import Case, Item, is_unread, open_cases
-from etude.course.staff_actions import Desk
+from etude.course.review import Case, ReviewItem, is_unread, open_cases
+from etude.course.staff_actions import StaffActions
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.gradebook import signed_by
-from etude.gradebook.table import read_sheet
+from etude.gradebook.table import read_grade_table
 from etude.grading.grader import WHOLE_FILE
 from etude.practice.questions import rubric_of
 from etude.problem import Function, Manual, Variant
 from etude.problem.parts import PytestCase
 from etude.problem.parts.missing import MissingPart
 from etude.scoring.policy import TOTAL
-from etude.scoring.scores import Standing, standing
+from etude.scoring.scores import StudentScore, score_of
 from etude.submissions.cells import BadFile
 from etude.submissions.parsed import open_work
-from etude.workers.pool import Bench
+from etude.workers.pool import WorkerState
 
 NEXT_CELL = "# ---- next cell ----"
 LONGEST_EDITED = 250_000  # characters; with its escapes, the form must fit in a request
@@ -38,7 +38,7 @@ class Review:
     case: Case
     place: int
     count: int
-    items: list[Item]  # those of the student whose work is shown
+    items: list[ReviewItem]  # those of the student whose work is shown
     code: str = ""  # that student's, to be corrected
     section: Section | None = None
     rubric: tuple[tuple[str, float], ...] = ()
@@ -46,14 +46,14 @@ class Review:
     can_accept: bool = False
 
 
-def review(bench: Bench, name: str, place: int, student: str = "") -> Review | None:
-    if not (cases := _cases(bench, name)):
+def review(worker: WorkerState, name: str, place: int, student: str = "") -> Review | None:
+    if not (cases := _cases(worker, name)):
         return None
     place = max(1, min(place, len(cases)))
     case = cases[place - 1]
     items = case.by_student.get(student) or case.by_student[case.items[0].own.student]
     own, variable = items[0].own, items[0].variable
-    shown = Review(case, place, len(cases), items, editable_code(bench, name, own))
+    shown = Review(case, place, len(cases), items, editable_code(worker, name, own))
     if case.kind == "file":
         flagged = (item.own for item in case.items)
         can_accept = all(
@@ -65,11 +65,11 @@ def review(bench: Bench, name: str, place: int, student: str = "") -> Review | N
         return shown
     sections = (
         replace(section, rows=[row])
-        for section in feedback(bench, name, own, "solutions").sections
+        for section in feedback(worker, name, own, "solutions").sections
         for row in section.rows
         if row.variable == variable
     )
-    part = decisions.posed_parts(_team(bench, name, own.student), own).get(variable)
+    part = decisions.parts_of(_team(worker, name, own.student), own).get(variable)
     return replace(
         shown,
         section=next(sections, None),
@@ -78,44 +78,44 @@ def review(bench: Bench, name: str, place: int, student: str = "") -> Review | N
     )
 
 
-def _cases(bench: Bench, name: str) -> list[Case]:
-    course = bench.course
+def _cases(worker: WorkerState, name: str) -> list[Case]:
+    course = worker.course
     # Read before the marks, or a job that ended in between would bring its case back.
     being_marked = jobs.waiting(course.store, name)
-    sheet, decided = read_sheet(course, name), course.gradebook(name).decisions()
+    table, decided = read_grade_table(course, name), course.gradebook(name).decisions()
     settled = {id: decided.get(id, {}) for id in being_marked}
 
-    def is_ready(own: Standing) -> bool:
+    def is_ready(own: StudentScore) -> bool:
         """Leave out work that is not marked yet, or whose corrected code is being marked."""
-        on_file = settled.get(own.student, {}).get((WHOLE_FILE, Item(own).digest))
+        on_file = settled.get(own.student, {}).get((WHOLE_FILE, ReviewItem(own).digest))
         return bool(own.result) and not (on_file and on_file.meant)
 
-    ready = replace(sheet, rows=[(each, own) for each, own in sheet.rows if is_ready(own)])
-    return open_cases(ready, partial(_variants, bench, name), settled)
+    ready = replace(table, rows=[(each, own) for each, own in table.rows if is_ready(own)])
+    return open_cases(ready, partial(_variants, worker, name), settled)
 
 
 _posed: dict[Hashable, list[Variant]] = {}
 
 
-def _variants(bench: Bench, name: str, own: Standing) -> list[Variant]:
+def _variants(worker: WorkerState, name: str, own: StudentScore) -> list[Variant]:
     """Posing is slow, and the queue is worked out again after each decision."""
     assert own.attempt
     key = own.attempt.id, tuple(part.answer for part in own.parts)  # these change with a redraw
     if key not in _posed:
-        _posed[key] = decisions.variants_of(_team(bench, name, own.student), own)
+        _posed[key] = decisions.variants_of(_team(worker, name, own.student), own)
     return _posed[key]
 
 
-def _team(bench: Bench, name: str, student: str) -> Team:
-    team = open_team(bench.course, name, bench.course.students([student])[0].id)
-    return replace(team, setting=bench.setting(name, *team.hands.values()))
+def _team(worker: WorkerState, name: str, student: str) -> Team:
+    team = open_team(worker.course, name, worker.course.students([student])[0].id)
+    return replace(team, context=worker.context(name, *team.variants_by_owner.values()))
 
 
-def editable_code(bench: Bench, name: str, own: Standing) -> str:
+def editable_code(worker: WorkerState, name: str, own: StudentScore) -> str:
     """Return the code that is marked, as one text; or nothing, if it cannot be edited on a page."""
     if not own.attempt:
         return ""
-    team = _team(bench, name, own.student)
+    team = _team(worker, name, own.student)
     if (cells := decisions.corrected_cells(team, own)) is None:
         variables = [part.variable for part in own.parts]
         try:
@@ -128,20 +128,20 @@ def editable_code(bench: Bench, name: str, own: Standing) -> str:
 
 
 def correct(
-    bench: Bench, author: str, name: str, student: str, digest: str, code: str, comment: str
+    worker: WorkerState, author: str, name: str, student: str, digest: str, code: str, comment: str
 ) -> None:
     """Have an edited copy of `editable_code` marked."""
     cells = re.split(rf"\n?^{NEXT_CELL}$\n?", code.replace("\r\n", "\n"), flags=re.MULTILINE)
-    with _deciding(bench, author, name) as decided:
-        team, own = _current(bench, name, student)
-        if Item(own).digest != digest:
+    with _deciding(worker, author, name) as decided:
+        team, own = _current(worker, name, student)
+        if ReviewItem(own).digest != digest:
             raise EtudeError("This attempt is not the one that counts, so nothing was corrected.")
         decisions.correct_file(team, own, cells, comment)
         decided.add(student)
 
 
 def decide(
-    bench: Bench,
+    worker: WorkerState,
     author: str,
     name: str,
     items: Sequence[tuple[str, str, str]],
@@ -149,30 +149,32 @@ def decide(
     comment: str,
 ) -> None:
     """Settle each student, variable and digest. On a file, points set the total."""
-    with _deciding(bench, author, name) as decided:
+    with _deciding(worker, author, name) as decided:
         for student, variable, digest in items:
-            team, own = _current(bench, name, student)
+            team, own = _current(worker, name, student)
             current = {part.variable: part.answer for part in own.parts}
-            if (current | {WHOLE_FILE: Item(own).digest}).get(variable) != digest:
+            if (current | {WHOLE_FILE: ReviewItem(own).digest}).get(variable) != digest:
                 continue  # newer work has come in, and joins the queue by itself
             if not variable and remedy.points is not None:
-                Desk(team.course, team.name).override(student, TOTAL, remedy.points, comment)
+                StaffActions(team.course, team.name).override(
+                    student, TOTAL, remedy.points, comment
+                )
             else:
                 decisions.settle(team, own, variable, remedy, comment)
             decided.add(student)
 
 
-def _current(bench: Bench, name: str, student: str) -> tuple[Team, Standing]:
-    team = _team(bench, name, student)
-    return team, standing(student, team.attempts, team.gradebook.results(), team.policy)
+def _current(worker: WorkerState, name: str, student: str) -> tuple[Team, StudentScore]:
+    team = _team(worker, name, student)
+    return team, score_of(student, team.attempts, team.gradebook.results(), team.policy)
 
 
 @contextmanager
-def _deciding(bench: Bench, author: str, name: str) -> Iterator[set[str]]:
+def _deciding(worker: WorkerState, author: str, name: str) -> Iterator[set[str]]:
     """Yield a set for the students whose work must be marked again, even after an error."""
     decided: set[str] = set()
     try:
         with signed_by(author):
             yield decided
     finally:
-        jobs.mark_again(bench.course.store, name, sorted(decided))
+        jobs.mark_again(worker.course.store, name, sorted(decided))

@@ -4,14 +4,14 @@ import keyword
 import re
 from pathlib import Path
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
-from etude.gradebook.folder import STARTER, Course
+from etude.gradebook.folder import STARTER, CourseFolder
 
 EXAMPLE = "waiting-times"
 
 
-def new_problem(course: Course, name: str, original: str | None = None) -> list[Path]:
+def new_problem(course: CourseFolder, name: str, original: str | None = None) -> list[Path]:
     """Write a problem's files into the course, and return them."""
     stem = name.lower().replace("-", "_")
     if not re.fullmatch(r"(?!test_)[a-z][a-z0-9_]*", stem) or keyword.iskeyword(stem):
@@ -19,14 +19,14 @@ def new_problem(course: Course, name: str, original: str | None = None) -> list[
             f"`{name}` cannot name a problem. Use words and hyphens, as in `coin-mle`."
         )
     taken = stem.replace("_", "-")
-    if taken in course.library.problem_files or taken in course.library.assignment_files:
+    if taken in course.bank.problem_files or taken in course.bank.assignment_files:
         raise EtudeError(f"`{taken}` is taken. Choose another name.")
-    library = course.library if original else Library(STARTER)
-    source = library.problem(original or EXAMPLE)
-    relatives = [library.problem_files[source.id].as_posix(), f"solutions/{source.path}.py"]
+    bank = course.bank if original else ProblemBank(STARTER)
+    source = bank.problem(original or EXAMPLE)
+    relatives = [bank.problem_files[source.id].as_posix(), f"solutions/{source.path}.py"]
     copies = {}
     for relative in (*relatives, f"templates/{source.path}.md"):
-        if path := library.find(relative):
+        if path := bank.find(relative):
             text = path.read_text(encoding="utf-8")
             # Only where the stem names the module or the problem; it may also name a part.
             text = re.sub(

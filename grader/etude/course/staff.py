@@ -4,42 +4,42 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec
 
 from etude.course.report import class_report
-from etude.course.staff_actions import Desk, open_desk
+from etude.course.staff_actions import StaffActions, staff_actions
 from etude.gradebook.gradebook import signed_by
-from etude.gradebook.table import Sheet, read_sheet
+from etude.gradebook.table import GradeTable, read_grade_table
 from etude.lms import exports, moodle
-from etude.workers.pool import Bench
+from etude.workers.pool import WorkerState
 
 P = ParamSpec("P")
-EXPORTS: dict[str, Callable[[Sheet], bytes]] = {
+EXPORTS: dict[str, Callable[[GradeTable], bytes]] = {
     "grades.csv": exports.plain_csv,
     "grades.xlsx": exports.workbook,
-    "canvas.csv": lambda sheet: exports.canvas_import(sheet, None)[0],
-    "moodle.csv": lambda sheet: moodle.gradebook_import(sheet, None)[0],
+    "canvas.csv": lambda table: exports.canvas_import(table, None)[0],
+    "moodle.csv": lambda table: moodle.gradebook_import(table, None)[0],
 }
 
 
 def rule(
-    bench: Bench,
+    worker: WorkerState,
     author: str,
     name: str,
-    ruling: Callable[Concatenate[Desk, P], Any],
+    ruling: Callable[Concatenate[StaffActions, P], Any],
     /,
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> None:
     """Make a ruling as the command line does, in a member of staff's name."""
     with signed_by(author):
-        ruling(open_desk(bench.course, name), *args, **kwargs)
+        ruling(staff_actions(worker.course, name), *args, **kwargs)
 
 
-def sheet(bench: Bench, name: str) -> Sheet:
-    return read_sheet(bench.course, name)
+def table(worker: WorkerState, name: str) -> GradeTable:
+    return read_grade_table(worker.course, name)
 
 
-def export(bench: Bench, name: str, file: str) -> bytes:
-    return EXPORTS[file](sheet(bench, name))
+def export(worker: WorkerState, name: str, file: str) -> bytes:
+    return EXPORTS[file](table(worker, name))
 
 
-def report(bench: Bench, name: str) -> bytes:
-    return class_report(bench.course, sheet(bench, name)).encode(errors="replace")
+def report(worker: WorkerState, name: str) -> bytes:
+    return class_report(worker.course, table(worker, name)).encode(errors="replace")

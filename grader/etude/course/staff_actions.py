@@ -10,10 +10,10 @@ from etude.assignment.drawing import preview
 from etude.course.decisions import part_of
 from etude.course.uploads import partnership
 from etude.errors import EtudeError, suggestion
-from etude.gradebook.folder import Course
-from etude.gradebook.table import read_sheet
-from etude.scoring.policy import Kind, Policy, Replaced, Ruling
-from etude.scoring.scores import Attempt, Standing, contenders, in_order, submitted
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.table import read_grade_table
+from etude.scoring.policy import GradebookEvent, Kind, Policy, Replaced
+from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, in_order, submitted
 from etude.times import read_time, show_time, zone
 
 Released = Literal["grades", "solutions"]
@@ -24,8 +24,8 @@ MOST_ATTEMPTS = 1000
 
 
 @dataclass(frozen=True)
-class Desk:
-    course: Course
+class StaffActions:
+    course: CourseFolder
     name: str
 
     @property
@@ -35,7 +35,7 @@ class Desk:
     def id_of(self, student: str) -> str:
         return self.course.students([student])[0].id
 
-    def _rule(self, *rulings: Ruling) -> list[str]:
+    def _rule(self, *rulings: GradebookEvent) -> list[str]:
         self.course.gradebook(self.name).rule(rulings)
         return self.policy.team(rulings[0].student)
 
@@ -44,12 +44,12 @@ class Desk:
     ) -> bool:
         """Store what is given, and say whether anything was."""
         local = zone(timezone) if timezone else self.policy.zone
-        new = [Ruling("timezone", timezone)] if timezone else []
+        new = [GradebookEvent("timezone", timezone)] if timezone else []
         if due:
             moment = None if due == "none" else read_time(due, local, deadline=True).isoformat()
-            new.append(Ruling("due", moment))
-        new += [Ruling("late-penalty", penalty)] if penalty is not None else []
-        new += [Ruling("counts", counts)] if counts else []
+            new.append(GradebookEvent("due", moment))
+        new += [GradebookEvent("late-penalty", penalty)] if penalty is not None else []
+        new += [GradebookEvent("counts", counts)] if counts else []
         self.course.gradebook(self.name).rule(new)
         return bool(new)
 
@@ -83,7 +83,9 @@ class Desk:
         given: dict[Kind, float | None] = {"attempts": attempts}
         given["extra-time" if student else "duration"] = minutes
         self.course.gradebook(self.name).rule(
-            Ruling(kind, value or None, id) for kind, value in given.items() if value is not None
+            GradebookEvent(kind, value or None, id)
+            for kind, value in given.items()
+            if value is not None
         )
 
     def open(self, at: str | None, undo: bool = False) -> None:
@@ -91,10 +93,10 @@ class Desk:
         if not undo and self.policy.value("duration"):
             require_private(self.course, self.course.assignment(self.name))
         moment = read_time(at, self.policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
-        self._rule(Ruling("open", None if undo else moment.isoformat()))
+        self._rule(GradebookEvent("open", None if undo else moment.isoformat()))
 
     def release(self, what: Released, undo: bool) -> None:
-        self._rule(Ruling(RELEASES[what], None if undo else True))
+        self._rule(GradebookEvent(RELEASES[what], None if undo else True))
 
     def answer_regrade(self, student: str, variable: str, reply: str) -> None:
         id = self.id_of(student)
@@ -102,7 +104,7 @@ class Desk:
             raise EtudeError(f"`{id}` has no open request about `{variable}`.")
         if not reply.strip():
             raise EtudeError("Write a reply. The student sees it beside the mark.")
-        self._rule(Ruling("regrade", "answered", id, variable, reply))
+        self._rule(GradebookEvent("regrade", "answered", id, variable, reply))
 
     def set_partners(self, students: Sequence[str], undo: bool) -> list[str]:
         team = [student.id for student in self.course.students(students)]
@@ -127,22 +129,24 @@ class Desk:
         if moment and moment < due:
             raise EtudeError(f"That is before the due date, {show_time(due, policy.zone)}.")
         value = moment and moment.isoformat()
-        return self._rule(Ruling("extension", value, self.id_of(student), comment=comment))
+        return self._rule(GradebookEvent("extension", value, self.id_of(student), comment=comment))
 
     def excuse(self, student: str, undo: bool, comment: str) -> list[str]:
         return self._rule(
-            Ruling("excused", None if undo else True, self.id_of(student), comment=comment)
+            GradebookEvent("excused", None if undo else True, self.id_of(student), comment=comment)
         )
 
     def void(self, variable: str, undo: bool, comment: str) -> None:
-        library, listed = self.course.library, self.course.setting(self.name).assignment.problems
+        bank, listed = self.course.bank, self.course.context(self.name).assignment.problems
         held = [
-            each for hand in self.course.store.dealt(self.name).values() for each in hand.values()
+            each
+            for stored_variants in self.course.store.variants(self.name).values()
+            for each in stored_variants.values()
         ]
         known = {part.variable for each in held if each.record for part in each.record.parts}
         undrawn = set(listed) - {each.problem for each in held}
-        for paper in (preview(library, name, 0) for name in undrawn & library.problem_files.keys()):
-            known |= {posed.variant.variable(name) for posed, name, _ in paper.parts()}
+        for assigned in (preview(bank, name, 0) for name in undrawn & bank.problem_files.keys()):
+            known |= {variant.variable(name) for variant, name, _ in assigned.parts()}
         known |= {
             part.variable
             for each in self.course.gradebook(self.name).results().values()
@@ -152,25 +156,29 @@ class Desk:
             raise EtudeError(
                 f"`{self.name}` has no part `{variable}`. {suggestion(variable, known)}"
             )
-        self._rule(Ruling("void", None if undo else True, subject=variable, comment=comment))
+        self._rule(
+            GradebookEvent("void", None if undo else True, subject=variable, comment=comment)
+        )
 
     def override(
         self, student: str, variable: str, points: float | None, comment: str
     ) -> list[str]:
-        id, sheet = self.id_of(student), read_sheet(self.course, self.name)
+        id, table = self.id_of(student), read_grade_table(self.course, self.name)
         replaced = None
         if variable:
-            part_of(sheet.of(id), variable, points or 0)
-            replaced = self._marked_answer(sheet.of(id), variable)
-        elif not (points or 0) <= sheet.max_points:
-            raise EtudeError(f"`{self.name}` is worth at most {sheet.max_points:g} points.")
+            part_of(table.of(id), variable, points or 0)
+            replaced = self._marked_answer(table.of(id), variable)
+        elif not (points or 0) <= table.max_points:
+            raise EtudeError(f"`{self.name}` is worth at most {table.max_points:g} points.")
         if points is not None and not comment.strip():
             raise EtudeError(
                 "Say why in a comment (--comment). The student sees it, and the history keeps it."
             )
-        return self._rule(Ruling("override", points, id, variable, comment, replaced=replaced))
+        return self._rule(
+            GradebookEvent("override", points, id, variable, comment, replaced=replaced)
+        )
 
-    def _marked_answer(self, own: Standing, variable: str) -> Replaced:
+    def _marked_answer(self, own: StudentScore, variable: str) -> Replaced:
         """Describe the answer that counts, as it was marked before any override."""
         assert own.attempt
         results = self.course.gradebook(self.name, self.policy.team(own.student)).results()
@@ -183,7 +191,7 @@ class Desk:
         policy, own = self.policy, self._attempts(student)
         waiting = (
             each
-            for each in contenders(own, policy)
+            for each in eligible_attempts(own, policy)
             if each.marked_late and not submitted(each, policy)
         )
         attempt, due = next(waiting, own[-1]), policy.due()
@@ -192,7 +200,10 @@ class Desk:
             each for each in own if (each.digest, each.serial) == (attempt.digest, attempt.serial)
         ]
         return self._rule(
-            *(Ruling("submitted", moment, each.student, str(each.id), comment) for each in copies)
+            *(
+                GradebookEvent("submitted", moment, each.student, str(each.id), comment)
+                for each in copies
+            )
         )
 
     def withdraw(self, student: str, number: int | None, undo: bool, comment: str) -> list[str]:
@@ -202,7 +213,10 @@ class Desk:
         digest, value = own[(number or 0) - 1].digest, None if undo else True
         copies = [each for each in own if each.digest == digest]  # partners have one each
         return self._rule(
-            *(Ruling("withdrawn", value, each.student, str(each.id), comment) for each in copies)
+            *(
+                GradebookEvent("withdrawn", value, each.student, str(each.id), comment)
+                for each in copies
+            )
         )
 
     def _attempts(self, student: str) -> list[Attempt]:
@@ -213,13 +227,13 @@ class Desk:
         return in_order(own, policy)
 
 
-def open_desk(course: Course, name: str) -> Desk:
+def staff_actions(course: CourseFolder, name: str) -> StaffActions:
     if not course.policy(name).value("out-of"):  # else it is an exam whose marks were imported
         course.assignment(name)
-    return Desk(course, name)
+    return StaffActions(course, name)
 
 
-def require_private(course: Course, exam: Assignment) -> None:
+def require_private(course: CourseFolder, exam: Assignment) -> None:
     public = [name for name in exam.problems if not course.is_own(name)]
     if public and not exam.allow_built_in:
         raise EtudeError(
@@ -229,7 +243,9 @@ def require_private(course: Course, exam: Assignment) -> None:
         )
 
 
-def offer_for_practice(course: Course, problem: str, undo: bool) -> None:
-    if problem not in (known := course.library.problem_files):
+def offer_for_practice(course: CourseFolder, problem: str, undo: bool) -> None:
+    if problem not in (known := course.bank.problem_files):
         raise EtudeError(f"There is no problem `{problem}`. {suggestion(problem, known)}")
-    course.gradebook(COURSE_WIDE).rule([Ruling("practice", None if undo else True, "", problem)])
+    course.gradebook(COURSE_WIDE).rule(
+        [GradebookEvent("practice", None if undo else True, "", problem)]
+    )

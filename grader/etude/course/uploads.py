@@ -8,13 +8,13 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from etude.course.class_state import STORED_AT_ONCE, Class
-from etude.gradebook.gradebook import Arrival, Gradebook
+from etude.course.class_state import STORED_AT_ONCE, ClassState
+from etude.gradebook.gradebook import Gradebook, NewAttempt
 from etude.lms.downloads import Download, Upload, open_download
 from etude.lms.moodle import participants, read_worksheet
 from etude.roster import file_name
-from etude.scoring.policy import Policy, Ruling
-from etude.scoring.scores import Attempt, contenders, in_order, submitted
+from etude.scoring.policy import GradebookEvent, Policy
+from etude.scoring.scores import Attempt, eligible_attempts, in_order, submitted
 from etude.submissions.intake import LARGEST_SUBMISSION, Submission, load
 
 FROM_LMS = "As the LMS lists them."
@@ -31,12 +31,12 @@ class Received:
 
 @contextmanager
 def open_uploads(
-    group: Class, path: Path, worksheet: Path | None = None
-) -> Iterator[tuple[Class, Download, list[Ruling]]]:
+    group: ClassState, path: Path, worksheet: Path | None = None
+) -> Iterator[tuple[ClassState, Download, list[GradebookEvent]]]:
     """Yield the class with the partners that the LMS names, its uploads, and those new rulings."""
     listed = participants(read_worksheet(worksheet)) if worksheet else {}
-    with open_download(path, group.directory, listed) as download:
-        policy, new = group.policy, list[Ruling]()
+    with open_download(path, group.roster_index, listed) as download:
+        policy, new = group.policy, list[GradebookEvent]()
         for upload in download.uploads:
             known = policy.latest("partners", upload.students[:1])
             # The LMS may also undo a team that it made; one that staff made stays.
@@ -50,13 +50,13 @@ def open_uploads(
         yield replace(group, policy=policy), replace(download, uploads=uploads), new
 
 
-def partnership(policy: Policy, team: list[str], comment: str = "") -> list[Ruling]:
+def partnership(policy: Policy, team: list[str], comment: str = "") -> list[GradebookEvent]:
     """Return the rulings that make a team, and take its members out of their former ones."""
     left = {id for member in team for id in policy.team(member)} - set(team)
     teams = {id: [each for each in policy.team(id) if each not in team] for id in sorted(left)}
     teams |= dict.fromkeys(team, team)
     return [
-        Ruling(
+        GradebookEvent(
             "partners",
             members if len(members) > 1 else None,
             id,
@@ -89,13 +89,13 @@ def _listing(upload: Upload) -> list[tuple[str, int]]:
 
 
 def receive(
-    group: Class,
+    group: ClassState,
     path: Path,
     *,
     worksheet: Path | None = None,
     submitted_at: datetime | None = None,
     as_new: bool = False,
-) -> tuple[Class, Received]:
+) -> tuple[ClassState, Received]:
     """Store each upload under whoever handed it in."""
     digests: dict[str, str] = {}
     timed: dict[str, str] = {}
@@ -112,7 +112,7 @@ def receive(
                 older = _complete(gradebook, as_old, submission)
                 digests[student] = digest = older or own_digest
                 batch.append(
-                    Arrival(
+                    NewAttempt(
                         student, digest, content, upload.submitted_at, upload.late, upload.serial
                     )
                 )
@@ -130,7 +130,9 @@ def receive(
         id: next(each for each in attempts[id][::-1] if each.digest == digests[id])
         for id in digests
     }
-    rulings = [Ruling("submitted", moment, id, str(own[id].id)) for id, moment in timed.items()]
+    rulings = [
+        GradebookEvent("submitted", moment, id, str(own[id].id)) for id, moment in timed.items()
+    ]
     rulings += _settled(download, attempts)
     if as_new:
         rulings += [
@@ -145,7 +147,7 @@ def receive(
     superseded = [
         id
         for id in own
-        if policy.counts == "latest" and own[id] not in contenders(attempts[id], policy)
+        if policy.counts == "latest" and own[id] not in eligible_attempts(attempts[id], policy)
     ]
     untimed = sum(not (submitted(each, policy) or each.serial) for each in own.values())
     students = [*digests, *(id for ids in download.doubts.values() for id in ids)]
@@ -179,23 +181,29 @@ def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submiss
     return None
 
 
-def _doubtful(download: Download) -> Iterator[Arrival]:
+def _doubtful(download: Download) -> Iterator[NewAttempt]:
     """Hold a place for each student whose a file may be, so that none of them passes as missing."""
     for name, students in download.doubts.items():
         empty = msgpack.encode(Submission({}, (f"{name}: it is not certain whose it is",)))
-        yield from (Arrival(student, f"doubt {name}", empty) for student in students)
+        yield from (NewAttempt(student, f"doubt {name}", empty) for student in students)
 
 
-def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[Ruling]:
+def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[GradebookEvent]:
     """Withdraw those places once it is known whose the file is."""
     known = {f"doubt {name}" for name, students in download.doubts.items() if not students}
     known -= {f"doubt {name}" for path in download.unmatched for name in path.split("/")}
     for attempt in (each for own in attempts.values() for each in own if each.digest in known):
-        yield Ruling("withdrawn", True, attempt.student, str(attempt.id), "Its owner is now known.")
+        yield GradebookEvent(
+            "withdrawn", True, attempt.student, str(attempt.id), "Its owner is now known."
+        )
 
 
-def _making_latest(attempt: Attempt, own: list[Attempt], policy: Policy) -> Iterator[Ruling]:
+def _making_latest(
+    attempt: Attempt, own: list[Attempt], policy: Policy
+) -> Iterator[GradebookEvent]:
     ordered = in_order(own, policy)
-    yield Ruling("withdrawn", None, attempt.student, str(attempt.id))
+    yield GradebookEvent("withdrawn", None, attempt.student, str(attempt.id))
     for later in ordered[ordered.index(attempt) + 1 :]:
-        yield Ruling("withdrawn", True, later.student, str(later.id), "An earlier file counts.")
+        yield GradebookEvent(
+            "withdrawn", True, later.student, str(later.id), "An earlier file counts."
+        )

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import FORMAT, Assignment, Slot, generous, read_toml
-from etude.assignment.student_assignment import Setting
+from etude.assignment.student_assignment import AssignmentContext
 from etude.errors import EtudeError, suggestion
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.old_records import fill_records
@@ -48,7 +48,7 @@ class _Settings(Struct):
 
 
 @dataclass(frozen=True)
-class Course:
+class CourseFolder:
     root: Path
     title: str
     timezone: str | None
@@ -56,8 +56,8 @@ class Course:
     opened: Store | None = field(default=None, compare=False)  # a store to use, and not open anew
 
     @cached_property
-    def library(self) -> Library:
-        return Library(self.root)
+    def bank(self) -> ProblemBank:
+        return ProblemBank(self.root)
 
     @cached_property
     def store(self) -> Store:
@@ -120,10 +120,10 @@ class Course:
         """Return the title and problems that were handed out, with the file's other settings."""
         given = self.store.assignment(name)
         problems = given.problems if given else sorted(self.store.handed_out().get(name, ()))
-        if problems and name not in self.library.assignment_files:
+        if problems and name not in self.bank.assignment_files:
             slots = tuple(Slot((each,), 1, None) for each in problems)
             return given or Assignment(name, name, slots, Limits())
-        today = self.library.assignment(name, problems)
+        today = self.bank.assignment(name, problems)
         if not given:
             return today
         if today.feedback != given.feedback:
@@ -133,15 +133,15 @@ class Course:
 
     def assignment_names(self) -> list[str]:
         """Return the assignments that have a file, or that have been built."""
-        return sorted({*self.library.assignment_files, *self.store.handed_out()})
+        return sorted({*self.bank.assignment_files, *self.store.handed_out()})
 
     def has_assignment(self, name: str) -> bool:
-        return name in self.library.assignment_files or name in self.store.handed_out()
+        return name in self.bank.assignment_files or name in self.store.handed_out()
 
     def fill_records(self, name: str) -> None:
         """Record what was handed out, where an older etude did not. It poses each variant."""
         if self.store.lacks_records(name):
-            fill_records(self.store, self.library, name, self._in_force(name))
+            fill_records(self.store, self.bank, name, self._in_force(name))
             self._assignments.pop(name, None)
 
     @cached_property
@@ -150,19 +150,21 @@ class Course:
 
     def is_own(self, problem: str) -> bool:
         """Say whether a problem's file is the instructor's, and not a built-in one."""
-        file = self.library.problem_files.get(problem)
+        file = self.bank.problem_files.get(problem)
         return file is None or (self.root / file).is_file()
 
     def grades_folder(self, assignment: str) -> Path:
         return self.root / "grades" / assignment
 
-    def setting(self, assignment: str) -> Setting:
+    def context(self, assignment: str) -> AssignmentContext:
         self.fill_records(assignment)
         given = self._in_force(assignment)
-        return Setting(self.library, given, self.store.materials(assignment, given.problems))
+        return AssignmentContext(
+            self.bank, given, self.store.shared_data(assignment, given.problems)
+        )
 
 
-def find_course(start: Path | None = None) -> Course | None:
+def find_course(start: Path | None = None) -> CourseFolder | None:
     """Return the course in this folder or the nearest above it."""
     start = (start or Path.cwd()).resolve()
     for folder in (start, *start.parents):
@@ -174,11 +176,11 @@ def find_course(start: Path | None = None) -> Course | None:
                     f"{folder / 'course.toml'}: `url` must be an address with no path, as in "
                     '"https://ml.example.edu".'
                 )
-            return Course(folder, settings.title, settings.timezone, url)
+            return CourseFolder(folder, settings.title, settings.timezone, url)
     return None
 
 
-def require_course(start: Path | None = None) -> Course:
+def require_course(start: Path | None = None) -> CourseFolder:
     if course := find_course(start):
         return course
     raise EtudeError(
@@ -187,7 +189,7 @@ def require_course(start: Path | None = None) -> Course:
     )
 
 
-def create_course(root: Path) -> Course:
+def create_course(root: Path) -> CourseFolder:
     """Make a course, or give a cloned one its own secret. No existing file is replaced."""
     secret = root / ".etude" / "secret"
     if secret.exists():

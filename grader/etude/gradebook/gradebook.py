@@ -17,14 +17,14 @@ from msgspec import msgpack, structs
 
 from etude.gradebook.schema import decisions, jobs, results, rulings, submissions
 from etude.gradebook.store import Store
-from etude.grading.results import Decisions, Result
-from etude.problem import Decision
-from etude.scoring.policy import Ruling
+from etude.grading.results import ManualGrades, Result
+from etude.problem import ManualGrade
+from etude.scoring.policy import GradebookEvent
 from etude.scoring.scores import Attempt
 
 _author = ContextVar("author", default="")
 _ATTEMPTS = sa.select(*submissions.c[Attempt.__struct_fields__]).order_by(submissions.c.id)
-_RULINGS = sa.select(*rulings.c[Ruling.__struct_fields__]).order_by(rulings.c.id)
+_RULINGS = sa.select(*rulings.c[GradebookEvent.__struct_fields__]).order_by(rulings.c.id)
 _DECISIONS = decisions.select().order_by(decisions.c.id)
 _GRADED = sa.select(results.c.submission).join(submissions)
 _later = results.alias()
@@ -45,7 +45,7 @@ def _of_assignment(query: Any, table: sa.Table, narrowed: bool) -> Any:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class NewAttempt:
     student: str
     digest: str
     content: bytes
@@ -76,12 +76,12 @@ class Gradebook:
             found[row.student].append(Attempt(*row))
         return dict(found)
 
-    def receive(self, arrivals: Sequence[Arrival]) -> None:
+    def receive(self, new_attempts: Sequence[NewAttempt]) -> None:
         """Store each file as a new attempt, unless it is one that has been seen before."""
         with self.store.transaction() as db:
-            these = replace(self, only={each.student for each in arrivals})
+            these = replace(self, only={each.student for each in new_attempts})
             earlier, rows = these._attempts(db), []
-            for new in arrivals:
+            for new in new_attempts:
                 own = earlier.setdefault(new.student, [])
                 if seen := _seen(new, own):
                     if not (seen.submitted_at or seen.serial):  # an LMS may know more of it
@@ -95,7 +95,7 @@ class Gradebook:
             if rows:
                 db.execute(submissions.insert(), rows)
 
-    def hand_in(self, new: Arrival, limit: int | None) -> int | None:
+    def hand_in(self, new: NewAttempt, limit: int | None) -> int | None:
         """Store an attempt with the job of marking it, and return its number; None past the limit.
 
         The students in `only` share their attempts. Sending the last one again uses none up.
@@ -112,7 +112,7 @@ class Gradebook:
             db.execute(jobs.insert(), job)
         return len(earlier) + 1
 
-    def _row(self, new: Arrival) -> dict[str, object]:
+    def _row(self, new: NewAttempt) -> dict[str, object]:
         stored = {"content": zlib.compress(new.content, 1), "received_at": datetime.now(UTC)}
         return vars(new) | stored | {"assignment": self.assignment}
 
@@ -147,30 +147,30 @@ class Gradebook:
         with self.store.reading() as db:
             return [(in_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
 
-    def decisions(self) -> dict[str, Decisions]:
-        found: dict[str, Decisions] = defaultdict(dict)
+    def decisions(self) -> dict[str, ManualGrades]:
+        found: dict[str, ManualGrades] = defaultdict(dict)
         with self.store.reading() as db:
             for row in self._read(db, _DECISIONS, decisions):
-                decision = Decision(row.credit, row.meant, row.comment)
+                decision = ManualGrade(row.credit, row.meant, row.comment)
                 found[row.student][row.variable, row.answer] = decision
         return dict(found)
 
-    def decide(self, student: str, variable: str, answer: str, decision: Decision) -> None:
+    def decide(self, student: str, variable: str, answer: str, decision: ManualGrade) -> None:
         about = {"assignment": self.assignment, "student": student, "variable": variable}
         row = about | structs.asdict(decision) | {"answer": answer, "made_at": datetime.now(UTC)}
         with self.store.transaction() as db:
             db.execute(decisions.insert(), row)
 
-    def rulings(self) -> dict[str, list[Ruling]]:
+    def rulings(self) -> dict[str, list[GradebookEvent]]:
         found = defaultdict(list)
         with self.store.reading() as db:
             for row in self._read(db, _RULINGS, rulings):
                 found[row.student].append(
-                    structs.replace(Ruling(*row), made_at=in_utc(row.made_at))
+                    structs.replace(GradebookEvent(*row), made_at=in_utc(row.made_at))
                 )
         return dict(found)
 
-    def rule(self, new: Iterable[Ruling]) -> None:
+    def rule(self, new: Iterable[GradebookEvent]) -> None:
         signed = {"assignment": self.assignment, "author": _user(), "made_at": datetime.now(UTC)}
         if rows := [structs.asdict(ruling) | signed for ruling in new]:
             with self.store.transaction() as db:
@@ -201,7 +201,7 @@ def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tupl
     return [(_result(last[id]), graded[id]) for id in rows if id in last]
 
 
-def _seen(new: Arrival, earlier: Sequence[Attempt]) -> Attempt | None:
+def _seen(new: NewAttempt, earlier: Sequence[Attempt]) -> Attempt | None:
     """Return the attempt that a file repeats. Going back to an older file, later, is a new one."""
     same = [each for each in earlier if each.digest == new.digest]
     if not same or same[-1] is earlier[-1]:

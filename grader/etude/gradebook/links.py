@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from etude.errors import EtudeError, suggestion
-from etude.gradebook.folder import Course
+from etude.gradebook.folder import CourseFolder
 from etude.gradebook.schema import links, students
 from etude.gradebook.store import Store
 
@@ -23,20 +23,22 @@ class Person:
     is_staff: bool
 
 
-def note_port(course: Course, port: int) -> None:
+def note_port(course: CourseFolder, port: int) -> None:
     (course.root / ".etude" / "port").write_text(str(port))
 
 
-def last_port(course: Course) -> int:
+def last_port(course: CourseFolder) -> int:
     note = course.root / ".etude" / "port"
     return int(text) if note.is_file() and (text := note.read_text()).isdecimal() else DEFAULT_PORT
 
 
-def address(course: Course) -> str:
+def address(course: CourseFolder) -> str:
     return course.url or f"http://127.0.0.1:{last_port(course)}"
 
 
-def links_for(course: Course, people: Sequence[str], is_staff: bool = False) -> dict[str, str]:
+def links_for(
+    course: CourseFolder, people: Sequence[str], is_staff: bool = False
+) -> dict[str, str]:
     """Return each person's link, which is made if they have none."""
     query = sa.select(links.c.person, links.c.salt).where(links.c.is_staff == is_staff)
     with course.store.transaction() as db:
@@ -73,7 +75,7 @@ _HOLDER = (
 )
 
 
-def holder_of(store: Store, digest: str) -> Person | None:
+def person_of(store: Store, digest: str) -> Person | None:
     """Return whose link this is. A student who has left the roster is nobody."""
     with store.reading() as db:
         row = db.execute(_HOLDER, {"digest": digest}).first()
@@ -82,5 +84,5 @@ def holder_of(store: Store, digest: str) -> Person | None:
     return Person(row.person, row.name or row.person, False) if row and row.active else None
 
 
-def _token(course: Course, salt: str) -> str:
+def _token(course: CourseFolder, salt: str) -> str:
     return base64.b32encode(course.key_for(f"link {salt}")[:20]).decode().lower()

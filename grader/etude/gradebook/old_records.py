@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
 from etude.assignment.matching import pose_today
-from etude.assignment.stored import Dealt
-from etude.assignment.student_assignment import Setting, chosen
+from etude.assignment.stored import StoredVariant
+from etude.assignment.student_assignment import AssignmentContext, chosen
 from etude.errors import EtudeError
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.store import Store
@@ -21,7 +21,7 @@ from etude.problem.records import PartRecord, ProblemRecord, key_digest, record_
 Marked = dict[str, list[PartResult]]  # by problem
 
 
-def fill_records(store: Store, library: Library, name: str, today: Assignment) -> None:
+def fill_records(store: Store, bank: ProblemBank, name: str, today: Assignment) -> None:
     """Take each record from stored results where there are any, and else from today's files.
 
     A variant that has no result and cannot be posed is left for a later call.
@@ -29,30 +29,38 @@ def fill_records(store: Store, library: Library, name: str, today: Assignment) -
     newest_last = [each for each in Gradebook(store, name).results().values() if each.parts]
     own = {result.student: _by_problem([result]) for result in newest_last}
     marked = _by_problem(newest_last)
-    hands = store.dealt(name)
-    held = {problem for hand in hands.values() for problem in hand}
+    variants_by_owner = store.variants(name)
+    held = {
+        problem for stored_variants in variants_by_owner.values() for problem in stored_variants
+    }
     assignment = store.assignment(name) or _as_handed_out(today, held, marked)
-    setting = Setting(library, assignment, store.materials(name, today.problems))
+    context = AssignmentContext(bank, assignment, store.shared_data(name, today.problems))
     filled = {}
-    for holder, hand in hands.items():
-        given = own.get(holder) or [each for s in assignment.slots for each in chosen(s, hand)]
-        filled[holder] = {
-            problem: _recorded(setting, dealt, own.get(holder, marked).get(problem))
-            for problem, dealt in hand.items()
-            if dealt.record or problem in given
+    for variant_owner, stored_variants in variants_by_owner.items():
+        given = own.get(variant_owner) or [
+            each for s in assignment.slots for each in chosen(s, stored_variants)
+        ]
+        filled[variant_owner] = {
+            problem: _recorded(context, stored, own.get(variant_owner, marked).get(problem))
+            for problem, stored in stored_variants.items()
+            if stored.record or problem in given
         }
         # Answers' digests, and so decisions, depend on the highest draw of all that was held.
-        draw = max(dealt.draw for dealt in hand.values())
-        if all(dealt.draw < draw for dealt in filled[holder].values()):
-            filled[holder] = {k: structs.replace(v, draw=draw) for k, v in filled[holder].items()}
-    for id, (problem, materials) in setting.materials.items():
-        if materials.public is None:
+        draw = max(stored.draw for stored in stored_variants.values())
+        if all(stored.draw < draw for stored in filled[variant_owner].values()):
+            filled[variant_owner] = {
+                k: structs.replace(v, draw=draw) for k, v in filled[variant_owner].items()
+            }
+    for id, (problem, shared_data) in context.shared_data.items():
+        if shared_data.public is None:
             with suppress(EtudeError):
                 public = [
-                    each for each in library.problem(problem).public if each in materials.files
+                    each for each in bank.problem(problem).public if each in shared_data.files
                 ]
-                store.save_file_names(id, public, library.built_in_files(problem))
-    store.save_deal(name, {}, {k: v for k, v in filled.items() if v != hands[k]}, assignment)
+                store.save_file_names(id, public, bank.built_in_files(problem))
+    store.save_variants(
+        name, {}, {k: v for k, v in filled.items() if v != variants_by_owner[k]}, assignment
+    )
 
 
 def _by_problem(results: Iterable[Result]) -> Marked:
@@ -74,17 +82,19 @@ def _as_handed_out(today: Assignment, held: set[str], marked: Marked) -> Assignm
     return replace(today, slots=tuple(slots))
 
 
-def _recorded(setting: Setting, dealt: Dealt, marked: list[PartResult] | None) -> Dealt:
-    if dealt.record:
-        return dealt
+def _recorded(
+    context: AssignmentContext, stored: StoredVariant, marked: list[PartResult] | None
+) -> StoredVariant:
+    if stored.record:
+        return stored
     try:
-        variant = pose_today(setting.library, dealt, setting.materials[dealt.materials][1])
+        variant = pose_today(context.bank, stored, context.shared_data[stored.shared_data][1])
     except EtudeError:
-        today, keys = ProblemRecord(dealt.problem, ()), {}
+        today, keys = ProblemRecord(stored.problem, ()), {}
     else:
-        today = record_of(variant, setting.assignment.points_of(dealt.problem), with_keys=False)
+        today = record_of(variant, context.assignment.points_of(stored.problem), with_keys=False)
         for name, part in variant.parts.items():
-            order = dealt.drawn.orders.get(name, ())
+            order = stored.drawn.orders.get(name, ())
             if isinstance(part, Lettered) and set(order) == set(part.options):
                 part.arrange(order)
         keys = {name: key_digest(part) for name, part in variant.parts.items()}
@@ -93,7 +103,7 @@ def _recorded(setting: Setting, dealt: Dealt, marked: list[PartResult] | None) -
     if marked:
         parts = []
         for each in marked:
-            guessable = each.name in dealt.drawn.orders
+            guessable = each.name in stored.drawn.orders
             given = known.get(each.variable) or PartRecord("", each.variable, "", 0, (), guessable)
             # Nothing says which parts followed one that is gone, so any later one may have.
             gone = tuple(earlier.name for earlier in parts if not earlier.kind)
@@ -102,4 +112,4 @@ def _recorded(setting: Setting, dealt: Dealt, marked: list[PartResult] | None) -
                 structs.replace(given, name=each.name, points=each.max_points, follows=follows)
             )
     record = structs.replace(today, parts=tuple(parts))
-    return structs.replace(dealt, record=record if parts else None)
+    return structs.replace(stored, record=record if parts else None)

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from msgspec import msgpack
 
 from etude.assignment.definition import Assignment, Level
-from etude.assignment.stored import Dealt, Materials
+from etude.assignment.stored import SharedData, StoredVariant
 from etude.errors import EtudeError
 from etude.gradebook import schema
 from etude.gradebook.database import Database, Migrations
-from etude.problem import Drawn
+from etude.problem import DrawnValues
 from etude.problem.parts.function import Cases
 from etude.problem.records import ProblemRecord
 from etude.roster import Student
@@ -53,16 +53,16 @@ class Store(Database):
                 elif student != known[student.id]:
                     db.execute(table.update().where(table.c.id == student.id), asdict(student))
 
-    def materials(
+    def shared_data(
         self, assignment: str, problems: Collection[str] = ()
-    ) -> dict[int, tuple[str, Materials]]:
+    ) -> dict[int, tuple[str, SharedData]]:
         """Return the materials of `problems`, and of all that anyone holds, oldest first."""
         table = schema.materials
         held = sa.select(schema.variants.c.problem).where(_current(assignment, None))
         wanted = table.c.problem.in_(problems) | table.c.problem.in_(held)
         query = table.select().where(table.c.assignment == assignment, wanted).order_by(table.c.id)
         with self.reading() as db:
-            return {row.id: (row.problem, _materials(row)) for row in db.execute(query)}
+            return {row.id: (row.problem, _shared_data(row)) for row in db.execute(query)}
 
     def save_file_names(self, id: int, public: Sequence[str], built_in: Sequence[str]) -> None:
         update = schema.materials.update().where(schema.materials.c.id == id)
@@ -97,30 +97,30 @@ class Store(Database):
                 found[row.assignment].add(row.problem)
         return dict(found)
 
-    def holders(self, assignment: str, only: Collection[str] | None = None) -> set[str]:
+    def variant_owners(self, assignment: str, only: Collection[str] | None = None) -> set[str]:
         query = sa.select(schema.variants.c.holder).where(_current(assignment, only))
         with self.reading() as db:
             return set(db.scalars(query))
 
-    def dealt(
+    def variants(
         self, assignment: str, only: Collection[str] | None = None
-    ) -> dict[str, dict[str, Dealt]]:
+    ) -> dict[str, dict[str, StoredVariant]]:
         """Return the current variants, by holder and problem."""
-        found: dict[str, dict[str, Dealt]] = defaultdict(dict)
+        found: dict[str, dict[str, StoredVariant]] = defaultdict(dict)
         with self.reading() as db:
             for row in db.execute(schema.variants.select().where(_current(assignment, only))):
-                drawn = Drawn(row.params, row.orders)
+                drawn = DrawnValues(row.params, row.orders)
                 record = msgpack.decode(row.record, type=ProblemRecord) if row.record else None
-                found[row.holder][row.problem] = Dealt(
+                found[row.holder][row.problem] = StoredVariant(
                     row.problem, row.draw, row.materials, drawn, _cases(row.cases), record
                 )
         return dict(found)
 
-    def save_deal(
+    def save_variants(
         self,
         assignment: str,
-        materials: Mapping[int, tuple[str, Materials]],
-        hands: Mapping[str, Mapping[str, Dealt]],
+        shared_data: Mapping[int, tuple[str, SharedData]],
+        variants_by_owner: Mapping[str, Mapping[str, StoredVariant]],
         record: Assignment | None = None,
     ) -> None:
         """Store new materials, whose ids are negative until then, and changed hands, at once."""
@@ -129,29 +129,29 @@ class Store(Database):
                 db.execute(schema.assignments.delete().where(schema.assignments.c.id == assignment))
                 saved = {"id": assignment, "record": msgpack.encode(record)}
                 db.execute(schema.assignments.insert(), saved)
-            ids = {id: _save_materials(db, assignment, *each) for id, each in materials.items()}
+            ids = {id: _save_shared_data(db, assignment, *each) for id, each in shared_data.items()}
             table = schema.variants
-            for holder, hand in hands.items():
-                own = (table.c.assignment == assignment) & (table.c.holder == holder)
+            for variant_owner, stored_variants in variants_by_owner.items():
+                own = (table.c.assignment == assignment) & (table.c.holder == variant_owner)
                 db.execute(table.update().where(own).values(current=False))
-                for dealt in hand.values():
+                for stored in stored_variants.values():
                     values = {
                         "current": True,
-                        "cases": msgpack.encode(dealt.cases),
-                        "record": dealt.record and msgpack.encode(dealt.record),
+                        "cases": msgpack.encode(stored.cases),
+                        "record": stored.record and msgpack.encode(stored.record),
                     }
-                    same = own & (table.c.problem == dealt.problem) & (table.c.draw == dealt.draw)
-                    same &= table.c.params == dealt.drawn.params
+                    same = own & (table.c.problem == stored.problem) & (table.c.draw == stored.draw)
+                    same &= table.c.params == stored.drawn.params
                     kept = db.execute(table.update().where(same).values(values))
                     if not kept.rowcount:
                         row = {
                             "assignment": assignment,
-                            "holder": holder,
-                            "problem": dealt.problem,
-                            "draw": dealt.draw,
-                            "materials": ids.get(dealt.materials, dealt.materials),
-                            "params": dealt.drawn.params,
-                            "orders": dealt.drawn.orders,
+                            "holder": variant_owner,
+                            "problem": stored.problem,
+                            "draw": stored.draw,
+                            "materials": ids.get(stored.shared_data, stored.shared_data),
+                            "params": stored.drawn.params,
+                            "orders": stored.drawn.orders,
                         }
                         db.execute(table.insert(), row | values)
 
@@ -169,12 +169,16 @@ def _among(column: sa.Column[str], only: Collection[str] | None) -> sa.ColumnEle
     return sa.true() if only is None else column.in_(only)
 
 
-def _current(assignment: str, holders: Collection[str] | None) -> sa.ColumnElement[bool]:
+def _current(assignment: str, variant_owners: Collection[str] | None) -> sa.ColumnElement[bool]:
     table = schema.variants
-    return (table.c.assignment == assignment) & table.c.current & _among(table.c.holder, holders)
+    return (
+        (table.c.assignment == assignment)
+        & table.c.current
+        & _among(table.c.holder, variant_owners)
+    )
 
 
-def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Materials) -> int:
+def _save_shared_data(db: sa.Connection, assignment: str, problem: str, new: SharedData) -> int:
     insert = schema.materials.insert().values(
         assignment=assignment,
         problem=problem,
@@ -188,11 +192,11 @@ def _save_materials(db: sa.Connection, assignment: str, problem: str, new: Mater
     return key[0]
 
 
-def _materials(row: sa.Row[Any]) -> Materials:
+def _shared_data(row: sa.Row[Any]) -> SharedData:
     public, built_in = (
         None if each is None else tuple(each) for each in (row.public, row.built_in)
     )
-    return Materials(msgpack.decode(row.files), _cases(row.cases), public, built_in)
+    return SharedData(msgpack.decode(row.files), _cases(row.cases), public, built_in)
 
 
 def _cases(blob: bytes) -> dict[str, Cases]:

@@ -3,35 +3,35 @@
 from dataclasses import dataclass, replace
 
 from etude.errors import EtudeError
-from etude.gradebook.folder import Course
+from etude.gradebook.folder import CourseFolder
 from etude.roster import NOBODY, Student
 from etude.scoring.policy import TOTAL, Policy
-from etude.scoring.scores import Standing, standing
+from etude.scoring.scores import StudentScore, score_of
 
 
 @dataclass(frozen=True)
-class Sheet:
+class GradeTable:
     assignment: str
     title: str
     max_points: float
     policy: Policy
     # Every active student, and each inactive one who has a record.
-    rows: list[tuple[Student, Standing]]
+    rows: list[tuple[Student, StudentScore]]
 
     @property
-    def standings(self) -> list[Standing]:
+    def scores(self) -> list[StudentScore]:
         return [own for _, own in self.rows]
 
-    def of(self, student: str) -> Standing:
-        found = (own for own in self.standings if own.student == student)
-        return next(found, Standing(student, "missing"))
+    def of(self, student: str) -> StudentScore:
+        found = (own for own in self.scores if own.student == student)
+        return next(found, StudentScore(student, "missing"))
 
     @property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys(part.variable for own in self.standings for part in own.parts))
+        return list(dict.fromkeys(part.variable for own in self.scores for part in own.parts))
 
 
-def read_sheet(course: Course, name: str) -> Sheet:
+def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
     """Read the gradebook. `name` is an assignment, or an exam whose marks were imported."""
     gradebook, policy = course.gradebook(name), course.policy(name)
     out_of = policy.value("out-of")
@@ -46,7 +46,7 @@ def read_sheet(course: Course, name: str) -> Sheet:
     rows = []
     for student in course.store.students():
         team = [each for member in policy.team(student.id) for each in attempts.get(member, ())]
-        own = standing(student.id, team, results, policy)
+        own = score_of(student.id, team, results, policy)
         if student.active or own.status != "missing":
             rows.append((student, own))
     # An inactive student may have been left out of a redraw.
@@ -54,7 +54,7 @@ def read_sheet(course: Course, name: str) -> Sheet:
     marked = (result for result in reversed(results.values()) if result.parts)
     newest = max(marked, key=lambda result: result.student in active, default=None)
     max_points = out_of or (newest.max_points if newest else points_as_built(course, name))
-    return Sheet(
+    return GradeTable(
         name,
         title,
         max_points,
@@ -63,7 +63,7 @@ def read_sheet(course: Course, name: str) -> Sheet:
     )
 
 
-def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
+def _on_scale(own: StudentScore, max_points: float, policy: Policy) -> StudentScore:
     """Hold back a mark that was given when the assignment was worth something else."""
     set_by_staff = policy.latest("override", policy.team(own.student), TOTAL)
     if own.status != "graded":
@@ -83,14 +83,18 @@ def _on_scale(own: Standing, max_points: float, policy: Policy) -> Standing:
     return replace(own, status="review", doubt=doubt)
 
 
-def points_as_built(course: Course, name: str) -> float:
+def points_as_built(course: CourseFolder, name: str) -> float:
     """Return what the assignment is worth now. Stored marks may be from before a change."""
-    hand = None
+    stored_variants = None
     inactive = {student.id for student in course.store.students() if not student.active}
-    for holder in sorted(course.store.holders(name), key=lambda id: (id in inactive, id)):
-        hand = course.store.dealt(name, [holder])[holder]
-        if all(dealt.record for dealt in hand.values()):
-            return round(sum(dealt.record.total for dealt in hand.values() if dealt.record), 6)
-    if hand:  # it fails, and says why
-        return course.setting(name).paper(NOBODY, hand).total
+    for variant_owner in sorted(
+        course.store.variant_owners(name), key=lambda id: (id in inactive, id)
+    ):
+        stored_variants = course.store.variants(name, [variant_owner])[variant_owner]
+        if all(stored.record for stored in stored_variants.values()):
+            return round(
+                sum(stored.record.total for stored in stored_variants.values() if stored.record), 6
+            )
+    if stored_variants:  # it fails, and says why
+        return course.context(name).for_student(NOBODY, stored_variants).total
     raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from etude.assignment.student_assignment import Paper
+from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.pytest_runner import PytestRunner
 from etude.problem import Function, Manual, Mark, Number, Predictions, Variant, mark_variant
 from etude.problem.parts import PytestCase
@@ -16,44 +16,46 @@ from etude.sandbox import Outcome, Session
 from etude.submissions import owners
 from etude.submissions.answers import Answers, Unsure
 from etude.submissions.readings import choose, reading_of_functions
-from etude.submissions.statements import Chunk
+from etude.submissions.statements import SourceStatement
 
 
-def collect_answers(paper: Paper, answers: Answers, tests: PytestRunner) -> dict[str, Any]:
+def collect_answers(
+    assigned: StudentAssignment, answers: Answers, tests: PytestRunner
+) -> dict[str, Any]:
     """Return each variable's answer, or a mark where there is none to judge."""
     given: dict[str, Any] = {}
     functions = []
-    for posed, name, part in paper.parts():
-        variable = posed.variant.variable(name)
+    for variant, name, part in assigned.parts():
+        variable = variant.variable(name)
         if isinstance(part, Function):
-            functions.append((variable, part, posed, name))
+            functions.append((variable, part, variant, name))
         elif isinstance(part, Manual):
-            assigned = answers.value(variable, is_text=True)
-            assigned = assigned.value if isinstance(assigned, Unsure) else assigned
-            given[variable] = answers.work.essay(variable, assigned) or assigned
+            typed = answers.value(variable, is_text=True)
+            typed = typed.value if isinstance(typed, Unsure) else typed
+            given[variable] = answers.work.essay(variable, typed) or typed
         elif not isinstance(part, PytestCase):
-            chunk = answers.work.script.definition(variable)
-            unclear = isinstance(part, Number) and _decimal_comma(chunk, part.key.size)
+            statement = answers.work.script.definition(variable)
+            unclear = isinstance(part, Number) and _decimal_comma(statement, part.key.size)
             is_text = not isinstance(part, Number | Predictions)
             given[variable] = unclear or answers.value(variable, is_text)
     # Every public example runs before any scored input is sent. Otherwise one function
     # could keep a scored input for another to print where the student will see it.
     public: dict[str, list[Outcome]] = {}
-    for variable, part, posed, name in functions:
-        given[variable] = answers.obstacle(variable)
+    for variable, part, variant, name in functions:
+        given[variable] = answers.load_error(variable)
         if given[variable] is None:
-            examples = posed.cases[name].public
+            examples = variant.cases[name].public
             public[variable] = answers.session.call_each(variable, examples, part.harness)
-    for variable, part, posed, name in functions:
+    for variable, part, variant, name in functions:
         if variable in public:
-            run = partial(_run, variable, part, posed.cases[name])
-            credit = partial(_credit, replace(posed.variant, parts={name: part}), {}, name)
+            run = partial(_run, variable, part, variant.cases[name])
+            credit = partial(_credit, replace(variant, parts={name: part}), {}, name)
             first = run(answers.session, public[variable])
             given[variable] = _fair_runs(answers, variable, first, run, credit)
-    for posed in paper.problems:
-        if posed.variant.problem.code:
-            given |= tests.run(posed.variant, answers)
-        _settle(posed.variant, given)
+    for variant in assigned.variants:
+        if variant.problem.code:
+            given |= tests.run(variant, answers)
+        _settle(variant, given)
     return given
 
 
@@ -136,21 +138,21 @@ def _credit(variant: Variant, others: Mapping[str, Any], name: str, answer: Any)
     return mark_variant(variant, {**others, name: answer})[name].credit
 
 
-def _decimal_comma(chunk: Chunk | None, size: int) -> Mark | None:
+def _decimal_comma(statement: SourceStatement | None, size: int) -> Mark | None:
     """Python reads `1250,5` as two numbers. Return a mark if commas explain a wrong count."""
-    match chunk and chunk.node:
+    match statement and statement.node:
         case (
             ast.Assign(value=ast.Tuple() | ast.List() as value)
             | ast.AnnAssign(value=ast.Tuple() | ast.List() as value)
-        ) if chunk:
-            commas = len(re.findall(r"(?<=\d),(?=\d)", chunk.source))
+        ) if statement:
+            commas = len(re.findall(r"(?<=\d),(?=\d)", statement.source))
             count = _count_entries(value)
-            has_spaces = bool(re.search(r"\d\]?, ", chunk.source))
+            has_spaces = bool(re.search(r"\d\]?, ", statement.source))
             is_one_number = size == 1 and isinstance(value, ast.Tuple)
             explained = count - commas <= size if has_spaces or is_one_number else count == 2 * size
             if commas and count > size and explained:
                 reason = "A comma may be a decimal mark here. Write decimals with a point."
-                return Mark("unreadable", None, reason, typed=chunk.source.strip())
+                return Mark("unreadable", None, reason, typed=statement.source.strip())
     return None
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 from etude.submissions.cells import BadFile, Cell
 from etude.submissions.intake import Submission
-from etude.submissions.parsed import Work, open_work
-from etude.submissions.source import Script
+from etude.submissions.parsed import ParsedSubmission, open_work
+from etude.submissions.source import StudentSource
 
 
 def open_corrected(
     submission: Submission, expected: Collection[str], whole: str | None, parts: Iterable[str]
-) -> Work:
+) -> ParsedSubmission:
     """`whole` replaces all code, as a JSON list of cells. Each of `parts` is run after it."""
     added = [Cell("the correction by staff", True, code) for code in parts]
     try:
@@ -20,7 +20,7 @@ def open_corrected(
     except BadFile:
         if whole is None and not added:
             raise
-        work = Work(Script([], expected))
+        work = ParsedSubmission(StudentSource([], expected))
     cells = list(work.script.cells)
     if whole is not None:
         cells = [cell for cell in cells if not cell.is_code]
@@ -30,4 +30,4 @@ def open_corrected(
         ]
     if whole is None and not added:
         return work
-    return replace(work, script=Script([*cells, *added], expected))
+    return replace(work, script=StudentSource([*cells, *added], expected))

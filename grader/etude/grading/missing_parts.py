@@ -5,9 +5,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from etude.assignment.student_assignment import Posed
 from etude.grading.results import PartResult
-from etude.problem import Decision, Mark, mark_variant, undecided
+from etude.problem import ManualGrade, Mark, Variant, mark_variant, undecided
 from etude.problem.marking import LONGEST_TYPED, is_blank
 
 FOLLOWS = (
@@ -16,22 +15,22 @@ FOLLOWS = (
 
 
 def mark_as_handed_out(
-    posed: Posed,
+    variant: Variant,
     answers: Mapping[str, Any],
-    decisions: Mapping[str, Decision],
+    decisions: Mapping[str, ManualGrade],
     stored: Mapping[str, PartResult],
 ) -> dict[str, Mark]:
     """As `mark_variant`, but a missing part keeps its stored mark, or else awaits a person."""
-    variant, missing = posed.variant, posed.missing
+    missing = variant.missing
     if not missing:
         return mark_variant(variant, answers, decisions)
     old = {name: result.mark for name, result in stored.items()}
-    known = {name: _of_missing(posed, name, answers[name], old.get(name)) for name in missing}
+    known = {name: _of_missing(variant, name, answers[name], old.get(name)) for name in missing}
     usable = {k: each for k, each in decisions.items() if k not in missing or each.meant is None}
     marks = mark_variant(variant, {**answers, **known}, usable)
     # What follows from a slip in a missing part can no longer be worked out.
     unknown = {name for name in missing if marks[name].verdict not in ("correct", "blank")}
-    for part in posed.record.parts:
+    for part in variant.record.parts:
         name, mark = part.name, marks[part.name]
         if name in missing or not unknown.intersection(part.follows) or mark.credit == 1:
             continue
@@ -45,10 +44,10 @@ def mark_as_handed_out(
     return marks
 
 
-def _of_missing(posed: Posed, name: str, answer: Any, stored: Mark | None) -> Mark:
+def _of_missing(variant: Variant, name: str, answer: Any, stored: Mark | None) -> Mark:
     if stored and stored.credit is not None:
         return stored
-    mark = posed.variant.parts[name].compare(answer, None)
+    mark = variant.parts[name].compare(answer, None)
     if stored:
         return replace(mark, typed=stored.typed, tex=stored.tex, attachments=stored.attachments)
     typed = answer.typed if isinstance(answer, Mark) else "" if is_blank(answer) else str(answer)

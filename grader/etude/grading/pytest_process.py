@@ -21,10 +21,10 @@ import pytest
 from _pytest.runner import runtestprotocol
 from msgspec.structs import replace
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.grading.pytest_runner import Request
 from etude.problem import Mark, code_text, earned
-from etude.problem.marks import Trial
+from etude.problem.marks import FailedCase
 from etude.sandbox import Failure, Program, Sandbox, SandboxError, Session, Statement, Stopped
 from etude.sandbox.inside.seeds import reseed, take_over_entropy
 from etude.submissions.owners import Cause, cause_of
@@ -46,7 +46,7 @@ class _Run:
     """What one run of one test has met."""
 
     session: Session
-    obstacles: dict[str, Mark]
+    load_errors: dict[str, Mark]
     met: list[Mark] = field(default_factory=list)
     errors: list[BaseException] = field(default_factory=list)
 
@@ -64,9 +64,9 @@ class _Student:
         if name.startswith(("__", "_pytest")):
             raise AttributeError(name)
         run = self.__current()
-        if name in run.obstacles:
-            run.met.append(run.obstacles[name])
-            raise _Unavailable(run.obstacles[name])
+        if name in run.load_errors:
+            run.met.append(run.load_errors[name])
+            raise _Unavailable(run.load_errors[name])
         return run.session.remote(name)
 
 
@@ -121,7 +121,7 @@ class _Plugin:
                 session.reset_budget()
                 # Each test starts alike, however far the one before it got.
                 vars(self._load()).update(deepcopy(self._generators))
-                runs = [_Run(session, request.obstacles) for _ in cases]
+                runs = [_Run(session, request.load_errors) for _ in cases]
                 for number, (item, self._run) in enumerate(zip(cases, runs, strict=True)):
                     reseed(number)
                     runtestprotocol(item, log=False, nextitem=following[item])
@@ -161,24 +161,29 @@ def _mark(runs: list[_Run]) -> Mark:
             f" {failure.message}" if isinstance(error, Stopped) else " Your code raised an error."
         )
     cause = failure.message if failure else f"{type(error).__name__}: {error}"[:LONGEST_CAUSE]
-    trial = Trial("", False, cause, traceback=failure.traceback if failure else "")
-    mark = replace(earned(passed / len(runs), hint), trials=(trial,))
+    failed_case = FailedCase("", False, cause, traceback=failure.traceback if failure else "")
+    mark = replace(earned(passed / len(runs), hint), failed_cases=(failed_case,))
     return replace(mark, verdict="error") if failure and not passed else mark
 
 
 def _serve(
-    library: Library, problem: str, sandbox: Sandbox, requests: IO[bytes], replies: IO[bytes]
+    bank: ProblemBank, problem: str, sandbox: Sandbox, requests: IO[bytes], replies: IO[bytes]
 ) -> Callable[[_Plugin, list[pytest.Item]], None]:
     def serve(plugin: _Plugin, items: list[pytest.Item]) -> None:
         # A test that the instructor's own solution fails must cost no student anything.
-        sources = map(code_text.standalone, library.problem(problem).code)
+        sources = map(code_text.standalone, bank.problem(problem).code)
         solved = [Statement(each, "the solution", 1) for each in ("import numpy as np", *sources)]
         broken = {
             name: Cause(
                 "problem",
                 _NOT_RUN,
                 f"The solution of `{problem}` fails it: "
-                + " ".join([mark.detail or mark.hint, *(trial.cause for trial in mark.trials)]),
+                + " ".join(
+                    [
+                        mark.detail or mark.hint,
+                        *(failed_case.cause for failed_case in mark.failed_cases),
+                    ]
+                ),
             ).mark
             for name, mark in plugin.marks(
                 items, sandbox, Request(Program(tuple(solved)), {})
@@ -198,17 +203,17 @@ def main() -> None:
     with open(os.devnull, "r+") as nowhere:
         os.dup2(nowhere.fileno(), 0)
         os.dup2(nowhere.fileno(), 1)
-    problem, library, limits, files, confined = pickle.load(requests)
+    problem, bank, limits, files, confined = pickle.load(requests)
     take_over_entropy()
     reseed(0)
-    file = library.problem_files[problem]
-    path = library.find(str(file))
+    file = bank.problem_files[problem]
+    path = bank.find(str(file))
     top = path.parents[len(file.parts) - 2]
     options = ["-c", os.devnull, "--rootdir", str(top), "--confcutdir", str(top), "--tb=no", "-s"]
     options += ["-p", "no:cacheprovider", "--import-mode=importlib", "-vv"]
     with Sandbox(limits, files, confined) as sandbox:
-        serve = _serve(library, problem, sandbox, requests, replies)
-        sys.exit(pytest.main([str(path), *options], [_Plugin(serve, lambda: library.module(file))]))
+        serve = _serve(bank, problem, sandbox, requests, replies)
+        sys.exit(pytest.main([str(path), *options], [_Plugin(serve, lambda: bank.module(file))]))
 
 
 if __name__ == "__main__":

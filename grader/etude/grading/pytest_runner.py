@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.problem import Mark, Variant
 from etude.problem.marks import BLANK
 from etude.sandbox import Limits, Program
@@ -24,7 +24,7 @@ _LOST = Cause("etude", "The tests could not be run.", "Pytest did not run this t
 class Request:
     program: Program
     # Functions and classes that are blank or broken, with the mark of a test that needs one.
-    obstacles: dict[str, Mark]
+    load_errors: dict[str, Mark]
     packages: frozenset[str] = frozenset()  # those that the student's code uses
 
 
@@ -32,21 +32,21 @@ class PytestRunner:
     """`pytest.main` is safe neither nested nor in threads, so it gets a process of its own."""
 
     def __init__(
-        self, library: Library, limits: Limits, files: Mapping[str, bytes], confined: bool
+        self, bank: ProblemBank, limits: Limits, files: Mapping[str, bytes], confined: bool
     ) -> None:
-        self._setup = (library, limits, dict(files), confined)
+        self._setup = (bank, limits, dict(files), confined)
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def run(self, variant: Variant, answers: Answers) -> dict[str, Mark]:
         """Return the mark of each of a problem's tests, by variable."""
         names = [code.__name__ for code in variant.problem.code]
-        obstacles = {name: mark for name in names if (mark := answers.obstacle(name))}
+        load_errors = {name: mark for name in names if (mark := answers.load_error(name))}
         tests = {variant.variable(name): part.key for name, part in variant.parts.items()}
-        if all(obstacles.get(name) is BLANK for name in names):
+        if all(load_errors.get(name) is BLANK for name in names):
             return dict.fromkeys(tests, BLANK)
         dependencies, problem = answers.work.script.dependencies, variant.problem.id
         packages = frozenset(each for name in names for each in dependencies.packages_behind(name))
-        request = Request(answers.program, obstacles, packages)
+        request = Request(answers.program, load_errors, packages)
         answers.session.rest()
         marks = self._marks(problem, request, tests)
         if reading := _reading(answers, names, marks):

@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from etude.problem import Decision, Mark
+from etude.problem import ManualGrade, Mark
 
 # By variable and the digest of the answer that was ruled on.
-Decisions = dict[tuple[str, str], Decision]
+ManualGrades = dict[tuple[str, str], ManualGrade]
 
 
 class PartResult(Struct, frozen=True, omit_defaults=True):
@@ -29,9 +29,17 @@ class PartResult(Struct, frozen=True, omit_defaults=True):
         """All that staff may read."""
         mark = self.mark
         words = [self.lesson, mark.detail or mark.hint]
-        for trial in mark.trials[-1:]:
-            outcome = f" returned {trial.returned}, not {trial.expected}" if trial.returned else ""
-            words.append(f"{trial.call}{outcome}: {trial.cause}" if trial.call else trial.cause)
+        for failed_case in mark.failed_cases[-1:]:
+            outcome = (
+                f" returned {failed_case.returned}, not {failed_case.expected}"
+                if failed_case.returned
+                else ""
+            )
+            words.append(
+                f"{failed_case.call}{outcome}: {failed_case.cause}"
+                if failed_case.call
+                else failed_case.cause
+            )
         return " ".join(filter(None, words))
 
 

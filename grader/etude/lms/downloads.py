@@ -10,11 +10,11 @@ from pathlib import Path
 
 from etude.errors import EtudeError
 from etude.lms import filenames
-from etude.lms.filenames import INDEXES, Claim, Scheme
+from etude.lms.filenames import INDEXES, FilenameMatch, FilenameParser
 from etude.lms.moodle import Participant
-from etude.roster import Directory, file_name
+from etude.roster import RosterIndex, file_name
 from etude.submissions.filenames import unused_name
-from etude.submissions.intake import Entry, is_zip, open_entries
+from etude.submissions.intake import FileEntry, is_zip, open_entries
 
 DEEPEST_WRAPPING = 8
 
@@ -24,7 +24,7 @@ class Upload:
     """Files that were handed in together, by one student or by partners."""
 
     students: tuple[str, ...]
-    entries: list[Entry]
+    entries: list[FileEntry]
     submitted_at: str | None = None
     late: bool = False
     serial: int | None = None
@@ -41,62 +41,62 @@ class Download:
 
 @contextmanager
 def open_download(
-    path: Path, directory: Directory, worksheet: Mapping[str, Participant] | None = None
+    path: Path, roster_index: RosterIndex, worksheet: Mapping[str, Participant] | None = None
 ) -> Iterator[Download]:
     with open_entries(path) as entries:
-        entries = _ids_as_folders(entries, directory)
+        entries = _ids_as_folders(entries, roster_index)
         metadata = filenames.gradescope_metadata(entries)
-        schemes = [
-            filenames.by_id(directory),
-            filenames.gradescope(directory, metadata),
-            filenames.moodle(directory, worksheet or {}, entries),
-            filenames.blackboard(directory, entries),
-            filenames.brightspace(directory),
-            filenames.canvas(directory),
+        parsers = [
+            filenames.by_id(roster_index),
+            filenames.gradescope(roster_index, metadata),
+            filenames.moodle(roster_index, worksheet or {}, entries),
+            filenames.blackboard(roster_index, entries),
+            filenames.brightspace(roster_index),
+            filenames.canvas(roster_index),
         ]
-        schemes = [cache(scheme) for scheme in schemes]
-        download = _sort(entries, schemes)
+        parsers = [cache(parser) for parser in parsers]
+        download = _sort(entries, parsers)
         # One student's folder or zip, or one file in their folder, stands under their name.
         path = path.resolve()
         name = path.name if path.is_dir() else path.stem if is_zip(path) else path.parent.name
-        if _claim(Entry((name,)), 0, schemes):
+        if _match(FileEntry((name,)), 0, parsers):
             download = _sort(
-                [replace(each, parts=(name, *each.parts)) for each in entries], schemes
+                [replace(each, parts=(name, *each.parts)) for each in entries], parsers
             )
         absent = metadata.keys() - {part for entry in entries for part in entry.parts}
         listed = dict.fromkeys(sorted(absent), "Gradescope lists it, but it has no files")
         yield replace(download, unmatched=download.unmatched | listed)
 
 
-def _ids_as_folders(entries: list[Entry], directory: Directory) -> list[Entry]:
+def _ids_as_folders(entries: list[FileEntry], roster_index: RosterIndex) -> list[FileEntry]:
     """Join the folders of `CS/2021/042/hw.py`, where that is a student's id, into one."""
-    lengths = sorted({id.count("/") + 1 for id in directory.students} - {1}, reverse=True)
+    lengths = sorted({id.count("/") + 1 for id in roster_index.students} - {1}, reverse=True)
 
-    def joined(entry: Entry) -> Entry:
+    def joined(entry: FileEntry) -> FileEntry:
         parts = entry.parts
         for start, length in product(range(min(len(parts), DEEPEST_WRAPPING)), lengths):
             id = "/".join(parts[start : start + length])
-            if start + length <= len(parts) and directory.find(id, "id"):
+            if start + length <= len(parts) and roster_index.find(id, "id"):
                 return replace(
                     entry, parts=(*parts[:start], file_name(id), *parts[start + length :])
                 )
-            if length == lengths[-1] and directory.find(parts[start], "file", "typed"):
+            if length == lengths[-1] and roster_index.find(parts[start], "file", "typed"):
                 break  # what lies in a student's folder is theirs
         return entry
 
     return list(map(joined, entries)) if lengths else entries
 
 
-def _claim(entry: Entry, depth: int, schemes: Sequence[Scheme]) -> Claim | None:
+def _match(entry: FileEntry, depth: int, parsers: Sequence[FilenameParser]) -> FilenameMatch | None:
     if len(entry.parts) <= depth:
         return None
     is_file = len(entry.parts) == depth + 1 and bool(entry.read or entry.refusal)
-    claims = filter(None, (scheme(entry.parts[depth], is_file) for scheme in schemes))
+    matches = filter(None, (parser(entry.parts[depth], is_file) for parser in parsers))
     # A student's own name for a file may look like an LMS's. The LMS's part is the first to end.
-    return max(claims, key=lambda claim: (not claim.is_guess, len(claim.name)), default=None)
+    return max(matches, key=lambda parse: (not parse.is_guess, len(parse.name)), default=None)
 
 
-def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
+def _wrapping(entries: Sequence[FileEntry], parsers: Sequence[FilenameParser]) -> int:
     """Count the folders that only wrap the whole class."""
     inside = [entry for entry in entries if ".." not in entry.parts and entry.parts[0]]
     for depth in range(DEEPEST_WRAPPING):
@@ -104,10 +104,10 @@ def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
         folders = {entry.parts[: depth + 1] for entry in deeper}
         if len(folders) != 1:
             return depth
-        if _claim(deeper[0], depth, schemes[1:]):  # an LMS made it, so it is one student's
+        if _match(deeper[0], depth, parsers[1:]):  # an LMS made it, so it is one student's
             return depth
-        if outer := _people(inside, depth, schemes):
-            if inner := _people(deeper, depth + 1, schemes) - outer:
+        if outer := _people(inside, depth, parsers):
+            if inner := _people(deeper, depth + 1, parsers) - outer:
                 raise EtudeError(
                     f"Is `{deeper[0].parts[depth]}` the folder of the student `{min(outer)}`, or "
                     f"of the class? It holds a name that fits `{min(inner)}`. Rename one of them."
@@ -117,64 +117,70 @@ def _wrapping(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> int:
     return 0
 
 
-def _people(entries: Sequence[Entry], depth: int, schemes: Sequence[Scheme]) -> set[str]:
-    claims = filter(None, (_claim(entry, depth, schemes) for entry in entries))
-    return {id for claim in claims for person in claim.people for id in person}
+def _people(
+    entries: Sequence[FileEntry], depth: int, parsers: Sequence[FilenameParser]
+) -> set[str]:
+    matches = filter(None, (_match(entry, depth, parsers) for entry in entries))
+    return {id for parse in matches for person in parse.people for id in person}
 
 
-def _sort(entries: Sequence[Entry], schemes: Sequence[Scheme]) -> Download:
-    depth = _wrapping(entries, schemes)
-    claimed: dict[str, tuple[Claim, list[Entry]]] = {}
+def _sort(entries: Sequence[FileEntry], parsers: Sequence[FilenameParser]) -> Download:
+    depth = _wrapping(entries, parsers)
+    claimed: dict[str, tuple[FilenameMatch, list[FileEntry]]] = {}
     unmatched = {}
     for entry in entries:
-        if claim := _claim(entry, depth, schemes):
-            first, own = claimed.get(claim.upload, (claim, []))
+        if parse := _match(entry, depth, parsers):
+            first, own = claimed.get(parse.upload, (parse, []))
             own.append(entry)
-            claimed[claim.upload] = _together(first, claim), own
+            claimed[parse.upload] = _together(first, parse), own
         elif (entry.read or entry.refusal) and entry.parts[depth:] not in [
             (each,) for each in INDEXES
         ]:
             unmatched[entry.name] = entry.refusal or "its name fits no student and no LMS"
 
     accounts = defaultdict(set)
-    for claim, _ in claimed.values():
-        for student in claim.people[0] if claim.account else ():
-            accounts[student].add(claim.account)
+    for parse, _ in claimed.values():
+        for student in parse.people[0] if parse.account else ():
+            accounts[student].add(parse.account)
     uploads, doubts = [], {}
-    for claim, own in claimed.values():
-        students = tuple(dict.fromkeys(id for person in claim.people for id in person))
+    for parse, own in claimed.values():
+        students = tuple(dict.fromkeys(id for person in parse.people for id in person))
         # Two people of one name may both seem to be the one who is on the roster.
-        doubtful = any(len(person) > 1 for person in claim.people) or any(
+        doubtful = any(len(person) > 1 for person in parse.people) or any(
             len(accounts[id]) > 1 for id in students
         )
         name = own[0].parts[depth].encode(errors="replace").decode()
         doubts[name] = students if doubtful else ()
         if students and not doubtful:
-            facts = claim.submitted_at, claim.late, claim.serial, claim.whole_team
-            uploads.append(Upload(students, _renamed(own, depth, schemes), *facts))
-            if not all(claim.people):
+            facts = parse.submitted_at, parse.late, parse.serial, parse.whole_team
+            uploads.append(Upload(students, _renamed(own, depth, parsers), *facts))
+            if not all(parse.people):
                 unmatched[name] = (
                     f"it counts for {', '.join(students)}, but a partner is not on the roster"
                 )
             continue
         whose = f"it may belong to {' or '.join(students)}, or a namesake; " if students else ""
-        unmatched |= {each.name: whose + claim.advice for each in own if each.read or each.refusal}
+        unmatched |= {each.name: whose + parse.advice for each in own if each.read or each.refusal}
     uploads.sort(key=lambda upload: upload.submitted_at or "")
     return Download(uploads, dict(sorted(unmatched.items())), doubts)
 
 
-def _together(first: Claim, other: Claim) -> Claim:
+def _together(first: FilenameMatch, other: FilenameMatch) -> FilenameMatch:
     serial = max(first.serial or 0, other.serial or 0) or None
     return replace(first, late=first.late or other.late, serial=serial)
 
 
-def _renamed(entries: Sequence[Entry], depth: int, schemes: Sequence[Scheme]) -> list[Entry]:
+def _renamed(
+    entries: Sequence[FileEntry], depth: int, parsers: Sequence[FilenameParser]
+) -> list[FileEntry]:
     """Give files back their own names, so that a helper module can be imported."""
-    claims = [(_claim(entry, depth, schemes) or Claim("", (), ""), entry) for entry in entries]
-    renamed: dict[str, Entry] = {}
+    matches = [
+        (_match(entry, depth, parsers) or FilenameMatch("", (), ""), entry) for entry in entries
+    ]
+    renamed: dict[str, FileEntry] = {}
     # Oldest first, so that the later of two files of one name gets the higher number.
-    for claim, entry in sorted(claims, key=lambda pair: pair[0].serial or 0):
-        *folders, name = entry.parts[depth + 1 :] or (claim.name,)
+    for parse, entry in sorted(matches, key=lambda pair: pair[0].serial or 0):
+        *folders, name = entry.parts[depth + 1 :] or (parse.name,)
         path = unused_name("/".join([*folders, name]), renamed)
         renamed[path] = replace(entry, parts=tuple(path.split("/")))
     return list(renamed.values())

@@ -6,41 +6,41 @@ import zipfile
 from pathlib import Path
 
 from etude.errors import EtudeError
-from etude.gradebook.table import Sheet
+from etude.gradebook.table import GradeTable
 from etude.roster import file_name
 from etude.tables import as_text, csv_bytes
 
 Cell = str | float | None
 
 
-def _grid(sheet: Sheet) -> list[list[Cell]]:
-    variables = sheet.variables
+def _grid(table: GradeTable) -> list[list[Cell]]:
+    variables = table.variables
     rows: list[list[Cell]] = [
         ["id", "name", "email", "status", "points", "max_points", *variables, "notes"]
     ]
-    for student, own in sheet.rows:
+    for student, own in table.rows:
         parts = {part.variable: part.points for part in own.parts if own.points is not None}
         notes = " ".join([*own.notes, *([] if student.active else ["Inactive."])])
         about: list[Cell] = [student.id, student.name, student.email, own.status]
-        rows.append([*about, own.final, sheet.max_points, *map(parts.get, variables), notes])
+        rows.append([*about, own.final, table.max_points, *map(parts.get, variables), notes])
     return rows
 
 
-def plain_csv(sheet: Sheet) -> bytes:
+def plain_csv(table: GradeTable) -> bytes:
     def written(cell: Cell) -> str:
         return as_text(cell) if isinstance(cell, str) else "" if cell is None else f"{cell:.10g}"
 
-    return csv_bytes([list(map(written, row)) for row in _grid(sheet)])
+    return csv_bytes([list(map(written, row)) for row in _grid(table)])
 
 
-def workbook(sheet: Sheet) -> bytes:
+def workbook(table: GradeTable) -> bytes:
     import openpyxl  # slow to import
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     book = openpyxl.Workbook()
     page = book.worksheets[0]
     page.title, page.freeze_panes = "Grades", "C2"
-    for number, row in enumerate(_grid(sheet), 1):
+    for number, row in enumerate(_grid(table), 1):
         for place, value in enumerate(row, 1):
             cell = page.cell(number, place)
             if isinstance(value, str):
@@ -56,14 +56,14 @@ def workbook(sheet: Sheet) -> bytes:
     return file.getvalue()
 
 
-def canvas_import(sheet: Sheet, column: str | None) -> tuple[bytes, set[str]]:
+def canvas_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str]]:
     """Return the file, and who is in it. A blank would erase a grade, so others are left out."""
-    column = column or sheet.title
+    column = column or table.title
     if re.search(r"(Current|Final).*(Score|Points|Grade)", column):
         raise EtudeError(f"Canvas ignores a column named `{column}`. Give another with --column.")
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(column)]
     rows = {}
-    for student, own in sheet.rows:
+    for student, own in table.rows:
         if student.active and own.status in ("graded", "excused"):
             known = (
                 student.aliases
@@ -79,16 +79,14 @@ def canvas_import(sheet: Sheet, column: str | None) -> tuple[bytes, set[str]]:
                 *map(as_text, identity),
                 "EX" if own.final is None else f"{own.final:.2f}",
             ]
-    possible = ["    Points Possible", "", "", "", "", f"{sheet.max_points:.2f}"]
+    possible = ["    Points Possible", "", "", "", "", f"{table.max_points:.2f}"]
     return csv_bytes([header, possible, *rows.values()]), set(rows)
 
 
-def feedback_zip(sheet: Sheet, pages: Path) -> tuple[bytes, set[str]]:
+def feedback_zip(table: GradeTable, pages: Path) -> tuple[bytes, set[str]]:
     """Return the pages as one zip, and whose they are."""
     found = {
-        own.student: pages / f"{file_name(own.student)}.html"
-        for own in sheet.standings
-        if own.parts
+        own.student: pages / f"{file_name(own.student)}.html" for own in table.scores if own.parts
     }
     found = {student: page for student, page in found.items() if page.is_file()}
     file = io.BytesIO()

@@ -14,8 +14,8 @@ from dateutil import parser
 
 from etude.errors import EtudeError
 from etude.lms.moodle import Participant
-from etude.roster import Directory, name_key
-from etude.submissions.intake import RECEIPT, ZIP_FAULTS, Entry
+from etude.roster import RosterIndex, name_key
+from etude.submissions.intake import RECEIPT, ZIP_FAULTS, FileEntry
 from etude.times import spelt_time
 
 LARGEST_METADATA = 200_000_000
@@ -30,7 +30,7 @@ _WORK_SUFFIX = re.compile(
 
 
 @dataclass(frozen=True)
-class Claim:
+class FilenameMatch:
     """Whose a file is. Files with the same `upload` were handed in together."""
 
     upload: str
@@ -46,39 +46,41 @@ class Claim:
     is_guess: bool = False  # whether another LMS's name could look like this by chance
 
 
-Scheme = Callable[[str, bool], Claim | None]
+FilenameParser = Callable[[str, bool], FilenameMatch | None]
 
 
 def _one(ids: Sequence[str]) -> tuple[tuple[str, ...], ...]:
     return (tuple(ids),)
 
 
-def by_id(directory: Directory) -> Scheme:
+def by_id(roster_index: RosterIndex) -> FilenameParser:
     """`<student id>/...`, as `build` writes it, or `<student id>.<suffix>`."""
 
-    def claim(top: str, is_file: bool) -> Claim | None:
+    def parse(top: str, is_file: bool) -> FilenameMatch | None:
         if is_file and top in INDEXES:
             return None
         stems = [top]
         if is_file and (suffix := _WORK_SUFFIX.search(top)):
             stems = [top.rpartition(".")[0], top[: suffix.start()]]
-        ids = next(filter(None, (directory.find(stem, "file", "typed") for stem in stems)), [])
+        ids = next(filter(None, (roster_index.find(stem, "file", "typed") for stem in stems)), [])
         advice = "write `~` for each slash of the id"
-        return Claim(" ".join(ids), _one(ids), top * is_file, advice=advice) if ids else None
+        return (
+            FilenameMatch(" ".join(ids), _one(ids), top * is_file, advice=advice) if ids else None
+        )
 
-    return claim
+    return parse
 
 
-def canvas(directory: Directory) -> Scheme:
+def canvas(roster_index: RosterIndex) -> FilenameParser:
     """`<name>[_LATE]_<user id>_<attachment id>_<file name>`."""
     squashed: dict[str, list[str]] = {}
-    for student in directory.students.values():
+    for student in roster_index.students.values():
         words = student.name.split()
         spellings = {_squash("".join(words[k:] + words[:k])) for k in range(len(words))}
         for spelling in spellings:
             squashed.setdefault(spelling, []).append(student.id)
 
-    def claim(top: str, is_file: bool) -> Claim | None:
+    def parse(top: str, is_file: bool) -> FilenameMatch | None:
         readings = []
         for each in _canvas_readings(top) if is_file else ():
             readings.append(each)
@@ -88,15 +90,15 @@ def canvas(directory: Directory) -> Scheme:
                 break
         if not readings:
             return None
-        known = [(each, id) for each in readings for id in directory.find(each.user, "canvas")]
+        known = [(each, id) for each in readings for id in roster_index.find(each.user, "canvas")]
         found, ids, account = known[-1][0] if known else readings[-1], [id for _, id in known], ""
         named = squashed.get(_squash(found.name), [])
         if not ids:  # the roster did not come from Canvas, or this is a stranger
-            ids = [id for id in named if "canvas" not in directory.students[id].aliases]
+            ids = [id for id in named if "canvas" not in roster_index.students[id].aliases]
             ids, account = [id for id in ids if id == found.user] or ids, found.user
         elif len(ids) > 1:
             ids = [id for id in ids if id in named] or ids
-        return Claim(
+        return FilenameMatch(
             f"{found.name}_{account or ids}",
             _one(ids),
             found.file,
@@ -107,7 +109,7 @@ def canvas(directory: Directory) -> Scheme:
             is_guess=not ids,
         )
 
-    return claim
+    return parse
 
 
 class _CanvasName(NamedTuple):
@@ -131,8 +133,8 @@ def _squash(name: str) -> str:
 
 
 def moodle(
-    directory: Directory, worksheet: Mapping[str, Participant], entries: Sequence[Entry]
-) -> Scheme:
+    roster_index: RosterIndex, worksheet: Mapping[str, Participant], entries: Sequence[FileEntry]
+) -> FilenameParser:
     """`<full name>_<participant id>_assignsubmission_<plugin>[_][<file name>]`.
 
     A group's work starts with `<group>_<group id>`. Older versions repeat it for each member,
@@ -146,9 +148,9 @@ def moodle(
     matches = filter(
         None, map(pattern.fullmatch, {part for each in entries for part in each.parts})
     )
-    members = _group_members(directory, {found[1] for found in matches})
+    members = _group_members(roster_index, {found[1] for found in matches})
 
-    def claim(top: str, is_file: bool) -> Claim | None:
+    def parse(top: str, is_file: bool) -> FilenameMatch | None:
         found = pattern.fullmatch(top)
         if not found:
             return None
@@ -158,23 +160,27 @@ def moodle(
         if listed and listed.group and _is_member_folder(name, listed):
             team = teams[_folder_name(listed.group)]
         if len({each.group for each in team}) > 1:
-            return Claim(number, (), rest, advice="two groups of the worksheet fit its name")
+            return FilenameMatch(
+                number, (), rest, advice="two groups of the worksheet fit its name"
+            )
         if team:
-            people = tuple(tuple(each.students(directory)) for each in team)
-            return Claim(number, people, rest, submitted_at=team[0].submitted_at, whole_team=True)
+            people = tuple(tuple(each.students(roster_index)) for each in team)
+            return FilenameMatch(
+                number, people, rest, submitted_at=team[0].submitted_at, whole_team=True
+            )
         if listed:
             # Another assignment's worksheet has other numbers, so the name must agree too.
             agrees = name_key(listed.name) == name_key(name) or _is_member_folder(name, listed)
-            people = _one(listed.students(directory) if agrees else [])
+            people = _one(listed.students(roster_index) if agrees else [])
             advice = f"the worksheet has `{listed.name}` under its number, or nobody on the roster"
             account = "" if listed.email else number
-            return Claim(number, people, rest, account, listed.submitted_at, advice=advice)
+            return FilenameMatch(number, people, rest, account, listed.submitted_at, advice=advice)
         advice = "give Moodle's grading worksheet with --worksheet, which has its email address"
         if name in members:
-            return Claim(number, members[name], rest, advice=advice)
-        return Claim(number, _one(directory.named(name)), rest, number, advice=advice)
+            return FilenameMatch(number, members[name], rest, advice=advice)
+        return FilenameMatch(number, _one(roster_index.named(name)), rest, number, advice=advice)
 
-    return claim
+    return parse
 
 
 def _after_hyphens(name: str) -> list[tuple[str, str]]:
@@ -189,11 +195,13 @@ def _is_member_folder(name: str, member: Participant) -> bool:
     )
 
 
-def _group_members(directory: Directory, names: set[str]) -> dict[str, tuple[tuple[str, ...], ...]]:
+def _group_members(
+    roster_index: RosterIndex, names: set[str]
+) -> dict[str, tuple[tuple[str, ...], ...]]:
     """Return the group of each folder named `<group>-<full name>`, where no worksheet tells."""
     groups: dict[str, dict[str, tuple[str, ...]]] = {}
-    for name in sorted(each for each in names if not directory.named(each)):
-        fits = ((group, directory.named(person)) for group, person in _after_hyphens(name))
+    for name in sorted(each for each in names if not roster_index.named(each)):
+        fits = ((group, roster_index.named(person)) for group, person in _after_hyphens(name))
         if found := next(((group, ids) for group, ids in fits if ids), None):
             groups.setdefault(found[0], {})[name] = tuple(found[1])
     # `Mary-Ann Lee` is not Ann Lee of a group called Mary.
@@ -210,15 +218,15 @@ def _folder_name(name: str) -> str:
     return re.sub(r"""[\s_&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name)).casefold()
 
 
-def gradescope(directory: Directory, metadata: Mapping[str, object]) -> Scheme:
+def gradescope(roster_index: RosterIndex, metadata: Mapping[str, object]) -> FilenameParser:
     """`submission_<id>/...`, with the people and times in a YAML file beside it."""
 
-    def claim(top: str, is_file: bool) -> Claim | None:
+    def parse(top: str, is_file: bool) -> FilenameMatch | None:
         record = metadata.get(top)
         if not isinstance(record, dict):
             return None
         people = [
-            identify(directory, person.get(":sid", ""), person.get(":email", ""))
+            identify(roster_index, person.get(":sid", ""), person.get(":email", ""))
             for person in record.get(":submitters") or ()
         ]
         moment = None
@@ -226,7 +234,7 @@ def gradescope(directory: Directory, metadata: Mapping[str, object]) -> Scheme:
             created = parser.parse(record.get(":created_at", ""))
             moment = created.replace(tzinfo=created.tzinfo or UTC).astimezone(UTC).isoformat()
         advice = "nobody on the roster has its submitter's id or email address"
-        return Claim(
+        return FilenameMatch(
             top,
             tuple(people),
             top * is_file,
@@ -235,19 +243,19 @@ def gradescope(directory: Directory, metadata: Mapping[str, object]) -> Scheme:
             advice=advice,
         )
 
-    return claim
+    return parse
 
 
-def identify(directory: Directory, sid: str, email: str) -> tuple[str, ...]:
+def identify(roster_index: RosterIndex, sid: str, email: str) -> tuple[str, ...]:
     """Return who has this student id or email address: two students, if those disagree."""
     by_sid, by_email = (
-        directory.find(sid, "id", "sid"),
-        directory.find(email, "email", "login", "id"),
+        roster_index.find(sid, "id", "sid"),
+        roster_index.find(email, "email", "login", "id"),
     )
     return tuple(id for id in by_sid if id in by_email) or (*by_sid, *by_email)
 
 
-def gradescope_metadata(entries: Sequence[Entry]) -> dict[str, object]:
+def gradescope_metadata(entries: Sequence[FileEntry]) -> dict[str, object]:
     listed = [each for each in entries if each.parts[-1] == GRADESCOPE_METADATA]
     if not listed:
         return {}
@@ -262,7 +270,7 @@ def gradescope_metadata(entries: Sequence[Entry]) -> dict[str, object]:
     return metadata if isinstance(metadata, dict) else {}
 
 
-def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
+def blackboard(roster_index: RosterIndex, entries: Sequence[FileEntry]) -> FilenameParser:
     """`<item>_<username>_attempt_<time>_<file name>`, with a receipt that ends in `.txt`."""
     pattern = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
     usernames: dict[str, str] = {}
@@ -279,7 +287,7 @@ def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
     shared = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, words)]
     item = items[0] if items else "".join(f"{word}_" for word in shared) * (len(usernames) > 1)
 
-    def claim(top: str, is_file: bool) -> Claim | None:
+    def parse(top: str, is_file: bool) -> FilenameMatch | None:
         found = pattern.fullmatch(top) if is_file else None
         if not found:
             return None
@@ -289,38 +297,44 @@ def blackboard(directory: Directory, entries: Sequence[Entry]) -> Scheme:
         endings = [prefix.removeprefix(item)] if item and prefix.startswith(item) else endings
         names = [usernames[prefix]] if usernames.get(prefix) else endings
         ids = [
-            id for name in names for id in directory.find(name, "login", "id", "mailbox", "typed")
+            id
+            for name in names
+            for id in roster_index.find(name, "login", "id", "mailbox", "typed")
         ]
         moment = None
         with suppress(ValueError):
             moment = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S").isoformat()
-        return Claim(prefix + stamp, _one(ids), originals.get(top, rest or RECEIPT), prefix, moment)
+        return FilenameMatch(
+            prefix + stamp, _one(ids), originals.get(top, rest or RECEIPT), prefix, moment
+        )
 
-    return claim
+    return parse
 
 
-def _receipt(entry: Entry) -> str:
+def _receipt(entry: FileEntry) -> str:
     """Return the text of a receipt, if it can be read."""
     with suppress(*ZIP_FAULTS):
         return entry.read().decode(errors="replace") if entry.read and entry.size < 100_000 else ""
     return ""
 
 
-def brightspace(directory: Directory) -> Scheme:
+def brightspace(roster_index: RosterIndex) -> FilenameParser:
     """`<number>-<number> - <full name> - <time>`, then `/...` or ` - <file name>`."""
     time = r"(?:(?! - ).)*?\d{4}(?:(?! - ).)+?\d\d(?:(?! - ).)*"
     flat = re.compile(rf"(\d+)-\d+ - (.+?)(?: -|-) ({time}) - (.+)")
     folder = re.compile(r"(\d+)-\d+ - (.+)- (.+)()")
     untimed = re.compile(r"(\d+)-\d+ - (.+?) - ()(.+)")
 
-    def claim(top: str, is_file: bool) -> Claim | None:
+    def parse(top: str, is_file: bool) -> FilenameMatch | None:
         found = flat.fullmatch(top) or (untimed if is_file else folder).fullmatch(top)
         if not found:
             return None
         number, name, when, file = found.groups()
         # A group's name comes before that of the member who handed in.
-        ids = directory.named(name) or directory.named(name.rpartition(" - ")[2])
+        ids = roster_index.named(name) or roster_index.named(name.rpartition(" - ")[2])
         clock = re.sub(r"(\d{4},? )(\d\d?)(\d\d)(?=( \D+)?$)", r"\1\2:\3", when)
-        return Claim(f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock))
+        return FilenameMatch(
+            f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock)
+        )
 
-    return claim
+    return parse

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from etude.errors import EtudeError
-from etude.gradebook.table import Sheet
-from etude.roster import EMAILS, IDS, NAMES, Directory
+from etude.gradebook.table import GradeTable
+from etude.roster import EMAILS, IDS, NAMES, RosterIndex
 from etude.tables import Table, as_text, csv_bytes, plain_header, read_table
 from etude.times import spelt_time
 
@@ -36,16 +36,16 @@ class Participant:
     submitted_at: str | None
     number: str = ""  # the ID number, on sites that show it
 
-    def students(self, directory: Directory) -> list[str]:
-        if by_email := directory.find(self.email, "email", "id", "login"):
+    def students(self, roster_index: RosterIndex) -> list[str]:
+        if by_email := roster_index.find(self.email, "email", "id", "login"):
             return by_email
-        if by_number := directory.find(self.number, "id", "sid"):
+        if by_number := roster_index.find(self.number, "id", "sid"):
             return by_number
         # A namesake with another address is somebody else.
         return [
             id
-            for id in directory.named(self.name)
-            if not (self.email and directory.students[id].email)
+            for id in roster_index.named(self.name)
+            if not (self.email and roster_index.students[id].email)
         ]
 
 
@@ -108,16 +108,18 @@ def _grade_column(worksheet: Table) -> int | None:
     return None
 
 
-def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tuple[bytes, set[str]]:
+def filled_worksheet(
+    table: GradeTable, worksheet: Table, column: str | None
+) -> tuple[bytes, set[str]]:
     """Return the worksheet with only its grades changed, and the students whom it has a row for."""
     place = worksheet.column(plain_header(column)) if column else _grade_column(worksheet)
     if place is None or place + 1 == len(worksheet.header):
         raise EtudeError(
             f"{worksheet.path} has no column `{column or 'Grade'}`. Name it with --column."
         )
-    directory = Directory(student for student, _ in sheet.rows)
-    finals = {student.id: own.final for student, own in sheet.rows if student.active}
-    found = [_participant(worksheet, row).students(directory) for _, row in worksheet.rows]
+    roster_index = RosterIndex(student for student, _ in table.rows)
+    finals = {student.id: own.final for student, own in table.rows if student.active}
+    found = [_participant(worksheet, row).students(roster_index) for _, row in worksheet.rows]
     repeats = Counter(map(tuple, found))
     rows, filled = [worksheet.header], set()
     for (number, row), ids in zip(worksheet.rows, found, strict=True):
@@ -128,19 +130,19 @@ def filled_worksheet(sheet: Sheet, worksheet: Table, column: str | None) -> tupl
                 raise EtudeError(
                     f"{worksheet.path}, row {number}: `{most}` is not a maximum grade in points."
                 )
-            grade = f"{min(1, points / sheet.max_points) * float(most.replace(',', '.')):.2f}"
+            grade = f"{min(1, points / table.max_points) * float(most.replace(',', '.')):.2f}"
             row[place] = grade.replace(".", ",") if "," in most else grade
             filled.add(ids[0])
         rows.append(row)
     return csv_bytes(rows, worksheet.separator), filled
 
 
-def gradebook_import(sheet: Sheet, column: str | None) -> tuple[bytes, set[str]]:
+def gradebook_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str]]:
     """Return a file for the gradebook's own CSV import, which needs no worksheet."""
     rows = {
         student.id: [as_text(student.email), as_text(student.id), f"{own.final:.2f}"]
-        for student, own in sheet.rows
+        for student, own in table.rows
         if student.active and own.final is not None
     }
-    header = ["Email address", "ID number", as_text(column or sheet.title)]
+    header = ["Email address", "ID number", as_text(column or table.title)]
     return csv_bytes([header, *rows.values()]), set(rows)

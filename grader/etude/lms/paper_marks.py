@@ -15,8 +15,8 @@ from etude.lms.mark_columns import (
     mark_columns,
     read_columns,
 )
-from etude.roster import Directory, Student
-from etude.scoring.policy import TOTAL, Policy, Ruling
+from etude.roster import RosterIndex, Student
+from etude.scoring.policy import TOTAL, GradebookEvent, Policy
 from etude.tables import Table, plain_header, read_table
 
 IMPORTED = "Imported from"
@@ -28,17 +28,19 @@ _STATISTIC = re.compile(
 Row = Sequence[str]
 
 
-def read_marks(path: Path, directory: Directory, out_of: float, column: str | None) -> list[Ruling]:
+def read_marks(
+    path: Path, roster_index: RosterIndex, out_of: float, column: str | None
+) -> list[GradebookEvent]:
     """Return what the file says of each student that it lists. One bad row refuses all of it."""
     table = read_table(path, roster.has_identity, "an `id` or `email` column")
-    listed, maxima = _student_rows(table, directory)
+    listed, maxima = _student_rows(table, roster_index)
     rows, columns = [row for _, row, _ in listed], read_columns(table, maxima)
     with _naming(f"{path}"):
         chosen = mark_columns(columns, rows, out_of, column)
-    rulings: list[Ruling] = []
+    rulings: list[GradebookEvent] = []
     first_rows: dict[str, int] = {}
     for number, row, student in listed:
-        id = _student(student, directory)
+        id = _student(student, roster_index)
         if id in first_rows:
             raise EtudeError(
                 f"{path}: rows {first_rows[id]} and {number} are both `{id}`. Keep one."
@@ -56,18 +58,18 @@ def read_marks(path: Path, directory: Directory, out_of: float, column: str | No
         first_rows[id] = number
         parts = ", ".join(f"{each.header}: {value:g}" for each, value in points.items())
         comment = f"{IMPORTED} {path.name}. {parts}".strip()
-        rulings.append(Ruling("override", total, id, TOTAL, comment))
-        rulings.append(Ruling("excused", excused or None, id, comment=comment))
+        rulings.append(GradebookEvent("override", total, id, TOTAL, comment))
+        rulings.append(GradebookEvent("excused", excused or None, id, comment=comment))
     if chosen.total:
         with _naming(f"{path}"):
             _check_unit(chosen.total, rows, out_of, is_named=bool(column))
     return rulings
 
 
-def changes(rulings: Sequence[Ruling], policy: Policy) -> list[Ruling]:
+def changes(rulings: Sequence[GradebookEvent], policy: Policy) -> list[GradebookEvent]:
     """Keep what differs from the last import, so that importing again undoes no later ruling."""
 
-    def last_imported(new: Ruling) -> object:
+    def last_imported(new: GradebookEvent) -> object:
         own = reversed(policy.rulings.get(new.student, []))
         same = (old for old in own if (old.kind, old.subject) == (new.kind, new.subject))
         return next((old.value for old in same if old.comment.startswith(IMPORTED)), None)
@@ -75,10 +77,10 @@ def changes(rulings: Sequence[Ruling], policy: Policy) -> list[Ruling]:
     return [ruling for ruling in rulings if ruling.value != last_imported(ruling)]
 
 
-def _student(listed: Student, directory: Directory) -> str | None:
+def _student(listed: Student, roster_index: RosterIndex) -> str | None:
     # A spreadsheet may have dropped an id's leading zeros.
-    by_id = directory.find(directory.same_as(listed) or listed.id.lstrip("0"), "id", "number")
-    found = {*by_id, *directory.find(listed.email, "email")}
+    by_id = roster_index.find(roster_index.same_as(listed) or listed.id.lstrip("0"), "id", "number")
+    found = {*by_id, *roster_index.find(listed.email, "email")}
     return found.pop() if len(found) == 1 else None
 
 
@@ -91,14 +93,14 @@ def _naming(where: str) -> Iterator[None]:
 
 
 def _student_rows(
-    table: Table, directory: Directory
+    table: Table, roster_index: RosterIndex
 ) -> tuple[list[tuple[int, Row, Student]], Row | None]:
     """Return the students' rows, and the row of points possible if one stands above them."""
     listed: list[tuple[int, Row, Student]] = []
     maxima = None
     for number, row in table.rows:
         student = roster.student_in(table, row)
-        if student is None or _student(student, directory) is None:
+        if student is None or _student(student, roster_index) is None:
             # The first cell that is filled, so that an unknown student named Max is not dropped.
             label = plain_header(next(filter(str.strip, row)))
             if label in POSSIBLE and not listed:

@@ -9,14 +9,14 @@ from etude.assignment.definition import Assignment
 from etude.errors import EtudeError
 from etude.practice.records import Missing
 from etude.problem import Part, Problem
-from etude.workers.graders import Workshop
+from etude.workers.graders import GraderCache
 
 _log = logging.getLogger(__name__)
 FIGURE = "figure"  # counts as a kind: a question about a plotted data set
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     id: str
     title: str
     topic: str
@@ -37,16 +37,16 @@ def report_broken(name: str, error: Exception) -> None:
 
 
 class Catalogue:
-    def __init__(self, workshop: Workshop, offered: Collection[str] | None = None) -> None:
-        self.workshop = workshop
-        self._library = workshop.library
-        files = self._library.problem_files
+    def __init__(self, graders: GraderCache, offered: Collection[str] | None = None) -> None:
+        self.graders = graders
+        self._bank = graders.bank
+        files = self._bank.problem_files
         self._files = {name: files[name] for name in files if offered is None or name in offered}
-        self._loaded: dict[str, Entry | None] = {}
+        self._loaded: dict[str, CatalogueEntry | None] = {}
 
     def narrowed(self, offered: Collection[str]) -> "Catalogue":
         """Return a catalogue of only these problems, which shares what has been imported."""
-        narrow = Catalogue(self.workshop, offered)
+        narrow = Catalogue(self.graders, offered)
         narrow._loaded = self._loaded
         return narrow
 
@@ -63,13 +63,13 @@ class Catalogue:
         return dict(sorted(topics.items()))
 
     @property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, CatalogueEntry]:
         for name in self._files:
             if name not in self._loaded:
-                self._loaded[name] = self.workshop.run(self._load, name)
+                self._loaded[name] = self.graders.run(self._load, name)
         return {name: entry for name in self._files if (entry := self._loaded[name])}
 
-    def on(self, *topics: str) -> list[Entry]:
+    def on(self, *topics: str) -> list[CatalogueEntry]:
         if unknown := set(topics) - self.topics.keys():
             raise EtudeError(f"There is no topic `{min(unknown)}`. Choose one from the list.")
         return [entry for entry in self.entries.values() if entry.topic in topics]
@@ -77,9 +77,9 @@ class Catalogue:
     @property
     def assignments(self) -> list[Assignment]:
         found = []
-        for name in self._library.assignment_files:
+        for name in self._bank.assignment_files:
             try:
-                found.append(self._library.assignment(name))
+                found.append(self._bank.assignment(name))
             except EtudeError as error:
                 report_broken(name, error)
         return [each for each in found if self._files.keys() >= set(each.problems)]
@@ -89,19 +89,19 @@ class Catalogue:
             return found[0]
         raise EtudeError("There is no such mock exam. Choose one from the list.")
 
-    def _load(self, name: str) -> Entry | None:
+    def _load(self, name: str) -> CatalogueEntry | None:
         try:
-            problem = self._library.problem(name)
+            problem = self._bank.problem(name)
         except EtudeError as error:
             report_broken(name, error)
             return None
-        return Entry(
+        return CatalogueEntry(
             name, problem.title, topic_of(problem), skills_of(problem), self._kinds(problem)
         )
 
     def _kinds(self, problem: Problem) -> frozenset[str]:
         imported = filter(inspect.isclass, problem.parts.__globals__.values())
         kinds = {getattr(each, "kind", "") for each in imported if Part in each.__mro__}
-        template = self._library.find(f"templates/{problem.path}.md")
+        template = self._bank.find(f"templates/{problem.path}.md")
         plots = template is not None and b"figure(" in template.read_bytes()
         return frozenset(kinds | {FIGURE} if plots else kinds)

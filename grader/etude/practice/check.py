@@ -14,14 +14,14 @@ from etude.problem import Function, Manual, Mark, Number, Predictions, code_text
 from etude.problem.closeness import difference
 from etude.problem.marking import is_blank
 from etude.problem.parts import KINDS, PytestCase
-from etude.render.manifest import Entry, Manifest, read_manifest
+from etude.render.manifest import Manifest, ManifestPart, read_manifest
 from etude.sandbox import Limits, Sandbox, SandboxError, pack
 from etude.submissions.answers import Answers, Unsure, answers_in
 from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import text_of
 from etude.submissions.intake import LARGEST_SUBMISSION, MOST_FILES
-from etude.submissions.parsed import Work
-from etude.submissions.source import Script
+from etude.submissions.parsed import ParsedSubmission
+from etude.submissions.source import StudentSource
 
 SEVERAL = "This part accepts more than one result, so yours may still be right."
 
@@ -42,8 +42,8 @@ def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
     try:
         cells = read_cells(path.name, path.read_bytes())
         manifest = read_manifest(cells, path.name)
-        script = Script(cells, {entry.variable for entry in manifest.parts})
-        work = Work(script, files=_files_used(path, cells))
+        script = StudentSource(cells, {entry.variable for entry in manifest.parts})
+        work = ParsedSubmission(script, files=_files_used(path, cells))
         with (
             _sandbox(manifest, path.parent) as sandbox,
             answers_in(work, {}, sandbox) as answers,
@@ -86,12 +86,12 @@ def _sandbox(manifest: Manifest, folder: Path) -> Iterator[Sandbox]:
             yield confined
 
 
-def _check(entry: Entry, answers: Answers) -> Finding:
+def _check(entry: ManifestPart, answers: Answers) -> Finding:
     kind = KINDS.get(entry.kind)
     if kind is None:
         raise BadFile(f"`{entry.variable}` is of a kind that this etude lacks. Upgrade etude.")
     if kind in (Function, PytestCase):
-        given: Any = answers.obstacle(entry.variable)
+        given: Any = answers.load_error(entry.variable)
         if given is None:
             return _run_examples(entry, answers)
     else:
@@ -101,7 +101,7 @@ def _check(entry: Entry, answers: Answers) -> Finding:
     if kind is Manual:
         given = answers.work.essay(entry.variable, given) or given
     if isinstance(given, Mark):
-        trace = [trial.traceback for trial in given.trials]
+        trace = [failed_case.traceback for failed_case in given.failed_cases]
         return Finding(entry.variable, given.verdict, "\n".join(trace or [given.hint]))
     if is_blank(given):
         return Finding(entry.variable, "blank", "No answer was given.")
@@ -111,7 +111,7 @@ def _check(entry: Entry, answers: Answers) -> Finding:
         return Finding(entry.variable, "unreadable", str(cause))
 
 
-def _run_examples(entry: Entry, answers: Answers) -> Finding:
+def _run_examples(entry: ManifestPart, answers: Answers) -> Finding:
     for call, result in entry.examples:
         body = "\n".join(f"    {line}" for line in (entry.use or "").splitlines())
         harness = f"def example({entry.variable}):\n{body}\n    return ({call}), ({result})"

@@ -7,11 +7,11 @@ from importlib.util import find_spec
 import numpy as np
 from msgspec import Struct, msgpack
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
-from etude.assignment.stored import Dealt, Materials
-from etude.assignment.student_assignment import Paper, Posed, Setting
-from etude.problem import Drawn, Function, Problem
+from etude.assignment.stored import SharedData, StoredVariant
+from etude.assignment.student_assignment import AssignmentContext, StudentAssignment
+from etude.problem import DrawnValues, Function, Problem, Variant
 from etude.problem.parts.function import Cases
 from etude.roster import Student
 from etude.sandbox import Limits
@@ -22,7 +22,7 @@ _FOR_DATA = {"pandas": "pandas", "scipy": "scipy", "sklearn": "scikit-learn"}
 
 class _Copy(Struct, frozen=True):
     problem: str
-    drawn: Drawn
+    drawn: DrawnValues
     cases: dict[str, Cases]
     files: dict[str, bytes]
     points: float | None
@@ -30,27 +30,27 @@ class _Copy(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PracticeProblem:
     """A paper of one problem, and the setting that its grader needs."""
 
-    setting: Setting
-    paper: Paper
+    context: AssignmentContext
+    assigned: StudentAssignment
 
     @property
-    def posed(self) -> Posed:
-        return self.paper.problems[0]
+    def variant(self) -> Variant:
+        return self.assigned.variants[0]
 
 
 def draw_copy(
-    library: Library,
+    bank: ProblemBank,
     name: str,
     rng: np.random.Generator,
     points: float | None = None,
     limits: Limits | None = None,
 ) -> bytes:
-    problem = library.problem(name)
-    files = library.files(problem)
-    with library.blaming(name):
+    problem = bank.problem(name)
+    files = bank.files(problem)
+    with bank.author_errors(name):
         drawn = problem.draw_variant(rng, files)
         parts = problem.pose(drawn, files).parts
         cases = {k: part.draw_cases(rng) for k, part in parts.items() if isinstance(part, Function)}
@@ -59,12 +59,15 @@ def draw_copy(
 
 
 @lru_cache(maxsize=32)
-def pose(library: Library, packed: bytes) -> Sheet:
+def pose(bank: ProblemBank, packed: bytes) -> PracticeProblem:
     copy = msgpack.decode(packed, type=_Copy)
     name = copy.problem
     assignment = Assignment("practice", name, (Slot((name,), 1, copy.points),), copy.limits)
-    setting = Setting(library, assignment, {1: (name, Materials(copy.files, {}))})
-    return Sheet(setting, setting.paper(NOBODY, {name: Dealt(name, 1, 1, copy.drawn, copy.cases)}))
+    context = AssignmentContext(bank, assignment, {1: (name, SharedData(copy.files, {}))})
+    return PracticeProblem(
+        context,
+        context.for_student(NOBODY, {name: StoredVariant(name, 1, 1, copy.drawn, copy.cases)}),
+    )
 
 
 def _limits(problem: Problem) -> Limits:

@@ -75,7 +75,7 @@ def _is_numbers(draft: str) -> bool:
 
 def _require_syntax(source: str) -> None:
     try:
-        errors = [chunk.error for chunk in split(source, YOUR_CODE) if chunk.error]
+        errors = [statement.error for statement in split(source, YOUR_CODE) if statement.error]
     except BadFile as error:
         errors = [str(error)]
     if errors and not _is_numbers(source):

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from etude.assignment.student_assignment import Posed
 from etude.errors import EtudeError
-from etude.practice.catalogue import FIGURE, Entry, report_broken
+from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
-from etude.practice.records import Closed, Item, Missing, Question, Response, Sitting
-from etude.practice.student import Desk, in_workshop
-from etude.problem import undecided
+from etude.practice.records import Closed, Item, Missing, Question, Response, WorkSession
+from etude.practice.student import PracticeStudent, on_grading_thread
+from etude.problem import Variant, undecided
 
 MOST_MINUTES = 600
 MOST_PROBLEMS = 20
@@ -30,8 +29,8 @@ class Score:
     undecided: float  # the points that await the student's own mark
 
 
-@in_workshop
-def start_assignment(desk: Desk, name: str, minutes: int | None) -> str:
+@on_grading_thread
+def start_assignment(desk: PracticeStudent, name: str, minutes: int | None) -> str:
     """Begin an exam, with no clock if `minutes` is None. Return its id."""
     _require_minutes(minutes)
     assignment = desk.catalogue.assignment(name)
@@ -43,8 +42,10 @@ def start_assignment(desk: Desk, name: str, minutes: int | None) -> str:
     return desk.begin(assignment.title, items, is_exam=True, minutes=minutes)
 
 
-@in_workshop
-def start_topics(desk: Desk, topics: Sequence[str], size: int, minutes: int | None) -> str:
+@on_grading_thread
+def start_topics(
+    desk: PracticeStudent, topics: Sequence[str], size: int, minutes: int | None
+) -> str:
     """Begin an exam that is spread over topics, and over kinds of question."""
     _require_minutes(minutes)
     if not topics:
@@ -67,7 +68,9 @@ def start_topics(desk: Desk, topics: Sequence[str], size: int, minutes: int | No
     return desk.begin(f"Mock exam on {names}", items, is_exam=True, minutes=minutes)
 
 
-def _most_different(entries: Sequence[Entry], chosen: Sequence[Question]) -> Entry:
+def _most_different(
+    entries: Sequence[CatalogueEntry], chosen: Sequence[Question]
+) -> CatalogueEntry:
     topics = Counter(question.topic for question in chosen)
     missing = _MIX - {field.kind for question in chosen for field in question.fields}
     missing -= {FIGURE for question in chosen if "<img" in question.statement}
@@ -82,7 +85,7 @@ def _require_minutes(minutes: int | None) -> None:
         raise EtudeError(f"An exam lasts from 1 to {MOST_MINUTES} minutes.")
 
 
-def exam(desk: Desk, id: str) -> Sitting:
+def exam(desk: PracticeStudent, id: str) -> WorkSession:
     """Return an exam, marked if its time has run out."""
     sitting = desk.history.sitting(id)
     if not sitting.heading.is_exam:
@@ -92,20 +95,20 @@ def exam(desk: Desk, id: str) -> Sitting:
     return sitting
 
 
-def hand_in(desk: Desk, id: str) -> Sitting:
+def hand_in(desk: PracticeStudent, id: str) -> WorkSession:
     desk.history.finish(exam(desk, id), desk.clock())
     return exam(desk, id)
 
 
-def settle(desk: Desk) -> None:
+def settle(desk: PracticeStudent) -> None:
     """Mark the exams whose time ran out while nobody was looking."""
     for heading in desk.history.headings(is_exam=True):
         if desk.is_over(heading) and not heading.marked:
             _mark(desk, heading.id)
 
 
-@in_workshop
-def _mark(desk: Desk, id: str) -> Sitting:
+@on_grading_thread
+def _mark(desk: PracticeStudent, id: str) -> WorkSession:
     sitting = desk.history.sitting(id)
     desk.history.finish(sitting, sitting.heading.deadline or desk.clock())
     sitting = desk.history.sitting(id)  # no draft can change from here on
@@ -115,28 +118,30 @@ def _mark(desk: Desk, id: str) -> Sitting:
     return desk.history.sitting(id)
 
 
-def _mark_item(desk: Desk, sitting: Sitting, item: Item) -> dict[str, Response]:
+def _mark_item(desk: PracticeStudent, sitting: WorkSession, item: Item) -> dict[str, Response]:
     fields = item.question.fields
     drafts = {field.name: sitting.drafts[field.id] for field in fields}
     try:
-        sheet = desk.sheet(item)
-        responses = mark_drafts(desk.workshop, sheet, drafts, drafts.keys())
-        return {f.id: _reviewed(desk, sheet.posed, f.name, responses[f.name]) for f in fields}
+        problem_copy = desk.problem_copy(item)
+        responses = mark_drafts(desk.graders, problem_copy, drafts, drafts.keys())
+        return {
+            f.id: _reviewed(desk, problem_copy.variant, f.name, responses[f.name]) for f in fields
+        }
     except EtudeError as error:  # one broken problem must not cost the rest of the exam
         return {field.id: Response(drafts[field.name], undecided(str(error))) for field in fields}
 
 
-def _reviewed(desk: Desk, posed: Posed, name: str, response: Response) -> Response:
+def _reviewed(desk: PracticeStudent, variant: Variant, name: str, response: Response) -> Response:
     credit = response.mark.credit if response.mark else None
     return structs.replace(
         response,
         tries=() if credit is None else (credit,),
-        solution=solution_of(desk.library, posed, name),
-        rubric=rubric_of(posed.variant.parts[name]),
+        solution=solution_of(desk.bank, variant, name),
+        rubric=rubric_of(variant.parts[name]),
     )
 
 
-def score(sitting: Sitting, *questions: Question) -> Score:
+def score(sitting: WorkSession, *questions: Question) -> Score:
     """Add up a marked exam, or only some of its questions."""
     fields = [field for each in questions for field in each.fields] or list(sitting.fields())
     marks = [(field.points, sitting.responses[field.id].mark) for field in fields]
@@ -148,16 +153,18 @@ def score(sitting: Sitting, *questions: Question) -> Score:
     )
 
 
-@in_workshop
-def as_pdf(desk: Desk, id: str, solved: bool) -> bytes:
+@on_grading_thread
+def as_pdf(desk: PracticeStudent, id: str, solved: bool) -> bytes:
     from etude.render.pdf import exam_pdf  # slow to import
 
     sitting = exam(desk, id)
     if solved and not sitting.heading.marked:
         raise Closed("The solutions come once the exam is handed in.")
-    sheets = [desk.sheet(item) for item in sitting.items]
-    slots = tuple(s for each in sheets for s in each.paper.assignment.slots)
-    first = sheets[0].paper
+    problem_copies = [desk.problem_copy(item) for item in sitting.items]
+    slots = tuple(s for each in problem_copies for s in each.assigned.assignment.slots)
+    first = problem_copies[0].assigned
     assignment = replace(first.assignment, title=sitting.heading.title, slots=slots)
-    paper = replace(first, assignment=assignment, problems=tuple(each.posed for each in sheets))
-    return exam_pdf(desk.library, paper, solved=solved)
+    assigned = replace(
+        first, assignment=assignment, variants=tuple(each.variant for each in problem_copies)
+    )
+    return exam_pdf(desk.bank, assigned, solved=solved)

@@ -6,20 +6,20 @@ from msgspec.structs import replace
 
 from etude.errors import EtudeError
 from etude.formula import Unreadable
-from etude.practice.catalogue import Entry, report_broken
+from etude.practice.catalogue import CatalogueEntry, report_broken
 from etude.practice.drafts import is_code, read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
-from etude.practice.records import Closed, Field, Item, Response, Sitting
+from etude.practice.records import Closed, Field, Item, Response, WorkSession
 from etude.practice.schedule import RECENT
-from etude.practice.student import Desk, in_workshop
+from etude.practice.student import PracticeStudent, on_grading_thread
 from etude.problem import Manual, Mark, Variant
 
 DRAWS_FOR_A_MISTAKE = 12
 
 
-@in_workshop
-def start_next(desk: Desk, topic: str = "", skill: str = "") -> str:
+@on_grading_thread
+def start_next(desk: PracticeStudent, topic: str = "", skill: str = "") -> str:
     """Begin the most useful problem, of a topic or a skill if one is given. Return its id."""
     entries = desk.catalogue.on(topic) if topic else list(desk.catalogue.entries.values())
     entries = [entry for entry in entries if not skill or skill in entry.skills]
@@ -31,18 +31,18 @@ def start_next(desk: Desk, topic: str = "", skill: str = "") -> str:
     return desk.begin(item.question.title, [item], topic)
 
 
-@in_workshop
-def start_problem(desk: Desk, problem: str, topic: str = "", mistake: str = "") -> str:
+@on_grading_thread
+def start_problem(desk: PracticeStudent, problem: str, topic: str = "", mistake: str = "") -> str:
     """Begin a fresh draw of a problem, if possible one in which a named mistake can be made."""
     for _ in range(DRAWS_FOR_A_MISTAKE):
         item = desk.draw(problem)
-        parts = desk.sheet(item).posed.variant.parts.values()
+        parts = desk.problem_copy(item).variant.parts.values()
         if not mistake or any(mistake in part.mistakes for part in parts):
             break
     return desk.begin(item.question.title, [item], topic)
 
 
-def _first_sound(desk: Desk, entries: Iterable[Entry]) -> Item:
+def _first_sound(desk: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
     for entry in entries:
         try:
             return desk.draw(entry.id)
@@ -51,15 +51,15 @@ def _first_sound(desk: Desk, entries: Iterable[Entry]) -> Item:
     raise EtudeError("No problem could be drawn for this. Choose another topic.")
 
 
-@in_workshop
-def check(desk: Desk, id: str, field: str) -> Sitting:
+@on_grading_thread
+def check(desk: PracticeStudent, id: str, field: str) -> WorkSession:
     """Mark a part's saved draft. A blank, unreadable or repeated answer costs no attempt."""
     sitting, item, found = _open(desk, id, field)
     before, draft = sitting.responses[field], sitting.drafts[field]
     if before.closed:
         return sitting
-    sheet = desk.sheet(item)
-    variant = sheet.posed.variant
+    problem_copy = desk.problem_copy(item)
+    variant = problem_copy.variant
     try:
         read_draft(variant.parts[found.name], draft)
     except Unreadable as cause:
@@ -67,7 +67,7 @@ def check(desk: Desk, id: str, field: str) -> Sitting:
     else:
         names = {found.name, *followed_by(variant, found.name)}
         drafts = _context(sitting, item, variant, found) | {found.name: draft}
-        new = mark_drafts(desk.workshop, sheet, drafts, names)[found.name]
+        new = mark_drafts(desk.graders, problem_copy, drafts, names)[found.name]
     tries = (*before.tries, *_cost(before, new))
     after = replace(before, checked=draft, mark=new.mark, lesson=new.lesson, tries=tries)
     sitting = desk.record(sitting, {field: after})
@@ -86,7 +86,7 @@ def _cost(before: Response, new: Response) -> list[float]:
     return [] if repeated or followed else [mark.credit]
 
 
-def _context(sitting: Sitting, item: Item, variant: Variant, field: Field) -> dict[str, str]:
+def _context(sitting: WorkSession, item: Item, variant: Variant, field: Field) -> dict[str, str]:
     """Return the other drafts that bear on a part: code for code, else the answers it follows."""
     others = [each for each in item.question.fields if each is not field]
     if is_code(variant.parts[field.name]):
@@ -101,30 +101,32 @@ def _context(sitting: Sitting, item: Item, variant: Variant, field: Field) -> di
     return drafts
 
 
-@in_workshop
-def run(desk: Desk, id: str, field: str) -> Mark:
+@on_grading_thread
+def run(desk: PracticeStudent, id: str, field: str) -> Mark:
     """Try a part's saved code, at no cost."""
     sitting, item, found = _open(desk, id, field)
-    sheet = desk.sheet(item)
-    drafts = _context(sitting, item, sheet.posed.variant, found)
-    return run_code(desk.workshop, sheet, drafts | {found.name: sitting.drafts[field]}, found.name)
+    problem_copy = desk.problem_copy(item)
+    drafts = _context(sitting, item, problem_copy.variant, found)
+    return run_code(
+        desk.graders, problem_copy, drafts | {found.name: sitting.drafts[field]}, found.name
+    )
 
 
-@in_workshop
-def hint(desk: Desk, id: str, field: str) -> Sitting:
+@on_grading_thread
+def hint(desk: PracticeStudent, id: str, field: str) -> WorkSession:
     sitting, item, found = _open(desk, id, field)
     response = sitting.responses[field]
     if response.closed or len(response.hints) >= found.hints:
         return sitting
-    text = hint_of(desk.library, desk.sheet(item).posed, found.name, len(response.hints))
+    text = hint_of(desk.bank, desk.problem_copy(item).variant, found.name, len(response.hints))
     return desk.record(sitting, {field: replace(response, hints=(*response.hints, text))})
 
 
-@in_workshop
-def reveal(desk: Desk, id: str, field: str) -> Sitting:
+@on_grading_thread
+def reveal(desk: PracticeStudent, id: str, field: str) -> WorkSession:
     """Show the worked solution. That is free after a right answer, or one that needs a person."""
     sitting, item, found = _open(desk, id, field)
-    response, posed = sitting.responses[field], desk.sheet(item).posed
+    response, variant = sitting.responses[field], desk.problem_copy(item).variant
     if response.solution:
         return sitting
     undecided = response.mark is not None and response.mark.verdict == "review"
@@ -136,14 +138,14 @@ def reveal(desk: Desk, id: str, field: str) -> Sitting:
     }
     changed[field] = replace(
         response,
-        solution=solution_of(desk.library, posed, found.name),
-        rubric=rubric_of(posed.variant.parts[found.name]),
+        solution=solution_of(desk.bank, variant, found.name),
+        rubric=rubric_of(variant.parts[found.name]),
         gave_up=not response.solved and not undecided,
     )
     return desk.record(sitting, changed)
 
 
-def _open(desk: Desk, id: str, field: str) -> tuple[Sitting, Item, Field]:
+def _open(desk: PracticeStudent, id: str, field: str) -> tuple[WorkSession, Item, Field]:
     sitting = desk.history.sitting(id)
     if sitting.heading.is_exam:
         raise Closed("An exam gives no feedback until it is handed in.")

@@ -8,7 +8,7 @@ from msgspec import structs
 from etude.practice.drafts import YOUR_CODE
 from etude.practice.records import Field, Response
 from etude.problem import Mark
-from etude.problem.marks import Trial
+from etude.problem.marks import FailedCase
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Feedback:
     verdict: str  # a mark's, or "follows" for sound work on an earlier wrong answer
     lesson: str = ""
     message: str = ""
-    trial: Trial | None = None
+    failed_case: FailedCase | None = None
 
 
 def feedback(field: Field, response: Response) -> Feedback | None:
@@ -24,21 +24,21 @@ def feedback(field: Field, response: Response) -> Feedback | None:
     mark = response.mark
     if mark is None:
         return None
-    told = as_told(mark, whole=field.explains or bool(response.solution))
+    told = as_feedback(mark, whole=field.explains or bool(response.solution))
     verdict = "follows" if mark.slip == "follow-through" and mark.credit else mark.verdict
-    return Feedback(verdict, response.lesson, told.message, told.trial)
+    return Feedback(verdict, response.lesson, told.message, told.failed_case)
 
 
-def as_told(mark: Mark, whole: bool = False) -> Feedback:
+def as_feedback(mark: Mark, whole: bool = False) -> Feedback:
     # The detail of an undecided mark is a note for staff.
     message = mark.detail if whole and mark.detail and mark.credit is not None else mark.hint
     message = without_echo(message)
     if mark.verdict == "review":
         message = re.sub(r"[^.]*\b[Aa] person\b[^.]*\.?", "", message).strip()
-    trial = mark.trials[0] if mark.trials else None
-    if trial:
-        trial = structs.replace(trial, traceback=_without_cells(trial.traceback))
-    return Feedback(mark.verdict, "", _without_cells(message), trial)
+    failed_case = mark.failed_cases[0] if mark.failed_cases else None
+    if failed_case:
+        failed_case = structs.replace(failed_case, traceback=_without_cells(failed_case.traceback))
+    return Feedback(mark.verdict, "", _without_cells(message), failed_case)
 
 
 def without_echo(message: str) -> str:

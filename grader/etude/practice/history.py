@@ -9,7 +9,15 @@ import sqlalchemy as sa
 from msgspec import msgpack
 
 from etude.gradebook.database import Database
-from etude.practice.records import Heading, Item, Missing, Mistake, Outcome, Response, Sitting
+from etude.practice.records import (
+    Heading,
+    Item,
+    Missing,
+    Mistake,
+    ProblemOutcome,
+    Response,
+    WorkSession,
+)
 from etude.practice.schema import mistakes, outcomes, plans, responses, sittings
 
 _HEADING = [sittings.c[field.name] for field in fields(Heading)]
@@ -36,14 +44,14 @@ class History:
             db.execute(sittings.insert(), row)
             db.execute(responses.insert(), blanks)
 
-    def sitting(self, id: str) -> Sitting:
+    def sitting(self, id: str) -> WorkSession:
         query = sa.select(*_HEADING, sittings.c["items"]).where(self._own, sittings.c.id == id)
         with self.database.reading() as db:
             row = db.execute(query).first()
             parts = db.execute(responses.select().where(responses.c.sitting == id)).all()
         if row is None:
             raise Missing("There is no such exercise or exam in your history.")
-        return Sitting(
+        return WorkSession(
             Heading(*row[:-1]),
             msgpack.decode(row[-1], type=tuple[Item, ...]),
             {part.field: part.draft for part in parts},
@@ -57,22 +65,22 @@ class History:
             rows = db.execute(query.order_by(sittings.c.started.desc()).limit(most))
             return [Heading(*row) for row in rows]
 
-    def save_draft(self, sitting: Sitting, field: str, draft: str) -> bool:
+    def save_draft(self, sitting: WorkSession, field: str, draft: str) -> bool:
         """Keep what was typed, unless the sitting has been finished. Say whether it was kept."""
         is_open = sa.exists().where(sittings.c.id == sitting.id, sittings.c.finished.is_(None))
         with self.database.transaction() as db:
             return bool(db.execute(_part(sitting, field).where(is_open), {"draft": draft}).rowcount)
 
-    def finish(self, sitting: Sitting, time: float) -> None:
+    def finish(self, sitting: WorkSession, time: float) -> None:
         unfinished = _row(sitting).where(sittings.c.finished.is_(None))
         with self.database.transaction() as db:
             db.execute(unfinished, {"finished": time})
 
     def record(
         self,
-        sitting: Sitting,
+        sitting: WorkSession,
         changed: Mapping[str, Response],
-        results: Iterable[Outcome],
+        results: Iterable[ProblemOutcome],
         made: Iterable[Mistake],
     ) -> None:
         """Store responses with what follows from them, and note that the sitting has marks."""
@@ -85,8 +93,8 @@ class History:
                 _put(db, mistakes, asdict(mistake))
             db.execute(_row(sitting), {"marked": True})
 
-    def outcomes(self) -> list[Outcome]:
-        return [Outcome(**row) for row in self._oldest_first(outcomes)]
+    def outcomes(self) -> list[ProblemOutcome]:
+        return [ProblemOutcome(**row) for row in self._oldest_first(outcomes)]
 
     def mistakes(self) -> list[Mistake]:
         return [Mistake(**row) for row in self._oldest_first(mistakes)]
@@ -107,11 +115,11 @@ class History:
                 db.execute(plans.insert(), {"student": self.student, "exam_date": day})
 
 
-def _row(sitting: Sitting) -> sa.Update:
+def _row(sitting: WorkSession) -> sa.Update:
     return sittings.update().where(sittings.c.id == sitting.id)
 
 
-def _part(sitting: Sitting, field: str) -> sa.Update:
+def _part(sitting: WorkSession, field: str) -> sa.Update:
     return responses.update().where(responses.c.sitting == sitting.id, responses.c.field == field)
 
 

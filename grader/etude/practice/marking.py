@@ -5,28 +5,30 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from etude.assignment.student_assignment import Posed
-from etude.practice.copies import Sheet
+from etude.practice.copies import PracticeProblem
 from etude.practice.drafts import YOUR_CODE, is_code, submission_of
 from etude.practice.records import Closed, Response
 from etude.problem import Function, Mark, Variant, undecided
-from etude.problem.marks import Trial
+from etude.problem.marks import FailedCase
 from etude.problem.parts.function import Cases
 from etude.render.manifest import public_examples
 from etude.render.markup import html
 from etude.sandbox import SandboxError, pack
 from etude.submissions.answers import answers_in
 from etude.submissions.cells import Cell
-from etude.submissions.parsed import Work
-from etude.submissions.source import Script
-from etude.workers.graders import Workshop
+from etude.submissions.parsed import ParsedSubmission
+from etude.submissions.source import StudentSource
+from etude.workers.graders import GraderCache
 
 
 def mark_drafts(
-    workshop: Workshop, sheet: Sheet, drafts: Mapping[str, str], names: Collection[str]
+    graders: GraderCache,
+    problem_copy: PracticeProblem,
+    drafts: Mapping[str, str],
+    names: Collection[str],
 ) -> dict[str, Response]:
     """Mark the named parts. Other drafts of code are loaded, since they may hold helpers."""
-    return _grade(workshop, sheet, sheet.posed, drafts, names)
+    return _grade(graders, problem_copy, problem_copy.variant, drafts, names)
 
 
 def followed_by(variant: Variant, name: str) -> set[str]:
@@ -36,36 +38,39 @@ def followed_by(variant: Variant, name: str) -> set[str]:
     return direct.union(*(followed_by(variant, other) for other in direct))
 
 
-def run_code(workshop: Workshop, sheet: Sheet, drafts: Mapping[str, str], name: str) -> Mark:
+def run_code(
+    graders: GraderCache, problem_copy: PracticeProblem, drafts: Mapping[str, str], name: str
+) -> Mark:
     """Run a function on its public examples, or a script for what it prints. Nothing is scored."""
-    posed = sheet.posed
-    part = posed.variant.parts[name]
+    variant = problem_copy.variant
+    part = variant.parts[name]
     if not is_code(part):
         raise Closed("This part has no code to run.")
     if not isinstance(part, Function):
-        return _run_script(workshop, sheet, drafts[name])
-    shown = {call for call, _ in public_examples(posed, name, part)}
-    cases = tuple(c for c in posed.cases[name].public if part.call_text(c, whole=True) in shown)
+        return _run_script(graders, problem_copy, drafts[name])
+    shown = {call for call, _ in public_examples(variant, name, part)}
+    cases = tuple(c for c in variant.cases[name].public if part.call_text(c, whole=True) in shown)
     if not cases:
         raise Closed("This part has no public example.")
-    trial_run = replace(posed, cases={name: Cases(cases, cases)})
-    mark = _grade(workshop, sheet, trial_run, drafts, [name])[name].mark
+    examples_only = replace(variant, cases={name: Cases(cases, cases)})
+    mark = _grade(graders, problem_copy, examples_only, drafts, [name])[name].mark
     assert mark is not None
     # The grader's hint would speak of scored inputs, which these are not.
-    return structs.replace(mark, hint="") if mark.trials or mark.credit == 1 else mark
+    return structs.replace(mark, hint="") if mark.failed_cases or mark.credit == 1 else mark
 
 
 def _grade(
-    workshop: Workshop,
-    sheet: Sheet,
-    posed: Posed,
+    graders: GraderCache,
+    problem_copy: PracticeProblem,
+    variant: Variant,
     drafts: Mapping[str, str],
     names: Collection[str],
 ) -> dict[str, Response]:
-    variant = posed.variant
     parts = {name: part for name, part in variant.parts.items() if name in names}
-    paper = replace(sheet.paper, problems=(replace(posed, variant=replace(variant, parts=parts)),))
-    result = workshop.grader(sheet.setting).grade(paper, submission_of(variant, drafts), {})
+    assigned = replace(problem_copy.assigned, variants=(replace(variant, parts=parts),))
+    result = graders.grader(problem_copy.context).grade(
+        assigned, submission_of(variant, drafts), {}
+    )
     responses = {}
     for each in result.parts:
         mark = each.mark
@@ -78,16 +83,16 @@ def _grade(
     return responses
 
 
-def _run_script(workshop: Workshop, sheet: Sheet, source: str) -> Mark:
+def _run_script(graders: GraderCache, problem_copy: PracticeProblem, source: str) -> Mark:
     # Inside a call, since only what a call prints comes back.
     wrapped = f"def run(): exec(compile({source!r}, {YOUR_CODE!r}, 'exec'), globals())"
-    work = Work(Script([Cell("the page", True, wrapped)]))
+    work = ParsedSubmission(StudentSource([Cell("the page", True, wrapped)]))
     try:
-        sandbox = workshop.grader(sheet.setting).sandbox
-        with answers_in(work, sheet.paper.given, sandbox) as answers:
+        sandbox = graders.grader(problem_copy.context).sandbox
+        with answers_in(work, problem_copy.assigned.given, sandbox) as answers:
             [outcome] = answers.session.call_each("run", [pack(())])
     except SandboxError as error:
         return undecided(str(error))
     cause = outcome.failure.message if outcome.failure else ""
-    trials = (Trial("", True, cause, output=outcome.output or "(nothing)"),)
-    return Mark("error" if cause else "correct", float(not cause), trials=trials)
+    failed_cases = (FailedCase("", True, cause, output=outcome.output or "(nothing)"),)
+    return Mark("error" if cause else "correct", float(not cause), failed_cases=failed_cases)

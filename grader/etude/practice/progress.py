@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from fsrs import Rating
 
-from etude.practice.catalogue import Entry
-from etude.practice.records import Mistake, Outcome
+from etude.practice.catalogue import CatalogueEntry
+from etude.practice.records import Mistake, ProblemOutcome
 from etude.practice.schedule import Memory, remember
 
 SAMPLES = 60
@@ -26,19 +26,22 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Habit:
+class RecurringMistake:
     latest: Mistake
     times: int
 
 
-def timeline(outcomes: Sequence[Outcome], now: float) -> list[float]:
+def timeline(outcomes: Sequence[ProblemOutcome], now: float) -> list[float]:
     """Return evenly spaced times, from a little before the first outcome until now."""
     span = max(1.05 * (now - outcomes[0].time) if outcomes else 0, SHORTEST_SPAN)
     return np.linspace(now - span, now, SAMPLES).tolist()
 
 
 def trend(
-    topic: str, entries: Iterable[Entry], outcomes: Iterable[Outcome], times: Sequence[float]
+    topic: str,
+    entries: Iterable[CatalogueEntry],
+    outcomes: Iterable[ProblemOutcome],
+    times: Sequence[float],
 ) -> Trend:
     """Average a topic's skills, an unseen one as 0. Work on another topic does not count."""
     skills = {skill for entry in entries for skill in entry.skills}
@@ -53,19 +56,21 @@ def trend(
     return Trend(topic, strengths, len(skills), len(skills & memories.keys()), worked)
 
 
-def habits(mistakes: Iterable[Mistake], outcomes: Sequence[Outcome]) -> list[Habit]:
+def recurring_mistakes(
+    mistakes: Iterable[Mistake], outcomes: Sequence[ProblemOutcome]
+) -> list[RecurringMistake]:
     """Return the mistakes that are not yet cured, the commonest first."""
     groups: dict[tuple[str, str], list[Mistake]] = {}
     for mistake in mistakes:
         # A slip, such as a wrong sign, is the same habit in every problem.
         problem = mistake.problem if mistake.lesson else ""
         groups.setdefault((problem, mistake.name), []).append(mistake)
-    found = [Habit(made[-1], len(made)) for made in groups.values()]
-    live = [habit for habit in found if not _is_cured(habit.latest, outcomes)]
-    return sorted(live, key=lambda habit: (-habit.times, -habit.latest.time))
+    found = [RecurringMistake(made[-1], len(made)) for made in groups.values()]
+    live = [recurring for recurring in found if not _is_cured(recurring.latest, outcomes)]
+    return sorted(live, key=lambda recurring: (-recurring.times, -recurring.latest.time))
 
 
-def _is_cured(mistake: Mistake, outcomes: Iterable[Outcome]) -> bool:
+def _is_cured(mistake: Mistake, outcomes: Iterable[ProblemOutcome]) -> bool:
     later = (each for each in outcomes if each.time > mistake.time)
     same = (e for e in later if e.problem == mistake.problem and e.sitting != mistake.sitting)
     return sum(each.rating == Rating.Good for each in same) >= CURED_AFTER

@@ -2,11 +2,10 @@
 
 import re
 
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Posed
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.practice.catalogue import skills_of, topic_of
-from etude.practice.copies import Sheet
+from etude.practice.copies import PracticeProblem
 from etude.practice.records import Field, Question
 from etude.problem import (
     Choice,
@@ -41,12 +40,12 @@ _INSTRUCTIONS: dict[type[Part], str] = {
 }
 
 
-def question_of(library: Library, sheet: Sheet) -> Question:
-    variant = sheet.posed.variant
-    problem, texts = variant.problem, Texts(library, variant)
+def question_of(bank: ProblemBank, problem_copy: PracticeProblem) -> Question:
+    variant = problem_copy.variant
+    problem, texts = variant.problem, Texts(bank, variant)
     if problem.code:
         raise EtudeError(f"`{problem.id}` is a pytest file, which only a handout can pose.")
-    with library.blaming(problem.id):
+    with bank.author_errors(problem.id):
         return Question(
             problem.id,
             problem.title,
@@ -56,7 +55,7 @@ def question_of(library: Library, sheet: Sheet) -> Question:
             tuple(map(_inline, legend(variant))),
             "\n".join(f"{k} = {code_text.literal(value)}" for k, value in variant.given.items()),
             problem.public,
-            tuple(_field(texts, sheet, name) for name in variant.parts),
+            tuple(_field(texts, problem_copy, name) for name in variant.parts),
         )
 
 
@@ -64,16 +63,16 @@ def field_id(variant: Variant, name: str) -> str:
     return f"{variant.problem.id}--{name}"
 
 
-def hint_of(library: Library, posed: Posed, name: str, place: int) -> str:
-    texts = Texts(library, posed.variant)
-    with library.blaming(posed.variant.problem.id):
+def hint_of(bank: ProblemBank, variant: Variant, name: str, place: int) -> str:
+    texts = Texts(bank, variant)
+    with bank.author_errors(variant.problem.id):
         return _block(texts, texts.hints(name)[place])
 
 
-def solution_of(library: Library, posed: Posed, name: str) -> str:
+def solution_of(bank: ProblemBank, variant: Variant, name: str) -> str:
     """Return the worked solution, which ends with the answer as it would be given on the page."""
-    texts, part = Texts(library, posed.variant), posed.variant.parts[name]
-    with library.blaming(posed.variant.problem.id):
+    texts, part = Texts(bank, variant), variant.parts[name]
+    with bank.author_errors(variant.problem.id):
         markdown = texts.solution(name)
         if not isinstance(part, Function | Manual | Predictions):
             worked = markdown.rpartition("```python")[0]
@@ -100,29 +99,29 @@ def _answer(part: Part) -> str:
     return f"**Answer**\n\n```\n{typed}\n```"
 
 
-def _field(texts: Texts, sheet: Sheet, name: str) -> Field:
-    posed = sheet.posed
-    part = posed.variant.parts[name]
+def _field(texts: Texts, problem_copy: PracticeProblem, name: str) -> Field:
+    variant = problem_copy.variant
+    part = variant.parts[name]
     return Field(
-        field_id(posed.variant, name),
+        field_id(variant, name),
         name,
         part.kind,
-        posed.points(name),
+        variant.points(name),
         _block(texts, texts.block(name)),
-        _inline(_instruction(part, sheet)),
+        _inline(_instruction(part, problem_copy)),
         len(texts.hints(name)),
         part.guessable,
         _explains(part),
         {letter: _inline(text) for letter, text in part.form.get("options", {}).items()},
         tuple(map(_inline, part.form.get("rows", ()))),
-        _starter(part, posed.variant.variable(name)),
-        _examples(posed, name, part) if isinstance(part, Function) else "",
+        _starter(part, variant.variable(name)),
+        _examples(variant, name, part) if isinstance(part, Function) else "",
     )
 
 
-def _instruction(part: Part, sheet: Sheet) -> str:
+def _instruction(part: Part, problem_copy: PracticeProblem) -> str:
     if isinstance(part, Function | Predictions):
-        packages = ", ".join(sheet.paper.assignment.limits.packages)
+        packages = ", ".join(problem_copy.assigned.assignment.limits.packages)
         return f"{part.instruction} You may import {packages}; `np` is ready.".strip()
     if isinstance(part, Number) and part.key.ndim:
         example = "[1, 2/3]" if part.key.ndim == 1 else "[[1, 2], [3, 4]]"
@@ -144,8 +143,8 @@ def _starter(part: Part, variable: str) -> str:
     return f"{code_text.stub(part.key)}\n" if isinstance(part, Function) else ""
 
 
-def _examples(posed: Posed, name: str, part: Function) -> str:
-    shown = [f">>> {call}\n{result}" for call, result in public_examples(posed, name, part)]
+def _examples(variant: Variant, name: str, part: Function) -> str:
+    shown = [f">>> {call}\n{result}" for call, result in public_examples(variant, name, part)]
     return "\n\n".join(filter(None, [part.harness, *shown])) if shown else ""
 
 

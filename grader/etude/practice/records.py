@@ -105,7 +105,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Sitting:
+class WorkSession:
     heading: Heading
     items: tuple[Item, ...]
     drafts: dict[str, str]
@@ -127,7 +127,7 @@ class Sitting:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProblemOutcome:
     """How one problem went, for the schedule. `rating` is one of FSRS's."""
 
     sitting: str

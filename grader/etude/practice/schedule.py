@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta
 import numpy as np
 from fsrs import Card, Rating, Scheduler
 
-from etude.practice.catalogue import Entry
-from etude.practice.records import Outcome
+from etude.practice.catalogue import CatalogueEntry
+from etude.practice.records import ProblemOutcome
 
 REST = timedelta(minutes=10)
 # Without fuzz, the same history always gives the same schedule.
@@ -29,7 +29,7 @@ class Memory:
         return self.score * _FSRS.get_card_retrievability(self.card, _moment(when))
 
 
-def remember(memories: dict[str, Memory], outcome: Outcome) -> None:
+def remember(memories: dict[str, Memory], outcome: ProblemOutcome) -> None:
     when = _moment(outcome.time)
     for skill in outcome.skills:
         before = memories.get(skill)
@@ -39,7 +39,7 @@ def remember(memories: dict[str, Memory], outcome: Outcome) -> None:
         memories[skill] = Memory(card, score, outcome.time)
 
 
-def replay(outcomes: Iterable[Outcome]) -> dict[str, Memory]:
+def replay(outcomes: Iterable[ProblemOutcome]) -> dict[str, Memory]:
     memories: dict[str, Memory] = {}
     for outcome in outcomes:
         remember(memories, outcome)
@@ -70,8 +70,8 @@ class Schedule:
         return sorted(filter(self.is_due, sorted(set(skills))), key=self._place)
 
     def order(
-        self, entries: Sequence[Entry], done: Sequence[str], rng: np.random.Generator
-    ) -> list[Entry]:
+        self, entries: Sequence[CatalogueEntry], done: Sequence[str], rng: np.random.Generator
+    ) -> list[CatalogueEntry]:
         """Sort problems, the most useful first. `done` lists earlier problems, oldest first."""
         last = {problem: place for place, problem in enumerate(done)}
         shuffled = [entries[index] for index in rng.permutation(len(entries))]

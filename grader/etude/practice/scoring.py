@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from fsrs import Rating
 
-from etude.practice.records import Field, Mistake, Outcome, Question, Response
+from etude.practice.records import Field, Mistake, ProblemOutcome, Question, Response
 
 AFTER_HELP = 0.75  # what is left of a part after each hint or wrong try
 FORGOTTEN, KNOWN = 0.5, 0.9
@@ -24,7 +24,7 @@ def unaided_credit(field: Field, response: Response) -> float | None:
 
 def outcome_of(
     sitting: str, question: Question, responses: Mapping[str, Response], time: float
-) -> Outcome | None:
+) -> ProblemOutcome | None:
     tried = [
         (field.points, credit)
         for field in question.fields
@@ -42,7 +42,9 @@ def outcome_of(
     else:
         rating = Rating.Good if score >= KNOWN and not helped else Rating.Hard
     skills = list(question.skills)
-    return Outcome(sitting, question.problem, question.topic, skills, time, score, int(rating))
+    return ProblemOutcome(
+        sitting, question.problem, question.topic, skills, time, score, int(rating)
+    )
 
 
 def mistakes_in(

@@ -10,20 +10,20 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 from msgspec import structs
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.practice.catalogue import Catalogue
-from etude.practice.copies import Sheet, draw_copy, pose
+from etude.practice.copies import PracticeProblem, draw_copy, pose
 from etude.practice.drafts import read_draft
 from etude.practice.history import History
 from etude.practice.questions import question_of
-from etude.practice.records import Closed, Heading, Item, Missing, Response, Sitting
+from etude.practice.records import Closed, Heading, Item, Missing, Response, WorkSession
 from etude.practice.schedule import Schedule, replay
 from etude.practice.scoring import mistakes_in, outcome_of
 from etude.problem import earned
 from etude.problem.part import Answer
 from etude.sandbox import Limits
-from etude.workers.graders import Workshop
+from etude.workers.graders import GraderCache
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,18 +32,18 @@ GRACE = 2.0  # seconds, for the save that is on its way when the time runs out
 
 
 @dataclass(frozen=True)
-class Desk:
+class PracticeStudent:
     history: History
     catalogue: Catalogue
-    workshop: Workshop
+    graders: GraderCache
     clock: Callable[[], float] = time.time
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     # On a course server, this hands the workshop's work to another process.
     elsewhere: Callable[..., Any] | None = None
 
     @property
-    def library(self) -> Library:
-        return self.workshop.library
+    def bank(self) -> ProblemBank:
+        return self.graders.bank
 
     def schedule(self) -> Schedule:
         return Schedule(replay(self.history.outcomes()), self.clock(), self.history.exam_date())
@@ -54,20 +54,20 @@ class Desk:
 
     def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
         self.catalogue.require(problem)
-        copy = draw_copy(self.library, problem, self.rng, points, limits)
-        return Item(question_of(self.library, pose(self.library, copy)), copy)
+        copy = draw_copy(self.bank, problem, self.rng, points, limits)
+        return Item(question_of(self.bank, pose(self.bank, copy)), copy)
 
-    def sheet(self, item: Item) -> Sheet:
+    def problem_copy(self, item: Item) -> PracticeProblem:
         """Pose a stored question again, for marking."""
         self.catalogue.require(item.question.problem)
-        sheet = pose(self.library, item.copy)
+        problem_copy = pose(self.bank, item.copy)
         stored = {field.name: field.kind for field in item.question.fields}
-        if stored != {name: part.kind for name, part in sheet.posed.variant.parts.items()}:
+        if stored != {name: part.kind for name, part in problem_copy.variant.parts.items()}:
             raise EtudeError(
                 f"The parts of “{item.question.title}” have changed since you drew it, so it "
                 "cannot be marked. Your answers are kept. Draw another."
             )
-        return sheet
+        return problem_copy
 
     def begin(
         self,
@@ -83,7 +83,7 @@ class Desk:
         self.history.add(heading, items)
         return heading.id
 
-    def record(self, sitting: Sitting, changed: Mapping[str, Response]) -> Sitting:
+    def record(self, sitting: WorkSession, changed: Mapping[str, Response]) -> WorkSession:
         """Store responses. Each problem's outcome is rewritten, so leaving early loses nothing."""
         responses, when = (
             sitting.responses | dict(changed),
@@ -107,21 +107,21 @@ def _is_begun(response: Response) -> bool:
     return answered or response.gave_up or bool(response.hints)
 
 
-def in_workshop(
-    work: Callable[Concatenate[Desk, P], T],
-) -> Callable[Concatenate[Desk, P], T]:
+def on_grading_thread(
+    work: Callable[Concatenate[PracticeStudent, P], T],
+) -> Callable[Concatenate[PracticeStudent, P], T]:
     """Run on the workshop's thread, which also keeps two changes to a response from racing."""
 
     @wraps(work)
-    def queued(desk: Desk, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def queued(desk: PracticeStudent, /, *args: P.args, **kwargs: P.kwargs) -> T:
         if desk.elsewhere:
             return desk.elsewhere(queued, *args, **kwargs)
-        return desk.workshop.run(work, desk, *args, **kwargs)
+        return desk.graders.run(work, desk, *args, **kwargs)
 
     return queued
 
 
-def save_draft(desk: Desk, id: str, field: str, draft: str) -> None:
+def save_draft(desk: PracticeStudent, id: str, field: str, draft: str) -> None:
     """Keep what was typed. This never waits for marking."""
     require_short(draft)
     sitting = desk.history.sitting(id)
@@ -132,16 +132,16 @@ def save_draft(desk: Desk, id: str, field: str, draft: str) -> None:
         raise Closed("The exam is over, so this change was not saved.")
 
 
-@in_workshop
-def read(desk: Desk, id: str, field: str, draft: str) -> Answer | None:
+@on_grading_thread
+def read(desk: PracticeStudent, id: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
     require_short(draft)
     item, found = desk.history.sitting(id).find(field)
-    return read_draft(desk.sheet(item).posed.variant.parts[found.name], draft)
+    return read_draft(desk.problem_copy(item).variant.parts[found.name], draft)
 
 
-@in_workshop
-def mark_own(desk: Desk, id: str, field: str, ticked: Collection[int]) -> Sitting:
+@on_grading_thread
+def mark_own(desk: PracticeStudent, id: str, field: str, ticked: Collection[int]) -> WorkSession:
     """Take the student's word on an answer that the engine leaves to a person."""
     sitting = desk.history.sitting(id)
     sitting.find(field)
@@ -154,11 +154,11 @@ def mark_own(desk: Desk, id: str, field: str, ticked: Collection[int]) -> Sittin
     return desk.record(sitting, {field: marked})
 
 
-@in_workshop
-def public_file(desk: Desk, id: str, problem: str, name: str) -> bytes:
+@on_grading_thread
+def public_file(desk: PracticeStudent, id: str, problem: str, name: str) -> bytes:
     for item in desk.history.sitting(id).items:
         if item.question.problem == problem and name in item.question.files:
-            return desk.sheet(item).posed.variant.files.contents[name]
+            return desk.problem_copy(item).variant.files.contents[name]
     raise Missing("This problem has no such file.")
 
 

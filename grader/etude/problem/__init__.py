@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from etude.formula import Unreadable
-from etude.problem.marking import Decision, mark_variant
+from etude.problem.marking import ManualGrade, mark_variant
 from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Part, Parts, draw_until, require
 from etude.problem.parts import (
@@ -27,7 +27,7 @@ from etude.problem.parts.formula import as_text
 from etude.problem.parts.number import as_floats, nontrivial
 from etude.problem.parts.predictions import accuracy, rmse
 from etude.problem.parts.proof import Step
-from etude.problem.variant import Drawn, Files, Params, Problem, Variant, problem
+from etude.problem.variant import DrawnValues, Files, Params, Problem, Variant, problem
 
 Array = NDArray[Any]
 Arguments = Iterator[tuple[Any, ...]]  # what the `inputs` of a code part yield
@@ -37,14 +37,14 @@ __all__ = [
     "Array",
     "Choice",
     "Choices",
-    "Decision",
     "Derivation",
-    "Drawn",
+    "DrawnValues",
     "Files",
     "Formula",
     "Function",
     "Generator",
     "Manual",
+    "ManualGrade",
     "Mark",
     "Matching",
     "Number",

@@ -19,7 +19,7 @@ RECOMPUTE_SECONDS = 5.0
 LONGEST_TYPED = 20_000
 
 
-class Decision(Struct, frozen=True):
+class ManualGrade(Struct, frozen=True):
     """A person's ruling on one answer: a share of the points, or what the student meant."""
 
     credit: float | None = None
@@ -47,12 +47,12 @@ def is_blank(given: Any) -> bool:
 
 
 def mark_variant(
-    variant: Variant, answers: Mapping[str, Any], decisions: Mapping[str, Decision] | None = None
+    variant: Variant, answers: Mapping[str, Any], decisions: Mapping[str, ManualGrade] | None = None
 ) -> dict[str, Mark]:
     """Mark each part. An answer is what the student assigned, or a mark that is already known."""
     done: dict[Part, _Marked] = {}
     for name, part in variant.parts.items():
-        decision = (decisions or {}).get(name, Decision())
+        decision = (decisions or {}).get(name, ManualGrade())
         given = answers.get(name) if decision.meant is None else decision.meant
         marked = _mark_part(part, given, done, f"{variant.problem.id}, part `{name}`")
         done[part] = _apply(decision, marked, part)
@@ -92,13 +92,13 @@ def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
                 own = replace(own, value=value, rounded=part.rounded(answer, value))
             break
 
-    roads = [(route, [done[each] for each in route.earlier]) for route in part.routes]
-    roads += [
+    routes = [(route, [done[each] for each in route.earlier]) for route in part.routes]
+    routes += [
         (route, [_as_rounded(each) for each in earlier])
-        for route, earlier in roads
+        for route, earlier in routes
         if any(each.rounded is not None for each in earlier)
     ]
-    followed = [found for road in roads if (found := _follow(part, answer, *road))]
+    followed = [found for route in routes if (found := _follow(part, answer, *route))]
     best = max([own, *followed], key=lambda each: each.mark.credit or 0)
     waiting = next((each for each in followed if each.mark.credit is None), None)
     # An open question matters only if its outcome could raise the mark.
@@ -159,7 +159,7 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
     return _Marked(result, key, rounded=part.rounded(answer, key), factor=factor, trusted=trusted)
 
 
-def _apply(decision: Decision, marked: _Marked, part: Part) -> _Marked:
+def _apply(decision: ManualGrade, marked: _Marked, part: Part) -> _Marked:
     mark = marked.mark
     if decision.credit is None:
         if decision.comment:

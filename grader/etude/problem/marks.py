@@ -7,7 +7,7 @@ from msgspec import Struct
 Verdict = Literal["correct", "partial", "incorrect", "blank", "unreadable", "error", "review"]
 
 
-class Trial(Struct, frozen=True, omit_defaults=True):
+class FailedCase(Struct, frozen=True, omit_defaults=True):
     """One failed run of a student's code, as text. Only a public one may be shown early."""
 
     call: str
@@ -33,7 +33,7 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
         return f"Attachment({name=}, {media_type=}, {content=})"
 
 
-class Mark(Struct, frozen=True, omit_defaults=True):
+class Mark(Struct, frozen=True, omit_defaults=True, rename={"failed_cases": "trials"}):
     """The judgement of one answer."""
 
     verdict: Verdict
@@ -44,7 +44,7 @@ class Mark(Struct, frozen=True, omit_defaults=True):
     slip: str | None = None  # a general kind of error, such as "sign"
     typed: str = ""
     tex: tuple[str, ...] = ()  # how the answer was read, a line each
-    trials: tuple[Trial, ...] = ()
+    failed_cases: tuple[FailedCase, ...] = ()
     attachments: tuple[Attachment, ...] = ()
     by_staff: bool = False
 

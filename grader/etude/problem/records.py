@@ -1,11 +1,16 @@
 """The record of what a variant asked when it was handed out. Marking goes by it."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from etude.problem import Function, Number, Part, Variant, code_text
-from etude.problem.parts import Lettered, PytestCase
+from etude.problem import code_text
+from etude.problem.part import Part
+from etude.problem.parts import Function, Lettered, Number, PytestCase
+
+if TYPE_CHECKING:
+    from etude.problem.variant import Variant
 
 
 class PartRecord(Struct, frozen=True, omit_defaults=True):
@@ -35,7 +40,7 @@ def tidy(points: float) -> float:
     return int(points) if points == int(points) else points
 
 
-def record_of(variant: Variant, points: float | None, with_keys: bool = True) -> ProblemRecord:
+def record_of(variant: "Variant", points: float | None, with_keys: bool = True) -> ProblemRecord:
     """Describe a variant whose parts share `points`, or else are worth their own."""
     scale = points / sum(part.points for part in variant.parts.values()) if points else 1.0
     names = {part: name for name, part in variant.parts.items()}

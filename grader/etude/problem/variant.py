@@ -16,10 +16,13 @@ from etude.problem import code_text
 from etude.problem.listed import withhold_listed
 from etude.problem.part import MOST_DRAWS, Part, Parts, Redraw, require
 from etude.problem.parts import Function, Lettered, Number
+from etude.problem.parts.function import Cases
 from etude.problem.parts.missing import MissingPart
+from etude.problem.records import ProblemRecord, tidy
 from etude.sandbox import pack, unpack
 
 Params = dict[str, Any]
+_NOT_HANDED_OUT = ProblemRecord("", ())
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Files:
         return BytesIO(self.contents[name])
 
 
-class Drawn(Struct, frozen=True):
+class DrawnValues(Struct, frozen=True):
     """All that is stored of a variant: plain data, from which it is posed again."""
 
     params: bytes
@@ -62,7 +65,7 @@ class Problem:
     def id(self) -> str:
         return self.stem.replace("_", "-")
 
-    def draw_variant(self, rng: np.random.Generator, files: Files) -> Drawn:
+    def draw_variant(self, rng: np.random.Generator, files: Files) -> DrawnValues:
         """Draw until the requirements hold and no named mistake passes for a key."""
         for _ in range(MOST_DRAWS):
             try:
@@ -79,10 +82,10 @@ class Problem:
             except Redraw as rejection:
                 reason = str(rejection)
             else:
-                return Drawn(params, orders)
+                return DrawnValues(params, orders)
         raise ValueError(f"{MOST_DRAWS} draws in a row were rejected, the last because {reason}")
 
-    def pose(self, drawn: Drawn, files: Files) -> Variant:
+    def pose(self, drawn: DrawnValues, files: Files) -> Variant:
         params = unpack(drawn.params)
         parts = self._pose_parts(params, files)
         _arrange(parts, drawn.orders)
@@ -122,6 +125,27 @@ class Variant:
     # part, and all of today's parts. Its template uses these.
     renamed: Mapping[str, str] = field(default_factory=dict)
     authored: Parts | None = None
+    # Once it is part of an assignment: the inputs of its code parts, and what was handed out.
+    cases: Mapping[str, Cases] = field(default_factory=dict)
+    record: ProblemRecord = _NOT_HANDED_OUT
+
+    def points(self, name: str) -> float:
+        """Return what a part is worth in the assignment."""
+        return tidy(next(part.points for part in self.record.parts if part.name == name))
+
+    @property
+    def total(self) -> float:
+        return self.record.total
+
+    @property
+    def scale(self) -> float:
+        return self.total / sum(part.points for part in self.parts.values())
+
+    @property
+    def missing(self) -> dict[str, str]:
+        """The parts that today's files no longer give, each with the cause."""
+        parts = self.parts.items()
+        return {name: part.cause for name, part in parts if isinstance(part, MissingPart)}
 
     def variable(self, name: str) -> str:
         """Return the Python name under which a handout holds a part's answer."""

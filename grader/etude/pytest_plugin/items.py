@@ -9,14 +9,14 @@ from typing import Any
 import pytest
 
 from etude.assignment.differences import differences
-from etude.course.class_state import Machines, open_class
+from etude.course.class_state import RunOptions, open_class
 from etude.course.uploads import open_uploads
 from etude.errors import EtudeError
 from etude.gradebook.folder import require_course
 from etude.grading.results import Result
 from etude.scoring.scores import Attempt, with_rulings
 from etude.submissions.intake import load
-from etude.workers.tasks import Script
+from etude.workers.tasks import AttemptToGrade
 
 LONGEST_FAILURE = 400
 WHOLE_SUBMISSION = "submission"
@@ -82,7 +82,7 @@ class GradingRun:
             raise pytest.UsageError("--grade takes ASSIGNMENT=PATH, as in --grade warmup=handed-in")
         self.config = config
         self.path = config.invocation_params.dir / Path(path).expanduser()
-        self.scripts: dict[str, Script] = {}
+        self.scripts: dict[str, AttemptToGrade] = {}
         self.results: dict[str, Result] = {}
         self.wanted: list[str] = []
         self.unmatched: Mapping[str, str] = {}
@@ -112,10 +112,8 @@ class GradingRun:
     def _items(self, session: pytest.Session, id: str) -> Iterator[_Part]:
         parent = _Student.from_parent(session, name=id, nodeid=f"{self.group.name}/{id}")
         parts = [(WHOLE_SUBMISSION, "")]
-        if paper := self.group.paper(self.scripts[id]):
-            parts = [
-                (p.variant.variable(name), p.variant.problem.id) for p, name, _ in paper.parts()
-            ]
+        if assigned := self.group.for_student(self.scripts[id]):
+            parts = [(p.variable(name), p.problem.id) for p, name, _ in assigned.parts()]
         for variable, problem in parts:
             item = _Part.from_parent(parent, name=variable, run=self, student=id)
             item.extra_keyword_matches.update([problem, problem.replace("-", "_")])
@@ -124,14 +122,14 @@ class GradingRun:
     def result_of(self, student: str) -> Result:
         """Grade all the selected students when the first is asked for, on every core."""
         if not self.results:
-            group, machines = self.group, Machines(confined=not self.config.option.unconfined)
+            group, run_options = self.group, RunOptions(confined=not self.config.option.unconfined)
             tasks = (
                 replace(group.task(id, [self.scripts[id]]), with_pages=False) for id in self.wanted
             )
             try:
-                group.require_sandbox(machines)
+                group.require_sandbox(run_options)
                 for id, done in zip(
-                    self.wanted, group.run(tasks, len(self.wanted), machines), strict=True
+                    self.wanted, group.run(tasks, len(self.wanted), run_options), strict=True
                 ):
                     self.results[id] = with_rulings(done.results[0], id, group.policy)
             except EtudeError as error:
@@ -140,7 +138,7 @@ class GradingRun:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         terminalreporter.section(f"scores on {self.group.name}")
-        students = self.group.directory.students
+        students = self.group.roster_index.students
         width = max(map(len, students), default=0)
         for id, result in self.results.items():
             points = "–" if result.points is None else f"{round(result.points, 2):g}"
@@ -153,5 +151,5 @@ class GradingRun:
             terminalreporter.line(f"missing: {', '.join(missing)}")
         for name, reason in self.unmatched.items():
             terminalreporter.line(f"unmatched: {name!r}: {reason}")
-        for line in differences(self.group.setting, self.group.hands.values()):
+        for line in differences(self.group.context, self.group.variants_by_owner.values()):
             terminalreporter.line(line)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from etude.grading.results import PartResult
 from etude.problem.marks import Attachment
-from etude.scoring.scores import Standing
+from etude.scoring.scores import StudentScore
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import Submission
 
@@ -18,7 +18,7 @@ def reference(file: Attachment) -> Attachment:
     return replace(file, content=b"", digest=file.digest or _digest(file.content))
 
 
-def with_attachments(own: Standing, submission: Submission) -> Standing:
+def with_attachments(own: StudentScore, submission: Submission) -> StudentScore:
     """Return a student's marks with the bytes of each attachment, for a page to show."""
     wanted = {file.digest for part in own.parts for file in part.mark.attachments}
     if not wanted or not own.result:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from functools import lru_cache
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.problem import Variant
 from etude.render.texts import Texts, without_images
@@ -13,8 +13,8 @@ from etude.render.texts import Texts, without_images
 class FeedbackTexts:
     """As `Texts`, but what cannot be rendered is left out, and its cause logged."""
 
-    def __init__(self, library: Library, variant: Variant) -> None:
-        self._texts = lru_cache(maxsize=1)(lambda: Texts(library, variant))
+    def __init__(self, bank: ProblemBank, variant: Variant) -> None:
+        self._texts = lru_cache(maxsize=1)(lambda: Texts(bank, variant))
 
     @property
     def statement(self) -> str:
@@ -41,9 +41,9 @@ class FeedbackTexts:
 
 
 @lru_cache(maxsize=32)
-def texts_of(library: Library, variant: Variant) -> FeedbackTexts:
+def texts_of(bank: ProblemBank, variant: Variant) -> FeedbackTexts:
     """Return the same texts for as long as a variant is in use, so that each is rendered once."""
-    return FeedbackTexts(library, variant)
+    return FeedbackTexts(bank, variant)
 
 
 @lru_cache(maxsize=256)

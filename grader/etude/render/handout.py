@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from etude import formula
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Paper, Posed
+from etude.assignment.bank import ProblemBank
+from etude.assignment.student_assignment import StudentAssignment
 from etude.problem import Function, Manual, Variant, code_text
 from etude.problem.parts import PytestCase
 from etude.render import self_check
@@ -32,16 +32,14 @@ class _Cell:
         return self.texts.with_images(self.source) if self.texts else self.source
 
 
-def solved_answers(paper: Paper) -> dict[str, Any]:
+def solved_answers(assigned: StudentAssignment) -> dict[str, Any]:
     """Return the key as a student would assign it, by variable; for code, its source."""
     answers = {}
-    for posed, name, part in paper.parts():
+    for variant, name, part in assigned.parts():
         if not isinstance(part, PytestCase):
-            answers[posed.variant.variable(name)] = posed.variant.solution(name)
-    for posed in paper.problems:
-        answers |= {
-            code.__name__: code_text.standalone(code) for code in posed.variant.problem.code
-        }
+            answers[variant.variable(name)] = variant.solution(name)
+    for variant in assigned.variants:
+        answers |= {code.__name__: code_text.standalone(code) for code in variant.problem.code}
     return answers
 
 
@@ -52,37 +50,37 @@ def legend(variant: Variant) -> list[str]:
 
 
 def handout_files(
-    library: Library,
-    paper: Paper,
+    bank: ProblemBank,
+    assigned: StudentAssignment,
     format: Format,
     answers: Mapping[str, Any] | None = None,
     figures: bool = True,
 ) -> dict[str, bytes]:
     """Return the handout and what goes with it, by file name. `answers` fills it in."""
-    name = paper.assignment.id
-    cells = list(_cells(library, paper, format, answers or {}))
+    name = assigned.assignment.id
+    cells = list(_cells(bank, assigned, format, answers or {}))
     if not figures:
         cells = [_Cell(cell.kind, without_images(cell.source)) for cell in cells]
     if format == "ipynb":
         texts = {f"{name}.ipynb": _notebook(cells)}
     else:
         shown = [(cell.kind, cell.illustrated) for cell in cells if cell.kind != "check"]
-        statement = page(library, "statement", paper.assignment.title, cells=shown)
+        statement = page(bank, "statement", assigned.assignment.title, cells=shown)
         texts = {f"{name}.py": _script(cells), f"{name}.html": statement}
-    return paper.public_files | {file: text.encode() for file, text in texts.items()}
+    return assigned.public_files | {file: text.encode() for file, text in texts.items()}
 
 
 def _cells(
-    library: Library, paper: Paper, format: Format, answers: Mapping[str, Any]
+    bank: ProblemBank, assigned: StudentAssignment, format: Format, answers: Mapping[str, Any]
 ) -> Iterator[_Cell]:
-    versions = installed_versions(paper.assignment.limits.packages)
-    template = environment(library).get_template("layouts/handout.md")
+    versions = installed_versions(assigned.assignment.limits.packages)
+    template = environment(bank).get_template("layouts/handout.md")
     layout: Any = template.make_module({"versions": versions})
-    yield _Cell("text", layout.opening(paper, format).strip())
-    yield _Cell("data", f"import numpy as np\n\n# {paper.stamp}")
-    for number, posed in enumerate(paper.problems, 1):
-        variant, texts = posed.variant, Texts(library, posed.variant)
-        opening = layout.problem(number, posed, texts.statement, legend(variant))
+    yield _Cell("text", layout.opening(assigned, format).strip())
+    yield _Cell("data", f"import numpy as np\n\n# {assigned.handout_id}")
+    for number, variant in enumerate(assigned.variants, 1):
+        texts = Texts(bank, variant)
+        opening = layout.problem(number, variant, texts.statement, legend(variant))
         yield _Cell("text", opening.strip(), texts)
         if variant.given:
             data = (_assignment(name, value) for name, value in variant.given.items())
@@ -91,20 +89,20 @@ def _cells(
             yield _Cell("answer", answers.get(code.__name__) or code_text.stub(code))
         for place, name in enumerate(() if variant.problem.code else variant.parts, 1):
             part = variant.parts[name]
-            examples = public_examples(posed, name, part) if isinstance(part, Function) else []
-            heading = f"{number}.{place}", posed.points(name)
+            examples = public_examples(variant, name, part) if isinstance(part, Function) else []
+            heading = f"{number}.{place}", variant.points(name)
             question = layout.part(*heading, texts.prompt(name), part, examples)
             yield _Cell("text", question.strip(), texts)
-            yield _answer_cell(posed, name, format, answers.get(variant.variable(name)))
-    yield _Cell("text", layout.closing(paper, format).strip())
+            yield _answer_cell(variant, name, format, answers.get(variant.variable(name)))
+    yield _Cell("text", layout.closing(assigned, format).strip())
     check = code_text.definition(self_check._etude_check)
     yield _Cell(
-        "check", f"{manifest_source(paper)}\n\n\n{check}\n\n\n_etude_check({NAME}, globals())"
+        "check", f"{manifest_source(assigned)}\n\n\n{check}\n\n\n_etude_check({NAME}, globals())"
     )
 
 
-def _answer_cell(posed: Posed, name: str, format: Format, answer: Any) -> _Cell:
-    part, variable = posed.variant.parts[name], posed.variant.variable(name)
+def _answer_cell(variant: Variant, name: str, format: Format, answer: Any) -> _Cell:
+    part, variable = variant.parts[name], variant.variable(name)
     if isinstance(part, Function):
         return _Cell("answer", answer or code_text.stub(part.key))
     if isinstance(part, Manual) and format == "ipynb":

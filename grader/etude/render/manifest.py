@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, json
 
-from etude.assignment.student_assignment import Paper, Posed
-from etude.problem import Function, code_text
+from etude.assignment.student_assignment import StudentAssignment
+from etude.problem import Function, Variant, code_text
 from etude.problem.parts import PytestCase
 from etude.sandbox import pack, unpack
 from etude.sandbox.packages import installed_versions
@@ -18,7 +18,7 @@ FORMAT = 1
 NAME = "_ETUDE_MANIFEST"
 
 
-class Entry(Struct, frozen=True, omit_defaults=True):
+class ManifestPart(Struct, frozen=True, omit_defaults=True):
     variable: str
     kind: str
     form: dict[str, Any] = {}
@@ -28,21 +28,21 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     several: bool = False  # whether other results than the example's may be right
 
 
-class Manifest(Struct, frozen=True):
+class Manifest(Struct, frozen=True, rename={"handout_id": "stamp"}):
     format: int
-    stamp: str
+    handout_id: str
     seconds: float
     memory_mb: int
     packages: list[str]
     files: list[str]
-    parts: list[Entry]
+    parts: list[ManifestPart]
     versions: dict[str, str] = {}  # the grader's, of Python and the allowed packages
 
 
-def public_examples(posed: Posed, name: str, part: Function) -> list[tuple[str, str]]:
-    cases = posed.cases[name].public
+def public_examples(variant: Variant, name: str, part: Function) -> list[tuple[str, str]]:
+    cases = variant.cases[name].public
     # An example on the student's own data would answer an earlier part.
-    own = {pack(value) for value in posed.variant.given.values() if hasattr(value, "__len__")}
+    own = {pack(value) for value in variant.given.values() if hasattr(value, "__len__")}
     return [
         (part.call_text(case, whole=True), code_text.literal(result, digits=_digits(part)))
         for case, result in zip(cases, part.results(part.key, cases), strict=True)
@@ -55,16 +55,16 @@ def _digits(part: Function) -> int:
     return next((digits for digits in range(6, 17) if 10.0 ** (2 - digits) <= part.rtol), 17)
 
 
-def manifest_source(paper: Paper) -> str:
+def manifest_source(assigned: StudentAssignment) -> str:
     entries = []
-    for posed in paper.problems:
-        entries += [Entry(code.__name__, PytestCase.kind) for code in posed.variant.problem.code]
-        for name, part in posed.variant.parts.items():
-            variable = posed.variant.variable(name)
+    for variant in assigned.variants:
+        entries += [ManifestPart(code.__name__, PytestCase.kind) for code in variant.problem.code]
+        for name, part in variant.parts.items():
+            variable = variant.variable(name)
             if isinstance(part, Function):
-                examples, tolerance = public_examples(posed, name, part), (part.rtol, part.atol)
+                examples, tolerance = public_examples(variant, name, part), (part.rtol, part.atol)
                 entries.append(
-                    Entry(
+                    ManifestPart(
                         variable,
                         part.kind,
                         {},
@@ -75,11 +75,11 @@ def manifest_source(paper: Paper) -> str:
                     )
                 )
             elif not isinstance(part, PytestCase):
-                entries.append(Entry(variable, part.kind, part.form))
-    limits, files = paper.assignment.limits, sorted(paper.public_files)
+                entries.append(ManifestPart(variable, part.kind, part.form))
+    limits, files = assigned.assignment.limits, sorted(assigned.public_files)
     manifest = Manifest(
         FORMAT,
-        paper.stamp,
+        assigned.handout_id,
         limits.seconds,
         limits.memory_mb,
         [*limits.packages],
@@ -93,9 +93,11 @@ def manifest_source(paper: Paper) -> str:
 
 
 def read_manifest(cells: Sequence[Cell], name: str) -> Manifest:
-    holders = (cell for cell in cells if cell.is_code and NAME in cell.source)
-    for chunk in reversed([each for cell in holders for each in split(cell.source, cell.origin)]):
-        match chunk.node:
+    variant_owners = (cell for cell in cells if cell.is_code and NAME in cell.source)
+    for statement in reversed(
+        [each for cell in variant_owners for each in split(cell.source, cell.origin)]
+    ):
+        match statement.node:
             case ast.Assign([ast.Name(target)], ast.Constant(str(text))) if target == NAME:
                 try:
                     manifest = json.decode(text, type=Manifest)

@@ -4,19 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Posed
-from etude.problem import Function, code_text
+from etude.assignment.bank import ProblemBank
+from etude.problem import Function, Variant, code_text
 from etude.render.handout import legend
 from etude.render.manifest import public_examples
 from etude.render.texts import Texts, environment, without_images
 
 
-def catalogue(library: Library) -> dict[str, list[dict[str, Any]]]:
+def catalogue(bank: ProblemBank) -> dict[str, list[dict[str, Any]]]:
     problems = []
-    for problem in map(library.problem, library.problem_files):
-        files = library.files(problem)
-        with library.blaming(problem.id):
+    for problem in map(bank.problem, bank.problem_files):
+        files = bank.files(problem)
+        with bank.author_errors(problem.id):
             variant = problem.pose(problem.draw_variant(np.random.default_rng(0), files), files)
         kinds = list(dict.fromkeys(part.kind for part in variant.parts.values()))
         problems.append(
@@ -24,20 +23,20 @@ def catalogue(library: Library) -> dict[str, list[dict[str, Any]]]:
         )
     assignments = [
         {"id": each.id, "title": each.title, "problems": each.problems}
-        for each in map(library.assignment, library.assignment_files)
+        for each in map(bank.assignment, bank.assignment_files)
     ]
     return {"problems": problems, "assignments": assignments}
 
 
-def catalogue_page(library: Library) -> str:
+def catalogue_page(bank: ProblemBank) -> str:
     """Return the catalogue as Markdown, by topic."""
-    topics = {name: path.parent.name for name, path in library.problem_files.items()}
-    template = environment(library).get_template("layouts/catalogue.md")
-    return template.render(catalogue(library), topics=topics)
+    topics = {name: path.parent.name for name, path in bank.problem_files.items()}
+    template = environment(bank).get_template("layouts/catalogue.md")
+    return template.render(catalogue(bank), topics=topics)
 
 
-def outline(library: Library, posed: Posed, solution: bool) -> dict[str, Any]:
-    variant, texts = posed.variant, Texts(library, posed.variant)
+def outline(bank: ProblemBank, variant: Variant, solution: bool) -> dict[str, Any]:
+    texts = Texts(bank, variant)
     sections = [texts.statement]
     if symbols := legend(variant):
         sections.append(f"Symbols: {'; '.join(symbols)}.")
@@ -47,7 +46,7 @@ def outline(library: Library, posed: Posed, solution: bool) -> dict[str, Any]:
         question = [texts.prompt(name), part.instruction]
         if isinstance(part, Function):
             examples = [
-                f">>> {call}\n{value}" for call, value in public_examples(posed, name, part)
+                f">>> {call}\n{value}" for call, value in public_examples(variant, name, part)
             ]
             code = "\n\n".join(filter(None, [code_text.stub(part.key), part.harness, *examples]))
             question.append(f"```python\n{code}\n```")
@@ -56,7 +55,7 @@ def outline(library: Library, posed: Posed, solution: bool) -> dict[str, Any]:
             "name": name,
             "variable": variant.variable(name),
             "kind": part.kind,
-            "points": round(posed.points(name), 6),
+            "points": round(variant.points(name), 6),
             "prompt": prompt,
             **part.form,
         }

@@ -4,13 +4,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.render.markup import answer_mathml, data_url, html, math_font
 from etude.render.texts import environment
 
 
-def page(library: Library, layout: str, title: str, **variables: Any) -> str:
-    templates = environment(library)
+def page(bank: ProblemBank, layout: str, title: str, **variables: Any) -> str:
+    templates = environment(bank)
     helpers = {"html": html, "typeset": answer_mathml, "data_url": data_url}
     body = templates.get_template(f"layouts/{layout}.html").render(helpers | variables, title=title)
     font = math_font() if "<math" in body else None

@@ -13,7 +13,7 @@ import numpy as np
 import sympy
 
 from etude import derive, formula
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.problem import Function, Manual, Matching, Variant, code_text
 from etude.problem.parts import Lettered, PytestCase
 from etude.problem.parts.missing import MissingPart
@@ -77,9 +77,9 @@ def escaped(text: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def environment(library: Library) -> jinja2.Environment:
+def environment(bank: ProblemBank) -> jinja2.Environment:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([root / "templates" for root in library.roots]),
+        loader=jinja2.FileSystemLoader([root / "templates" for root in bank.roots]),
         autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         finalize=shown,
@@ -101,16 +101,16 @@ def environment(library: Library) -> jinja2.Environment:
 class Texts:
     """Only a worked solution's block can see the keys."""
 
-    def __init__(self, library: Library, variant: Variant) -> None:
-        self.library = library
+    def __init__(self, bank: ProblemBank, variant: Variant) -> None:
+        self.bank = bank
         self.variant = variant
         self.plots: list[Plot] = []
         self._public: dict[str, str] = {}
         name = f"{variant.problem.path}.md"
-        with library.blaming(variant.problem.id):
-            optional = variant.problem.code and not library.find(f"templates/{name}")
+        with bank.author_errors(variant.problem.id):
+            optional = variant.problem.code and not bank.find(f"templates/{name}")
             optional = optional or all(isinstance(p, MissingPart) for p in variant.parts.values())
-            templates = environment(library)
+            templates = environment(bank)
             self._template = templates.from_string("") if optional else templates.get_template(name)
 
     @property
@@ -127,7 +127,7 @@ class Texts:
         if isinstance(part, PytestCase | MissingPart):
             return part.label
         if self._authored(name) not in self._template.blocks:
-            with self.library.blaming(self.variant.problem.id):
+            with self.bank.author_errors(self.variant.problem.id):
                 raise ValueError(f"templates/{self._template.name} needs a block `{name}`")
         lists = []
         if isinstance(part, Matching):
@@ -177,7 +177,7 @@ class Texts:
         return block
 
     def _render(self, name: str, private: dict[str, Any]) -> str:
-        with self.library.blaming(self.variant.problem.id):
+        with self.bank.author_errors(self.variant.problem.id):
             try:
                 context = self._context.derived(private) if private else self._context
                 return "".join(self._template.blocks[name](context)).strip()
@@ -188,7 +188,7 @@ class Texts:
     def _context(self) -> jinja2.runtime.Context:
         problem = self.variant.problem
         given = SimpleNamespace(**dict(zip(problem.given, self.variant.given, strict=True)))
-        reference = self.library.solutions(problem.path)
+        reference = self.bank.solutions(problem.path)
         variables = {"ref": reference, "figure": self._figure, "variable": given}
         context = self._template.new_context(self.variant.params | variables)
         # Run the template's top level for its `set` and `macro` lines, but none of its blocks.
@@ -214,7 +214,7 @@ class Texts:
         """Draw the figures, and put them into the text itself."""
 
         def embed(found: re.Match[str]) -> str:
-            with self.library.blaming(self.variant.problem.id):
+            with self.bank.author_errors(self.variant.problem.id):
                 return f"![{found[1]}]({data_url('image/png', self.plots[int(found[2])].png)})"
 
         return FIGURE.sub(embed, markdown)

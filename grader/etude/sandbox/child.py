@@ -39,12 +39,12 @@ class Process(Protocol):
     @property
     def scratch(self) -> Scratch: ...
 
-    def last_words(self) -> str:
+    def stderr_tail(self) -> str:
         """Why it could not start."""
 
     def kill(self) -> None: ...
 
-    def bury(self) -> int:
+    def reap(self) -> int:
         """Kill a process that hung up, if it still runs, and return its exit status."""
 
 
@@ -80,7 +80,7 @@ class Child:
             except BlockingIOError:
                 self._wait(selectors.EVENT_WRITE, budget)
             except ConnectionError:
-                self._bury()
+                self._reap()
 
     def receive(self, budget: Budget) -> Reply:
         while True:
@@ -118,7 +118,7 @@ class Child:
         except OSError:
             greeting = b""
         if not greeting:
-            raise SandboxError(f"The sandbox could not start: {self._process.last_words()}")
+            raise SandboxError(f"The sandbox could not start: {self._process.stderr_tail()}")
         self._connection.setblocking(False)
 
     def _read(self, size: int, budget: Budget) -> bytes:
@@ -134,7 +134,7 @@ class Child:
             except ConnectionError:
                 data = b""
             if not data:
-                self._bury()
+                self._reap()
             self._inbox += data
         taken = bytes(self._inbox[:size])
         del self._inbox[:size]
@@ -174,9 +174,9 @@ class Child:
         budget.cpu += now - self._cpu
         self._cpu = now
 
-    def _bury(self) -> NoReturn:
+    def _reap(self) -> NoReturn:
         self.alive = False
-        status = self._process.bury()
+        status = self._process.reap()
         if status == _KILLED:
             raise SandboxError(
                 "Something outside the sandbox killed the student's process. If the machine "

@@ -68,7 +68,7 @@ class Interpreter:
             remove_tree(self.folder)
             raise
 
-    def last_words(self) -> str:
+    def stderr_tail(self) -> str:
         """The last line of the error stream, which student code never reaches."""
         try:
             lines = (self.folder / "log").read_text("utf-8", "replace").strip().splitlines()

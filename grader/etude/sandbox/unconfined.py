@@ -47,13 +47,13 @@ class UnconfinedProcess:
             self.kill()
             raise
 
-    def last_words(self) -> str:
-        return self._interpreter.last_words()
+    def stderr_tail(self) -> str:
+        return self._interpreter.stderr_tail()
 
     def kill(self) -> None:
-        self.bury()
+        self.reap()
 
-    def bury(self) -> int:
+    def reap(self) -> int:
         with self.connection:
             # Nothing stops this child from killing itself, so a signal shows no fault of ours.
             return OUT_OF_MEMORY if self._interpreter.stop() == OUT_OF_MEMORY else 1

@@ -11,7 +11,7 @@ from .launch import STARTUP_SECONDS, Interpreter
 from .records import Limits, SandboxError
 from .scratch import Scratch
 from .seccomp import compile_filter
-from .wire import BURY, CONTROL, FORK, KILL, scratch_folder
+from .wire import CONTROL, FORK, KILL, REAP, scratch_folder
 
 
 def cannot_confine(reason: str) -> SandboxError:
@@ -89,12 +89,12 @@ class WarmInterpreter:
         except BaseException:  # interrupted: the next order would get this one's answer
             self.close()
             raise
-        reason = self.last_words()
+        reason = self.stderr_tail()
         self.close()
         raise SandboxError(f"The sandbox's interpreter stopped: {reason}")
 
-    def last_words(self) -> str:
-        return self._interpreter.last_words()
+    def stderr_tail(self) -> str:
+        return self._interpreter.stderr_tail()
 
     def close(self) -> None:
         self._interpreter.stop()  # the kernel then kills its children
@@ -110,14 +110,14 @@ class ForkedProcess:
     parent: WarmInterpreter
     scratch: Scratch
 
-    def last_words(self) -> str:
-        return self.parent.last_words()
+    def stderr_tail(self) -> str:
+        return self.parent.stderr_tail()
 
     def kill(self) -> None:
         with self.connection:
             if self.parent.alive:
                 self.parent.end(self, KILL)
 
-    def bury(self) -> int:
+    def reap(self) -> int:
         with self.connection:
-            return self.parent.end(self, BURY)
+            return self.parent.end(self, REAP)

@@ -39,7 +39,7 @@ OUT_OF_MEMORY = 77  # an exit status, since a full process may be unable to buil
 
 # Orders to the warm interpreter, and its answers, are a code and a number.
 CONTROL = struct.Struct("<cq")
-FORK, KILL, BURY, DONE = b"f", b"k", b"b", b"."
+FORK, KILL, REAP, DONE = b"f", b"k", b"b", b"."
 STILL_RUNNING = 1000  # in place of an exit status
 
 OWN_PID = 0x7E7D7C7B  # stands for the child's process id in the seccomp filter

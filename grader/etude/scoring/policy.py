@@ -26,7 +26,7 @@ class Replaced(TypedDict):
     last: int  # the id of the newest attempt at that time
 
 
-class Ruling(Struct, frozen=True):
+class GradebookEvent(Struct, frozen=True):
     kind: Kind
     value: Any  # None takes an earlier ruling back
     student: str = ""
@@ -40,12 +40,12 @@ class Ruling(Struct, frozen=True):
 @dataclass(frozen=True)
 class Policy:
     # By student, where "" is the whole class; oldest first.
-    rulings: dict[str, list[Ruling]]
+    rulings: dict[str, list[GradebookEvent]]
     course_zone: str | None = None
 
     def latest(
         self, kind: Kind, students: Sequence[str] = ("",), subject: str = ""
-    ) -> Ruling | None:
+    ) -> GradebookEvent | None:
         found = [
             ruling
             for student in students
@@ -64,7 +64,7 @@ class Policy:
         kept = {id: self.rulings[id] for id in ("", *students) if id in self.rulings}
         return Policy(kept, self.course_zone)
 
-    def including(self, new: Sequence[Ruling]) -> "Policy":
+    def including(self, new: Sequence[GradebookEvent]) -> "Policy":
         rulings = dict(self.rulings)
         for ruling in new:
             rulings[ruling.student] = [*rulings.get(ruling.student, ()), ruling]
@@ -100,7 +100,7 @@ class Policy:
         ruling = self.latest("attempts", self.team(student)) or self.latest("attempts")
         return ruling.value if ruling else 1 if self.value("duration") else None
 
-    def open_regrades(self) -> list[Ruling]:
+    def open_regrades(self) -> list[GradebookEvent]:
         """Return the students' requests that nobody has answered."""
         latest = {
             (each.student, each.subject): each

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from etude.grading.results import PartResult, Result
 from etude.problem.marks import Mark, verdict_for
-from etude.scoring.policy import TOTAL, Policy, Ruling
+from etude.scoring.policy import TOTAL, GradebookEvent, Policy
 
 Status = Literal["graded", "review", "missing", "excused"]
 
@@ -25,7 +25,7 @@ class Attempt(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentScore:
     student: str
     status: Status
     points: float | None = None
@@ -64,23 +64,25 @@ def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     return ordered
 
 
-def contenders(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
+def eligible_attempts(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     """Return the attempts that can count."""
     kept = [each for each in attempts if not policy.value("withdrawn", each.student, str(each.id))]
     ordered = in_order(kept, policy)
     return {"latest": ordered[-1:], "first": ordered[:1], "best": ordered}[policy.counts]
 
 
-def standing(
+def score_of(
     student: str, attempts: Sequence[Attempt], results: Mapping[int, Result], policy: Policy
-) -> Standing:
+) -> StudentScore:
     """`attempts` are those of the student's whole team, and `results` is by attempt."""
     options = [
         _of_attempt(student, each, results.get(each.id), policy)
-        for each in contenders(attempts, policy)
+        for each in eligible_attempts(attempts, policy)
     ]
     own = max(
-        reversed(options), key=lambda each: each.points or 0, default=Standing(student, "missing")
+        reversed(options),
+        key=lambda each: each.points or 0,
+        default=StudentScore(student, "missing"),
     )
     # The best attempt is not known while another could still overtake it.
     rivals = [
@@ -96,19 +98,21 @@ def standing(
     return own
 
 
-def _ceiling(own: Standing) -> float:
+def _ceiling(own: StudentScore) -> float:
     if not own.parts:
         return math.inf
     return sum(part.max_points if part.points is None else part.points for part in own.parts)
 
 
-def _of_attempt(student: str, attempt: Attempt, result: Result | None, policy: Policy) -> Standing:
+def _of_attempt(
+    student: str, attempt: Attempt, result: Result | None, policy: Policy
+) -> StudentScore:
     if result is None:
         doubt = "It is stored, but grading was interrupted. Run `etude grade` again."
-        return Standing(student, "review", attempt=attempt, doubt=doubt)
+        return StudentScore(student, "review", attempt=attempt, doubt=doubt)
     result = with_rulings(result, student, policy, attempt.id)
     doubt = result.flag.cause if result.flag else ""
-    own = Standing(student, result.status, result.points, result, attempt, doubt=doubt)
+    own = StudentScore(student, result.status, result.points, result, attempt, doubt=doubt)
 
     due, moment, rate = (
         policy.due(student),
@@ -138,7 +142,7 @@ def with_rulings(result: Result, student: str, policy: Policy, attempt: float = 
     )
 
 
-def _is_overtaken(override: Ruling, part: PartResult, attempt: float) -> bool:
+def _is_overtaken(override: GradebookEvent, part: PartResult, attempt: float) -> bool:
     """Say whether a later answer is better than both the override and the answer it was for.
 
     One that awaits a person may be, so it goes on waiting.

@@ -13,9 +13,9 @@ from etude.sandbox import Program, Sandbox, Session, Statement, Unsupported, pac
 from etude.submissions import owners
 from etude.submissions.helpers import runnable_files
 from etude.submissions.owners import Cause
-from etude.submissions.parsed import Work
+from etude.submissions.parsed import ParsedSubmission
 from etude.submissions.readings import Reading, reading_of_value
-from etude.submissions.statements import Chunk
+from etude.submissions.statements import SourceStatement
 
 _NOT_LITERAL = object()
 _COMPOUND = (ast.If, ast.For, ast.While, ast.With, ast.Try)
@@ -39,7 +39,7 @@ class Answers:
     """One student's answers. The sandbox is entered on first need."""
 
     def __init__(
-        self, work: Work, given: Mapping[str, Any], sandbox: Sandbox, stack: ExitStack
+        self, work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox, stack: ExitStack
     ) -> None:
         self.work = work
         self._script = work.script
@@ -52,20 +52,23 @@ class Answers:
     @cached_property
     def _prelude(self) -> list[Statement]:
         # A student may delete or move the cells with the import and the data.
-        chunks = self._script.chunks
+        statements = self._script.statements
         used = [
             f"{name} = {code_text.literal(value)}"
             for name, value in self._given.items()
-            if any(name in chunk.source and not chunk.source.startswith(name) for chunk in chunks)
+            if any(
+                name in statement.source and not statement.source.startswith(name)
+                for statement in statements
+            )
         ]
         return [Statement(source, "the handout", 1) for source in ("import numpy as np", *used)]
 
     @cached_property
     def program(self) -> Program:
-        return Program((*self._prelude, *self._script.statements), runnable_files(self.work.files))
+        return Program((*self._prelude, *self._script.runnable), runnable_files(self.work.files))
 
     def program_for(self, reading: Reading) -> Program:
-        kept = (s for n, s in enumerate(self._script.statements) if n not in reading.left_out)
+        kept = (s for n, s in enumerate(self._script.runnable) if n not in reading.left_out)
         return replace(self.program, statements=(*self._prelude, *kept))
 
     def session_for(self, reading: Reading) -> Session:
@@ -76,16 +79,19 @@ class Answers:
         session = self._stack.enter_context(self._sandbox.session(self.program))
         # Copied now, while the student's code has seen no scored input.
         failures, differences = session.failures, session.differences
-        for position, chunk in enumerate(self._script.chunks):
-            index, place = len(self._prelude) + position, f"{chunk.origin}, line {chunk.line}"
+        for position, statement in enumerate(self._script.statements):
+            index, place = (
+                len(self._prelude) + position,
+                f"{statement.origin}, line {statement.line}",
+            )
             if failure := failures.get(index):
                 self._failed[position] = f"In {place}: {failure.message}"
-            if chunk.error:
-                cause: Cause | None = owners.cause_of_syntax_error(chunk.error)
+            if statement.error:
+                cause: Cause | None = owners.cause_of_syntax_error(statement.error)
             else:
                 cause = owners.cause_of(failure, differences.get(index, ""), place=place)
             if cause:
-                ran = self._script.ran_for_the_student(chunk)
+                ran = self._script.ran_for_the_student(statement)
                 self._causes[position] = owners.unless_it_ran(cause, ran)
         return session
 
@@ -97,13 +103,13 @@ class Answers:
     @property
     def failures(self) -> Mapping[int, Cause]:
         """As `causes`, without the statements that met a difference and yet finished."""
-        chunks = self._script.chunks
-        return {n: c for n, c in self.causes.items() if n in self._failed or chunks[n].error}
+        statements = self._script.statements
+        return {n: c for n, c in self.causes.items() if n in self._failed or statements[n].error}
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What went wrong at the top level, which may explain a failure elsewhere."""
-        broken = [chunk.error for chunk in self._script.chunks if chunk.error]
+        broken = [statement.error for statement in self._script.statements if statement.error]
         return (*broken, *self._failed.values())[:MOST_NOTES]
 
     def doubt(self, name: str) -> Cause | None:
@@ -116,7 +122,7 @@ class Answers:
         behind = self._script.dependencies.behind(name, self.failures)
         return [self.causes[position] for position in behind if position in self.causes]
 
-    def obstacle(self, name: str) -> Mark | None:
+    def load_error(self, name: str) -> Mark | None:
         """Return the mark for a function or class that cannot be called, if it cannot."""
         if self._script.definition(name) is None:
             return self._blank(name)
@@ -134,7 +140,7 @@ class Answers:
     def _may_exist(self, definitions: Collection[int]) -> bool:
         # A loop or an `if` may have failed after defining the name.
         return any(
-            each not in self.failures or isinstance(self._script.chunks[each].node, _COMPOUND)
+            each not in self.failures or isinstance(self._script.statements[each].node, _COMPOUND)
             for each in definitions
         )
 
@@ -143,33 +149,33 @@ class Answers:
 
     def value(self, name: str, is_text: bool) -> Any:
         """Return what a variable holds: its value, an `Unsure`, None if blank, or else a mark."""
-        chunk, own = self._script.definition(name), self._script.definitions(name)
-        if chunk is None:
+        statement, own = self._script.definition(name), self._script.definitions(name)
+        if statement is None:
             return None if (mark := self._blank(name)) is BLANK else mark
-        if chunk.error and len(own) == 1:
-            return Mark("unreadable", None, chunk.error, typed=chunk.source.strip())
-        literal = _literal(chunk, name)
+        if statement.error and len(own) == 1:
+            return Mark("unreadable", None, statement.error, typed=statement.source.strip())
+        literal = _literal(statement, name)
         may_change = not isinstance(literal, str | int | float | None)
         if literal is not _NOT_LITERAL and self._script.is_last_word(name, own[-1], may_change):
             return literal
-        return self._computed(name, is_text, chunk)
+        return self._computed(name, is_text, statement)
 
-    def _computed(self, name: str, is_text: bool, chunk: Chunk) -> Any:
+    def _computed(self, name: str, is_text: bool, statement: SourceStatement) -> Any:
         outcome = self.session.value(name)
         value, failure = outcome.value, outcome.failure
         if failure and failure.kind == "missing":
             failure = None
         causes = [*self._causes_behind(name)]
         causes += filter(None, [owners.cause_of(failure, outcome.difference)])
-        last = self.failures.get(self._script.chunks.index(chunk))
+        last = self.failures.get(self._script.statements.index(statement))
         if doubt := next((each for each in causes if each.owner != "student"), None):
             mark = doubt.mark
         elif failure and failure.kind == "unsupported":
-            mark = _unreadable(chunk, failure.message, is_text)
-        elif last and (value is None or not isinstance(chunk.node, _COMPOUND)):
-            is_mistyped = chunk.error or (is_text and last.stops_the_cell)
-            advise = is_text and not chunk.error
-            mark = _unreadable(chunk, last.reason, advise) if is_mistyped else last.mark
+            mark = _unreadable(statement, failure.message, is_text)
+        elif last and (value is None or not isinstance(statement.node, _COMPOUND)):
+            is_mistyped = statement.error or (is_text and last.stops_the_cell)
+            advise = is_text and not statement.error
+            mark = _unreadable(statement, last.reason, advise) if is_mistyped else last.mark
         elif value is None:
             return causes[-1].mark if causes else self._blank(name)
         elif stopped := next((each for each in causes if not each.stops_the_cell), None):
@@ -191,18 +197,20 @@ class Answers:
 
 
 @contextmanager
-def answers_in(work: Work, given: Mapping[str, Any], sandbox: Sandbox) -> Iterator[Answers]:
+def answers_in(
+    work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox
+) -> Iterator[Answers]:
     with ExitStack() as stack:
         yield Answers(work, given, sandbox, stack)
 
 
-def _unreadable(chunk: Chunk, reason: str, is_text: bool) -> Mark:
+def _unreadable(statement: SourceStatement, reason: str, is_text: bool) -> Mark:
     advice = " Write the answer in quotes." * is_text
-    return Mark("unreadable", None, reason + advice, typed=chunk.source.strip())
+    return Mark("unreadable", None, reason + advice, typed=statement.source.strip())
 
 
-def _literal(chunk: Chunk, name: str) -> Any:
-    match chunk.node:
+def _literal(statement: SourceStatement, name: str) -> Any:
+    match statement.node:
         case ast.Assign([ast.Name(target)], value) | ast.AnnAssign(ast.Name(target), _, value):
             try:
                 literal = ast.literal_eval(value) if value and target == name else _NOT_LITERAL

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cached_property
 from types import CodeType
 
-from etude.submissions.statements import Chunk
+from etude.submissions.statements import SourceStatement
 
 ANYTHING = "*"
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -28,19 +28,19 @@ _WRITES = re.compile(r"save|dump|write|\.to_|open\(|get_ipython|system\(|subproc
 class Dependencies:
     """Statements are known by their position. A file counts as a variable, under its name."""
 
-    def __init__(self, chunks: Sequence[Chunk]) -> None:
-        self._chunks = chunks
+    def __init__(self, statements: Sequence[SourceStatement]) -> None:
+        self._statements = statements
 
     def behind(self, name: str, failed: Collection[int] = ()) -> list[int]:
         """Return the statements that may have shaped a variable, or what a function computes."""
         found: set[int] = set()
         needed = self.used_by(name)
         for _ in range(2):  # the second time, for names that are defined below their use
-            for position, chunk in reversed(list(enumerate(self._chunks))):
+            for position, statement in reversed(list(enumerate(self._statements))):
                 if self.changes[position] & (needed | {ANYTHING}):
                     found.add(position)
-                    if position not in failed and _always_binds(chunk):
-                        needed -= chunk.names
+                    if position not in failed and _always_binds(statement):
+                        needed -= statement.names
                     needed |= self._reads[position]
             needed -= {each for position in found for each in self.changes[position]}
         return sorted(found)
@@ -54,27 +54,27 @@ class Dependencies:
         return set(found)
 
     def packages_behind(self, name: str) -> set[str]:
-        sources = (self._chunks[position].node for position in self.behind(name))
+        sources = (self._statements[position].node for position in self.behind(name))
         return {package for node in sources if node for package, _ in _imports(node)}
 
     def is_too_early(self, position: int) -> bool:
         """Say whether a statement uses a name that only a later one defines."""
-        earlier = {name for chunk in self._chunks[:position] for name in chunk.names}
-        later = {name for chunk in self._chunks[position + 1 :] for name in chunk.names}
+        earlier = {name for statement in self._statements[:position] for name in statement.names}
+        later = {name for statement in self._statements[position + 1 :] for name in statement.names}
         missing = self._reads[position] & later - earlier - {*vars(builtins), "np"}
-        return bool(missing) and not is_function(self._chunks[position])
+        return bool(missing) and not is_function(self._statements[position])
 
     @cached_property
     def changes(self) -> list[set[str]]:
         """For each statement, what it may assign or change in place, also through its calls."""
         found = []
-        for position, chunk in enumerate(self._chunks):
-            own = {*chunk.names, *(["_"] if isinstance(chunk.node, ast.Expr) else [])}
-            if not is_function(chunk) or getattr(chunk.node, "decorator_list", None):
+        for position, statement in enumerate(self._statements):
+            own = {*statement.names, *(["_"] if isinstance(statement.node, ast.Expr) else [])}
+            if not is_function(statement) or getattr(statement.node, "decorator_list", None):
                 called = [
                     p for name in self._reads[position] for p in self._functions.get(name, ())
                 ]
-                own |= {name for each in called for name in self._chunks[each].shared_names}
+                own |= {name for each in called for name in self._statements[each].shared_names}
                 changed = {name for each in (position, *called) for name in self._in_place[each]}
                 own |= changed.union(*(group for group in self._aliases if group & changed))
             found.append(own)
@@ -86,19 +86,21 @@ class Dependencies:
 
     @cached_property
     def _own_reads(self) -> list[set[str]]:
-        return [{*_globals_read(chunk), *_files_named(chunk)} for chunk in self._chunks]
+        return [
+            {*_globals_read(statement), *_files_named(statement)} for statement in self._statements
+        ]
 
     @cached_property
     def _functions(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
-        for position, chunk in enumerate(self._chunks):
-            for name in chunk.names - chunk.shared_names if is_function(chunk) else ():
+        for position, statement in enumerate(self._statements):
+            for name in statement.names - statement.shared_names if is_function(statement) else ():
                 found.setdefault(name, []).append(position)
         return found
 
     @cached_property
     def _in_place(self) -> list[set[str]]:
-        nodes = [chunk.node for chunk in self._chunks if chunk.node]
+        nodes = [statement.node for statement in self._statements if statement.node]
         libraries = {*vars(builtins), "np"} | {
             name
             for node in nodes
@@ -107,11 +109,11 @@ class Dependencies:
         }
         libraries -= self._functions.keys()
         found = []
-        for chunk, reads in zip(self._chunks, self._own_reads, strict=True):
-            changed = set(_changed_in_place(chunk.node, libraries)) if chunk.node else set()
-            files = _files_named(chunk) if _WRITES.search(chunk.source) else ()
+        for statement, reads in zip(self._statements, self._own_reads, strict=True):
+            changed = set(_changed_in_place(statement.node, libraries)) if statement.node else set()
+            files = _files_named(statement) if _WRITES.search(statement.source) else ()
             found.append(
-                (changed & (reads | _loop_variables(chunk))) - self._functions.keys() | {*files}
+                (changed & (reads | _loop_variables(statement))) - self._functions.keys() | {*files}
             )
         return found
 
@@ -119,38 +121,38 @@ class Dependencies:
     def _aliases(self) -> list[set[str]]:
         """Names that may share an array, as after `best = w` or `for t in (train, test)`."""
         groups = []
-        for chunk in self._chunks:
-            match chunk.node:
+        for statement in self._statements:
+            match statement.node:
                 case ast.Assign(value=value) if _root(value):
-                    groups.append({*chunk.names, _root(value)})
+                    groups.append({*statement.names, _root(value)})
                 case ast.For(ast.Name(name), ast.Tuple(members) | ast.List(members)):
                     groups.append({name, *map(_root, members)} - {""})
         return groups
 
 
-def is_function(chunk: Chunk) -> bool:
+def is_function(statement: SourceStatement) -> bool:
     """Say whether a statement only defines a function or a class."""
-    node = chunk.node
+    node = statement.node
     is_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
     return is_lambda or isinstance(node, _DEFINITIONS)
 
 
-def _loop_variables(chunk: Chunk) -> set[str]:
-    return {_root(chunk.node.target)} - {""} if isinstance(chunk.node, ast.For) else set()
+def _loop_variables(statement: SourceStatement) -> set[str]:
+    return {_root(statement.node.target)} - {""} if isinstance(statement.node, ast.For) else set()
 
 
-def _always_binds(chunk: Chunk) -> bool:
+def _always_binds(statement: SourceStatement) -> bool:
     simple = (*_DEFINITIONS, ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
-    return isinstance(chunk.node, simple) and not chunk.shared_names
+    return isinstance(statement.node, simple) and not statement.shared_names
 
 
-def _globals_read(chunk: Chunk) -> Iterator[str]:
+def _globals_read(statement: SourceStatement) -> Iterator[str]:
     """Yield the names that a statement takes from earlier ones. The compiler knows their scopes."""
-    if chunk.node is None:
+    if statement.node is None:
         return
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        codes = [compile(chunk.source, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)]
+        codes = [compile(statement.source, "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)]
         assigned = set()
         for code in codes:  # grows
             codes += [each for each in code.co_consts if isinstance(each, CodeType)]
@@ -159,11 +161,13 @@ def _globals_read(chunk: Chunk) -> Iterator[str]:
                     assigned.add(step.argval)
                 elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and step.argval not in assigned:
                     yield step.argval
-    yield from (f"{package}.py" for package, _ in _imports(chunk.node))
+    yield from (f"{package}.py" for package, _ in _imports(statement.node))
 
 
-def _files_named(chunk: Chunk) -> Iterator[str]:
-    for node in ast.walk(chunk.node) if chunk.node and re.search("[\"']", chunk.source) else ():
+def _files_named(statement: SourceStatement) -> Iterator[str]:
+    for node in (
+        ast.walk(statement.node) if statement.node and re.search("[\"']", statement.source) else ()
+    ):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield from _FILE_NAME.findall(node.value[:1000])
 

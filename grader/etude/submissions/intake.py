@@ -93,7 +93,7 @@ def is_receipt(name: str, content: bytes) -> bool:
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileEntry:
     """A file that has not been read yet; a folder if `read` is None."""
 
     parts: tuple[str, ...]
@@ -107,14 +107,14 @@ class Entry:
 
 
 @contextmanager
-def open_entries(path: Path) -> Iterator[list[Entry]]:
+def open_entries(path: Path) -> Iterator[list[FileEntry]]:
     """List what a folder or a zip holds, or a single file."""
     if not path.exists():
         raise EtudeError(f"{path} does not exist. Give the folder or zip of the submissions.")
     if path.is_dir():
         yield list(_folder_entries(path))
     elif not is_zip(path):
-        yield [Entry((path.name,), path.stat().st_size, path.read_bytes)]
+        yield [FileEntry((path.name,), path.stat().st_size, path.read_bytes)]
     else:
         try:
             archive = zipfile.ZipFile(path)
@@ -135,36 +135,36 @@ def _is_clutter(parts: Iterable[str]) -> bool:
     return any(map(CLUTTER.fullmatch, parts))
 
 
-def _folder_entries(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
+def _folder_entries(folder: Path, above: tuple[str, ...] = ()) -> Iterator[FileEntry]:
     for item in sorted(os.scandir(folder), key=lambda item: item.name):
         parts = (*above, item.name)
         if _is_clutter([item.name]):
             continue
         if item.is_dir(follow_symlinks=False):
-            yield Entry(parts)
+            yield FileEntry(parts)
             yield from _folder_entries(Path(item), parts)
         elif item.is_file(follow_symlinks=False):
-            yield Entry(parts, item.stat().st_size, Path(item).read_bytes)
+            yield FileEntry(parts, item.stat().st_size, Path(item).read_bytes)
         else:
-            yield Entry(parts, refusal="it is a link or a special file")
+            yield FileEntry(parts, refusal="it is a link or a special file")
 
 
-def _zip_entries(archive: zipfile.ZipFile, above: tuple[str, ...] = ()) -> Iterator[Entry]:
+def _zip_entries(archive: zipfile.ZipFile, above: tuple[str, ...] = ()) -> Iterator[FileEntry]:
     for info in archive.infolist():
         own = [part for part in re.split(r"[/\\]", _name(info).rstrip("/")) if part != "."]
         parts = (*above, *own)
         if not own or _is_clutter(own):
             continue
         if ".." in own or not own[0]:
-            yield Entry(parts, refusal="its path leads out of the zip")
+            yield FileEntry(parts, refusal="its path leads out of the zip")
         elif stat.S_ISLNK(info.external_attr >> 16):
-            yield Entry(parts, refusal="it is a link")
+            yield FileEntry(parts, refusal="it is a link")
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # Python unpacks the other methods with no bound on memory.
-            yield Entry(parts, refusal="it is packed by an unusual method")
+            yield FileEntry(parts, refusal="it is packed by an unusual method")
         else:
             read = None if info.is_dir() else partial(_unzip, archive, info)
-            yield Entry(parts, info.file_size, read)
+            yield FileEntry(parts, info.file_size, read)
 
 
 def _name(info: zipfile.ZipInfo) -> str:
@@ -178,14 +178,14 @@ def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return file.read(info.file_size + 1)  # bounded, whatever the entry really holds
 
 
-def load(entries: Iterable[Entry]) -> Submission:
+def load(entries: Iterable[FileEntry]) -> Submission:
     """Read one student's files, and those in their zips, within the limits."""
     files: dict[str, bytes] = {}
     refused: list[str] = []
     room, numbers = LARGEST_SUBMISSION, count()
-    waiting: list[tuple[int, int, Entry, int]] = []
+    waiting: list[tuple[int, int, FileEntry, int]] = []
 
-    def add(more: Iterable[Entry], depth: int) -> None:
+    def add(more: Iterable[FileEntry], depth: int) -> None:
         # Code first and then the smallest, so that a large data set crowds nothing else out.
         for entry in more:
             size = 0 if entry.name.lower().endswith((*CODE_SUFFIXES, ".zip")) else entry.size

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Literal
 
 from etude.problem import Mark, undecided
-from etude.problem.marks import Trial
+from etude.problem.marks import FailedCase
 from etude.sandbox import Difference, Failure
 from etude.submissions.newer_syntax import NOT_REWRITTEN
 
@@ -27,8 +27,8 @@ class Cause:
         if self.owner != "student":
             more = "\n".join(filter(None, (self.detail, self.traceback)))
             return undecided(self.reason, more and f"{self.reason} {more}")
-        trials = (Trial("", True, self.reason, traceback=self.traceback),)
-        return Mark("error", 0.0, self.reason, trials=trials if self.traceback else ())
+        failed_cases = (FailedCase("", True, self.reason, traceback=self.traceback),)
+        return Mark("error", 0.0, self.reason, failed_cases=failed_cases if self.traceback else ())
 
 
 _DIFFERENCES: dict[Difference, str] = {

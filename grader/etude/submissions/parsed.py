@@ -13,7 +13,7 @@ from etude.submissions.contents import is_named_as_code, is_notebook, is_other_a
 from etude.submissions.essays import attachments_among, prose_marker, written_for
 from etude.submissions.filenames import all_names, files_beside, main_name
 from etude.submissions.intake import Submission
-from etude.submissions.source import Script
+from etude.submissions.source import StudentSource
 
 _TEST_FILE = re.compile(r"(conftest|test_.*|.*_test)\.py", re.IGNORECASE)
 _TIMED = re.compile(r"^[ \t]*# +(%time [\w, ]+=.{0,60}|[\w, ]+= *%time .{0,60})", re.M)
@@ -23,8 +23,8 @@ _RUNS_A_FILE = re.compile(
 
 
 @dataclass(frozen=True)
-class Work:
-    script: Script
+class ParsedSubmission:
+    script: StudentSource
     attachments: tuple[Attachment, ...] = ()  # files that may be a manual part's answer
     doubts: tuple[str, ...] = ()
     name: str = ""  # the main file's name, as the student had it
@@ -47,7 +47,7 @@ class Work:
         return Essay(text, tuple(images)) if text or images else None
 
 
-def open_work(submission: Submission, expected: Collection[str]) -> Work:
+def open_work(submission: Submission, expected: Collection[str]) -> ParsedSubmission:
     """Pick the file with the answers, or raise `BadFile` where a person must."""
     scripts, unread = _read_scripts(submission, expected)
     doubts = [*(f"Refused {refusal}." for refusal in submission.refused), *unread]
@@ -60,7 +60,7 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     script = scripts[main]
     if len(submission.files) == 1:
         doubts += _doubts(main, script, expected, [])
-        return Work(script, doubts=tuple(doubts), name=main_name(main))
+        return ParsedSubmission(script, doubts=tuple(doubts), name=main_name(main))
 
     code = "\n".join(map(_code, scripts.values()))
     files = files_beside(main, submission.files, code)
@@ -74,15 +74,15 @@ def open_work(submission: Submission, expected: Collection[str]) -> Work:
     attachments = [file for file, may_be_answer in found_files if may_be_answer]
     data = tuple(file for file, may_be_answer in found_files if not may_be_answer)
     doubts += _doubts(main, script, expected, attachments)
-    return Work(script, tuple(attachments), tuple(doubts), main_name(main), files, data)
+    return ParsedSubmission(script, tuple(attachments), tuple(doubts), main_name(main), files, data)
 
 
 def _read_scripts(
     submission: Submission, expected: Collection[str]
-) -> tuple[dict[str, Script], list[str]]:
+) -> tuple[dict[str, StudentSource], list[str]]:
     """Return the notebooks and scripts by name, and why any of them cannot be read."""
-    scripts: dict[str, Script] = {}
-    notes: dict[str, Script] = {}  # other text that has lines of Python in it
+    scripts: dict[str, StudentSource] = {}
+    notes: dict[str, StudentSource] = {}  # other text that has lines of Python in it
     unread = []
     for name, content in sorted(submission.sources.items()):
         is_code = any(map(is_named_as_code, all_names(name)))
@@ -92,8 +92,8 @@ def _read_scripts(
             if not is_code and not any(variable in text for variable in expected):
                 continue
         try:
-            script = Script(read_cells(name, content), expected)
-            script.chunks  # noqa: B018 - parsed here, where a failure is this file's alone
+            script = StudentSource(read_cells(name, content), expected)
+            script.statements  # noqa: B018 - parsed here, where a failure is this file's alone
             (scripts if is_code else notes)[name] = script
         except BadFile as error:
             unread += [str(error)] * is_code
@@ -104,13 +104,13 @@ def _read_scripts(
 
 
 def _doubts(
-    main: str, script: Script, expected: Collection[str], attachments: list[Attachment]
+    main: str, script: StudentSource, expected: Collection[str], attachments: list[Attachment]
 ) -> Iterator[str]:
     """Yield each reason to think that answers are somewhere that etude cannot read."""
     if not _is_handout(script):
         if "*" not in script.names and not set(expected) & set(script.names):
             yield f"{main} defines none of the answers."
-        elif not is_named_as_code(main) and any(chunk.error for chunk in script.chunks):
+        elif not is_named_as_code(main) and any(statement.error for statement in script.statements):
             yield f"{main} is only partly Python, and the rest may hold answers."
     elif len(script.cells) == 1 and _has_lost_text(script, expected):
         yield f"{main} was exported without its text cells, which may have held written answers."
@@ -129,14 +129,14 @@ def _doubts(
                 break
 
 
-def _has_lost_text(script: Script, expected: Collection[str]) -> bool:
+def _has_lost_text(script: StudentSource, expected: Collection[str]) -> bool:
     """Say whether a handout has its last cell, but none of its questions and not every answer."""
     source = script.cells[0].source
     has_only_code = "_ETUDE_MANIFEST" in source and "Before you hand in" not in source
     return has_only_code and not set(expected) <= set(script.names)
 
 
-def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:
+def _choose(scripts: dict[str, StudentSource], expected: Collection[str]) -> str:
     if len(scripts) == 1:
         return next(iter(scripts))
     helpers = _helpers(scripts)
@@ -160,7 +160,7 @@ def _choose(scripts: dict[str, Script], expected: Collection[str]) -> str:
     return max(answered or candidates, key=fitness)
 
 
-def _helpers(scripts: dict[str, Script]) -> set[str]:
+def _helpers(scripts: dict[str, StudentSource]) -> set[str]:
     """Return the files that another one imports or runs, and the student's own tests."""
     used = {name: _used_by(script) for name, script in scripts.items()}
     handouts = {name for name, script in scripts.items() if _is_handout(script)}
@@ -176,7 +176,7 @@ def _helpers(scripts: dict[str, Script]) -> set[str]:
     return helpers
 
 
-def _used_by(script: Script) -> set[str]:
+def _used_by(script: StudentSource) -> set[str]:
     """Return the words that may name a file which a script imports or runs."""
     words = set(script.imports)
     for rest in _RUNS_A_FILE.findall(_code(script)):
@@ -185,15 +185,15 @@ def _used_by(script: Script) -> set[str]:
     return words
 
 
-def _code(script: Script) -> str:
+def _code(script: StudentSource) -> str:
     return "\n".join(cell.source for cell in script.cells if cell.is_code)
 
 
-def _defined(script: Script, expected: Collection[str]) -> set[str]:
+def _defined(script: StudentSource, expected: Collection[str]) -> set[str]:
     return {name for name in expected if name in script.names and script.definition(name)}
 
 
-def _has_answers(script: Script, expected: Collection[str]) -> bool:
+def _has_answers(script: StudentSource, expected: Collection[str]) -> bool:
     marked = (
         name for name in expected if any(prose_marker(name) in each.source for each in script.cells)
     )
@@ -202,22 +202,26 @@ def _has_answers(script: Script, expected: Collection[str]) -> bool:
     )
 
 
-def _prose(script: Script, expected: Collection[str]) -> dict[str, str]:
+def _prose(script: StudentSource, expected: Collection[str]) -> dict[str, str]:
     """Return the letters and digits of each written answer, which an export leaves as they were."""
     texts = {name: "".join(written_for(name, script.cells)[0]) for name in expected}
     return {name: re.sub(r"!\[.*?]\(.*?\)|\W", "", text) for name, text in texts.items()}
 
 
-def _is_prose(name: str, script: Script) -> bool:
+def _is_prose(name: str, script: StudentSource) -> bool:
     is_text = bool(script.cells) and not name.lower().endswith(".py")
     return is_text and not _code(script).strip()
 
 
-def _substance(script: Script) -> tuple[str, ...]:
+def _substance(script: StudentSource) -> tuple[str, ...]:
     """Return what a notebook and its own export to `.py` have in common."""
-    kept = (chunk for chunk in script.chunks if not isinstance(chunk.node, ast.Expr | ast.Pass))
-    return tuple(chunk.source.strip() for chunk in kept)
+    kept = (
+        statement
+        for statement in script.statements
+        if not isinstance(statement.node, ast.Expr | ast.Pass)
+    )
+    return tuple(statement.source.strip() for statement in kept)
 
 
-def _is_handout(script: Script) -> bool:
+def _is_handout(script: StudentSource) -> bool:
     return any("etude-handout:" in cell.source for cell in script.cells)

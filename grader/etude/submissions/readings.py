@@ -13,8 +13,8 @@ from typing import Literal, TypeVar, get_args
 from etude.problem import Mark
 from etude.submissions.dependencies import ANYTHING, is_function
 from etude.submissions.owners import TWO_VERSIONS, Cause
-from etude.submissions.source import Script
-from etude.submissions.statements import Chunk
+from etude.submissions.source import StudentSource
+from etude.submissions.statements import SourceStatement
 
 T = TypeVar("T")
 Counts = Literal["this", "whole file", "the better"]
@@ -36,7 +36,9 @@ def choose(reading: Reading, whole: T, this: T, credit: Callable[[T], float | No
     return second if reading.counts == "the better" else TWO_VERSIONS.mark
 
 
-def reading_of_value(script: Script, causes: Mapping[int, Cause], name: str) -> Reading | None:
+def reading_of_value(
+    script: StudentSource, causes: Mapping[int, Cause], name: str
+) -> Reading | None:
     """Leave out what a notebook would not have finished, if that changes an earlier value."""
     unfinished = _unfinished(script, causes, name)
     if not unfinished:
@@ -49,7 +51,7 @@ def reading_of_value(script: Script, causes: Mapping[int, Cause], name: str) -> 
 
 
 def reading_of_functions(
-    script: Script,
+    script: StudentSource,
     causes: Mapping[int, Cause],
     names: Iterable[str],
     is_callable: Callable[[str], bool],
@@ -63,100 +65,113 @@ def reading_of_functions(
 
 
 def _reading_of_function(
-    script: Script, causes: Mapping[int, Cause], name: str, is_callable: Callable[[str], bool]
+    script: StudentSource,
+    causes: Mapping[int, Cause],
+    name: str,
+    is_callable: Callable[[str], bool],
 ) -> Reading | None:
-    chunks, unfinished = script.chunks, _unfinished(script, causes, name)
-    own = [each for each in script.definitions(name) if chunks[each].node and each not in causes]
+    statements, unfinished = script.statements, _unfinished(script, causes, name)
+    own = [
+        each for each in script.definitions(name) if statements[each].node and each not in causes
+    ]
     counts: Counts = "the better"
     if _is_redefined(script, causes, name, unfinished):
         own, counts = [each for each in own if each not in unfinished], "this"
     elif len(own) > 1 and not is_callable(name):  # as after `accuracy = accuracy(y, guesses)`
-        own = [each for each in own if _gives_a_function(chunks[each])]
-    elif len(own) > 1 and _returns_nothing(chunks[own[-1]]):
+        own = [each for each in own if _gives_a_function(statements[each])]
+    elif len(own) > 1 and _returns_nothing(statements[own[-1]]):
         own, counts = own[:-1], "whole file"
     if not own:
         return None
     reusing = _reusing(script, name, own[-1])
     # A new version of a helper is the student's latest word, unless a person finds otherwise.
-    if counts != "this" and any(_is_new_version(chunks, each) for each in reusing - unfinished):
+    if counts != "this" and any(_is_new_version(statements, each) for each in reusing - unfinished):
         counts = "whole file"
     return Reading(frozenset(reusing), counts) if reusing else None
 
 
-def _unfinished(script: Script, causes: Mapping[int, Cause], name: str) -> set[int]:
+def _unfinished(script: StudentSource, causes: Mapping[int, Cause], name: str) -> set[int]:
     """Return the statements that a notebook, run from the top, would not have completed."""
-    chunks, found = script.chunks, set[int]()
+    statements, found = script.statements, set[int]()
     for failed, cause in causes.items():
         if cause.stops_the_cell:
-            first = 0 if chunks[failed].error else failed  # a syntax error stops all of its cell
-            found |= {p for p in range(first, len(chunks)) if chunks[p].cell == chunks[failed].cell}
+            first = (
+                0 if statements[failed].error else failed
+            )  # a syntax error stops all of its cell
+            found |= {
+                p
+                for p in range(first, len(statements))
+                if statements[p].cell == statements[failed].cell
+            }
     later = script.definitions(name)[1:]
     return found | {each for each in later if script.dependencies.is_too_early(each)}
 
 
 def _is_redefined(
-    script: Script, causes: Mapping[int, Cause], name: str, unfinished: set[int]
+    script: StudentSource, causes: Mapping[int, Cause], name: str, unfinished: set[int]
 ) -> bool:
     """Say whether we ran a last definition that a notebook would not have, after one it would."""
     ran = [each for each in script.definitions(name) if each not in causes]
-    earlier = (script.chunks[each] for each in ran if each not in unfinished)
+    earlier = (script.statements[each] for each in ran if each not in unfinished)
     if not ran or ran[-1] not in unfinished:
         return False
     # Within one cell, `total = 0` is only the start of the work that follows it.
-    last = script.chunks[ran[-1]]
+    last = script.statements[ran[-1]]
     return any(each.cell != last.cell or is_function(each) for each in earlier)
 
 
-def _changing_earlier_names(script: Script, some: set[int], among: list[int]) -> frozenset[int]:
+def _changing_earlier_names(
+    script: StudentSource, some: set[int], among: list[int]
+) -> frozenset[int]:
     defined: set[str] = set()
     found = []
     for position in among:
         if position not in some:
-            defined |= script.chunks[position].names
+            defined |= script.statements[position].names
         elif script.dependencies.changes[position] & defined:
             found.append(position)
     return frozenset(found)
 
 
-def _reusing(script: Script, name: str, definition: int) -> set[int]:
+def _reusing(script: StudentSource, name: str, definition: int) -> set[int]:
     """Return the statements that change what the function had when it was defined."""
     needed = script.dependencies.used_by(name)
-    before = {each for chunk in script.chunks[: definition + 1] for each in chunk.names}
+    before = {each for statement in script.statements[: definition + 1] for each in statement.names}
     built_in = needed & vars(builtins).keys()
     settled, found = (needed & (before | {"np"})) | built_in | {ANYTHING}, set()
     if ANYTHING in before:
         settled |= needed - script.names
-    for position, chunk in enumerate(script.chunks):
+    for position, statement in enumerate(script.statements):
         if position > definition:
             if script.dependencies.changes[position] & settled:
                 found.add(position)
             else:
-                settled |= chunk.names & needed  # a helper may stand below its use
-        elif chunk.names & built_in and not _gives_a_function(chunk):
+                settled |= statement.names & needed  # a helper may stand below its use
+        elif statement.names & built_in and not _gives_a_function(statement):
             found.add(position)
     return found
 
 
-def _gives_a_function(chunk: Chunk) -> bool:
-    return is_function(chunk) or isinstance(chunk.node, ast.Import | ast.ImportFrom)
+def _gives_a_function(statement: SourceStatement) -> bool:
+    return is_function(statement) or isinstance(statement.node, ast.Import | ast.ImportFrom)
 
 
-def _returns_nothing(chunk: Chunk) -> bool:
+def _returns_nothing(statement: SourceStatement) -> bool:
     """Say whether a function is half typed."""
-    return isinstance(chunk.node, ast.FunctionDef) and not any(
-        isinstance(node, ast.Return | ast.Yield) and node.value for node in ast.walk(chunk.node)
+    return isinstance(statement.node, ast.FunctionDef) and not any(
+        isinstance(node, ast.Return | ast.Yield) and node.value for node in ast.walk(statement.node)
     )
 
 
-def _is_new_version(chunks: list[Chunk], position: int) -> bool:
+def _is_new_version(statements: list[SourceStatement], position: int) -> bool:
     """Say whether a function replaces an earlier one that takes as many arguments."""
-    new = chunks[position]
+    new = statements[position]
     return is_function(new) and any(
         is_function(old) and old.names & new.names and _arity(old) == _arity(new)
-        for old in chunks[:position]
+        for old in statements[:position]
     )
 
 
-def _arity(chunk: Chunk) -> int:
-    nodes = ast.walk(chunk.node) if chunk.node else ()
+def _arity(statement: SourceStatement) -> int:
+    nodes = ast.walk(statement.node) if statement.node else ()
     return next((len(n.args) - len(n.defaults) for n in nodes if isinstance(n, ast.arguments)), 0)

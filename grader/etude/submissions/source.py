@@ -10,7 +10,7 @@ from functools import cached_property
 from etude.sandbox import Statement
 from etude.submissions.cells import Cell
 from etude.submissions.dependencies import ANYTHING, Dependencies
-from etude.submissions.statements import Chunk, split
+from etude.submissions.statements import SourceStatement, split
 
 # What a handout's last cell defines. Grading drops these statements, and no others of that cell.
 _SELF_CHECK = re.compile(r"(def )?(_etude_check\(|_ETUDE_MANIFEST\b)")
@@ -21,7 +21,7 @@ _RESULT = re.compile(r"(?<![\w.])_{1,3}\b(?! in )")
 
 
 @dataclass(frozen=True)
-class Script:
+class StudentSource:
     cells: Sequence[Cell]
     answers: Collection[str] = ()  # the names under which answers are expected
 
@@ -38,24 +38,24 @@ class Script:
             yield _DATA.sub(unless_used, source), cell.origin, cell.line
 
     @cached_property
-    def _index(self) -> tuple[list[Chunk], dict[str, int]]:
-        chunks: list[Chunk] = []
+    def _index(self) -> tuple[list[SourceStatement], dict[str, int]]:
+        statements: list[SourceStatement] = []
         last: dict[str, int] = {}
         cells = enumerate(self._sources())
-        for chunk in (replace(each, cell=n) for n, cell in cells for each in split(*cell)):
-            if _SELF_CHECK.match(chunk.source):
+        for statement in (replace(each, cell=n) for n, cell in cells for each in split(*cell)):
+            if _SELF_CHECK.match(statement.source):
                 continue
             # An untouched stub never replaces an answer. Other names may be set to None at will.
             answered = any(
-                name in self.answers and {name, "*"} & last.keys() for name in chunk.names
+                name in self.answers and {name, "*"} & last.keys() for name in statement.names
             )
-            if not (answered and is_stub(chunk)):
-                last |= dict.fromkeys(chunk.names, len(chunks))
-                chunks.append(chunk)
-        return chunks, last
+            if not (answered and is_stub(statement)):
+                last |= dict.fromkeys(statement.names, len(statements))
+                statements.append(statement)
+        return statements, last
 
     @property
-    def chunks(self) -> list[Chunk]:
+    def statements(self) -> list[SourceStatement]:
         return self._index[0]
 
     @property
@@ -63,35 +63,37 @@ class Script:
         """Every name that is defined, with "*" for an import of unknown names."""
         return self._index[1].keys()
 
-    def definition(self, name: str) -> Chunk | None:
+    def definition(self, name: str) -> SourceStatement | None:
         """Return the last statement that defines a name, unless that is a stub."""
-        chunks, last = self._index
-        if name in last and not is_stub(chunks[last[name]]):
-            return chunks[last[name]]
-        return chunks[last["*"]] if last.get("*", -1) > last.get(name, -1) else None
+        statements, last = self._index
+        if name in last and not is_stub(statements[last[name]]):
+            return statements[last[name]]
+        return statements[last["*"]] if last.get("*", -1) > last.get(name, -1) else None
 
     def definitions(self, name: str) -> list[int]:
         """Return the positions of all statements that define a name, but for stubs."""
-        return [n for n, each in enumerate(self.chunks) if name in each.names and not is_stub(each)]
+        return [
+            n for n, each in enumerate(self.statements) if name in each.names and not is_stub(each)
+        ]
 
     def is_last_word(self, name: str, position: int, may_change: bool) -> bool:
         """Say whether a definition gives a name its final value, whatever else runs or fails."""
-        chunks, own = self.chunks, self.chunks[position]
+        statements, own = self.statements, self.statements[position]
         if self._index[1].get(ANYTHING, -1) > position:
             return False
-        if may_change and any(name in later.source for later in chunks[position + 1 :]):
+        if may_change and any(name in later.source for later in statements[position + 1 :]):
             return False
-        earlier = [chunks[each] for each in self.definitions(name) if each != position]
-        neighbours = (each for each in chunks if each.cell == own.cell and each is not own)
+        earlier = [statements[each] for each in self.definitions(name) if each != position]
+        neighbours = (each for each in statements if each.cell == own.cell and each is not own)
         return not earlier or not (
             any(name in each.shared_names for each in earlier)
             or any(each.error or each.line <= own.line for each in neighbours)
         )
 
-    def ran_for_the_student(self, chunk: Chunk) -> bool:
+    def ran_for_the_student(self, statement: SourceStatement) -> bool:
         """Say whether the saved notebook shows that a statement's cell ran without an error."""
         code = [cell for cell in self.cells if cell.is_code]
-        return code[chunk.cell].printed is not None and any(cell.printed for cell in code)
+        return code[statement.cell].printed is not None and any(cell.printed for cell in code)
 
     def passed_for_the_student(self, name: str) -> bool:
         """Say whether the saved output of the handout's last cell shows a function passing."""
@@ -101,57 +103,65 @@ class Script:
     def is_defined_in_a_magic(self, name: str) -> bool:
         """Say whether a cell such as `%%timeit` or `%%writefile` holds a definition of a name."""
         definition = re.compile(rf"""(\\n|["'])(def {name}\b|class {name}\b|{name} *=(?! *None))""")
-        magics = (each.source for each in self.chunks if "_magic(" in each.source)
+        magics = (each.source for each in self.statements if "_magic(" in each.source)
         return any(map(definition.search, magics))
 
     @cached_property
     def reuses_names(self) -> bool:
         """Whether there is more here than one definition of each name. This is quick to tell."""
-        names = [name for chunk in self.chunks for name in chunk.names]
+        names = [name for statement in self.statements for name in statement.names]
         return (
             len(names) > len(self.names)
             or not self.names.isdisjoint([ANYTHING, *vars(builtins)])
-            or not all(chunk.names for chunk in self.chunks)
+            or not all(statement.names for statement in self.statements)
         )
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        return Dependencies(self.chunks)
+        return Dependencies(self.statements)
 
     @cached_property
     def imports(self) -> set[str]:
-        sources = "\n".join(chunk.source for chunk in self.chunks)
+        sources = "\n".join(statement.source for statement in self.statements)
         found = re.findall(r"^\s*(?:from\s+([\w.]+)\s+)?import\s+(.+)", sources, re.M)
         return {name for pair in found for name in re.findall(r"\w+", " ".join(pair))}
 
     @cached_property
-    def statements(self) -> list[Statement]:
+    def runnable(self) -> list[Statement]:
         """What the sandbox runs for each chunk. One with a syntax error does nothing."""
-        chunks, last = self._index
-        keeps_results = any(_RESULT.search(each.source) and _reads_result(each) for each in chunks)
-        statements = []
-        for position, chunk in enumerate(chunks):
-            source = chunk.source if chunk.node else "pass"
-            ends_cell = all(each.cell != chunk.cell for each in chunks[position + 1 : position + 2])
-            if keeps_results and ends_cell and isinstance(chunk.node, ast.Expr):
-                shown = f"get_ipython().show({ast.unparse(chunk.node.value)})"
+        statements, last = self._index
+        keeps_results = any(
+            _RESULT.search(each.source) and _reads_result(each) for each in statements
+        )
+        found = []
+        for position, statement in enumerate(statements):
+            source = statement.source if statement.node else "pass"
+            ends_cell = all(
+                each.cell != statement.cell for each in statements[position + 1 : position + 2]
+            )
+            if keeps_results and ends_cell and isinstance(statement.node, ast.Expr):
+                shown = f"get_ipython().show({ast.unparse(statement.node.value)})"
                 source = source if source.rstrip().endswith(";") else shown
             # Only a last definition may run again, or it would replace a later one.
-            retry = bool(chunk.names) and all(last[name] == position for name in chunk.names)
-            statements.append(Statement(source, chunk.origin, chunk.line, retry))
-        return statements
+            retry = bool(statement.names) and all(
+                last[name] == position for name in statement.names
+            )
+            found.append(Statement(source, statement.origin, statement.line, retry))
+        return found
 
 
-def _reads_result(chunk: Chunk) -> bool:
+def _reads_result(statement: SourceStatement) -> bool:
     """Say whether a statement uses `_`, in which a notebook keeps the last cell's result."""
     names = (
-        (node for node in ast.walk(chunk.node) if isinstance(node, ast.Name)) if chunk.node else ()
+        (node for node in ast.walk(statement.node) if isinstance(node, ast.Name))
+        if statement.node
+        else ()
     )
     return any(not each.id.strip("_") and isinstance(each.ctx, ast.Load) for each in names)
 
 
-def is_stub(chunk: Chunk) -> bool:
-    match chunk.node:
+def is_stub(statement: SourceStatement) -> bool:
+    match statement.node:
         case ast.Assign(value=ast.Constant(value)) | ast.AnnAssign(value=ast.Constant(value)):
             return value is None or value is ...
         case ast.FunctionDef() | ast.ClassDef() as node:

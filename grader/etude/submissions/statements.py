@@ -24,7 +24,7 @@ _PARSER_FAULTS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 @dataclass(frozen=True)
-class Chunk:
+class SourceStatement:
     """A top-level statement with its tree, or else with its syntax error."""
 
     source: str
@@ -46,7 +46,7 @@ class Chunk:
         return frozenset(name for n in nodes if isinstance(n, ast.Global) for name in n.names)
 
 
-def split(source: str, origin: str, first: int = 1) -> list[Chunk]:
+def split(source: str, origin: str, first: int = 1) -> list[SourceStatement]:
     """Return the statements of a cell that starts at line `first` of its origin."""
     source = _as_a_notebook_reads_it(source)
     try:
@@ -88,29 +88,31 @@ def _rewritten(source: str) -> tuple[str, list[ast.stmt]]:
         return source, ast.parse(source).body
 
 
-def _parse(source: str, origin: str, first: int) -> list[Chunk]:
+def _parse(source: str, origin: str, first: int) -> list[SourceStatement]:
     source, body = _rewritten(keep_backslashes(source))
-    return list(_chunks(body, source.split("\n"), origin, first))
+    return list(_statements(body, source.split("\n"), origin, first))
 
 
-def _chunks(body: Sequence[ast.stmt], lines: list[str], origin: str, first: int) -> Iterator[Chunk]:
+def _statements(
+    body: Sequence[ast.stmt], lines: list[str], origin: str, first: int
+) -> Iterator[SourceStatement]:
     for position, node in enumerate(body):
         start = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
         neighbours = body[max(0, position - 1) : position + 2]
         shares_a_line = any(a.end_lineno == b.lineno for a, b in pairwise(neighbours))
         if _is_main_guard(node):  # in a notebook its body runs, and it may hold answers
-            yield from _chunks(node.body, lines, origin, first)  # type: ignore[attr-defined]
+            yield from _statements(node.body, lines, origin, first)  # type: ignore[attr-defined]
         elif isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
             for single in _one_by_one(node):  # since an unused name may be missing here
-                yield Chunk(ast.unparse(single), origin, first + start - 1, single)
+                yield SourceStatement(ast.unparse(single), origin, first + start - 1, single)
         elif wrapped := magics.exported_code(node):
             yield from (replace(each, line=first + start - 1) for each in split(wrapped, origin))
         elif shares_a_line or lines[start - 1][: node.col_offset].strip():
-            yield Chunk(ast.unparse(node), origin, first + start - 1, node)
+            yield SourceStatement(ast.unparse(node), origin, first + start - 1, node)
         else:
             text = "\n".join(lines[start - 1 : node.end_lineno])
             header = "if True:\n" if node.col_offset else ""
-            yield Chunk(header + text, origin, first + start - 1 - bool(header), node)
+            yield SourceStatement(header + text, origin, first + start - 1 - bool(header), node)
 
 
 def _is_main_guard(node: ast.stmt) -> bool:
@@ -128,7 +130,7 @@ def _one_by_one(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
             yield ast.ImportFrom(node.module, [name], node.level)
 
 
-def _recover(lines: list[str], origin: str, first: int) -> Iterator[Chunk]:
+def _recover(lines: list[str], origin: str, first: int) -> Iterator[SourceStatement]:
     """Cut at each line that could start a statement, and parse the pieces one by one."""
     cuts, decorated = [0], False
     for number, line in enumerate(lines):
@@ -159,7 +161,7 @@ def _recover(lines: list[str], origin: str, first: int) -> Iterator[Chunk]:
                 raise BadFile(f"{origin} has over {MOST_BROKEN} syntax errors. Is it Python?")
 
 
-def _parse_leniently(source: str, origin: str, first: int) -> list[Chunk]:
+def _parse_leniently(source: str, origin: str, first: int) -> list[SourceStatement]:
     try:
         return _parse(source, origin, first)
     except IndentationError as error:
@@ -171,26 +173,28 @@ def _parse_leniently(source: str, origin: str, first: int) -> list[Chunk]:
         return _parse("\n".join([*lines[:stray], rest]), origin, first)
 
 
-def _broken(lines: list[str], origin: str, first: int, error: Exception) -> Chunk:
+def _broken(lines: list[str], origin: str, first: int, error: Exception) -> SourceStatement:
     offset = min(len(lines), getattr(error, "lineno", None) or 1) - 1
     cause = re.sub(r" \(detected at line \d+\)| on line \d+", "", getattr(error, "msg", ""))
     message = (
         f"Syntax error in {origin}, line {first + offset} "
         f"({cause or 'too deeply nested'}): {lines[offset].strip()[:200]}"
     )
-    return Chunk("\n".join(lines), origin, first, error=message)
+    return SourceStatement("\n".join(lines), origin, first, error=message)
 
 
-def _bound_by(chunk: Chunk) -> Iterator[str]:
-    if chunk.node is None:
-        found = _BROKEN_NAME.findall(chunk.source)
+def _bound_by(statement: SourceStatement) -> Iterator[str]:
+    if statement.node is None:
+        found = _BROKEN_NAME.findall(statement.source)
         yield from (function or variable for function, variable in found)
         if not any(function for function, _ in found):
-            yield from _STRAY_NAME.findall(chunk.source)
+            yield from _STRAY_NAME.findall(statement.source)
         return
-    if not isinstance(chunk.node, ast.FunctionDef) and magics.DEFINES_ANYTHING.search(chunk.source):
+    if not isinstance(statement.node, ast.FunctionDef) and magics.DEFINES_ANYTHING.search(
+        statement.source
+    ):
         yield "*"
-    waiting: list[ast.AST] = [chunk.node]
+    waiting: list[ast.AST] = [statement.node]
     while waiting:
         match node := waiting.pop():
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -199,7 +203,7 @@ def _bound_by(chunk: Chunk) -> Iterator[str]:
                 yield alias or name.partition(".")[0]
             case ast.Name(name, ast.Store() | ast.Del()):
                 yield name
-            case ast.Assign(targets) if ":=" not in chunk.source:
+            case ast.Assign(targets) if ":=" not in statement.source:
                 waiting += targets  # a data set's thousands of numbers bind nothing
             case ast.AnnAssign(value=None) | ast.Lambda() | ast.comprehension():
                 pass

@@ -12,9 +12,9 @@ from werkzeug.exceptions import HTTPException
 
 from etude.errors import EtudeError
 from etude.practice.records import Closed, Missing
-from etude.practice.student import Desk
+from etude.practice.student import PracticeStudent
 from etude.web import exams, exercises, study, wording
-from etude.web.context import DESK
+from etude.web.context import PRACTICE_STUDENT
 
 LARGEST_REQUEST = 1_000_000
 _FONT = "ziamath/fonts/STIXTwoMath-Regular.ttf"
@@ -34,7 +34,7 @@ _HEADERS = {
 
 
 def create_app(
-    admit: Callable[[], Response | None], desk: Callable[[], Desk], practice_at: str = ""
+    admit: Callable[[], Response | None], desk: Callable[[], PracticeStudent], practice_at: str = ""
 ) -> Flask:
     """`admit` runs first on every request, and may refuse it. `desk` says whose history it is."""
     app = Flask(__name__, static_folder=None)
@@ -45,7 +45,7 @@ def create_app(
         MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
         WTF_CSRF_TIME_LIMIT=None,  # an exam outlasts the default hour
     )
-    app.extensions[DESK] = desk
+    app.extensions[PRACTICE_STUDENT] = desk
     app.before_request(admit)
     CSRFProtect(app)
     app.after_request(_add_headers)

@@ -3,14 +3,14 @@
 from flask import current_app, request
 
 from etude.errors import EtudeError
-from etude.practice.student import Desk
+from etude.practice.student import PracticeStudent
 
-DESK = "etude.desk"
+PRACTICE_STUDENT = "etude.desk"
 
 
-def desk() -> Desk:
+def desk() -> PracticeStudent:
     """Return the desk of the student who is asking."""
-    return current_app.extensions[DESK]()
+    return current_app.extensions[PRACTICE_STUDENT]()
 
 
 def whole_number(name: str) -> int | None:

@@ -17,8 +17,8 @@ from werkzeug import Response
 
 from etude.formula import Unreadable
 from etude.practice import exercises
-from etude.practice.feedback import as_told
-from etude.practice.records import Sitting
+from etude.practice.feedback import as_feedback
+from etude.practice.records import WorkSession
 from etude.practice.student import mark_own, public_file, read, save_draft
 from etude.problem.part import Answer
 from etude.web.context import desk
@@ -78,7 +78,7 @@ def check(id: str, field: str) -> Reply:
 
 @pages.post(f"{PART}/run")
 def run(id: str, field: str) -> Reply:
-    told = as_told(exercises.run(desk(), id, field))
+    told = as_feedback(exercises.run(desk(), id, field))
     _, found = desk().history.sitting(id).find(field)
     return {"run": get_template_attribute("marks.html", "run")(found, told)}
 
@@ -98,7 +98,7 @@ def own_mark(id: str, field: str) -> Reply:
     return _state(mark_own(desk(), id, field, request.form.getlist("met", int)), field)
 
 
-def _state(sitting: Sitting, id: str) -> Reply:
+def _state(sitting: WorkSession, id: str) -> Reply:
     """Return the pieces of a part that marking can change. The input itself is left alone."""
     _, field = sitting.find(id)
     response = sitting.responses[id]

@@ -14,15 +14,15 @@ import platformdirs
 from flask import Flask
 from waitress.server import create_server
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.practice.catalogue import Catalogue
 from etude.practice.database import open_database
 from etude.practice.history import History
-from etude.practice.student import Desk
+from etude.practice.student import PracticeStudent
 from etude.web.app import LARGEST_REQUEST, create_app
-from etude.web.local_auth import Guard
-from etude.workers.graders import Workshop
+from etude.web.local_auth import LocalAuth
+from etude.workers.graders import GraderCache
 
 LOOPBACK = "127.0.0.1"
 THREADS = 12  # more than a browser's connections, so that a save never queues behind marking
@@ -33,16 +33,16 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def open_desk(folder: Path, library: Library) -> Iterator[Desk]:
+def staff_actions(folder: Path, bank: ProblemBank) -> Iterator[PracticeStudent]:
     database = open_database(folder / "practice.sqlite")
     try:
-        with closing(Workshop(library)) as workshop:
-            yield Desk(History(database), Catalogue(workshop), workshop)
+        with closing(GraderCache(bank)) as graders:
+            yield PracticeStudent(History(database), Catalogue(graders), graders)
     finally:
         database.close()
 
 
-def local_app(desk: Desk, guard: Guard) -> Flask:
+def local_app(desk: PracticeStudent, guard: LocalAuth) -> Flask:
     app = create_app(guard.admit, lambda: desk)
     # Cookies ignore ports, so two apps would otherwise sign each other out.
     app.config["SESSION_COOKIE_NAME"] = f"etude-{guard.port}"
@@ -52,8 +52,8 @@ def local_app(desk: Desk, guard: Guard) -> Flask:
 def serve_practice(port: int, open_browser: bool = True) -> None:
     """Serve until interrupted. Only the built-in problems are offered, even inside a course."""
     folder = data_folder()
-    with open_desk(folder, Library()) as desk, _listen(port, folder / "port") as listener:
-        guard = Guard(listener.getsockname()[1])
+    with staff_actions(folder, ProblemBank()) as desk, _listen(port, folder / "port") as listener:
+        guard = LocalAuth(listener.getsockname()[1])
         server = create_server(
             local_app(desk, guard),
             sockets=[listener],
@@ -88,8 +88,8 @@ def _listen(port: int, note: Path) -> socket.socket:
     return listener
 
 
-def _warm_up(desk: Desk) -> None:
+def _warm_up(desk: PracticeStudent) -> None:
     """Do the slow first steps while the student reads the first page."""
     with suppress(RuntimeError):  # the app was stopped meanwhile
-        if desk.catalogue.entries and not desk.workshop.run(lambda: desk.workshop.confined):
+        if desk.catalogue.entries and not desk.graders.run(lambda: desk.graders.confined):
             print("This system cannot confine code, so what you write runs with your rights.")

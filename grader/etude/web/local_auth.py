@@ -11,7 +11,7 @@ _new_token = partial(secrets.token_urlsafe, 24)
 
 
 @dataclass
-class Guard:
+class LocalAuth:
     port: int
     token: str = field(default_factory=_new_token)
     # For the browser that we start. Other users can read its command line, so it works once.

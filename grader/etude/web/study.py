@@ -86,12 +86,16 @@ def show_progress() -> str:
     exams.settle(own)
     outcomes, catalogue = own.history.outcomes(), own.catalogue
     times = progress.timeline(outcomes, own.clock())
-    habits = progress.habits(own.history.mistakes(), outcomes)
+    recurring_mistakes = progress.recurring_mistakes(own.history.mistakes(), outcomes)
     return render_template(
         "progress.html",
         worked=len(outcomes),
         times=times,
         trends=[progress.trend(t, catalogue.on(t), outcomes, times) for t in catalogue.topics],
-        habits=[habit for habit in habits if habit.latest.problem in catalogue.entries],
+        recurring_mistakes=[
+            recurring
+            for recurring in recurring_mistakes
+            if recurring.latest.problem in catalogue.entries
+        ],
         entries=catalogue.entries,
     )

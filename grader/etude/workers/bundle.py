@@ -20,13 +20,13 @@ import jinja2
 import jinja2.meta
 from msgspec import DecodeError, Struct, msgpack, structs
 
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment
-from etude.assignment.stored import Dealt, Materials
-from etude.assignment.student_assignment import Hand, Setting
+from etude.assignment.stored import SharedData, StoredVariant
+from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.errors import EtudeError
-from etude.roster import Directory, Student
-from etude.scoring.policy import Policy, Ruling
+from etude.roster import RosterIndex, Student
+from etude.scoring.policy import GradebookEvent, Policy
 
 FORMAT = 2  # 1 had no records of what was handed out
 Bundle = dict[str, bytes]
@@ -39,46 +39,48 @@ class _Header(Struct):
     format: int
 
 
-class _Setting(_Header):
+class _Context(_Header, rename={"shared_data": "materials"}):
     assignment: Assignment
-    materials: dict[int, tuple[str, Materials]]
+    shared_data: dict[int, tuple[str, SharedData]]
 
 
-class _Class(Struct):
+class _Class(Struct, rename={"variant_owners": "holders"}):
     students: list[Student]
-    rulings: dict[str, list[Ruling]]
-    holders: list[str]
+    rulings: dict[str, list[GradebookEvent]]
+    variant_owners: list[str]
 
 
 @dataclass(frozen=True)
 class BundledClass:
-    directory: Directory
+    roster_index: RosterIndex
     policy: Policy
-    holders: list[str]
+    variant_owners: list[str]
     folder: Path
 
-    def hand(self, holder: str) -> Hand:
+    def stored_variants(self, variant_owner: str) -> StoredVariants:
         """Read one holder's variants. A whole class's may not fit in memory."""
-        path = self.folder / _variants_file(self.holders.index(holder))
-        return msgpack.decode(path.read_bytes(), type=dict[str, Dealt])
+        path = self.folder / _variants_file(self.variant_owners.index(variant_owner))
+        return msgpack.decode(path.read_bytes(), type=dict[str, StoredVariant])
 
 
-def bundle_setting(setting: Setting) -> Bundle:
-    library, materials = setting.library, dict(setting.materials)
+def bundle_context(context: AssignmentContext) -> Bundle:
+    bank, shared_data = context.bank, dict(context.shared_data)
     problems = [
         name
-        for name, newest in dict(materials.values()).items()
-        if name in library.problem_files and not newest.lost_own_copy(library, name)
+        for name, newest in dict(shared_data.values()).items()
+        if name in bank.problem_files and not newest.lost_own_copy(bank, name)
     ]
-    bundle = {"setting.msgpack": msgpack.encode(_Setting(FORMAT, setting.assignment, materials))}
-    return bundle | {f"course/{name}": data for name, data in _files(library, problems).items()}
+    bundle = {"setting.msgpack": msgpack.encode(_Context(FORMAT, context.assignment, shared_data))}
+    return bundle | {f"course/{name}": data for name, data in _files(bank, problems).items()}
 
 
-def bundle_class(directory: Directory, hands: Mapping[str, Hand], policy: Policy) -> Bundle:
+def bundle_class(
+    roster_index: RosterIndex, variants_by_owner: Mapping[str, StoredVariants], policy: Policy
+) -> Bundle:
     """Return the files to add for a machine that must itself find each student's variant."""
     students = [
         Student(each.id, "", each.email, {k: v for k, v in each.aliases.items() if k in _ALIASES})
-        for each in directory.students.values()
+        for each in roster_index.students.values()
     ]
     rulings = {
         student: [
@@ -89,8 +91,13 @@ def bundle_class(directory: Directory, hands: Mapping[str, Hand], policy: Policy
         ]
         for student, own in policy.rulings.items()
     }
-    index = _Class(students, {id: own for id, own in rulings.items() if own}, list(hands))
-    variants = {_variants_file(n): msgpack.encode(hand) for n, hand in enumerate(hands.values())}
+    index = _Class(
+        students, {id: own for id, own in rulings.items() if own}, list(variants_by_owner)
+    )
+    variants = {
+        _variants_file(n): msgpack.encode(stored_variants)
+        for n, stored_variants in enumerate(variants_by_owner.values())
+    }
     return {"class.msgpack": msgpack.encode(index), **variants}
 
 
@@ -100,7 +107,7 @@ def write_bundle(bundle: Bundle, folder: Path) -> None:
         (folder / name).write_bytes(content)
 
 
-def open_setting(folder: Path) -> Setting:
+def open_context(folder: Path) -> AssignmentContext:
     try:
         content = (folder / "setting.msgpack").read_bytes()
         if (found := msgpack.decode(content, type=_Header).format) > FORMAT:
@@ -108,36 +115,38 @@ def open_setting(folder: Path) -> Setting:
                 f"{folder} is a bundle of format {found}, and this etude reads up to "
                 f"format {FORMAT}. Use the same etude on both machines."
             )
-        stored = msgpack.decode(content, type=_Setting)
+        stored = msgpack.decode(content, type=_Context)
     except (OSError, DecodeError) as error:
         raise EtudeError(f"{folder} is a damaged bundle ({error}). Make it again.") from error
-    return Setting(Library(folder / "course"), stored.assignment, stored.materials)
+    return AssignmentContext(ProblemBank(folder / "course"), stored.assignment, stored.shared_data)
 
 
 def open_bundled_class(folder: Path) -> BundledClass:
     index = msgpack.decode((folder / "class.msgpack").read_bytes(), type=_Class)
-    return BundledClass(Directory(index.students), Policy(index.rulings), index.holders, folder)
+    return BundledClass(
+        RosterIndex(index.students), Policy(index.rulings), index.variant_owners, folder
+    )
 
 
 def _variants_file(number: int) -> str:
     return f"variants/{number}.msgpack"
 
 
-def _files(library: Library, problems: list[str]) -> dict[str, bytes]:
+def _files(bank: ProblemBank, problems: list[str]) -> dict[str, bytes]:
     """Follow the problems' imports and templates, through the course and the built-in one."""
     waiting = [
         path.relative_to(root).as_posix()
-        for root in library.roots
+        for root in bank.roots
         for path in root.glob("templates/layouts/*")
     ]
     for name in problems:
-        file, path = library.problem_files[name], library.path_of(name)
+        file, path = bank.problem_files[name], bank.path_of(name)
         waiting += [file.as_posix(), f"solutions/{path}.py", f"templates/{path}.md"]
-        if library.is_pytest_file(name):
+        if bank.is_pytest_file(name):
             waiting += [(folder / "conftest.py").as_posix() for folder in file.parents]
     files: dict[str, bytes] = {}
     for name in waiting:  # grows as files are read
-        if name in files or not (found := library.find(name)):
+        if name in files or not (found := bank.find(name)):
             continue
         files[name] = found.read_bytes()
         # A file that cannot be read goes as it is, and fails there as it does here.
@@ -146,7 +155,7 @@ def _files(library: Library, problems: list[str]) -> dict[str, bytes]:
                 tree = ast.parse(files[name], name)
                 waiting += _imported(tree, PurePosixPath(name))
                 data = _data_named(tree, PurePosixPath(name), found)
-                waiting += [str(each) for each in data if not _is_declared(each, library)]
+                waiting += [str(each) for each in data if not _is_declared(each, bank)]
             elif name.startswith("templates/") and found.suffix in (".md", ".html", ".j2"):
                 waiting += _included(files[name].decode())
     return dict(sorted(files.items()))
@@ -176,12 +185,12 @@ def _data_named(tree: ast.Module, file: PurePosixPath, found: Path) -> Iterator[
                 yield file.parent / path.relative_to(found.parent).as_posix()
 
 
-def _is_declared(data: PurePosixPath, library: Library) -> bool:
+def _is_declared(data: PurePosixPath, bank: ProblemBank) -> bool:
     """Such a file is among the stored materials, or else is another assignment's."""
-    for name, file in library.problem_files.items():
+    for name, file in bank.problem_files.items():
         if file.parent.parts == data.parent.parts:
             with suppress(EtudeError):  # another assignment's problem may be half written
-                problem = library.problem(name)
+                problem = bank.problem(name)
                 if data.name in (*problem.public, *problem.private):
                     return True
     return False

@@ -31,7 +31,7 @@ from msgspec import msgpack
 from etude.errors import EtudeError
 
 if TYPE_CHECKING:  # the scheduler and the workers import this module, and need none of SymPy
-    from etude.assignment.student_assignment import Setting
+    from etude.assignment.student_assignment import AssignmentContext
     from etude.workers.tasks import Done, Task
 
 CONNECT_SECONDS = 15
@@ -52,13 +52,13 @@ _processes: dict[tuple[str, int], subprocess.Popen[bytes]] = {}
 
 
 def run_on_cluster(
-    address: str, setting: Setting, confined: bool, tasks: Iterable[Task]
+    address: str, context: AssignmentContext, confined: bool, tasks: Iterable[Task]
 ) -> Iterator[Done]:
     """Yield what comes of each task, in any order."""
-    from etude.workers.bundle import bundle_setting
+    from etude.workers.bundle import bundle_context
 
-    bundle, run = bundle_setting(setting), uuid.uuid4().hex
-    packages = setting.assignment.limits.packages
+    bundle, run = bundle_context(context), uuid.uuid4().hex
+    packages = context.assignment.limits.packages
     with _connect(address) as client:
         try:
             _require_same_install(client, packages)
@@ -214,16 +214,16 @@ def _stop(key: tuple[str, int]) -> bool:
 def _serve(inbox: SimpleQueue[Any], replies: IO[bytes]) -> None:
     """In a grading process: prove the install and the confinement, then do batch after batch."""
     from etude.grading.grader import open_grader
-    from etude.workers.bundle import open_setting, write_bundle
+    from etude.workers.bundle import open_context, write_bundle
     from etude.workers.tasks import do
 
     wanted, confined, bundle = msgpack.decode(inbox.get())
     with tempfile.TemporaryDirectory(prefix="etude-bundle-") as folder:
         write_bundle(bundle, Path(folder))
-        setting = open_setting(Path(folder))
-        if (own := fingerprint(setting.assignment.limits.packages)) != wanted:
+        context = open_context(Path(folder))
+        if (own := fingerprint(context.assignment.limits.packages)) != wanted:
             raise EtudeError(f"It has etude {own}, not {wanted}. {SAME_INSTALL}")
-        with open_grader(setting, confined) as grader:
+        with open_grader(context, confined) as grader:
             grader.sandbox.start()
             while batch := inbox.get(timeout=IDLE_SECONDS):
                 start = time.monotonic()

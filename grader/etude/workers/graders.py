@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import ParamSpec, TypeVar
 
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Setting
+from etude.assignment.bank import ProblemBank
+from etude.assignment.student_assignment import AssignmentContext
 from etude.grading.grader import Grader, open_grader
 from etude.sandbox import Limits, Sandbox, SandboxError
 
@@ -16,9 +16,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Workshop:
-    def __init__(self, library: Library, must_confine: bool = False) -> None:
-        self.library = library
+class GraderCache:
+    def __init__(self, bank: ProblemBank, must_confine: bool = False) -> None:
+        self.bank = bank
         self._must_confine = must_confine
         self._local = threading.local()
         self._worker = ThreadPoolExecutor(1, "etude", setattr, (self._local, "is_worker", True))
@@ -40,12 +40,12 @@ class Workshop:
                 return False
         return True
 
-    def grader(self, setting: Setting) -> Grader:
+    def grader(self, context: AssignmentContext) -> Grader:
         """Return a warm grader. Problems with the same limits and files share one."""
-        key = setting.assignment.limits, tuple(sorted(setting.public_files.items()))
+        key = context.assignment.limits, tuple(sorted(context.public_files.items()))
         if key not in self._graders:
             confined = self._must_confine or self.confined
-            self._graders[key] = self._open.enter_context(open_grader(setting, confined))
+            self._graders[key] = self._open.enter_context(open_grader(context, confined))
         return self._graders[key]
 
     def close(self) -> None:

@@ -14,11 +14,11 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from etude.assignment.student_assignment import Hand, Setting
+from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.errors import EtudeError
 from etude.formula import Unreadable
-from etude.gradebook.folder import Course, require_course
-from etude.workers.graders import Workshop
+from etude.gradebook.folder import CourseFolder, require_course
+from etude.workers.graders import GraderCache
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,18 +30,22 @@ class WorkerFailed(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class WorkerState:
     """What a worker keeps between jobs. Its store has no pool, since marking forks."""
 
-    course: Course
-    workshop: Workshop
-    _settings: dict[str, Setting] = field(default_factory=dict)
+    course: CourseFolder
+    graders: GraderCache
+    _settings: dict[str, AssignmentContext] = field(default_factory=dict)
 
-    def setting(self, name: str, *hands: Hand) -> Setting:
+    def context(self, name: str, *variants_by_owner: StoredVariants) -> AssignmentContext:
         """Return an assignment's setting, which is read again after a redraw."""
-        needed = {dealt.materials for hand in hands for dealt in hand.values()}
-        if name not in self._settings or not needed <= self._settings[name].materials.keys():
-            self._settings[name] = self.course.setting(name)
+        needed = {
+            stored.shared_data
+            for stored_variants in variants_by_owner
+            for stored in stored_variants.values()
+        }
+        if name not in self._settings or not needed <= self._settings[name].shared_data.keys():
+            self._settings[name] = self.course.context(name)
         return self._settings[name]
 
 
@@ -52,7 +56,7 @@ class _Worker:
     edition: int
 
 
-class Crew:
+class WorkerPool:
     """Up to `most` workers, started as they are needed."""
 
     def __init__(self, root: Path, most: int, niceness: int = 0) -> None:
@@ -70,7 +74,9 @@ class Crew:
     def is_warming_up(self) -> bool:
         return bool(self._new)
 
-    def run(self, work: Callable[Concatenate[Bench, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    def run(
+        self, work: Callable[Concatenate[WorkerState, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Call a module's function in a worker, with that worker's bench."""
         with self._places:
             worker = self._take()
@@ -123,22 +129,22 @@ def _serve(root: Path, niceness: int, pipe: Connection) -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     course = require_course(root)
-    workshop = Workshop(course.library, must_confine=True)
-    with suppress(EOFError, OSError, KeyboardInterrupt), closing(workshop):
-        bench = Bench(course, workshop)
+    graders = GraderCache(course.bank, must_confine=True)
+    with suppress(EOFError, OSError, KeyboardInterrupt), closing(graders):
+        worker = WorkerState(course, graders)
         while True:
             job = pipe.recv()
             try:
-                pipe.send(workshop.run(_attempt, bench, *job))
+                pipe.send(graders.run(_attempt, worker, *job))
             except KeyboardInterrupt:  # the server is stopping, and must not wait for a loop
                 os._exit(1)
 
 
 def _attempt(
-    bench: Bench, work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    worker: WorkerState, work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Exception | None, Any]:
     try:
-        return None, work(bench, *args, **kwargs)
+        return None, work(worker, *args, **kwargs)
     except (EtudeError, Unreadable) as error:
         return error, None
     except Exception:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from etude.scoring.scores import Standing
+from etude.scoring.scores import StudentScore
 
 MOST_MISTAKES = 15
 
 
 @dataclass(frozen=True)
-class Item:
+class PartStatistics:
     variable: str
     students: int
     mean: float  # the mean share of its points: the lower, the harder
@@ -20,9 +20,9 @@ class Item:
     discrimination: float | None
 
 
-def item_statistics(standings: Sequence[Standing]) -> list[Item]:
+def item_statistics(scores: Sequence[StudentScore]) -> list[PartStatistics]:
     pairs = defaultdict(list)
-    for own in standings:
+    for own in scores:
         total = sum(part.points or 0 for part in own.parts)
         for part in own.parts:
             if part.mark.credit is not None:
@@ -30,15 +30,15 @@ def item_statistics(standings: Sequence[Standing]) -> list[Item]:
     return [_item(variable, *np.array(each).T) for variable, each in pairs.items()]
 
 
-def _item(variable: str, credits: np.ndarray, rest: np.ndarray) -> Item:
+def _item(variable: str, credits: np.ndarray, rest: np.ndarray) -> PartStatistics:
     varies = min(credits.std(), rest.std()) > 1e-9
     correlation = float(np.corrcoef(credits, rest)[0, 1]) if varies else None
-    return Item(variable, len(credits), float(credits.mean()), correlation)
+    return PartStatistics(variable, len(credits), float(credits.mean()), correlation)
 
 
-def commonest_mistakes(standings: Sequence[Standing]) -> list[tuple[int, str, str, str]]:
+def commonest_mistakes(scores: Sequence[StudentScore]) -> list[tuple[int, str, str, str]]:
     """Return how many made each named mistake, with its part, its name and its lesson."""
-    named = [part for own in standings for part in own.parts if part.mark.mistake]
+    named = [part for own in scores for part in own.parts if part.mark.mistake]
     lessons = {(part.variable, part.mark.mistake or ""): part.lesson for part in named}
     counts = Counter((part.variable, part.mark.mistake or "") for part in named)
     return [(count, *key, lessons[key]) for key, count in counts.most_common(MOST_MISTAKES)]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from etude.course.report.items import Item
+from etude.course.report.items import PartStatistics
 
 BLUE = "#2d6aa8"
 
@@ -19,7 +19,7 @@ def distribution(figure: Any, totals: np.ndarray, max_points: float) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def items(figure: Any, statistics: Sequence[Item]) -> None:
+def items(figure: Any, statistics: Sequence[PartStatistics]) -> None:
     means, correlations = figure.subplots(1, 2, sharey=True)
     names = [item.variable for item in statistics]
     means.barh(names, [100 * item.mean for item in statistics], color=BLUE)

@@ -7,9 +7,9 @@ from typing import Any
 
 from etude import formula
 from etude.course.class_state import open_class
-from etude.course.decisions import posed_parts
-from etude.gradebook.folder import Course
-from etude.gradebook.table import Sheet
+from etude.course.decisions import parts_of
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.table import GradeTable
 from etude.grading.results import PartResult
 from etude.problem import Formula
 
@@ -27,15 +27,15 @@ class Group:
         return list(dict.fromkeys(each.mark.typed for each in self.answers))
 
 
-def wrong_formulas(course: Course, sheet: Sheet) -> dict[str, list[Group]]:
+def wrong_formulas(course: CourseFolder, table: GradeTable) -> dict[str, list[Group]]:
     """Return each part's largest groups. Only answers to the same key share one."""
     by_key: dict[tuple[str, Any], list[Group]] = defaultdict(list)
-    erring = [own for own in sheet.standings if any(map(_is_wrong, own.parts))]
+    erring = [own for own in table.scores if any(map(_is_wrong, own.parts))]
     if not erring:
         return {}
-    group = open_class(course, sheet.assignment)
+    group = open_class(course, table.assignment)
     for own in erring:
-        parts = posed_parts(group, own)
+        parts = parts_of(group, own)
         for result in filter(_is_wrong, own.parts):
             if isinstance(part := parts.get(result.variable), Formula):
                 _add(result, by_key[result.variable, part.key], part)
@@ -44,7 +44,7 @@ def wrong_formulas(course: Course, sheet: Sheet) -> dict[str, list[Group]]:
         found[variable] += groups
     return {
         variable: sorted(found[variable], key=lambda each: -len(each.answers))[:MOST_SHOWN]
-        for variable in sheet.variables
+        for variable in table.variables
         if variable in found
     }
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from etude.assignment.student_assignment import Setting
+from etude.assignment.student_assignment import AssignmentContext
 from etude.errors import EtudeError
 from etude.sandbox import Program, Sandbox, Statement
 
@@ -15,12 +15,12 @@ _STATM = "/proc/self/statm"
 _RESIDENT_MB = f"int(open({_STATM!r}).read().split()[1]) * os.sysconf('SC_PAGE_SIZE') >> 20"
 
 
-def fitted(setting: Setting, container_mb: int) -> Setting:
+def fitted(context: AssignmentContext, container_mb: int) -> AssignmentContext:
     """Lower the memory limit to what remains beside this process and a warm interpreter."""
-    assignment = setting.assignment
+    assignment = context.assignment
     # Each pytest file has a process like this one, with a sandbox of its own.
-    files = sum(map(setting.library.is_pytest_file, assignment.problems))
-    ours = (1 + files) * (_own_mb() + _interpreter_mb(setting)) + RESERVE_MB
+    files = sum(map(context.bank.is_pytest_file, assignment.problems))
+    ours = (1 + files) * (_own_mb() + _interpreter_mb(context)) + RESERVE_MB
     # While a file's tests run, the student's code is loaded twice.
     room = (container_mb - ours) // (2 if files else 1)
     if room < LEAST_MB:
@@ -30,15 +30,15 @@ def fitted(setting: Setting, container_mb: int) -> Setting:
             "and raise ETUDE_MEMORY_MB in run_autograder to match."
         )
     limits = replace(assignment.limits, memory_mb=min(room, assignment.limits.memory_mb))
-    return replace(setting, assignment=replace(assignment, limits=limits))
+    return replace(context, assignment=replace(assignment, limits=limits))
 
 
 def _own_mb() -> int:
     return int(Path(_STATM).read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
-def _interpreter_mb(setting: Setting) -> int:
+def _interpreter_mb(context: AssignmentContext) -> int:
     """Measure one with the allowed packages loaded. No student's code runs in it."""
     probe = Program((Statement(f"import os; size = {_RESIDENT_MB}", "probe", 1),))
-    with Sandbox(setting.assignment.limits, confined=False) as box, box.session(probe) as session:
+    with Sandbox(context.assignment.limits, confined=False) as box, box.session(probe) as session:
         return int(session.value("size").value)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Paper
+from etude.assignment.bank import ProblemBank
+from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.results import PartResult, Result
-from etude.render.feedback import Told, tell
+from etude.render.feedback import PartFeedback, feedback_for
 from etude.render.texts import Texts, without_images
 
 Json = dict[str, Any]
@@ -35,16 +35,18 @@ def not_graded(cause: str) -> Json:
     return _report([_notice("NOT GRADED: staff must review this", words)], words, "not-graded", 0)
 
 
-def graded(library: Library, paper: Paper, result: Result, doubts: Sequence[str]) -> Json:
+def graded(
+    bank: ProblemBank, assigned: StudentAssignment, result: Result, doubts: Sequence[str]
+) -> Json:
     """`doubts` are reasons for a person to look at the submission as a whole."""
-    tests = list(_tests(library, paper, result))
+    tests = list(_tests(bank, assigned, result))
     withheld = {test["name"] for test in tests if test["visibility"] != "visible"}
     waiting = [part for part in result.parts if part.points is None]
     # That a withheld part awaits a person would tell the student that it is not simply right.
     shown = [part for part in waiting if _name(part) not in withheld]
-    notice = _not_final(doubts, shown, paper.total)
+    notice = _not_final(doubts, shown, assigned.total)
     if shown != waiting:
-        for_staff = _notice(_NOT_FINAL, _not_final(doubts, waiting, paper.total))
+        for_staff = _notice(_NOT_FINAL, _not_final(doubts, waiting, assigned.total))
         tests.insert(0, for_staff | {"visibility": "after_published"})
     if notice:
         tests.insert(0, _notice(_NOT_FINAL, notice))
@@ -84,13 +86,13 @@ def _notice(name: str, words: str) -> Json:
     return {"name": name, "status": "failed", "output": words, "visibility": "visible"} | _NO_POINTS
 
 
-def _tests(library: Library, paper: Paper, result: Result) -> Iterator[Json]:
-    level, results = paper.assignment.feedback, iter(result.parts)
-    for number, posed in enumerate(paper.problems, 1):
-        texts = Texts(library, posed.variant)
-        for place, (name, part) in enumerate(posed.variant.parts.items(), 1):
+def _tests(bank: ProblemBank, assigned: StudentAssignment, result: Result) -> Iterator[Json]:
+    level, results = assigned.assignment.feedback, iter(result.parts)
+    for number, variant in enumerate(assigned.variants, 1):
+        texts = Texts(bank, variant)
+        for place, (name, part) in enumerate(variant.parts.items(), 1):
             own = next(results)
-            told = tell(part, own.mark, own.points, own.lesson, level)
+            told = feedback_for(part, own.mark, own.points, own.lesson, level)
             solution = without_images(texts.solution(name)) if level == "solutions" else ""
             test: Json = {
                 "name": _name(own),
@@ -107,19 +109,19 @@ def _tests(library: Library, paper: Paper, result: Result) -> Iterator[Json]:
                 yield test | score
 
 
-def _paragraphs(result: PartResult, told: Told, solution: str) -> Iterator[str]:
+def _paragraphs(result: PartResult, told: PartFeedback, solution: str) -> Iterator[str]:
     awaits = _NO_MARK if result.points is None and told.verdict != "recorded" else ""
     lesson = without_images(told.lesson)
     yield " ".join(filter(None, [awaits, _VERDICTS.get(told.verdict), lesson, told.message]))
     labelled = [("You wrote", result.mark.typed)]
-    for trial in told.trials:
+    for failed_case in told.failed_cases:
         labelled += [
-            ("Example" if trial.public else "Input", trial.call),
-            ("Expected", trial.expected),
-            ("Returned", trial.returned),
-            ("Cause", "" if trial.cause in trial.traceback else trial.cause),
-            ("Traceback", trial.traceback),
-            ("Printed", trial.output),
+            ("Example" if failed_case.public else "Input", failed_case.call),
+            ("Expected", failed_case.expected),
+            ("Returned", failed_case.returned),
+            ("Cause", "" if failed_case.cause in failed_case.traceback else failed_case.cause),
+            ("Traceback", failed_case.traceback),
+            ("Printed", failed_case.output),
         ]
     labelled.append(("Worked solution", solution))
     yield from (f"{label}:\n{text}" for label, text in labelled if text)

@@ -10,7 +10,7 @@ from importlib import metadata
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from etude.assignment.student_assignment import Setting
+from etude.assignment.student_assignment import AssignmentContext
 from etude.errors import EtudeError
 from etude.sandbox import SandboxError
 from etude.sandbox.packages import find_packages
@@ -38,12 +38,12 @@ LINUX_ONLY = "pyseccomp"
 _providers = cache(metadata.packages_distributions)
 
 
-def requirement_files(setting: Setting, bundle: Bundle) -> dict[str, bytes]:
+def requirement_files(context: AssignmentContext, bundle: Bundle) -> dict[str, bytes]:
     """Dependencies are only constrained: on Linux they may differ from the instructor's."""
-    library, assignment = setting.library, setting.assignment
+    bank, assignment = context.bank, context.assignment
     needed = {*ENGINE, *(each for name in assignment.limits.packages for each in _allowed(name))}
     needed |= {each for name in _imports(bundle) for each in _distributions(name)}
-    if any(map(library.is_pytest_file, assignment.problems)):
+    if any(map(bank.is_pytest_file, assignment.problems)):
         needed.add("pytest")
     needed |= {LINUX_ONLY} if sys.platform == "linux" else set()
     try:

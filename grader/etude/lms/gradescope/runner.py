@@ -7,7 +7,7 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from etude.assignment.student_assignment import Setting
+from etude.assignment.student_assignment import AssignmentContext
 from etude.course.uploads import partnership
 from etude.errors import EtudeError
 from etude.files import write_whole
@@ -19,9 +19,9 @@ from etude.roster import Student
 from etude.sandbox import SandboxError
 from etude.scoring.policy import Policy
 from etude.scoring.scores import with_rulings
-from etude.scoring.variant_owners import NoVariant, holder_for
+from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import load, open_entries
-from etude.workers.bundle import BundledClass, open_bundled_class, open_setting
+from etude.workers.bundle import BundledClass, open_bundled_class, open_context
 
 # It can be nobody's id. Where the class shares its variants, a stranger's work can be marked.
 STRANGER = Student("?", "", "")
@@ -36,27 +36,27 @@ class Submitters:
 
 def run(root: Path, container_mb: int) -> Json:
     bundle = root / "source" / "bundle"
-    setting, group = open_setting(bundle), open_bundled_class(bundle)
+    context, group = open_context(bundle), open_bundled_class(bundle)
     who = _submitters(root / "submission_metadata.json", group)
     with open_entries(root / "submission") as entries:
         submission = load(entries)
     try:
-        holder = holder_for(
-            who.student.id, submission.texts, setting.assignment, group.holders, who.policy
+        variant_owner = variant_owner_for(
+            who.student.id, submission.texts, context.assignment, group.variant_owners, who.policy
         )
     except NoVariant as doubt:
         print(*who.doubts, doubt, "Update the roster, build, and export the autograder again.")
         return not_graded(" ".join([*who.doubts, str(doubt)]))
-    paper = setting.paper(who.student, group.hand(holder), holder)
-    with open_grader(_within(setting, container_mb)) as grader:
+    assigned = context.for_student(who.student, group.stored_variants(variant_owner), variant_owner)
+    with open_grader(_within(context, container_mb)) as grader:
         grader.sandbox.start()  # refuse as a whole, rather than part by part
-        result = with_rulings(grader.grade(paper, submission, {}), who.student.id, who.policy)
+        result = with_rulings(grader.grade(assigned, submission, {}), who.student.id, who.policy)
     doubts = [*who.doubts, *([result.flag.cause] if result.flag else [])]
-    print(f"Marked against the variant of {holder}.", *doubts)
+    print(f"Marked against the variant of {variant_owner}.", *doubts)
     for part in result.parts:
         points = "-" if part.points is None else f"{part.points:g}"
         print(f"{part.variable}: {part.mark.verdict}, {points}. {part.explanation}")
-    return graded(setting.library, paper, result, doubts)
+    return graded(context.bank, assigned, result, doubts)
 
 
 def _submitters(path: Path, group: BundledClass) -> Submitters:
@@ -67,7 +67,7 @@ def _submitters(path: Path, group: BundledClass) -> Submitters:
         raise EtudeError(f"{path} does not say who submitted ({error!r}).") from error
     known, doubts = set[str](), [] if people else ["The submission names no student."]
     for sid, email in sorted(people):
-        ids = identify(group.directory, sid.strip(), email.strip())
+        ids = identify(group.roster_index, sid.strip(), email.strip())
         if len(ids) > 1:
             raise NoVariant(f"The id and the address of {email or sid} fit several students.")
         known.update(ids)
@@ -76,22 +76,22 @@ def _submitters(path: Path, group: BundledClass) -> Submitters:
     team, policy = sorted(known), group.policy
     if len(team) > 1 and set(team) != set(policy.team(team[0])):
         policy = policy.including(partnership(policy, team))
-    return Submitters(group.directory.students[team[0]] if team else STRANGER, policy, doubts)
+    return Submitters(group.roster_index.students[team[0]] if team else STRANGER, policy, doubts)
 
 
-def _within(setting: Setting, container_mb: int) -> Setting:
-    lowered = fitted(setting, container_mb)
-    if (limits := lowered.assignment.limits) != setting.assignment.limits:
+def _within(context: AssignmentContext, container_mb: int) -> AssignmentContext:
+    lowered = fitted(context, container_mb)
+    if (limits := lowered.assignment.limits) != context.assignment.limits:
         print(f"To fit {container_mb} MB, students' code is limited to {limits.memory_mb} MB.")
     return lowered
 
 
 def check(root: Path) -> None:
     """Fail the image's build, and not each submission, if a problem cannot be loaded."""
-    setting = open_setting(root / "source" / "bundle")
-    for name in setting.library.problem_files.keys() & set(setting.assignment.problems):
-        setting.library.problem(name)
-    print(f"The autograder of `{setting.assignment.id}` is ready.")
+    context = open_context(root / "source" / "bundle")
+    for name in context.bank.problem_files.keys() & set(context.assignment.problems):
+        context.bank.problem(name)
+    print(f"The autograder of `{context.assignment.id}` is ready.")
 
 
 def main(root: Path) -> None:

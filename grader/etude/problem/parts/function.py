@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from etude.problem import code_text
 from etude.problem.closeness import WRONG, difference, exact_difference, misshapen
 from etude.problem.constants import filled, is_lucky
-from etude.problem.marks import Mark, Trial, earned, undecided
+from etude.problem.marks import FailedCase, Mark, earned, undecided
 from etude.problem.part import Answer, Form, Part
 from etude.problem.precision import ROUNDING, fit, jittered, precision_of
 from etude.sandbox import Outcome, pack, unpack
@@ -134,21 +134,21 @@ class Function(Part):
         hint = f"Right on {passed} of {len(faults)} scored inputs."
         public_expected = self.results(key, cases.public)
         public_faults = self._faults(answer.public, cases.public, public_expected)
-        trials = (
-            *self._first_trial(answer.public, cases.public, public_expected, public_faults, True),
-            *self._first_trial(answer.scored, cases.scored, expected, faults, False),
+        failed_cases = (
+            *self._first_failure(answer.public, cases.public, public_expected, public_faults, True),
+            *self._first_failure(answer.scored, cases.scored, expected, faults, False),
         )
         if self._may_be_rounding(answer.scored, expected, faults):
-            return replace(undecided(ROUNDING), trials=trials)
+            return replace(undecided(ROUNDING), failed_cases=failed_cases)
         if passed and self._is_lucky(answer, faults + public_faults, key):
             hint = "It returns the same values whatever the input, which earns nothing."
-            return replace(earned(0, hint), trials=trials)
+            return replace(earned(0, hint), failed_cases=failed_cases)
         failures = [outcome.failure for outcome in answer.scored if outcome.failure]
         if failures:
             # A student's exception text could carry a scored input; the other messages are ours.
             own_words = failures[0].kind in ("raised", "unsupported")
             hint += " It raised an error." if own_words else f" {failures[0].message}"
-        mark = replace(earned(passed / len(faults), hint), trials=trials)
+        mark = replace(earned(passed / len(faults), hint), failed_cases=failed_cases)
         return replace(mark, verdict="error") if failures and not passed else mark
 
     def _may_be_rounding(
@@ -238,17 +238,17 @@ class Function(Part):
             for outcome, case, value in zip(outcomes, inputs, expected, strict=True)
         ]
 
-    def _first_trial(
+    def _first_failure(
         self,
         outcomes: Sequence[Outcome],
         inputs: Sequence[bytes],
         expected: Sequence[Any],
         faults: Sequence[str | None],
         public: bool,
-    ) -> Iterable[Trial]:
+    ) -> Iterable[FailedCase]:
         for outcome, case, value, cause in zip(outcomes, inputs, expected, faults, strict=True):
             if cause:
-                yield Trial(
+                yield FailedCase(
                     self.call_text(case),
                     public,
                     cause,

@@ -97,7 +97,7 @@ def _alters_text(texts: Texts, name: str, others: Iterable[Any]) -> bool:
     variant = texts.variant
 
     def words(value: Any) -> list[str]:
-        changed = Texts(texts.library, replace(variant, params=variant.params | {name: value}))
+        changed = Texts(texts.bank, replace(variant, params=variant.params | {name: value}))
         return [changed.block(block) for block in ("statement", *variant.parts)]
 
     original = words(variant.params[name])

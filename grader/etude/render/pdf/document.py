@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from types import SimpleNamespace
 from typing import Any
 
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Paper, Posed
-from etude.problem import Function, Manual, Matching, Part, code_text
+from etude.assignment.bank import ProblemBank
+from etude.assignment.student_assignment import StudentAssignment
+from etude.problem import Function, Manual, Matching, Part, Variant, code_text
 from etude.problem.parts import Lettered
 from etude.render.handout import legend
 from etude.render.manifest import public_examples
@@ -29,25 +29,27 @@ class Document:
     attachments: dict[str, bytes]
 
 
-def document(library: Library, paper: Paper, solved: bool, drawn: bool = True) -> Document:
+def document(
+    bank: ProblemBank, assigned: StudentAssignment, solved: bool, drawn: bool = True
+) -> Document:
     """Write an exam or its key. Unless `drawn`, the figures are blanks of the right size."""
     problems = []
     figures: dict[str, bytes] = {}
     attachments: dict[str, bytes] = {}
-    for number, posed in enumerate(paper.problems, 1):
-        with library.blaming(posed.variant.problem.id):
-            variant = replace(posed.variant, params=posed.variant.params | {"on_paper": True})
-            writer = _Writer(number, posed, Texts(library, variant))
+    for number, variant in enumerate(assigned.variants, 1):
+        with bank.author_errors(variant.problem.id):
+            variant = replace(variant, params=variant.params | {"on_paper": True})
+            writer = _Writer(number, variant, Texts(bank, variant))
             problems.append(Code(literal(writer.problem(solved))))
             require_glyphs(problems[-1])
             figures |= {name: _svg(plot) if drawn else BLANK for name, plot in writer.plots.items()}
             attachments |= writer.attachments
     exam = {
-        "title": _one_line(paper.assignment.title),
-        "name": _one_line(paper.student.name),
-        "id": paper.student.id,
-        "version": paper.version,
-        "points": paper.total,
+        "title": _one_line(assigned.assignment.title),
+        "name": _one_line(assigned.student.name),
+        "id": assigned.student.id,
+        "version": assigned.version,
+        "points": assigned.total,
         "solved": solved,
         "problems": problems,
         "attachments": list(attachments),
@@ -60,13 +62,13 @@ class _Writer:
     """Writes one problem, and collects the figures and files that it refers to."""
 
     number: int
-    posed: Posed
+    variant: Variant
     texts: Texts
     plots: dict[str, Plot] = field(default_factory=dict)
     attachments: dict[str, bytes] = field(default_factory=dict)
 
     def problem(self, solved: bool) -> dict[str, Any]:
-        variant = self.posed.variant
+        variant = self.variant
         prompts = {name: self._prompt(name) for name in variant.parts}
         statement = self.texts.statement
         asked = [statement, *prompts.values(), *map(_listed, variant.parts.values())]
@@ -80,7 +82,7 @@ class _Writer:
         return {
             "number": self.number,
             "title": self._content(variant.problem.title),
-            "points": self.posed.total,
+            "points": self.variant.total,
             "statement": self._content(f"{statement}\n\n{section}"),
             "symbols": self._content(symbols),
             "parts": parts,
@@ -92,33 +94,33 @@ class _Writer:
         return self.texts.block(name)
 
     def _part(self, name: str, prompt: str, solved: bool) -> dict[str, Any]:
-        part = self.posed.variant.parts[name]
+        part = self.variant.parts[name]
         if isinstance(part, Function):
             prompt += f"\n\n{guide.fenced(self._stub(name, part))}"
         rows = part.rows if isinstance(part, Matching) else []
         options = part.lettered if isinstance(part, Lettered) else {}
         return {
             "number": self._label(part),
-            "points": self.posed.points(name),
+            "points": self.variant.points(name),
             "prompt": self._content(prompt),
             "rows": list(map(self._content, rows)),
             "options": list(map(self._content, options.values())),
             "instruction": self._content(questions.instruction(part)),
-            "room": asdict(questions.room(part)),
+            "room": asdict(questions.box(part)),
             "key": self._key(name, part) if solved else None,
         }
 
     def _stub(self, name: str, part: Function) -> str:
         examples = [
             f">>> {call}\n{result}"
-            for call, result in public_examples(self.posed, name, part)
+            for call, result in public_examples(self.variant, name, part)
             if len(call) + len(result) <= code_text.LONGEST_SHOWN
         ]
         harness = [part.harness] if part.harness and examples else []
         return "\n\n".join([_signatures(part.key), *harness, *examples])
 
     def _key(self, name: str, part: Part) -> dict[str, Any]:
-        keys = SimpleNamespace(**{k: each.key for k, each in self.posed.variant.parts.items()})
+        keys = SimpleNamespace(**{k: each.key for k, each in self.variant.parts.items()})
         rubric = part.rubric if isinstance(part, Manual) else {}
         earlier = (self._label(each) for route in part.routes for each in route.earlier)
         return {
@@ -127,7 +129,7 @@ class _Writer:
             "follows": list(dict.fromkeys(earlier)),
             "solution": self._content(self.texts.block(f"{name}_solution", key=keys)),
             "rubric": [
-                {"text": self._content(text), "points": points * self.posed.scale}
+                {"text": self._content(text), "points": points * self.variant.scale}
                 for text, points in rubric.items()
             ],
             "mistakes": [
@@ -142,7 +144,7 @@ class _Writer:
 
     def _tested_code(self, labels: dict[str, str], solved: bool) -> dict[str, Any]:
         """Ask for a pytest problem's code as one part. Its tests are the rubric."""
-        variant = self.posed.variant
+        variant = self.variant
         reference = variant.solution(next(iter(labels)))
         stubs = guide.fenced("\n\n".join(map(_signatures, variant.problem.code)))
         tests = "\n".join(f"- {label}" for label in labels.values())
@@ -152,28 +154,28 @@ class _Writer:
             "follows": [],
             "solution": None,
             "rubric": [
-                {"text": self._content(label), "points": self.posed.points(name)}
+                {"text": self._content(label), "points": self.variant.points(name)}
                 for name, label in labels.items()
             ],
             "mistakes": [],
         }
         return {
             "number": f"{self.number}.1",
-            "points": self.posed.total,
+            "points": self.variant.total,
             "prompt": self._content(f"Write this code.\n\n{stubs}\n\nIt is marked on:\n\n{tests}"),
             "rows": [],
             "options": [],
             "instruction": None,
-            "room": asdict(questions.code_room(reference)),
+            "room": asdict(questions.code_box(reference)),
             "key": key if solved else None,
         }
 
     def _label(self, part: Part) -> str:
-        return f"{self.number}.{list(self.posed.variant.parts.values()).index(part) + 1}"
+        return f"{self.number}.{list(self.variant.parts.values()).index(part) + 1}"
 
     def _content(self, markdown: str) -> Code | None:
-        problem = self.posed.variant.problem
-        for name, variable in zip(problem.given, self.posed.variant.given, strict=True):
+        problem = self.variant.problem
+        for name, variable in zip(problem.given, self.variant.given, strict=True):
             markdown = re.sub(rf"\b{variable}\b(?!\.py)", name, markdown)
         return prose.content(markdown, self._figure) if markdown.strip() else None
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from etude.assignment.bank import Library
-from etude.assignment.student_assignment import Paper
-from etude.parallel import spread
+from etude.assignment.bank import ProblemBank
+from etude.assignment.student_assignment import StudentAssignment
+from etude.parallel import parallel_map
 from etude.render.pdf import typesetter
 from etude.render.pdf.document import Document, document
 from etude.render.pdf.extras import extra
@@ -17,24 +17,27 @@ Task = TypeVar("Task")
 
 
 def exam_pdf(
-    library: Library, paper: Paper, solved: bool = False, layout: Layout | None = None
+    bank: ProblemBank,
+    assigned: StudentAssignment,
+    solved: bool = False,
+    layout: Layout | None = None,
 ) -> bytes:
     """Return an exam, or its key. A `layout` shared with other papers aligns their boxes."""
     extra("typst")
-    written = document(library, paper, solved)
+    written = document(bank, assigned, solved)
     if solved:
-        return typesetter.typeset(library, written, None)
-    return typesetter.typeset(library, written, layout or typesetter.measured(library, written))
+        return typesetter.typeset(bank, written, None)
+    return typesetter.typeset(bank, written, layout or typesetter.measured(bank, written))
 
 
-def measure(library: Library, paper: Paper) -> Layout:
+def measure(bank: ProblemBank, assigned: StudentAssignment) -> Layout:
     """Return the heights that a paper needs. No figure is drawn."""
-    return typesetter.measured(library, document(library, paper, solved=False, drawn=False))
+    return typesetter.measured(bank, document(bank, assigned, solved=False, drawn=False))
 
 
 def print_class(
-    library: Library,
-    make_paper: Callable[[Task], Paper],
+    bank: ProblemBank,
+    make_assignment: Callable[[Task], StudentAssignment],
     tasks: Sequence[Task],
     *,
     solved: bool = False,
@@ -49,26 +52,28 @@ def print_class(
     if typst_has_run():  # a fork would wait for ever for threads that it has not inherited
         jobs = 1
     if solved:
-        pdfs = spread(partial(_key, library, make_paper), tasks, jobs)
+        pdfs = parallel_map(partial(_key, bank, make_assignment), tasks, jobs)
     else:
         prepared = []
-        for each in spread(partial(_prepare, library, make_paper), tasks, jobs):
+        for each in parallel_map(partial(_prepare, bank, make_assignment), tasks, jobs):
             prepared.append(each)
             progress("Measuring", len(prepared), len(tasks))
         layout = common(layout for _, layout in prepared)
         documents = [written for written, _ in prepared]
-        pdfs = spread(partial(typesetter.typeset, library, layout=layout), documents, jobs)
+        pdfs = parallel_map(partial(typesetter.typeset, bank, layout=layout), documents, jobs)
     for done, pdf in enumerate(pdfs, 1):
         progress("Printing", done, len(tasks))
         yield pdf
 
 
-def _key(library: Library, make_paper: Callable[[Task], Paper], task: Task) -> bytes:
-    return exam_pdf(library, make_paper(task), solved=True)
+def _key(
+    bank: ProblemBank, make_assignment: Callable[[Task], StudentAssignment], task: Task
+) -> bytes:
+    return exam_pdf(bank, make_assignment(task), solved=True)
 
 
 def _prepare(
-    library: Library, make_paper: Callable[[Task], Paper], task: Task
+    bank: ProblemBank, make_assignment: Callable[[Task], StudentAssignment], task: Task
 ) -> tuple[Document, Layout]:
-    written = document(library, make_paper(task), solved=False)
-    return written, typesetter.measured(library, written)
+    written = document(bank, make_assignment(task), solved=False)
+    return written, typesetter.measured(bank, written)

@@ -25,7 +25,7 @@ MOST_LINES = 26
 
 
 @dataclass(frozen=True)
-class Room:
+class AnswerBox:
     """An answer box, in lines of handwriting. The layout file draws it."""
 
     style: Literal["answer", "ticks", "slots", "ruled"]
@@ -66,36 +66,36 @@ def instruction(part: Part) -> str:
     return ""
 
 
-def room(part: Part) -> Room:
+def box(part: Part) -> AnswerBox:
     working = min(1 + part.points, 6)
     match part:
         case Choice() | Choices():
-            return Room("ticks", labels=tuple(part.lettered))
+            return AnswerBox("ticks", labels=tuple(part.lettered))
         case Matching():
-            return Room("slots", labels=_numbers(len(part.rows)))
+            return AnswerBox("slots", labels=_numbers(len(part.rows)))
         case Proof():  # a slot for every option, or their number would give the length away
-            return Room("slots", labels=_numbers(len(part.options)))
+            return AnswerBox("slots", labels=_numbers(len(part.options)))
         case Number():
-            return Room(
+            return AnswerBox(
                 "answer", working, _height(len(part.key) + 1 if part.key.ndim > 1 else 1.25)
             )
         case Formula():
             rows = part.key.rows if isinstance(part.key, sympy.MatrixBase) else 1
-            return Room("answer", working + 1, _height(0.5 + 1.25 * rows))
+            return AnswerBox("answer", working + 1, _height(0.5 + 1.25 * rows))
         case Derivation():
-            return Room("ruled", _height(4 + 2 * len(part.key)))
+            return AnswerBox("ruled", _height(4 + 2 * len(part.key)))
         case Function():
-            return code_room(part.written(part.key))
+            return code_box(part.written(part.key))
         case Manual():
-            return Room("ruled", _height(4 + len(part.key) // 50))
+            return AnswerBox("ruled", _height(4 + len(part.key) // 50))
         case Predictions():
-            return Room("ruled", _height(2 + part.key.size // 8))
-    return Room("answer", working + 1, 2.5)
+            return AnswerBox("ruled", _height(2 + part.key.size // 8))
+    return AnswerBox("answer", working + 1, 2.5)
 
 
-def code_room(reference: str) -> Room:
+def code_box(reference: str) -> AnswerBox:
     lines = [line for line in undocumented(reference).splitlines() if line.strip()]
-    return Room("ruled", _height(5 + len(lines)))
+    return AnswerBox("ruled", _height(5 + len(lines)))
 
 
 def _height(lines: float) -> float:

@@ -10,14 +10,14 @@ from time import monotonic, sleep  # the real ones, which `clock` replaces
 from typing import TYPE_CHECKING, NoReturn
 
 from ..scratch import remove_tree
-from ..wire import BURY, CONTROL, DONE, FORK, STILL_RUNNING, Settings
+from ..wire import CONTROL, DONE, FORK, REAP, STILL_RUNNING, Settings
 from .confinement import Confinement
 
 if TYPE_CHECKING:
     from .runner import Runner
 
 _OWNER_CHECK_SECONDS = 0.5
-_BURIAL_SECONDS = 0.25
+_REAP_SECONDS = 0.25
 
 
 def serve(settings: Settings, runner: "Runner", confinement: Confinement, folder: Path) -> NoReturn:
@@ -37,7 +37,7 @@ def serve(settings: Settings, runner: "Runner", confinement: Confinement, folder
                 answer = _fork(runner, confinement, number, descriptors[0])
                 children.add(answer)
             else:
-                answer = _bury(number) if code == BURY else _kill(number)
+                answer = _reap(number) if code == REAP else _kill(number)
                 children.remove(number)
             control.send(CONTROL.pack(DONE, answer))
         except TimeoutError:
@@ -69,9 +69,9 @@ def _kill(pid: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
-def _bury(pid: int) -> int:
+def _reap(pid: int) -> int:
     """The exit status of a child that hung up. It is -SIGKILL only if someone else killed it."""
-    deadline = monotonic() + _BURIAL_SECONDS
+    deadline = monotonic() + _REAP_SECONDS
     while monotonic() < deadline:
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:

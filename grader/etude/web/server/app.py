@@ -14,8 +14,8 @@ from waitress.server import create_server
 from etude.errors import EtudeError
 from etude.gradebook import links
 from etude.gradebook.database import DatabaseError
-from etude.gradebook.folder import Course
-from etude.practice.student import Desk
+from etude.gradebook.folder import CourseFolder
+from etude.practice.student import PracticeStudent
 from etude.render.markup import data_url
 from etude.sandbox import Limits, Sandbox, SandboxError
 from etude.scoring.policy import Policy
@@ -23,9 +23,9 @@ from etude.scoring.scores import submitted
 from etude.times import show_time
 from etude.web.app import create_app, refusal
 from etude.web.server import assignments, sign_in, staff, staff_forms
-from etude.web.server.auth import LARGEST_UPLOAD, Gate
-from etude.web.server.context import HOST, StudentIdConverter, host, person
-from etude.web.server.state import MOST_WAITING, Busy, Host
+from etude.web.server.auth import LARGEST_UPLOAD, CourseAuth
+from etude.web.server.context import SERVER, StudentIdConverter, person, server
+from etude.web.server.state import MOST_WAITING, Busy, Server
 
 _log = logging.getLogger(__name__)
 THREADS = 2 * MOST_WAITING + 16
@@ -33,11 +33,11 @@ MOST_CONNECTIONS = 700  # within the usual limit of 1,024 open files
 SIGNED_IN_FOR = timedelta(days=14)
 
 
-def course_app(served: Host) -> Flask:
-    course, gate = served.course, Gate(served.course.url)
+def course_app(served: Server) -> Flask:
+    course, gate = served.course, CourseAuth(served.course.url)
     app = create_app(gate.admit, _desk, practice_at="/practice")
     app.teardown_request(gate.leave)
-    app.extensions[HOST] = served
+    app.extensions[SERVER] = served
     secure = (course.url or "").startswith("https:")
     # Cookies ignore ports, so each course has its own name. The prefix shuts out sibling hosts.
     cookie = f"{'__Host-' * secure}etude-{course.key_for('cookie name').hex()[:8]}"
@@ -65,14 +65,14 @@ def course_app(served: Host) -> Flask:
     return app
 
 
-def _desk() -> Desk:
+def _desk() -> PracticeStudent:
     if "desk" not in g:
-        g.desk = host().desk(person().id)
+        g.desk = server().desk(person().id)
     return g.desk
 
 
 def _about_the_course() -> dict[str, Any]:
-    return {"course_title": host().course.title or "Course", "me": g.get("person")}
+    return {"course_title": server().course.title or "Course", "me": g.get("person")}
 
 
 def _when(moment: datetime | str, policy: Policy) -> str:
@@ -98,12 +98,12 @@ def _too_large(_error: Exception) -> tuple[Response | str, int]:
     return refusal(413, f"That is over {limit} MB, so it was not taken. Send less.")
 
 
-def serve_course(course: Course, address: str, port: int) -> None:
+def serve_course(course: CourseFolder, address: str, port: int) -> None:
     """Serve until interrupted."""
     _require_confinement()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    served = Host(course)
+    served = Server(course)
     with _listen(address, port) as listener, served.running():
         port = listener.getsockname()[1]
         links.note_port(course, port)

@@ -12,16 +12,16 @@ from etude.course import feedback, hand_ins, student_pages
 from etude.course.access import Access, open_access
 from etude.errors import EtudeError
 from etude.gradebook.database import DatabaseError
-from etude.practice.records import Closed, Heading, Item, Missing, Sitting
+from etude.practice.records import Closed, Heading, Item, Missing, WorkSession
 from etude.practice.records import Response as Untouched
 from etude.practice.student import require_short
 from etude.render.handout import Format
-from etude.scoring.scores import Standing
+from etude.scoring.scores import StudentScore
 from etude.submissions.intake import Submission
 from etude.web.exercises import Reply, reading_of
-from etude.web.server.context import download, host, person, text
+from etude.web.server.context import download, person, server, text
 from etude.web.server.state import Busy
-from etude.workers.pool import Bench
+from etude.workers.pool import WorkerState
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,23 +43,23 @@ def _hiding_faults() -> Iterator[None]:
 
 
 @_hiding_faults()
-def _ask(work: Callable[Concatenate[Bench, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    return host().ask(work, *args, **kwargs)
+def _ask(work: Callable[Concatenate[WorkerState, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    return server().ask(work, *args, **kwargs)
 
 
 @_hiding_faults()
 def _access(id: str) -> Access:
-    return open_access(host().course, id, person().id, g.now)
+    return open_access(server().course, id, person().id, g.now)
 
 
-def _grade(access: Access) -> Standing | None:
-    return feedback.standing_of(host().course, access) if access.is_settled else None
+def _grade(access: Access) -> StudentScore | None:
+    return feedback.score_in(server().course, access) if access.is_settled else None
 
 
 @pages.get("")
 def home() -> str:
     listed = []
-    for name in host().course.assignment_names():
+    for name in server().course.assignment_names():
         with suppress(Missing, Closed):
             access = _access(name)
             listed.append((access, _grade(access)))
@@ -76,8 +76,10 @@ def overview(id: str) -> str:
 @pages.post("/<id>/start")
 def start(id: str) -> Response:
     access = _access(id)
-    _ask(student_pages.holder_of, id, access.student)  # drawing costs the student no time
-    hand_ins.start_exam(host().course, open_access(host().course, id, access.student, host().now()))
+    _ask(student_pages.variant_owner_of, id, access.student)  # drawing costs the student no time
+    hand_ins.start_exam(
+        server().course, open_access(server().course, id, access.student, server().now())
+    )
     return redirect(url_for(".overview", id=id), 303)
 
 
@@ -88,11 +90,11 @@ def answers(id: str) -> Response | str:
         return redirect(url_for(".overview", id=id), 303)
     questions = _ask(student_pages.questions, id, access.student)
     fields = [field for question in questions for field in question.fields]
-    sitting = Sitting(
+    sitting = WorkSession(
         Heading(id, True, access.assignment.title, "", g.now.timestamp()),
         tuple(Item(question, b"") for question in questions),
         {field.id: field.starter for field in fields}
-        | hand_ins.saved_drafts(host().course, access),
+        | hand_ins.saved_drafts(server().course, access),
         {field.id: Untouched() for field in fields},
     )
     return render_template("course/answers.html", access=access, sitting=sitting, **clock(id))
@@ -101,13 +103,13 @@ def answers(id: str) -> Response | str:
 @pages.get("/<id>/clock")
 def clock(id: str) -> Reply:
     access = _access(id)
-    left = access.ends and (access.ends - host().now()).total_seconds()
+    left = access.ends and (access.ends - server().now()).total_seconds()
     return {"left": left, "over": bool(access.why_not)}
 
 
 @pages.post("/<id>/parts/<field>/save")
 def save(id: str, field: str) -> Reply:
-    hand_ins.save_draft(host().course, _access(id), field, request.form["draft"])
+    hand_ins.save_draft(server().course, _access(id), field, request.form["draft"])
     return {}
 
 
@@ -120,13 +122,13 @@ def preview(id: str, field: str) -> Reply:
 
 @pages.get("/<id>/files/<problem>/<name>")
 def file(id: str, problem: str, name: str) -> Response:
-    _access(id).require_paper()
+    _access(id).require_questions()
     return download(name, _ask(student_pages.public_file, id, person().id, name))
 
 
 @pages.get("/<id>/handout.<any(ipynb, py):format>")
 def handout(id: str, format: Format) -> Response:
-    _access(id).require_paper()
+    _access(id).require_questions()
     return download(*_ask(student_pages.handout, id, person().id, format))
 
 
@@ -134,10 +136,10 @@ def handout(id: str, format: Format) -> Response:
 def hand_in(id: str) -> Response:
     access = _access(id)
     access.require_open()
-    if not (drafts := hand_ins.saved_drafts(host().course, access)):
+    if not (drafts := hand_ins.saved_drafts(server().course, access)):
         raise EtudeError("Nothing was handed in, since you have not answered any part here.")
     with _hiding_faults():
-        work = host().insist(student_pages.typed_work, id, access.student, drafts)
+        work = server().insist(student_pages.typed_work, id, access.student, drafts)
     return _acknowledge(access, work)
 
 
@@ -150,8 +152,8 @@ def upload(id: str) -> Response:
 
 
 def _acknowledge(access: Access, work: Submission) -> Response:
-    number = hand_ins.hand_in(host().course, access, work)
-    host().marker.wake.set()
+    number = hand_ins.hand_in(server().course, access, work)
+    server().marker.wake.set()
     return redirect(url_for(".receipt", id=access.name, number=number), 303)
 
 
@@ -159,10 +161,10 @@ def _acknowledge(access: Access, work: Submission) -> Response:
 def receipt(id: str, number: int) -> Reply | str:
     access = _access(id)
     attempt = access.attempt(number)
-    marked = attempt.id in host().course.gradebook(id, access.team).graded()
+    marked = attempt.id in server().course.gradebook(id, access.team).graded()
     if request.accept_mimetypes.best == "application/json":
         return {"marked": marked}
-    files = feedback.submission_in(host().course, id, attempt).files
+    files = feedback.submission_in(server().course, id, attempt).files
     about = {"number": number, "attempt": attempt, "marked": marked, "files": files}
     return render_template("course/receipt.html", access=access, **about)
 
@@ -171,15 +173,15 @@ def receipt(id: str, number: int) -> Reply | str:
 def work(id: str, number: int) -> Response:
     access = _access(id)
     attempt = access.attempt(number)
-    access.require_paper()  # an exam's notebook holds its questions
-    files = feedback.submission_in(host().course, id, attempt).files
+    access.require_questions()  # an exam's notebook holds its questions
+    files = feedback.submission_in(server().course, id, attempt).files
     return download(*student_pages.as_one_file(f"{id}-{number}", files))
 
 
 @pages.get("/<id>/attempts/<int:number>/feedback")
 def marks(id: str, number: int) -> Response | str:
     access = _access(id)
-    own = feedback.standing_of(host().course, access, access.attempt(number))
+    own = feedback.score_in(server().course, access, access.attempt(number))
     if access.level is None or own.result is None:
         return redirect(url_for(".receipt", id=id, number=number), 303)
     shown = _ask(feedback.feedback, id, own, access.level)
@@ -191,7 +193,7 @@ def solutions(id: str) -> str:
     access = _access(id)
     if not access.is_released("solutions"):
         raise Closed("The solutions have not been released.")
-    shown = _ask(feedback.feedback, id, Standing(access.student, "missing"), "solutions")
+    shown = _ask(feedback.feedback, id, StudentScore(access.student, "missing"), "solutions")
     return render_template("course/feedback.html", access=access, shown=shown, number=None)
 
 
@@ -199,5 +201,5 @@ def solutions(id: str) -> str:
 def regrade(id: str, number: int) -> Response:
     access, variable = _access(id), text("part")
     access.attempt(number)
-    hand_ins.ask_regrade(host().course, access, variable, text("reason"))
+    hand_ins.ask_regrade(server().course, access, variable, text("reason"))
     return redirect(url_for(".marks", id=id, number=number, _anchor=variable), 303)

@@ -10,7 +10,7 @@ from werkzeug.exceptions import TooManyRequests
 
 from etude.gradebook import links
 from etude.web.local_auth import is_from_elsewhere
-from etude.web.server.context import host
+from etude.web.server.context import server
 
 PUBLIC = ("static", "font", "signing.welcome", "signing.sign_in")
 FOR_BOTH = ("signing.home", "signing.sign_out")
@@ -36,7 +36,7 @@ class Rate:
         times.append(now)
 
 
-class Gate:
+class CourseAuth:
     def __init__(self, url: str | None) -> None:
         self._url = url
         self._names = {"127.0.0.1", "localhost", urlsplit(url or "").hostname}
@@ -46,7 +46,7 @@ class Gate:
         self._lock = threading.Lock()
 
     def admit(self) -> None:
-        g.now = host().now()  # a hand-in's time, whatever it then has to wait for
+        g.now = server().now()  # a hand-in's time, whatever it then has to wait for
         # Another name for this address is how a web site would get at it.
         if request.headers.get("Host", "").lower().partition(":")[0] not in self._names:
             abort(403, "This is not the course's address. Staff set it with `url` in course.toml.")
@@ -54,7 +54,7 @@ class Gate:
             abort(403, "The course takes no requests from other sites.")
         if request.endpoint not in PUBLIC:
             self._identify()
-            self._ration(g.person)
+            self._rate_limit(g.person)
         if request.endpoint == "assignments.upload":
             request.max_content_length = LARGEST_UPLOAD
         # PostgreSQL cannot keep or look up such text.
@@ -63,7 +63,7 @@ class Gate:
 
     def _identify(self) -> None:
         # Looked up each time, so that revoking a link ends its sessions at once.
-        if not (who := links.holder_of(host().store, session.get("link", ""))):
+        if not (who := links.person_of(server().store, session.get("link", ""))):
             abort(403, "Sign in by opening the personal link that your course sent you.")
         g.person = who
         if request.endpoint and request.endpoint not in FOR_BOTH:
@@ -71,7 +71,7 @@ class Gate:
             if for_staff != who.is_staff:
                 abort(403, f"This page is for {'staff' if for_staff else 'students'}.")
 
-    def _ration(self, who: links.Person) -> None:
+    def _rate_limit(self, who: links.Person) -> None:
         with self._lock:
             self._requests.count(who)
             if request.endpoint in HAND_INS:

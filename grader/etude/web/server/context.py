@@ -10,9 +10,9 @@ from werkzeug.routing import BaseConverter
 from etude.errors import EtudeError
 from etude.gradebook.links import Person
 from etude.roster import file_name, id_from_file_name
-from etude.web.server.state import Host
+from etude.web.server.state import Server
 
-HOST = "etude.host"
+SERVER = "etude.server"
 
 
 class StudentIdConverter(BaseConverter):
@@ -25,8 +25,8 @@ class StudentIdConverter(BaseConverter):
         return super().to_url(file_name(value))
 
 
-def host() -> Host:
-    return current_app.extensions[HOST]
+def server() -> Server:
+    return current_app.extensions[SERVER]
 
 
 def person() -> Person:

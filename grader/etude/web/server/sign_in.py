@@ -4,7 +4,7 @@ from flask import Blueprint, abort, redirect, render_template, session, url_for
 from werkzeug import Response
 
 from etude.gradebook import links
-from etude.web.server.context import host, person
+from etude.web.server.context import person, server
 
 pages = Blueprint("signing", __name__)
 
@@ -17,7 +17,7 @@ def home() -> Response:
 @pages.get("/sign-in/<token>")
 def welcome(token: str) -> tuple[str, dict[str, str]]:
     """Only a button, so that a mail scanner which opens the link is not signed in."""
-    page = render_template("course/sign_in.html", holder=_holder(token))
+    page = render_template("course/sign_in.html", variant_owner=_holder(token))
     return page, {"Referrer-Policy": "strict-origin"}  # or the link would be in the next log line
 
 
@@ -31,9 +31,9 @@ def sign_in(token: str) -> Response:
 @pages.post("/sign-out")
 def sign_out() -> str:
     session.clear()
-    return render_template("course/sign_in.html", holder=None, me=None)
+    return render_template("course/sign_in.html", variant_owner=None, me=None)
 
 
 def _holder(token: str) -> links.Person:
-    holder = links.holder_of(host().store, links.digest_of(token))
-    return holder or abort(403, "This link is incomplete or was revoked. Ask for a new one.")
+    variant_owner = links.person_of(server().store, links.digest_of(token))
+    return variant_owner or abort(403, "This link is incomplete or was revoked. Ask for a new one.")

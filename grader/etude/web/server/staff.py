@@ -8,11 +8,11 @@ from werkzeug import Response
 from etude.course import feedback, practice_offers, review_page, staff, student_pages
 from etude.course.access import Access, access_to
 from etude.course.history import events
-from etude.course.staff_actions import COURSE_WIDE, Desk
+from etude.course.staff_actions import COURSE_WIDE, StaffActions
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.roster import file_name
-from etude.web.server.context import download, host
+from etude.web.server.context import download, server
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
 STUDENT = "/<name>/students/<student_id:student>"
@@ -26,13 +26,13 @@ _REPORT_POLICY = (
 @pages.before_request
 def require_assignment() -> None:
     name = (request.view_args or {}).get("name")
-    if name and not host().course.has_assignment(name):
+    if name and not server().course.has_assignment(name):
         abort(404)
 
 
 @pages.get("")
 def home() -> str:
-    course, rows = host().course, []
+    course, rows = server().course, []
     used = practice_offers.in_use(course)
     for name in course.assignment_names():
         try:
@@ -44,7 +44,7 @@ def home() -> str:
         "course/staff.html",
         rows=sorted(rows, key=lambda row: (not row[2].value("open"), row[0] not in used)),
         students=sum(student.active for student in course.store.students()),
-        own=sorted(practice_offers.own_problems(course.library)),
+        own=sorted(practice_offers.own_problems(course.bank)),
         offers=course.policy(COURSE_WIDE),
         held={
             problem: name
@@ -57,14 +57,14 @@ def home() -> str:
 
 @pages.get("/<name>")
 def assignment(name: str) -> str:
-    course = host().course
+    course = server().course
     policy, sheet = course.policy(name), None
     if name in course.store.handed_out():
-        sheet = host().ask(staff.sheet, name)
+        sheet = server().ask(staff.table, name)
     marking = jobs.waiting(course.store, name)
     states = {
         own.student: "marking" if own.student in marking else own.status
-        for own in (sheet.standings if sheet else ())
+        for own in (sheet.scores if sheet else ())
     }
     return render_template(
         "course/class.html",
@@ -82,28 +82,28 @@ def assignment(name: str) -> str:
 @pages.get("/<name>/report")
 def report(name: str) -> Response:
     headers = {"Content-Security-Policy": _REPORT_POLICY}
-    return Response(host().ask(staff.report, name), mimetype="text/html", headers=headers)
+    return Response(server().ask(staff.report, name), mimetype="text/html", headers=headers)
 
 
 @pages.get("/<name>/exports/<file>")
 def export(name: str, file: str) -> Response:
     if file not in staff.EXPORTS:
         abort(404)
-    return download(f"{name}-{file}", host().ask(staff.export, name, file))
+    return download(f"{name}-{file}", server().ask(staff.export, name, file))
 
 
 def _access(name: str, student: str) -> Access:
-    if not host().store.students([student]):
+    if not server().store.students([student]):
         abort(404)
-    return access_to(host().course, name, student, g.now)
+    return access_to(server().course, name, student, g.now)
 
 
 @pages.get(STUDENT)
 def student(name: str, student: str) -> str:
-    course, access = host().course, _access(name, student)
-    counting = feedback.standing_of(course, access)
+    course, access = server().course, _access(name, student)
+    counting = feedback.score_in(course, access)
     number = request.args.get("attempt", type=int)
-    own = feedback.standing_of(course, access, access.attempt(number)) if number else counting
+    own = feedback.score_in(course, access, access.attempt(number)) if number else counting
     work = own.attempt and feedback.submission_in(course, name, own.attempt)
     return render_template(
         "course/student.html",
@@ -112,22 +112,22 @@ def student(name: str, student: str) -> str:
         own=own,
         counting=counting,
         results={part.variable: part for part in own.parts},
-        shown=host().ask(feedback.feedback, name, own, "solutions"),
+        shown=server().ask(feedback.feedback, name, own, "solutions"),
         sources=feedback.source_of(work) if work else {},
-        editable=host().ask(review_page.editable_code, name, own) if own == counting else "",
-        events=events(Desk(course, name), student),
+        editable=server().ask(review_page.editable_code, name, own) if own == counting else "",
+        events=events(StaffActions(course, name), student),
     )
 
 
 @pages.get(f"{STUDENT}/handout")
 def handout(name: str, student: str) -> Response:
     return download(
-        *host().ask(student_pages.handout, name, _access(name, student).student, "ipynb")
+        *server().ask(student_pages.handout, name, _access(name, student).student, "ipynb")
     )
 
 
 @pages.get(f"{STUDENT}/attempts/<int:number>")
 def work(name: str, student: str, number: int) -> Response:
     attempt = _access(name, student).attempt(number)
-    files = feedback.submission_in(host().course, name, attempt).files
+    files = feedback.submission_in(server().course, name, attempt).files
     return download(*student_pages.as_one_file(f"{name}-{file_name(student)}-{number}", files))

@@ -9,12 +9,12 @@ from werkzeug import Response
 
 from etude.course import feedback, review_page, staff, student_pages
 from etude.course.decisions import Remedy
-from etude.course.staff_actions import Desk, Released, offer_for_practice
+from etude.course.staff_actions import Released, StaffActions, offer_for_practice
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.gradebook import signed_by
 from etude.web.context import whole_number
-from etude.web.server.context import amount, host, person, text
+from etude.web.server.context import amount, person, server, text
 from etude.web.server.staff import STUDENT, require_assignment
 
 P = ParamSpec("P")
@@ -23,9 +23,12 @@ pages.before_request(require_assignment)
 
 
 def _rule(
-    name: str, ruling: Callable[Concatenate[Desk, P], Any], *args: P.args, **kwargs: P.kwargs
+    name: str,
+    ruling: Callable[Concatenate[StaffActions, P], Any],
+    *args: P.args,
+    **kwargs: P.kwargs,
 ) -> None:
-    host().ask(staff.rule, person().id, name, ruling, *args, **kwargs)
+    server().ask(staff.rule, person().id, name, ruling, *args, **kwargs)
 
 
 def _done(words: str, name: str, student: str | None = None) -> Response:
@@ -51,14 +54,14 @@ def _limits() -> tuple[int | None, float | None]:
 @pages.post("/practice")
 def offer() -> Response:
     with signed_by(person().id):
-        offer_for_practice(host().course, text("problem"), _undo())
+        offer_for_practice(server().course, text("problem"), _undo())
     return redirect(url_for("staff.home", _anchor="practice"), 303)
 
 
 @pages.post("/<name>/open")
 def open_(name: str) -> Response:
     if _undo():
-        _rule(name, Desk.open, None, undo=True)
+        _rule(name, StaffActions.open, None, undo=True)
         return _done("Students no longer see it.", name)
     _rule(name, student_pages.open_assignment, text("at") or None, everyone=False)
     return _done("It will open then." if text("at") else "It is open.", name)
@@ -72,34 +75,34 @@ def policy(name: str) -> Response:
     zone = text("timezone") if _changed("timezone") else None
     if (penalty or 0) > 100 or counts not in (None, "latest", "best", "first"):
         raise EtudeError("A penalty is at most 100%, and the latest, best or first attempt counts.")
-    _rule(name, Desk.set_limits, *_limits())
-    _rule(name, Desk.set_policy, due, zone, penalty, counts)
+    _rule(name, StaffActions.set_limits, *_limits())
+    _rule(name, StaffActions.set_policy, due, zone, penalty, counts)
     return _done("The rules are saved.", name)
 
 
 @pages.post("/<name>/release/<any(grades, solutions):what>")
 def release(name: str, what: Released) -> Response:
-    _rule(name, Desk.release, what, _undo())
+    _rule(name, StaffActions.release, what, _undo())
     return _done(f"The {what} are {'hidden again' if _undo() else 'released'}.", name)
 
 
 @pages.post("/<name>/mark-again")
 def mark_again(name: str) -> Response:
-    jobs.mark_again(host().store, name, host().course.gradebook(name).attempts())
+    jobs.mark_again(server().store, name, server().course.gradebook(name).attempts())
     return _done("Everybody's work is being marked again.", name)
 
 
 @pages.post(f"{STUDENT}/allow")
 def allow(name: str, student: str) -> Response:
-    _rule(name, Desk.set_limits, *_limits(), student)
+    _rule(name, StaffActions.set_limits, *_limits(), student)
     if _changed("until"):
-        _rule(name, Desk.extend, student, text("until") or None, None, "")
+        _rule(name, StaffActions.extend, student, text("until") or None, None, "")
     return _done("The allowances are saved.", name, student)
 
 
 @pages.post(f"{STUDENT}/excuse")
 def excuse(name: str, student: str) -> Response:
-    _rule(name, Desk.excuse, student, _undo(), "")
+    _rule(name, StaffActions.excuse, student, _undo(), "")
     return _done("No longer excused." if _undo() else "Excused.", name, student)
 
 
@@ -107,23 +110,23 @@ def excuse(name: str, student: str) -> Response:
 def override(name: str, student: str) -> Response:
     if (points := None if _undo() else amount("points")) is None and not _undo():
         raise EtudeError("Give the points.")
-    _rule(name, Desk.override, student, text("part"), points, text("comment"))
+    _rule(name, StaffActions.override, student, text("part"), points, text("comment"))
     return _done("The override is taken back." if _undo() else "The mark is set.", name, student)
 
 
 @pages.post(f"{STUDENT}/regrade")
 def answer(name: str, student: str) -> Response:
     if (points := amount("points")) is not None:
-        _rule(name, Desk.override, student, text("part"), points, text("comment"))
-    _rule(name, Desk.answer_regrade, student, text("part"), text("comment"))
+        _rule(name, StaffActions.override, student, text("part"), points, text("comment"))
+    _rule(name, StaffActions.answer_regrade, student, text("part"), text("comment"))
     return _done("The request is answered.", name, student)
 
 
 @pages.get("/<name>/review")
 def queue(name: str) -> str:
-    course = host().course
+    course = server().course
     place, student = request.args.get("at", 1, int), request.args.get("student", "")
-    review = host().ask(review_page.review, name, place, student)
+    review = server().ask(review_page.review, name, place, student)
     attempt = review and review.items[0].own.attempt
     work = attempt and feedback.submission_in(course, name, attempt)
     return render_template(
@@ -146,16 +149,16 @@ def decide(name: str) -> Response:
     if sum(bool(text(field)) for field in ("points", "percent", "meant")) > 1:
         raise EtudeError("Give either the points or how to read the answer, and not both.")
     remedy = Remedy(amount("points"), amount("percent"), text("meant") or None)
-    host().ask(review_page.decide, person().id, name, items, remedy, text("comment"))
-    host().marker.wake.set()
+    server().ask(review_page.decide, person().id, name, items, remedy, text("comment"))
+    server().marker.wake.set()
     return redirect(url_for(".queue", name=name, at=whole_number("at")), 303)
 
 
 @pages.post(f"{STUDENT}/correct")
 def correct(name: str, student: str) -> Response:
     about = student, text("digest"), request.form.get("code", ""), text("comment")
-    host().ask(review_page.correct, person().id, name, *about)
-    host().marker.wake.set()
+    server().ask(review_page.correct, person().id, name, *about)
+    server().marker.wake.set()
     if not text("at"):
         return _done("The corrected code is being marked.", name, student)
     flash(f"The corrected code of {student} is being marked.")

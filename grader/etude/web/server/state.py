@@ -15,14 +15,14 @@ from etude.course import hand_ins, practice_offers, student_pages
 from etude.course.access import access_to
 from etude.course.background import MOST_SLOW, NICENESS, Marker
 from etude.errors import EtudeError
-from etude.gradebook.folder import Course, require_course
+from etude.gradebook.folder import CourseFolder, require_course
 from etude.parallel import cores
 from etude.practice.catalogue import Catalogue
 from etude.practice.database import MIGRATIONS
 from etude.practice.history import History
-from etude.practice.student import Desk
-from etude.workers.graders import Workshop
-from etude.workers.pool import Bench, Crew
+from etude.practice.student import PracticeStudent
+from etude.workers.graders import GraderCache
+from etude.workers.pool import WorkerPool, WorkerState
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,48 +35,48 @@ class Busy(EtudeError):
     """Too many requests are waiting already."""
 
 
-class Host:
-    def __init__(self, course: Course, clock: Callable[[], datetime] | None = None) -> None:
+class Server:
+    def __init__(self, course: CourseFolder, clock: Callable[[], datetime] | None = None) -> None:
         self.now = clock or partial(datetime.now, UTC)
         self.store = course.open_store(pooled=True)
         self.store.migrate(MIGRATIONS)
         self._files = _files_of(course.root)
         self._adopt(course)
-        self.marker = Marker(lambda: self.course, student_pages.holder_of)
+        self.marker = Marker(lambda: self.course, student_pages.variant_owner_of)
         # Apart, so that no page waits behind code that somebody is trying out.
-        self._pages = Crew(course.root, cores() + 2)
-        self._practice = Crew(course.root, cores() + MOST_SLOW, NICENESS)
+        self._pages = WorkerPool(course.root, cores() + 2)
+        self._practice = WorkerPool(course.root, cores() + MOST_SLOW, NICENESS)
         self._queues = {c: threading.Semaphore(MOST_WAITING) for c in (self._pages, self._practice)}
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._stopping = threading.Event()
 
-    def _adopt(self, course: Course) -> None:
+    def _adopt(self, course: CourseFolder) -> None:
         self.course = replace(course, opened=self.store)
-        self._catalogue = Catalogue(Workshop(self.course.library, must_confine=True))
+        self._catalogue = Catalogue(GraderCache(self.course.bank, must_confine=True))
 
     def ask(
-        self, work: Callable[Concatenate[Bench, P], T], /, *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[WorkerState, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Have a worker do something that runs no student's code."""
         with self._queueing(self._pages):
             return self._pages.run(work, *args, **kwargs)
 
     def insist(
-        self, work: Callable[Concatenate[Bench, P], T], *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[WorkerState, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """As `ask`, for a hand-in, which is never turned away."""
         return self._pages.run(work, *args, **kwargs)
 
     @contextmanager
-    def _queueing(self, crew: Crew) -> Iterator[None]:
-        if not self._queues[crew].acquire(blocking=False):
+    def _queueing(self, pool: WorkerPool) -> Iterator[None]:
+        if not self._queues[pool].acquire(blocking=False):
             raise Busy("The server is very busy. Try again in a moment.")
         try:
             yield
         finally:
-            self._queues[crew].release()
+            self._queues[pool].release()
 
-    def desk(self, student: str) -> Desk:
+    def desk(self, student: str) -> PracticeStudent:
         offered = practice_offers.on_offer(self.course, student, self.now())
         catalogue = self._catalogue.narrowed(offered)
 
@@ -84,11 +84,11 @@ class Host:
             # In turns, so that a student holds one worker at most.
             with self._queueing(self._practice), self._turns[student]:
                 return self._practice.run(
-                    practice_offers.at_desk, student, offered, work, *args, **kwargs
+                    practice_offers.for_student, student, offered, work, *args, **kwargs
                 )
 
-        return Desk(
-            History(self.store, student), catalogue, catalogue.workshop, elsewhere=elsewhere
+        return PracticeStudent(
+            History(self.store, student), catalogue, catalogue.graders, elsewhere=elsewhere
         )
 
     @contextmanager
@@ -136,8 +136,8 @@ class Host:
             self._adopt(require_course(self.course.root))
 
     def _dismiss_workers(self) -> None:
-        for crew in (self.marker.crew, self._pages, self._practice):
-            crew.dismiss()
+        for pool in (self.marker.pool, self._pages, self._practice):
+            pool.dismiss()
 
 
 def _files_of(root: Path) -> dict[Path, int]:
