@@ -148,6 +148,7 @@ WRONG = {
 }  # fmt: skip
 # Final by the handout's rules.
 AGAINST_THE_RULES = {
+    "endless-at-last": ([GOOD, function("while True: pass")], "average"),
     "endless": ([function("while True: time.sleep(1)")], "average"),
     "forbidden": (["from scipy.stats import tmean", function("return tmean(x)")], "average"),
     "forbidden-in-loop": (["import pandas as pd", loop("pd.Series([m])")], "q_mean"),

@@ -79,8 +79,6 @@ def _reading_of_function(
         own, counts = [each for each in own if each not in unfinished], "this"
     elif len(own) > 1 and not is_callable(name):  # as after `accuracy = accuracy(y, guesses)`
         own = [each for each in own if _gives_a_function(statements[each])]
-    elif len(own) > 1 and _returns_nothing(statements[own[-1]]):
-        own, counts = own[:-1], "whole file"
     if not own:
         return None
     reusing = _reusing(script, name, own[-1])
@@ -154,13 +152,6 @@ def _reusing(script: StudentSource, name: str, definition: int) -> set[int]:
 
 def _gives_a_function(statement: SourceStatement) -> bool:
     return is_function(statement) or isinstance(statement.node, ast.Import | ast.ImportFrom)
-
-
-def _returns_nothing(statement: SourceStatement) -> bool:
-    """Say whether a function is half typed."""
-    return isinstance(statement.node, ast.FunctionDef) and not any(
-        isinstance(node, ast.Return | ast.Yield) and node.value for node in ast.walk(statement.node)
-    )
 
 
 def _is_new_version(statements: list[SourceStatement], position: int) -> bool:
