@@ -64,7 +64,7 @@ def sit(
     id = browser.post("/exercises", problem=problem)[0].rpartition("/")[2]
     times["drawing"].append(time.perf_counter() - start)
     [item] = desk.history.sitting(id).items
-    parts = desk.sheet(item).variant.parts
+    parts = desk.problem_copy(item).variant.parts
     for field in item.question.fields:
         part, url = parts[field.name], f"/sittings/{id}/parts/{field.id}"
         if not isinstance(part, Derivation | Formula | Number | Witness):

@@ -47,7 +47,7 @@ def typed(variant, name, value=None):
 
 
 @dataclass
-class ParsedSubmission:
+class Work:
     """One problem of a sitting."""
 
     desk: object
@@ -60,7 +60,7 @@ class ParsedSubmission:
 
     @property
     def variant(self):
-        return self.desk.graders.run(self.desk.sheet, self.item).variant
+        return self.desk.graders.run(self.desk.problem_copy, self.item).variant
 
     def field(self, name):
         return f"{self.item.question.problem}--{name}"
@@ -89,7 +89,7 @@ class ParsedSubmission:
 
 
 def begin(desk, problem):
-    return ParsedSubmission(desk, exercises.start_problem(desk, problem))
+    return Work(desk, exercises.start_problem(desk, problem))
 
 
 def words(page):

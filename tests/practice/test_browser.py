@@ -19,7 +19,7 @@ from waitress.server import create_server
 from etude.practice import exams, exercises
 from etude.web.local import local_app
 from etude.web.local_auth import LocalAuth
-from practice.studying import DAY, ParsedSubmission, begin
+from practice.studying import DAY, Work, begin
 from support import write
 
 expect.set_options(timeout=30_000)  # for busy machines
@@ -86,7 +86,7 @@ def part_of(page, work, name):
 
 def current(page, desk):
     page.wait_for_url(re.compile(r"/(exercises|exams)/\w+$"))
-    return ParsedSubmission(desk, page.url.rpartition("/")[2])
+    return Work(desk, page.url.rpartition("/")[2])
 
 
 def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, desk):
@@ -182,7 +182,7 @@ def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, desk):
     press(page, "Start the clock")
     work = current(page, desk)
     expect(page.get_by_role("timer")).to_have_text(re.compile(r"4[45]:\d\d"))
-    counts, classifiers = work.variant.params["counts"], ParsedSubmission(desk, work.id, 3)
+    counts, classifiers = work.variant.params["counts"], Work(desk, work.id, 3)
     part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i)/(n+1)")
     part_of(page, work, "estimate").get_by_role("textbox").fill(f"{counts.sum()}/{len(counts) + 1}")
     ticks, matches = classifiers.variant.parts
@@ -201,7 +201,7 @@ def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, desk):
 
 
 def test_the_page_follows_the_servers_clock(page, desk, clock):
-    work = ParsedSubmission(desk, exams.start_assignment(desk, "short", 1))
+    work = Work(desk, exams.start_assignment(desk, "short", 1))
     page.goto(f"/exams/{work.id}")
     part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i^2)/n")
     expect(page.locator("#saved")).to_have_text("Saved")
@@ -234,7 +234,7 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, desk, cloc
     clock.now += DAY
     desk.history.set_exam_date(date.fromtimestamp(clock.now + 7 * DAY))
     running, done = (exams.start_assignment(desk, "short", 30) for _ in range(2))
-    ParsedSubmission(desk, done).write("estimator", "(")
+    Work(desk, done).write("estimator", "(")
     exams.hand_in(desk, done)
 
     urls = [

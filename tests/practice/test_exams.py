@@ -9,12 +9,12 @@ from etude.errors import EtudeError
 from etude.practice import exams, exercises
 from etude.practice.records import Closed
 from etude.practice.student import mark_own
-from practice.studying import ParsedSubmission
+from practice.studying import Work
 
 
 @pytest.fixture
 def quiz(desk):
-    return ParsedSubmission(desk, exams.start_assignment(desk, "quiz", 30))
+    return Work(desk, exams.start_assignment(desk, "quiz", 30))
 
 
 def test_nothing_is_told_before_the_end(desk, quiz):
@@ -32,7 +32,7 @@ def test_the_review_gives_follow_through_credit_and_waits_for_prose(desk, quiz):
     quiz.write("estimator", "sum(x_i)/(n + 1)")
     quiz.write("estimate", f"{counts.sum()}/{len(counts) + 1}")
     quiz.write("code", quiz.key("code"))
-    squares = ParsedSubmission(desk, quiz.id, 1)
+    squares = Work(desk, quiz.id, 1)
     squares.write("convex", squares.key("convex"))
     squares.write("why", "No bad valleys.")
     assert exams.score(exams.hand_in(desk, quiz.id)) == exams.Score(0.5 + 3 + 6, 24, 4)

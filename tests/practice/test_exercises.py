@@ -15,7 +15,7 @@ from etude.practice.student import mark_own, read
 from etude.problem.parts import KINDS
 from etude.web.local import staff_actions
 from etude.workers.graders import GraderCache
-from practice.studying import ParsedSubmission, begin, desk_for, words
+from practice.studying import Work, begin, desk_for, words
 from support import write
 
 EVERY_KIND = ["poisson-mle", "hessian-convexity", "which-classifier", "squares", "table-features"]
@@ -170,7 +170,7 @@ def test_an_overlong_answer_is_refused_and_the_last_one_kept(desk):
 def test_broken_problems_are_passed_over(desk):
     assert "broken" in desk.catalogue.topics["mine"] and "broken" not in desk.catalogue.entries
     drawn = {
-        ParsedSubmission(desk, exercises.start_next(desk, "mine", "mle")).item.question.problem
+        Work(desk, exercises.start_next(desk, "mine", "mle")).item.question.problem
         for _ in range(3)
     }
     assert drawn == {"rayleigh-mle"}
@@ -198,7 +198,7 @@ def test_an_upgrade_changes_no_question(tmp_path):
         work = begin(desk, "twice")
         question, key = work.item.question, work.key("double")
     with install(500, part="renamed") as desk, pytest.raises(EtudeError, match="have changed"):
-        ParsedSubmission(desk, work.id).check("double", key)
+        Work(desk, work.id).check("double", key)
     with install(500) as desk:
-        assert ParsedSubmission(desk, work.id).item.question == question
-        assert ParsedSubmission(desk, work.id).check("double", key).verdict == "correct"
+        assert Work(desk, work.id).item.question == question
+        assert Work(desk, work.id).check("double", key).verdict == "correct"

@@ -9,7 +9,7 @@ import pytest
 from etude.practice import exams
 from etude.web.local import local_app
 from etude.web.local_auth import LocalAuth
-from practice.studying import ParsedSubmission, begin, words
+from practice.studying import Work, begin, words
 
 PORT = 8123
 
@@ -78,7 +78,7 @@ def test_the_token_on_the_browsers_command_line_works_once(app, guard):
 
 def test_no_key_hint_or_solution_is_sent_unasked(client, desk):
     work = begin(desk, "squares")
-    exam = ParsedSubmission(desk, exams.start_assignment(desk, "quiz", 30))
+    exam = Work(desk, exams.start_assignment(desk, "quiz", 30))
     pages = client.get(f"/exercises/{work.id}").text + client.get(f"/exams/{exam.id}").text
     secrets = [
         "Every local minimum",

@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from etude.errors import EtudeError
 from etude.practice import exercises, progress, schema
 from etude.practice.database import open_database
-from practice.studying import DAY, ParsedSubmission, begin, desk_for
+from practice.studying import DAY, Work, begin, desk_for
 
 PARTS = ["likelihood", "log_likelihood", "condition", "estimator", "estimate", "code"]
 
@@ -62,7 +62,7 @@ def test_a_failed_skill_is_due_and_comes_next(desk, clock):
     assert not desk.schedule().is_due("mle")
     clock.now += 3600
     assert desk.schedule().due(["mle", "convexity"]) == ["mle"]
-    question = ParsedSubmission(desk, exercises.start_next(desk)).item.question
+    question = Work(desk, exercises.start_next(desk)).item.question
     assert question.problem != "poisson-mle" and set(question.skills) & set(
         work.item.question.skills
     )

@@ -46,8 +46,8 @@ def bank(tmp_path_factory):
 @pytest.fixture(scope="module")
 def all_assigned(bank):
     made = [preview(bank, "exam", seed) for seed in range(6)]
-    assert {assigned.variants[0].variant.params["lines"] for assigned in made} >= {1, 60}
-    assert len({assigned.variants[1].variant.problem.id for assigned in made}) == 2
+    assert {assigned.variants[0].params["lines"] for assigned in made} >= {1, 60}
+    assert len({assigned.variants[1].problem.id for assigned in made}) == 2
     return made
 
 
@@ -67,7 +67,7 @@ def test_boxes_are_in_the_same_places(all_assigned, exams):
 def test_no_text_is_lost_or_runs_into_a_box(all_assigned, exams):
     for assigned, exam in zip(all_assigned, exams, strict=True):
         whole = " ".join(page.text for page in exam)
-        assert whole.count("Sentence") == assigned.variants[0].variant.params["lines"]
+        assert whole.count("Sentence") == assigned.variants[0].params["lines"]
         inside = [
             words
             for page in exam
@@ -80,7 +80,7 @@ def test_no_text_is_lost_or_runs_into_a_box(all_assigned, exams):
 
 def test_a_layout_that_is_too_small_is_refused(bank, all_assigned):
     small, large = (
-        f(all_assigned, key=lambda p: p.problems[0].variant.params["lines"]) for f in (min, max)
+        f(all_assigned, key=lambda p: p.variants[0].params["lines"]) for f in (min, max)
     )
     layout = pickle.loads(pickle.dumps(measure(bank, small)))
     with pytest.raises(EtudeError, match="than its layout has"):
@@ -98,9 +98,9 @@ def test_worker_processes_print_the_same_bytes():
 import hashlib
 from functools import partial
 from etude.assignment.drawing import preview
-from etude.assignment.bank import Library
+from etude.assignment.bank import ProblemBank
 from etude.render.pdf import print_class
-library = Library()
+library = ProblemBank()
 pdfs = print_class(library, partial(preview, library, "poisson-mle"), range(8), jobs=2)
 print(hashlib.sha256(b"".join(pdfs)).hexdigest())
 """

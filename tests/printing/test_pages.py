@@ -152,7 +152,7 @@ def test_only_the_key_has_answers_mistakes_and_rubrics(tmp_path, text):
 def test_a_mistake_comes_with_its_wrong_answer(text):
     bank = ProblemBank()
     assigned = preview(bank, "poisson-mle", 1)
-    part = assigned.variants[0].variant.parts["estimate"]
+    part = assigned.variants[0].parts["estimate"]
     key = text(exam_pdf(bank, assigned, solved=True)).replace(" ", "")
     assert part.mistakes
     for name, value in part.mistakes.items():

@@ -18,7 +18,7 @@ def class_report(course: CourseFolder, table: GradeTable) -> str:
         course.bank,
         "report",
         f"{table.title}: class report",
-        table=table,
+        grades=table,
         totals=totals,
         distribution=Plot(plots.distribution, (totals, table.max_points), (7, 2.8)),
         items=items,

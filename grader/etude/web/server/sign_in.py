@@ -17,7 +17,7 @@ def home() -> Response:
 @pages.get("/sign-in/<token>")
 def welcome(token: str) -> tuple[str, dict[str, str]]:
     """Only a button, so that a mail scanner which opens the link is not signed in."""
-    page = render_template("course/sign_in.html", variant_owner=_holder(token))
+    page = render_template("course/sign_in.html", person=_holder(token))
     return page, {"Referrer-Policy": "strict-origin"}  # or the link would be in the next log line
 
 
@@ -31,9 +31,9 @@ def sign_in(token: str) -> Response:
 @pages.post("/sign-out")
 def sign_out() -> str:
     session.clear()
-    return render_template("course/sign_in.html", variant_owner=None, me=None)
+    return render_template("course/sign_in.html", person=None, me=None)
 
 
 def _holder(token: str) -> links.Person:
-    variant_owner = links.person_of(server().store, links.digest_of(token))
-    return variant_owner or abort(403, "This link is incomplete or was revoked. Ask for a new one.")
+    link_owner = links.person_of(server().store, links.digest_of(token))
+    return link_owner or abort(403, "This link is incomplete or was revoked. Ask for a new one.")

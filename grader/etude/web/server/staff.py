@@ -58,19 +58,19 @@ def home() -> str:
 @pages.get("/<name>")
 def assignment(name: str) -> str:
     course = server().course
-    policy, sheet = course.policy(name), None
+    policy, grades = course.policy(name), None
     if name in course.store.handed_out():
-        sheet = server().ask(staff.table, name)
+        grades = server().ask(staff.table, name)
     marking = jobs.waiting(course.store, name)
     states = {
         own.student: "marking" if own.student in marking else own.status
-        for own in (sheet.scores if sheet else ())
+        for own in (grades.scores if grades else ())
     }
     return render_template(
         "course/class.html",
         assignment=course.assignment(name),
         policy=policy,
-        sheet=sheet,
+        grades=grades,
         states=states,
         counts=Counter(states.values()),
         attempts=course.gradebook(name).attempts(),
