@@ -44,15 +44,13 @@ def import_marks(
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise EtudeError(f"`{name}` cannot name an exam. Use letters, digits, `-` and `_`.")
     policy = course.policy(name)
-    if not (out_of or policy.value("out-of") or course.store.variants(name)):
+    if not (out_of or policy.out_of or course.store.variants(name)):
         raise EtudeError(f"How many points is `{name}` worth? Say so with --out-of.")
     roster_index = RosterIndex(course.store.students())
     marks = read_marks(
         file, roster_index, out_of or read_grade_table(course, name).max_points, column
     )
-    scale = (
-        [GradebookEvent("out-of", out_of)] if out_of not in (None, policy.value("out-of")) else []
-    )
+    scale = [GradebookEvent("out-of", out_of)] if out_of not in (None, policy.out_of) else []
     course.gradebook(name).rule(scale + changes(marks, policy))
     refresh(course, name, None)
     count = sum(each.value is not None for each in marks)
@@ -91,7 +89,7 @@ def export(
             warn(warning)
         return say(f"Wrote {out}.")
     table = read_grade_table(course, assignment)
-    worth = table.policy.value("out-of") or points_as_built(course, assignment)
+    worth = table.policy.out_of or points_as_built(course, assignment)
     if abs(worth - table.max_points) > 1e-4:
         warn(
             f"These marks are out of {table.max_points:g}, and `{assignment}` is now worth "

@@ -65,7 +65,7 @@ def refresh(
         group = open_class(course, name, feedback)
         changed = grade_stored(group, students, RunOptions(confined), keep_marks=not regrade)
         _print_changes(list(json_report.changes(changed)))
-    elif not course.policy(name).value("out-of") and not course.store.variants(name):
+    elif not course.policy(name).out_of and not course.store.variants(name):
         return
     table = _save_grades(course, name)
     for own in map(table.of, students or ()):

@@ -7,12 +7,11 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from etude.assignment.definition import Assignment, Level
-from etude.course.staff_actions import RELEASES, Released
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.schema import clocks
 from etude.practice.records import Closed, Missing
 from etude.practice.student import GRACE
-from etude.scoring.policy import Policy
+from etude.scoring.policy import Policy, Released
 from etude.scoring.scores import Attempt, submitted
 
 NO_ATTEMPTS = "You have used all your attempts."
@@ -42,7 +41,7 @@ class Access:
     @property
     def minutes(self) -> float | None:
         """The time allowed, if this is a timed exam."""
-        duration = self.policy.value("duration")
+        duration = self.policy.duration
         return duration and duration + self.policy.extra_time(self.student)
 
     @property
@@ -70,9 +69,9 @@ class Access:
         if self.ends:
             working = not self._is_out_of_time
         else:
-            extended = self.due and self.policy.latest("extension", self.team)
+            extended = self.due and any(map(self.policy.extension, self.team))
             working = bool(extended) and not self.is_late
-        return bool(self.policy.value(RELEASES[what])) and not (working and self.has_attempts_left)
+        return self.policy.is_released(what) and not (working and self.has_attempts_left)
 
     @property
     def is_settled(self) -> bool:
@@ -108,7 +107,7 @@ class Access:
         if self.due is None:
             return False
         # Late work is taken for as long as the penalty leaves it any points.
-        rate = 0 if self.minutes else self.policy.value("late-penalty")
+        rate = 0 if self.minutes else self.policy.late_penalty
         days = math.ceil(100 / rate) - 1 if rate else 0
         return (self.now - self.due) / timedelta(days=1) > days
 
@@ -140,7 +139,7 @@ class Access:
 
 def exam_end(policy: Policy, student: str, started: datetime) -> datetime | None:
     """Return when a student's time is up. Starting late gives no time past the due date."""
-    if not (duration := policy.value("duration")):
+    if not (duration := policy.duration):
         return None
     end = started + timedelta(minutes=duration + policy.extra_time(student))
     return min(end, policy.due(student) or end)
@@ -156,7 +155,7 @@ def open_access(course: CourseFolder, name: str, student: str, now: datetime) ->
     """To a student, an assignment that is not open does not exist."""
     if course.has_assignment(name):
         policy = course.policy(name, student)
-        if (opens := policy.value("open")) and policy.moment(opens) <= now:
+        if (opens := policy.opens) and opens <= now:
             return _access(course, course.assignment(name), student, policy, now)
     raise Missing("There is no such assignment, or it is not open.")
 
@@ -167,7 +166,7 @@ def _access(
     team, started = policy.team(student), None
     received = course.gradebook(assignment.id, team).attempts().values()
     attempts = sorted((each for own in received for each in own), key=lambda each: each.id)
-    if policy.value("duration"):
+    if policy.duration:
         theirs = (clocks.c.assignment == assignment.id) & clocks.c.student.in_(team)
         with course.store.reading() as db:
             seconds = db.scalar(sa.select(sa.func.min(clocks.c.started)).where(theirs))

@@ -41,7 +41,7 @@ class Team(ClassState):
     def has_variant(self) -> bool:
         members = list(self.roster_index.students)
         return bool(
-            self.variants_by_owner.keys() & members or self.policy.latest("version", members)
+            self.variants_by_owner.keys() & members or any(map(self.policy.version, members))
         )
 
     @property

@@ -125,7 +125,7 @@ def ask_regrade(course: CourseFolder, access: Access, variable: str, reason: str
         raise Missing("You have no mark for such a part.")
     if not 0 < len(reason.strip()) <= LONGEST_REQUEST:
         raise EtudeError(f"Say what was marked wrongly, in up to {LONGEST_REQUEST:,} characters.")
-    if access.policy.value("regrade", access.student, variable) == "asked":
+    if access.policy.awaits_regrade(access.student, variable):
         raise Closed("You have asked about this part already. Wait for the reply.")
     with signed_by(access.student):
         request = GradebookEvent("regrade", "asked", access.student, variable, reason.strip())

@@ -41,7 +41,7 @@ def in_use(course: CourseFolder) -> dict[str, set[str]]:
 
 def on_offer(course: CourseFolder, student: str, now: datetime) -> frozenset[str]:
     opened = course.policy(COURSE_WIDE)
-    private = {id for id in own_problems(course.bank) if not opened.value("practice", "", id)}
+    private = {id for id in own_problems(course.bank) if not opened.is_offered(id)}
     held = {
         problem
         for name, problems in in_use(course).items()
@@ -52,7 +52,7 @@ def on_offer(course: CourseFolder, student: str, now: datetime) -> frozenset[str
 
 
 def _has_solutions(course: CourseFolder, name: str, student: str, now: datetime) -> bool:
-    if not course.policy(name, student).value("solutions-released"):
+    if not course.policy(name, student).is_released("solutions"):
         return False
     is_listed = name in course.bank.assignment_files
     return not is_listed or access_to(course, name, student, now).is_released("solutions")

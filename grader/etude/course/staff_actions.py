@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal
 
 from etude.assignment.definition import Assignment
 from etude.assignment.drawing import preview
 from etude.course.decisions import part_of
-from etude.course.uploads import partnership
 from etude.errors import EtudeError, suggestion
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import read_grade_table
-from etude.scoring.policy import GradebookEvent, Kind, Policy, Replaced
+from etude.scoring.policy import GradebookEvent, Kind, Policy, Released, Replaced, partnership
 from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, in_order, submitted
 from etude.times import read_time, show_time, zone
 
-Released = Literal["grades", "solutions"]
 RELEASES: dict[str, Kind] = {"grades": "grades-released", "solutions": "solutions-released"}
 COURSE_WIDE = ""  # stands for the assignment in rulings that are about none
 MOST_MINUTES = 10_080
@@ -55,9 +52,9 @@ class StaffActions:
 
     def describe_policy(self) -> str:
         policy = self.policy
-        due, opens, minutes = policy.due(), policy.value("open"), policy.value("duration")
+        due, opens, minutes = policy.due(), policy.opens, policy.duration
         released = [what for what, kind in RELEASES.items() if policy.value(kind)]
-        since = f"from {show_time(policy.moment(opens), policy.zone)}" if opens else "no"
+        since = f"from {show_time(opens, policy.zone)}" if opens else "no"
         return (
             f"Due:          {show_time(due, policy.zone) if due else 'no date'}\n"
             f"Late penalty: {policy.value('late-penalty') or 0:g}% for each day begun\n"
@@ -77,7 +74,7 @@ class StaffActions:
             raise EtudeError(f"Allow up to {MOST_ATTEMPTS} attempts and {MOST_MINUTES} minutes.")
         if minutes and not student:
             require_private(self.course, self.course.assignment(self.name))
-        elif minutes and not self.policy.value("duration"):
+        elif minutes and not self.policy.duration:
             raise EtudeError(f"`{self.name}` is not timed. Give an extension instead.")
         id = student and self.id_of(student)
         given: dict[Kind, float | None] = {"attempts": attempts}
@@ -90,7 +87,7 @@ class StaffActions:
 
     def open(self, at: str | None, undo: bool = False) -> None:
         """Show the assignment on the server, from a time or else from now."""
-        if not undo and self.policy.value("duration"):
+        if not undo and self.policy.duration:
             require_private(self.course, self.course.assignment(self.name))
         moment = read_time(at, self.policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
         self._rule(GradebookEvent("open", None if undo else moment.isoformat()))
@@ -228,7 +225,7 @@ class StaffActions:
 
 
 def staff_actions(course: CourseFolder, name: str) -> StaffActions:
-    if not course.policy(name).value("out-of"):  # else it is an exam whose marks were imported
+    if not course.policy(name).out_of:  # else it is an exam whose marks were imported
         course.assignment(name)
     return StaffActions(course, name)
 

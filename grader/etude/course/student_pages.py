@@ -62,8 +62,8 @@ def variant_owner_of(worker: WorkerState, name: str, student: str) -> str:
         return draw_variants(course, name, only=[student], allow_missing=True, jobs=1)[0][
             0
         ].variant_owner
-    if ruled := team.policy.latest("version", team.policy.team(student)):
-        return f"#{ruled.value}"
+    if version := team.policy.version(student):
+        return f"#{version}"
     chosen = int(
         seeded(course.secret, name, "version", team.policy.team(student)[0]).choice(versions)
     )

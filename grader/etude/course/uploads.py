@@ -13,7 +13,7 @@ from etude.gradebook.gradebook import Gradebook, NewAttempt
 from etude.lms.downloads import Download, Upload, open_download
 from etude.lms.moodle import participants, read_worksheet
 from etude.roster import file_name
-from etude.scoring.policy import GradebookEvent, Policy
+from etude.scoring.policy import GradebookEvent, Policy, partnership
 from etude.scoring.scores import Attempt, eligible_attempts, in_order, submitted
 from etude.submissions.intake import LARGEST_SUBMISSION, Submission, load
 
@@ -48,23 +48,6 @@ def open_uploads(
                 policy, new = policy.including(rulings), [*new, *rulings]
         uploads = _by_team(download.uploads, policy)
         yield replace(group, policy=policy), replace(download, uploads=uploads), new
-
-
-def partnership(policy: Policy, team: list[str], comment: str = "") -> list[GradebookEvent]:
-    """Return the rulings that make a team, and take its members out of their former ones."""
-    left = {id for member in team for id in policy.team(member)} - set(team)
-    teams = {id: [each for each in policy.team(id) if each not in team] for id in sorted(left)}
-    teams |= dict.fromkeys(team, team)
-    return [
-        GradebookEvent(
-            "partners",
-            members if len(members) > 1 else None,
-            id,
-            comment=comment,
-            made_at=datetime.now(UTC),
-        )
-        for id, members in teams.items()
-    ]
 
 
 def _by_team(uploads: list[Upload], policy: Policy) -> list[Upload]:

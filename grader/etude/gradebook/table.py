@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
 from etude.roster import NOBODY, Student
-from etude.scoring.policy import TOTAL, Policy
+from etude.scoring.policy import Policy
 from etude.scoring.scores import StudentScore, score_of
 
 
@@ -34,7 +34,7 @@ class GradeTable:
 def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
     """Read the gradebook. `name` is an assignment, or an exam whose marks were imported."""
     gradebook, policy = course.gradebook(name), course.policy(name)
-    out_of = policy.value("out-of")
+    out_of = policy.out_of
     course.fill_records(name)
     if given := course.store.assignment(name):
         title = given.title
@@ -65,7 +65,7 @@ def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
 
 def _on_scale(own: StudentScore, max_points: float, policy: Policy) -> StudentScore:
     """Hold back a mark that was given when the assignment was worth something else."""
-    set_by_staff = policy.latest("override", policy.team(own.student), TOTAL)
+    set_by_staff = policy.override(own.student)
     if own.status != "graded":
         return own
     if not set_by_staff and own.result and abs(own.result.max_points - max_points) > 1e-4:

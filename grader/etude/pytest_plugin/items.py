@@ -14,7 +14,7 @@ from etude.course.uploads import open_uploads
 from etude.errors import EtudeError
 from etude.gradebook.folder import require_course
 from etude.grading.results import Result
-from etude.scoring.scores import Attempt, with_rulings
+from etude.scoring.scores import Attempt, with_overrides
 from etude.submissions.intake import load
 from etude.workers.tasks import AttemptToGrade
 
@@ -131,7 +131,7 @@ class GradingRun:
                 for id, done in zip(
                     self.wanted, group.run(tasks, len(self.wanted), run_options), strict=True
                 ):
-                    self.results[id] = with_rulings(done.results[0], id, group.policy)
+                    self.results[id] = with_overrides(done.results[0], id, group.policy)
             except EtudeError as error:
                 pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         return self.results[student]

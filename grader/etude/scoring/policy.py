@@ -7,14 +7,16 @@ from typing import Any, Literal, TypedDict
 
 from msgspec import Struct
 
+from etude.assignment.definition import Level
 from etude.times import zone
 
 Kind = Literal[
     "due", "timezone", "late-penalty", "counts", "out-of", "void",  # for the whole class
     "extension", "excused", "override", "submitted", "withdrawn", "partners", "version",
     "open", "duration", "grades-released", "solutions-released", "practice",  # on the server
-    "attempts", "extra-time", "regrade",
+    "attempts", "extra-time", "regrade", "feedback",
 ]  # fmt: skip
+Released = Literal["grades", "solutions"]
 TOTAL = ""
 
 
@@ -35,6 +37,10 @@ class GradebookEvent(Struct, frozen=True):
     author: str = ""
     made_at: datetime | None = None
     replaced: Replaced | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.value == "asked")
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,53 @@ class Policy:
     def counts(self) -> Literal["latest", "best", "first"]:
         return self.value("counts") or "latest"
 
+    @property
+    def late_penalty(self) -> float | None:
+        return self.value("late-penalty")
+
+    @property
+    def out_of(self) -> float | None:
+        return self.value("out-of")
+
+    @property
+    def duration(self) -> float | None:
+        return self.value("duration")
+
+    @property
+    def feedback_level(self) -> Level | None:
+        return self.value("feedback")
+
+    @property
+    def opens(self) -> datetime | None:
+        return self.moment(text) if (text := self.value("open")) else None
+
+    def is_released(self, what: Released) -> bool:
+        return bool(self.value("grades-released" if what == "grades" else "solutions-released"))
+
+    def is_offered(self, problem: str) -> bool:
+        return bool(self.value("practice", "", problem))
+
+    def is_excused(self, student: str) -> bool:
+        return bool(self.value("excused", student))
+
+    def extension(self, student: str) -> datetime | None:
+        return self.moment(text) if (text := self.value("extension", student)) else None
+
+    def attempts_set_for(self, student: str = "") -> int | None:
+        return self.value("attempts", student)
+
+    def version(self, student: str) -> int | None:
+        return event.value if (event := self.latest("version", self.team(student))) else None
+
+    def override(self, student: str, variable: str = TOTAL) -> GradebookEvent | None:
+        return self.latest("override", self.team(student), variable)
+
+    def regrade(self, student: str, variable: str) -> GradebookEvent | None:
+        return self.latest("regrade", [student], variable)
+
+    def awaits_regrade(self, student: str, variable: str) -> bool:
+        return bool(self.value("regrade", student, variable) == "asked")
+
     def team(self, student: str) -> list[str]:
         """Return the student and any partners. The first one's variant is handed to all."""
         return self.value("partners", student) or [student]
@@ -119,3 +172,20 @@ class Policy:
             if moment.tzinfo
             else moment.replace(tzinfo=self.zone or (due.tzinfo if due else UTC))
         )
+
+
+def partnership(policy: Policy, team: list[str], comment: str = "") -> list[GradebookEvent]:
+    """Return the rulings that make a team, and take its members out of their former ones."""
+    left = {id for member in team for id in policy.team(member)} - set(team)
+    teams = {id: [each for each in policy.team(id) if each not in team] for id in sorted(left)}
+    teams |= dict.fromkeys(team, team)
+    return [
+        GradebookEvent(
+            "partners",
+            members if len(members) > 1 else None,
+            id,
+            comment=comment,
+            made_at=datetime.now(UTC),
+        )
+        for id, members in teams.items()
+    ]

@@ -93,7 +93,7 @@ def score_of(
     if ruling := policy.latest("override", policy.team(student), TOTAL):
         note = f"Staff set the total to {ruling.value:g}. {ruling.comment}".strip()
         own = replace(own, status="graded", points=ruling.value, notes=(note,), doubt="")
-    if policy.value("excused", student):
+    if policy.is_excused(student):
         own = replace(own, status="excused", points=None, notes=("Excused.",), doubt="")
     return own
 
@@ -110,14 +110,14 @@ def _of_attempt(
     if result is None:
         doubt = "It is stored, but grading was interrupted. Run `etude grade` again."
         return StudentScore(student, "review", attempt=attempt, doubt=doubt)
-    result = with_rulings(result, student, policy, attempt.id)
+    result = with_overrides(result, student, policy, attempt.id)
     doubt = result.flag.cause if result.flag else ""
     own = StudentScore(student, result.status, result.points, result, attempt, doubt=doubt)
 
     due, moment, rate = (
         policy.due(student),
         submitted(attempt, policy),
-        policy.value("late-penalty"),
+        policy.late_penalty,
     )
     if moment is None and attempt.marked_late:
         if not rate:
@@ -133,7 +133,9 @@ def _of_attempt(
     return replace(own, points=points, days_late=days, notes=(note,))
 
 
-def with_rulings(result: Result, student: str, policy: Policy, attempt: float = math.inf) -> Result:
+def with_overrides(
+    result: Result, student: str, policy: Policy, attempt: float = math.inf
+) -> Result:
     """Apply the voided parts and the student's overrides. `attempt` is the stored one's id."""
     if not any(id in policy.rulings for id in ("", *policy.team(student))):
         return result

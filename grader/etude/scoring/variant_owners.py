@@ -20,8 +20,8 @@ def variant_owner_for(
 ) -> str:
     """Return the holder of the student's variant. Their files can choose only among their own."""
     own = [] if assignment.versions else [id for id in policy.team(student) if id in variant_owners]
-    if not own and (ruled := policy.latest("version", policy.team(student))):
-        return f"#{ruled.value}"
+    if not own and (version := policy.version(student)):
+        return f"#{version}"
     allowed = own or [
         variant_owner for variant_owner in variant_owners if version_of(variant_owner)
     ]

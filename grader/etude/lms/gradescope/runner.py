@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from etude.assignment.student_assignment import AssignmentContext
-from etude.course.uploads import partnership
 from etude.errors import EtudeError
 from etude.files import write_whole
 from etude.grading.grader import open_grader
@@ -17,8 +16,8 @@ from etude.lms.gradescope.memory import fitted
 from etude.lms.gradescope.report import Json, as_json, graded, not_graded
 from etude.roster import Student
 from etude.sandbox import SandboxError
-from etude.scoring.policy import Policy
-from etude.scoring.scores import with_rulings
+from etude.scoring.policy import Policy, partnership
+from etude.scoring.scores import with_overrides
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import load, open_entries
 from etude.workers.bundle import BundledClass, open_bundled_class, open_context
@@ -50,7 +49,7 @@ def run(root: Path, container_mb: int) -> Json:
     assigned = context.for_student(who.student, group.stored_variants(variant_owner), variant_owner)
     with open_grader(_within(context, container_mb)) as grader:
         grader.sandbox.start()  # refuse as a whole, rather than part by part
-        result = with_rulings(grader.grade(assigned, submission, {}), who.student.id, who.policy)
+        result = with_overrides(grader.grade(assigned, submission, {}), who.student.id, who.policy)
     doubts = [*who.doubts, *([result.flag.cause] if result.flag else [])]
     print(f"Marked against the variant of {variant_owner}.", *doubts)
     for part in result.parts:

@@ -75,12 +75,12 @@ def _about_the_course() -> dict[str, Any]:
     return {"course_title": server().course.title or "Course", "me": g.get("person")}
 
 
-def _when(moment: datetime | str, policy: Policy) -> str:
-    return show_time(policy.moment(moment) if isinstance(moment, str) else moment, policy.zone)
+def _when(moment: datetime, policy: Policy) -> str:
+    return show_time(moment, policy.zone)
 
 
-def _for_input(text: str | None, policy: Policy) -> str:
-    return f"{policy.moment(text).astimezone(policy.zone or UTC):%Y-%m-%dT%H:%M}" if text else ""
+def _for_input(moment: datetime | None, policy: Policy) -> str:
+    return f"{moment.astimezone(policy.zone or UTC):%Y-%m-%dT%H:%M}" if moment else ""
 
 
 def _insist_on_tls(response: Response) -> Response:

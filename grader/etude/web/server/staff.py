@@ -42,14 +42,14 @@ def home() -> str:
         rows.append((name, title, course.policy(name), len(course.gradebook(name).attempts())))
     return render_template(
         "course/staff.html",
-        rows=sorted(rows, key=lambda row: (not row[2].value("open"), row[0] not in used)),
+        rows=sorted(rows, key=lambda row: (not row[2].opens, row[0] not in used)),
         students=sum(student.active for student in course.store.students()),
         own=sorted(practice_offers.own_problems(course.bank)),
         offers=course.policy(COURSE_WIDE),
         held={
             problem: name
             for name, problems in used.items()
-            if not course.policy(name, "").value("solutions-released")
+            if not course.policy(name, "").is_released("solutions")
             for problem in problems
         },
     )

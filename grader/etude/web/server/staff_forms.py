@@ -9,10 +9,11 @@ from werkzeug import Response
 
 from etude.course import feedback, review_page, staff, student_pages
 from etude.course.decisions import Remedy
-from etude.course.staff_actions import Released, StaffActions, offer_for_practice
+from etude.course.staff_actions import StaffActions, offer_for_practice
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.gradebook import signed_by
+from etude.scoring.policy import Released
 from etude.web.context import whole_number
 from etude.web.server.context import amount, person, server, text
 from etude.web.server.staff import STUDENT, require_assignment
