@@ -1,4 +1,4 @@
-"""The problems, solutions and templates of a course, laid over the built-in ones."""
+"""The problem bank: a course's own problems, solutions and templates, and the built-in ones."""
 
 import importlib
 import inspect
@@ -24,17 +24,20 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the built-in course inside the package; a checkout has it at its top.
 BUILT_IN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent.parent
 LARGEST_FILE = 100_000_000
-_mounts = count()
+_package_numbers = count()
 
 
 class ProblemBank:
-    """Mounts the folders as one private package, so that nothing goes on `sys.path`."""
+    """Finds and loads problems and assignments. A course's file replaces a built-in one.
+
+    The course's folders are imported as one private package, so nothing goes on `sys.path`.
+    """
 
     def __init__(self, root: Path | None = None) -> None:
         self.root = root
         self.roots = [root, BUILT_IN] if root else [BUILT_IN]
         self._problems: dict[str, Problem] = {}
-        self._package = f"_etude_course_{next(_mounts)}"
+        self._package = f"_etude_course_{next(_package_numbers)}"
         spec = ModuleSpec(self._package, None, is_package=True)
         spec.submodule_search_locations = [str(folder) for folder in self.roots]
         sys.modules[self._package] = module_from_spec(spec)
@@ -44,6 +47,7 @@ class ProblemBank:
         return ProblemBank, (self.root,)
 
     def find(self, relative: str) -> Path | None:
+        """Return the course's file at this path, or else the built-in one."""
         return next((root / relative for root in self.roots if (root / relative).is_file()), None)
 
     @cached_property
@@ -69,7 +73,7 @@ class ProblemBank:
         return dict(sorted({path.stem: path for path in paths}.items()))
 
     def assignment(self, name: str, handed_out: Collection[str] = ()) -> Assignment:
-        """Read an assignment's file. It may list problems of `handed_out` whose files are gone."""
+        """Read an assignment's file. Problems in `handed_out` need no longer have a file."""
         if name not in self.assignment_files:
             hint = suggestion(name, self.assignment_files)
             raise EtudeError(f"There is no assignment `{name}` in assignments/. {hint}")
@@ -147,7 +151,7 @@ class ProblemBank:
         except EtudeError:
             raise
         except Exception as error:
-            folders = [root / top for root in self.roots for top in _AUTHORED]
+            folders = [root / top for root in self.roots for top in _AUTHOR_FOLDERS]
             places = [
                 f"{frame.filename}, line {frame.lineno}"
                 for frame in traceback.extract_tb(error.__traceback__)
@@ -157,4 +161,4 @@ class ProblemBank:
             raise EtudeError(f"{place}: {type(error).__name__}: {error}") from error
 
 
-_AUTHORED = ("assignments", "solutions", "templates")
+_AUTHOR_FOLDERS = ("assignments", "solutions", "templates")

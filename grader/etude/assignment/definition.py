@@ -19,15 +19,15 @@ S = TypeVar("S", bound=Struct)
 FORMAT = 1
 
 
-class _Entry(Struct):
+class _ProblemEntry(Struct):
     name: str | None = None
     points: Positive | None = None
     pick: Annotated[int, Meta(ge=1)] | None = None
     pool: list[str] = field(default=[], name="from")
 
 
-class _File(Struct):
-    problems: Annotated[list[str | _Entry], Meta(min_length=1)]
+class _AssignmentFile(Struct):
+    problems: Annotated[list[str | _ProblemEntry], Meta(min_length=1)]
     title: str | None = None
     packages: list[str] = []
     time_limit: Annotated[float, Meta(gt=0, le=3600)] = 5
@@ -40,7 +40,10 @@ class _File(Struct):
 
 @dataclass(frozen=True)
 class Slot:
-    """Each student gets `pick` problems of the pool, each for `points` or else for its own."""
+    """One entry of an assignment's `problems`: each student gets `pick` problems of the pool.
+
+    Each is worth `points`, or the sum of its parts' points if that is None.
+    """
 
     pool: tuple[str, ...]
     pick: int
@@ -49,6 +52,8 @@ class Slot:
 
 @dataclass(frozen=True)
 class Assignment:
+    """What an assignment's TOML file says."""
+
     id: str
     title: str
     slots: tuple[Slot, ...]
@@ -65,7 +70,7 @@ class Assignment:
         return next((slot.points for slot in self.slots if problem in slot.pool), None)
 
 
-def generous(one: Limits, other: Limits) -> Limits:
+def larger_limits(one: Limits, other: Limits) -> Limits:
     """Return limits that allow whatever either of these does."""
     return replace(
         other,
@@ -76,7 +81,7 @@ def generous(one: Limits, other: Limits) -> Limits:
 
 
 def read_toml(path: Path, schema: type[S]) -> S:
-    """Read a settings file, and name any key that the schema does not have."""
+    """Read a TOML file, and name any key that the schema does not have."""
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
@@ -84,7 +89,7 @@ def read_toml(path: Path, schema: type[S]) -> S:
         _check_keys(path, table, schema)
         for entry in table["problems"] if isinstance(table.get("problems"), list) else ():
             if isinstance(entry, dict):
-                _check_keys(path, entry, _Entry)
+                _check_keys(path, entry, _ProblemEntry)
         return msgspec.convert(table, schema)
     except UnicodeDecodeError as error:
         raise EtudeError(
@@ -100,13 +105,13 @@ def _check_keys(path: Path, table: dict[str, Any], schema: type[Struct]) -> None
     valid = schema.__struct_encode_fields__
     for key in table:
         if key not in valid:
-            misplaced = schema is _Entry and key in _File.__struct_encode_fields__
+            misplaced = schema is _ProblemEntry and key in _AssignmentFile.__struct_encode_fields__
             advice = "Move it above [[problems]]." if misplaced else suggestion(key, valid)
             raise EtudeError(f"{path}: unknown key `{key}`. {advice}")
 
 
 def load_assignment(path: Path, problems: Collection[str]) -> Assignment:
-    file = read_toml(path, _File)
+    file = read_toml(path, _AssignmentFile)
     if not re.fullmatch(r"\w[\w.-]*", path.stem):
         raise EtudeError(f"{path}: use only letters, digits, `-` and `_` in the file's name.")
     level: Any = file.feedback
@@ -132,7 +137,7 @@ def load_assignment(path: Path, problems: Collection[str]) -> Assignment:
     return assignment
 
 
-def _slot(path: Path, entry: str | _Entry) -> Slot:
+def _slot(path: Path, entry: str | _ProblemEntry) -> Slot:
     if isinstance(entry, str):
         return Slot((entry,), 1, None)
     if entry.name and not entry.pick and not entry.pool:

@@ -1,9 +1,9 @@
-"""How today's files differ from what was handed out, and which command adopts them."""
+"""How a course's files now differ from what was handed out, and which command adopts the edits."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from etude.assignment.definition import Assignment, generous
+from etude.assignment.definition import Assignment, larger_limits
 from etude.assignment.matching import pose_today
 from etude.assignment.stored import StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants
@@ -11,7 +11,7 @@ from etude.assignment.updates import with_points
 from etude.errors import EtudeError
 from etude.problem import Number, Part
 
-UNTIL_THEN = "Its stored marks stand, other answers go to review, and no handout is rewritten."
+UNTIL_THEN = "Its stored marks are kept, other answers go to review, and no handout is rewritten."
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def differences(
         return [f"assignments/{name}.toml is gone. What was handed out still counts."]
     today = bank.assignment(name, context.assignment.problems)
     found = list(_of_assignment(context.assignment, today))
-    # One variant stands for all that share its files, parts and points.
+    # It is enough to check one of the variants that share its files, parts and points.
     samples = {
         (each.shared_data, *((part.variable, part.points) for part in each.record.parts)): each
         for stored_variants in variants_by_owner
@@ -53,12 +53,12 @@ def differences(
     return lines
 
 
-def _of_assignment(given: Assignment, today: Assignment) -> Iterator[FileChange]:
-    if given.title != today.title:
-        yield FileChange(f'The title is now "{today.title}", not "{given.title}".')
-    if generous(given.limits, today.limits) != today.limits:
+def _of_assignment(built: Assignment, today: Assignment) -> Iterator[FileChange]:
+    if built.title != today.title:
+        yield FileChange(f'The title is now "{today.title}", not "{built.title}".')
+    if larger_limits(built.limits, today.limits) != today.limits:
         yield FileChange("It now allows less time or memory, or fewer packages.")
-    before = {name: slot for slot in given.slots for name in slot.pool}
+    before = {name: slot for slot in built.slots for name in slot.pool}
     after = {name: slot for slot in today.slots for name in slot.pool}
     for name in before | after:
         if name not in before or name not in after:
@@ -74,11 +74,7 @@ def _of_assignment(given: Assignment, today: Assignment) -> Iterator[FileChange]
 def _of_problem(
     context: AssignmentContext, assignment: Assignment, stored: StoredVariant
 ) -> Iterator[FileChange]:
-    name, bank, shared_data = (
-        stored.problem,
-        context.bank,
-        context.shared_data[stored.shared_data][1],
-    )
+    name, bank, shared_data = stored.problem, context.bank, context.shared_data_of(stored)
     try:
         today = pose_today(bank, stored, shared_data)
         files = bank.files(today.problem).contents
@@ -88,7 +84,7 @@ def _of_problem(
             name,
         )
         return
-    variant = context.pose(stored)
+    variant = context.variant(stored)
     changes = []
     added = dict.fromkeys(today.parts)
     for each, now in zip(variant.record.parts, with_points(variant, assignment).parts, strict=True):

@@ -1,4 +1,4 @@
-"""Drawing what a class does not have yet, and leaving alone what it has."""
+"""Drawing the variants and shared data that a class does not have yet."""
 
 import hmac
 import json
@@ -16,7 +16,7 @@ from etude.assignment.student_assignment import (
     AssignmentContext,
     StoredVariants,
     StudentAssignment,
-    chosen,
+    picked_problems,
 )
 from etude.errors import EtudeError, suggestion
 from etude.problem import DrawnValues, Files, Function, Variant
@@ -29,7 +29,7 @@ SharedDataById = dict[int, tuple[str, SharedData]]
 
 
 def seeded(secret: bytes, *labels: str | int) -> np.random.Generator:
-    """Return a generator that tells nothing of the secret, nor of any other labels' draws."""
+    """Return a generator for these labels. Its output reveals no secret and no other draw."""
     digest = hmac.digest(secret, json.dumps(labels).encode(), "sha256")
     return np.random.default_rng(int.from_bytes(digest))
 
@@ -40,26 +40,28 @@ class VariantDrawer:
 
     context: AssignmentContext
     secret: bytes
-    # By problem, a variant that the class has. One that is drawn now gets the same parts.
+    # For each problem, a variant that another student has. New variants get the same parts.
     examples: Mapping[str, StoredVariant] = field(default_factory=dict)
 
     def draw(
-        self, student: str, held: StoredVariants, redraw: Collection[str] = ()
+        self, student: str, existing: StoredVariants, redraw: Collection[str] = ()
     ) -> dict[str, StoredVariant]:
-        """Return the student's hand: what they hold, with the problems of `redraw` drawn afresh."""
-        if held and not redraw:
-            return dict(held)
+        """Return a student's variants: the existing ones, but new ones for `redraw`."""
+        if existing and not redraw:
+            return dict(existing)
         slots = self.context.assignment.slots
-        names = [name for slot in slots for name in self._picks(slot, student, held)]
-        kept = {name: held[name] for name in names if name in held and name not in redraw}
-        draw = max((stored.draw for stored in held.values()), default=0) + (len(kept) < len(names))
+        names = [name for slot in slots for name in self._picks(slot, student, existing)]
+        kept = {name: existing[name] for name in names if name in existing and name not in redraw}
+        draw = max((stored.draw for stored in existing.values()), default=0) + (
+            len(kept) < len(names)
+        )
         if len(kept) == len(names) and all(stored.draw < draw for stored in kept.values()):
-            # Dropping the problem that was drawn last must not outdate the handout.
+            # Keep the draw number if the newest problem is dropped, so the handout stays valid.
             return {name: replace(stored, draw=draw) for name, stored in kept.items()}
         return {name: kept.get(name) or self._draw(student, name, draw) for name in names}
 
-    def _picks(self, slot: Slot, student: str, held: StoredVariants) -> list[str]:
-        kept = chosen(slot, held)
+    def _picks(self, slot: Slot, student: str, existing: StoredVariants) -> list[str]:
+        kept = picked_problems(slot, existing)
         rest = [name for name in slot.pool if name not in kept]
         rest.sort(key=lambda name: self._rng("pick", student, name).random())
         return kept + rest[: slot.pick - len(kept)]
@@ -71,7 +73,7 @@ class VariantDrawer:
         with bank.author_errors(name):
             drawn = problem.draw_variant(self._rng("variant", student, name, draw), files)
             variant = problem.pose(drawn, files)
-            # A shared part comes here only if it was added after the class's materials were stored.
+            # A shared part is drawn here only if it was added after the shared data were stored.
             cases = {
                 label: part.draw_cases(
                     self._rng("inputs", name, label, "" if part.shared else student)
@@ -82,24 +84,24 @@ class VariantDrawer:
             record = record_of(variant, self.context.assignment.points_of(name))
         stored = StoredVariant(name, draw, id, drawn, cases, record)
         example = self.examples.get(name)
-        return self._like(example, stored, record) if example else stored
+        return self._with_parts_of(example, stored, record) if example else stored
 
-    def _like(
+    def _with_parts_of(
         self, example: StoredVariant, stored: StoredVariant, own: ProblemRecord
     ) -> StoredVariant:
         """Give a new variant the parts and points that the class got, if they have been edited."""
-        context, variant = self.context, self.context.pose(example)
-        authored = pose_today(context.bank, example, context.shared_data[example.shared_data][1])
+        context, variant = self.context, self.context.variant(example)
+        authored = pose_today(context.bank, example, context.shared_data_of(example))
         today = record_of(authored, context.assignment.points_of(stored.problem), with_keys=False)
-        given, renamed = variant.record, variant.renamed
-        if not variant.missing and _outline(today) == _outline(given):
+        handed_out, renamed = variant.record, variant.renamed
+        if not variant.missing and _outline(today) == _outline(handed_out):
             return stored  # its parts may still differ from the example's, with its numbers
         keys = {part.name: part.key for part in own.parts}
-        names = {part.name: renamed.get(part.name, part.name) for part in given.parts}
+        names = {part.name: renamed.get(part.name, part.name) for part in handed_out.parts}
         # A part that the example lacks, even today, comes with these numbers and is no addition.
         parts = [
             replace(part, key="" if part.name in variant.missing else keys[names[part.name]])
-            for part in given.parts
+            for part in handed_out.parts
             if part.name in variant.missing or names[part.name] in keys
         ]
         known = {*authored.parts, *names}
@@ -111,7 +113,7 @@ class VariantDrawer:
             stored,
             drawn=DrawnValues(stored.drawn.params, orders),
             cases={old.get(name, name): each for name, each in stored.cases.items()},
-            record=replace(given, parts=tuple(parts)),
+            record=replace(handed_out, parts=tuple(parts)),
         )
 
     def _rng(self, *labels: str | int) -> np.random.Generator:
@@ -123,6 +125,7 @@ def _outline(record: ProblemRecord) -> list[tuple[str, str, float, int | None]]:
 
 
 def newest(shared: Mapping[int, tuple[str, SharedData]], problem: str) -> int:
+    """Return the id of a problem's newest shared data."""
     return [id for id, (name, _) in shared.items() if name == problem][-1]
 
 
@@ -133,16 +136,16 @@ def draw_shared_data(
     shared: Mapping[int, tuple[str, SharedData]],
     renew: Collection[str] = (),
 ) -> SharedDataById:
-    """Return the class-wide materials that are missing, under negative ids."""
+    """Draw the shared data that are missing or in `renew`. Their ids are negative until stored."""
     new: SharedDataById = {}
     for name in assignment.problems:
-        editions = sum(problem == name for problem, _ in shared.values())
-        if editions and name not in renew:
+        times_drawn = sum(problem == name for problem, _ in shared.values())
+        if times_drawn and name not in renew:
             continue
         sample = _sample(bank, name, secret)
         with bank.author_errors(name):
             cases: dict[str, Cases] = {
-                label: part.draw_cases(seeded(secret, assignment.id, name, editions, label))
+                label: part.draw_cases(seeded(secret, assignment.id, name, times_drawn, label))
                 for label, part in _code_parts(sample).items()
                 if part.shared
             }
@@ -186,7 +189,7 @@ def preview(bank: ProblemBank, name: str, seed: int) -> StudentAssignment:
     """Draw an assignment, or one problem, from a seed. Nothing is stored."""
     context, student = preview_context(bank, name, seed), Student(f"seed-{seed}", "", "")
     return context.for_student(
-        student, VariantDrawer(context, _open_secret(seed)).draw(student.id, {})
+        student, VariantDrawer(context, _preview_secret(seed)).draw(student.id, {})
     )
 
 
@@ -200,9 +203,9 @@ def preview_context(bank: ProblemBank, name: str, seed: int) -> AssignmentContex
         hint = suggestion(name, [*bank.problem_files, *bank.assignment_files])
         raise EtudeError(f"There is no problem or assignment `{name}`. {hint}")
     return AssignmentContext(
-        bank, assignment, draw_shared_data(bank, assignment, _open_secret(seed), {})
+        bank, assignment, draw_shared_data(bank, assignment, _preview_secret(seed), {})
     )
 
 
-def _open_secret(seed: int) -> bytes:
+def _preview_secret(seed: int) -> bytes:
     return f"preview {seed}".encode()

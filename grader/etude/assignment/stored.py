@@ -1,4 +1,4 @@
-"""What is stored of a drawn problem, from which it is posed again for marking."""
+"""What is stored when a problem is drawn, so that the same variant can be built for marking."""
 
 from msgspec import Struct
 
@@ -10,7 +10,7 @@ from etude.problem.records import ProblemRecord
 
 
 class SharedData(Struct, frozen=True):
-    """What a whole class shares of one problem."""
+    """The data files and test inputs of one problem that are the same for the whole class."""
 
     files: dict[str, bytes]
     cases: dict[str, Cases]
@@ -18,7 +18,7 @@ class SharedData(Struct, frozen=True):
     built_in: tuple[str, ...] | None = None  # which of the problem's files were built-in ones
 
     def lost_own_copy(self, bank: ProblemBank, problem: str) -> bool:
-        """Say whether a built-in file now stands in for the course's own, with other keys."""
+        """Say whether the course's own file is gone, leaving a built-in one with other keys."""
         now = bank.built_in_files(problem)
         return self.built_in is not None and not set(now) <= set(self.built_in)
 
@@ -35,8 +35,8 @@ class StoredVariant(Struct, frozen=True, rename={"shared_data": "materials"}):
     """One student's variant of one problem, as stored."""
 
     problem: str
-    draw: int
-    shared_data: int
+    draw: int  # 1 at first, and one more each time that the student's handout is redrawn
+    shared_data: int  # the id of its `SharedData`
     drawn: DrawnValues
     cases: dict[str, Cases]  # for code parts whose inputs depend on the variant
-    record: ProblemRecord | None = None  # without one, it is posed as today's files have it
+    record: ProblemRecord | None = None  # the parts handed out; if None, today's parts count

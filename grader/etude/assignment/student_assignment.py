@@ -1,4 +1,4 @@
-"""A paper: one assignment as one student has it, posed from what was stored."""
+"""One student's copy of an assignment, built from their stored variants."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,11 +14,13 @@ from etude.problem import Files, Function, Params, Part, Variant
 from etude.problem.records import record_of
 from etude.roster import Student
 
-StoredVariants = Mapping[str, StoredVariant]
+StoredVariants = Mapping[str, StoredVariant]  # by problem
 
 
 @dataclass(frozen=True)
 class StudentAssignment:
+    """An assignment with one student's variant of each problem."""
+
     assignment: Assignment
     student: Student
     variants: tuple[Variant, ...]
@@ -35,7 +37,7 @@ class StudentAssignment:
 
     @property
     def handout_id(self) -> str:
-        """The words by which a handout says whose it is. They prove nothing."""
+        """The text in a handout that says whose it is. A student can edit it."""
         return f"etude-handout:{self.assignment.id}/{self.variant_owner}/{self.draw}"
 
     def parts(self) -> Iterator[tuple[Variant, str, Part]]:
@@ -45,7 +47,7 @@ class StudentAssignment:
 
     @property
     def missing(self) -> list[str]:
-        """Why parts that were handed out can no longer be posed."""
+        """Why parts that were handed out can no longer be built."""
         causes = (cause for variant in self.variants for cause in variant.missing.values())
         return list(dict.fromkeys(causes))
 
@@ -64,19 +66,19 @@ class StudentAssignment:
         return {name: v.files.contents[name] for v in self.variants for name in v.problem.public}
 
 
-def chosen(slot: Slot, stored_variants: StoredVariants) -> list[str]:
-    """Return the problems of a slot that a student holds."""
+def picked_problems(slot: Slot, stored_variants: StoredVariants) -> list[str]:
+    """Return the problems of a slot that were picked for a student."""
     return [name for name in slot.pool if name in stored_variants][: slot.pick]
 
 
 @dataclass(frozen=True)
 class AssignmentContext:
-    """All that the papers of one assignment share. It can be sent to another process."""
+    """Builds each student's copy of one assignment. It can be sent to another process."""
 
     bank: ProblemBank
     assignment: Assignment
     shared_data: Mapping[int, tuple[str, SharedData]]
-    # The last variant posed of each problem, which a class often shares.
+    # The variant last built for each problem. The next student often has the same one.
     _last: dict[str, tuple[StoredVariant, Variant]] = field(
         default_factory=dict, init=False, compare=False
     )
@@ -97,32 +99,38 @@ class AssignmentContext:
     def for_student(
         self, student: Student, stored_variants: StoredVariants, variant_owner: str | None = None
     ) -> StudentAssignment:
-        listed = [name for slot in self.assignment.slots for name in chosen(slot, stored_variants)]
-        # Somebody who was inactive at a redraw may hold a problem that the class no longer has.
-        given = dict.fromkeys(
-            [*listed, *(name for name in stored_variants if stored_variants[name].record)]
-        )
-        problems = tuple(self.pose(stored_variants[name]) for name in given)
-        names = [name for variant in problems for name in variant.names]
+        listed = [
+            name
+            for slot in self.assignment.slots
+            for name in picked_problems(slot, stored_variants)
+        ]
+        # Somebody who was inactive at a redraw may have a problem that the class no longer has.
+        recorded = [name for name, stored in stored_variants.items() if stored.record]
+        variants = tuple(self.variant(stored_variants[n]) for n in dict.fromkeys(listed + recorded))
+        names = [name for variant in variants for name in variant.names]
         if twice := next((name for name in names if names.count(name) > 1), None):
-            owners = [variant.problem.id for variant in problems if twice in variant.names]
+            owners = [variant.problem.id for variant in variants if twice in variant.names]
             raise EtudeError(
                 f"`{self.assignment.id}` would use the name `{twice}` twice, in "
                 f"{' and '.join(owners)}. Rename one, or put them in different assignments."
             )
         draw = max(stored.draw for stored in stored_variants.values())
         return StudentAssignment(
-            self.assignment, student, problems, draw, variant_owner or student.id
+            self.assignment, student, variants, draw, variant_owner or student.id
         )
 
-    def pose(self, stored: StoredVariant) -> Variant:
+    def shared_data_of(self, stored: StoredVariant) -> SharedData:
+        return self.shared_data[stored.shared_data][1]
+
+    def variant(self, stored: StoredVariant) -> Variant:
+        """Build a stored variant, with the keys that today's solutions give."""
         last = self._last.get(stored.problem)
         if last is None or last[0] != stored:
-            last = self._last[stored.problem] = stored, self._pose_afresh(stored)
+            last = self._last[stored.problem] = stored, self._build(stored)
         return last[1]
 
-    def _pose_afresh(self, stored: StoredVariant) -> Variant:
-        _, shared_data = self.shared_data[stored.shared_data]
+    def _build(self, stored: StoredVariant) -> Variant:
+        shared_data = self.shared_data_of(stored)
         cases = shared_data.cases | stored.cases
         if stored.record:
             variant = pose_as_recorded(self.bank, stored, stored.record, shared_data)

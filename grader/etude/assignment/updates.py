@@ -1,4 +1,4 @@
-"""Taking edits of an assignment's files into the record of what is handed out."""
+"""Applying edits of an assignment's files (`today`) to the assignment as it was `built`."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -10,29 +10,29 @@ from etude.problem import Variant
 from etude.problem.records import ProblemRecord
 
 
-def with_problems(given: Assignment, today: Assignment, names: Collection[str]) -> Assignment:
+def with_problems(built: Assignment, today: Assignment, names: Collection[str]) -> Assignment:
     """Add, drop or replace the entries of these problems. A pool is taken whole."""
-    taken, slots = set(names), given.slots + today.slots
+    taken, slots = set(names), built.slots + today.slots
     for _ in slots:
         taken.update(name for slot in slots if taken & set(slot.pool) for name in slot.pool)
-    kept = [slot for slot in given.slots if not taken & set(slot.pool)]
+    kept = [slot for slot in built.slots if not taken & set(slot.pool)]
     new = [slot for slot in today.slots if taken & set(slot.pool)]
-    return replace(given, slots=_in_order(kept + new, given, today))
+    return replace(built, slots=_in_order(kept + new, built, today))
 
 
-def with_settings(given: Assignment, today: Assignment) -> Assignment:
-    """Take all but the choice of problems: the title, the limits, the order and the points."""
+def with_options(built: Assignment, today: Assignment) -> Assignment:
+    """Adopt today's title, limits, order and points, but keep the choice of problems."""
     slots = (
         replace(slot, points=today.points_of(listed[0]))
         if (listed := [name for name in slot.pool if name in today.problems])
         else slot
-        for slot in given.slots
+        for slot in built.slots
     )
-    return replace(today, slots=_in_order(slots, given, today))
+    return replace(today, slots=_in_order(slots, built, today))
 
 
-def _in_order(slots: Iterable[Slot], given: Assignment, today: Assignment) -> tuple[Slot, ...]:
-    places = {name: n for each in (given, today) for n, name in enumerate(each.problems)}
+def _in_order(slots: Iterable[Slot], built: Assignment, today: Assignment) -> tuple[Slot, ...]:
+    places = {name: n for each in (built, today) for n, name in enumerate(each.problems)}
     return tuple(sorted(slots, key=lambda slot: places[slot.pool[0]]))
 
 

@@ -1,6 +1,6 @@
 """Who owns a variant, and how a handout says so.
 
-A variant's holder is a student's id, or `#3` for the third of an assignment's versions.
+A variant's owner is a student's id, or `#3` for the third of an assignment's versions.
 """
 
 import re
@@ -18,5 +18,5 @@ def version_of(variant_owner: str) -> int | None:
 
 
 def handout_ids_in(texts: Iterable[str]) -> set[tuple[str, str, str]]:
-    """Return the assignment, holder and draw that each handout among these texts claims."""
+    """Return the assignment, variant owner and draw of each handout id in these texts."""
     return {handout_id for text in texts for handout_id in HANDOUT_ID.findall(text)}

@@ -13,7 +13,7 @@ from etude.assignment.definition import Assignment
 from etude.assignment.drawing import VariantDrawer, draw_shared_data, newest, require_equal_pools
 from etude.assignment.stored import StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants, StudentAssignment
-from etude.assignment.updates import with_points, with_problems, with_settings
+from etude.assignment.updates import with_options, with_points, with_problems
 from etude.assignment.versions import version_of, version_owners
 from etude.course.handout_writer import HandoutWriter
 from etude.errors import EtudeError, suggestion
@@ -70,7 +70,7 @@ def draw_variants(
         hint = suggestion(problem, known)
         raise EtudeError(f"`{name}` has no problem `{problem}` to redraw. {hint}")
     again = () if redraw is None else redraw or known
-    assignment = with_settings(given, today) if update else given
+    assignment = with_options(given, today) if update else given
     if adopt:
         assignment = with_problems(assignment, today, redraw) if redraw else today
     changed = _with_points(course, stored, today, held, jobs) if update else {}
@@ -114,7 +114,7 @@ def _variants_with_points(
 ) -> tuple[str, dict[str, StoredVariant]]:
     variant_owner, stored_variants = task
     return variant_owner, {
-        name: structs.replace(stored, record=with_points(context.pose(stored), today))
+        name: structs.replace(stored, record=with_points(context.variant(stored), today))
         for name, stored in stored_variants.items()
     }
 

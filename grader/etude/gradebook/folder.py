@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from etude.assignment.bank import ProblemBank
-from etude.assignment.definition import FORMAT, Assignment, Slot, generous, read_toml
+from etude.assignment.definition import FORMAT, Assignment, Slot, larger_limits, read_toml
 from etude.assignment.student_assignment import AssignmentContext
 from etude.errors import EtudeError, suggestion
 from etude.gradebook.gradebook import Gradebook
@@ -128,7 +128,7 @@ class CourseFolder:
             return today
         if today.feedback != given.feedback:
             self.store.save_feedback(name, today.feedback)
-        limits = generous(given.limits, today.limits)
+        limits = larger_limits(given.limits, today.limits)
         return replace(today, title=given.title, slots=given.slots, limits=limits)
 
     def assignment_names(self) -> list[str]:

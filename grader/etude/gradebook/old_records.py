@@ -10,7 +10,7 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
 from etude.assignment.matching import pose_today
 from etude.assignment.stored import StoredVariant
-from etude.assignment.student_assignment import AssignmentContext, chosen
+from etude.assignment.student_assignment import AssignmentContext, picked_problems
 from etude.errors import EtudeError
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.store import Store
@@ -38,7 +38,7 @@ def fill_records(store: Store, bank: ProblemBank, name: str, today: Assignment) 
     filled = {}
     for variant_owner, stored_variants in variants_by_owner.items():
         given = own.get(variant_owner) or [
-            each for s in assignment.slots for each in chosen(s, stored_variants)
+            each for s in assignment.slots for each in picked_problems(s, stored_variants)
         ]
         filled[variant_owner] = {
             problem: _recorded(context, stored, own.get(variant_owner, marked).get(problem))
