@@ -24,7 +24,7 @@ import numpy as np
 from etude.assignment.bank import ProblemBank
 from etude.practice.student import PracticeStudent
 from etude.problem import Derivation, Formula, Number, Part, Witness, code_text
-from etude.web.local import staff_actions
+from etude.web.local import local_student
 
 TARGET_MS = 100
 
@@ -58,13 +58,13 @@ def answers(part: Part) -> Iterator[str]:
 
 
 def sit(
-    browser: Browser, desk: PracticeStudent, problem: str, times: dict[str, list[float]]
+    browser: Browser, student: PracticeStudent, problem: str, times: dict[str, list[float]]
 ) -> None:
     start = time.perf_counter()
     id = browser.post("/exercises", problem=problem)[0].rpartition("/")[2]
     times["drawing"].append(time.perf_counter() - start)
-    [item] = desk.history.sitting(id).items
-    parts = desk.problem_copy(item).variant.parts
+    [item] = student.history.session(id).items
+    parts = student.problem_copy(item).variant.parts
     for field in item.question.fields:
         part, url = parts[field.name], f"/sittings/{id}/parts/{field.id}"
         if not isinstance(part, Derivation | Formula | Number | Witness):
@@ -94,7 +94,7 @@ def main() -> None:
     command = [sys.executable, "-m", "etude", "practice", "--no-browser"]
     with (
         tempfile.TemporaryDirectory() as folder,
-        staff_actions(Path(folder), ProblemBank()) as desk,
+        local_student(Path(folder), ProblemBank()) as student,
     ):
         start, environment = time.perf_counter(), os.environ | {"ETUDE_DATA": folder}
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as app:
@@ -103,7 +103,7 @@ def main() -> None:
                 browser = Browser(app.stdout.readline().split()[-1])
                 print(f"From the command to the first page: {time.perf_counter() - start:.1f} s")
                 for problem in problems:
-                    sit(browser, desk, problem, times)
+                    sit(browser, student, problem, times)
             finally:
                 app.terminate()
     print(f"{'':<12}{'count':>6}{'median':>10}{'95th':>10}{'most, ms':>10}")

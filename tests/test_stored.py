@@ -15,7 +15,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from etude.assignment.bank import ProblemBank
-from etude.web.local import local_app, staff_actions
+from etude.web.local import local_app, local_student
 from etude.web.local_auth import LocalAuth
 from server.serving import Site, Visitor, grades, printed_links, until
 from support import ROOT, etude, grade, write
@@ -159,8 +159,8 @@ def test_a_served_course_carries_on(tmp_path):
 
 def test_a_practice_history_carries_on(tmp_path):
     expected, guard = unpack("practice-1", tmp_path), LocalAuth(80)
-    with staff_actions(tmp_path / "data", ProblemBank()) as desk:
-        student = Visitor(local_app(replace(desk, clock=lambda: expected["now"]), guard))
+    with local_student(tmp_path / "data", ProblemBank()) as owner:
+        student = Visitor(local_app(replace(owner, clock=lambda: expected["now"]), guard))
         student.get(f"/?token={guard.token}")
         home = student.get("/").text
         student.token = home.partition('name="csrf_token" value="')[2].partition('"')[0]

@@ -3,8 +3,8 @@ import secrets
 import pytest
 
 from etude.assignment.bank import ProblemBank
-from etude.web.local import staff_actions
-from practice.studying import Clock, desk_for
+from etude.web.local import local_student
+from practice.studying import Clock, another_student
 from support import documented_files, write
 
 EXTRA = {
@@ -19,12 +19,12 @@ EXTRA = {
 
 
 @pytest.fixture(scope="module")
-def shared_desk(tmp_path_factory):
+def shared_student(tmp_path_factory):
     """The built-in problems, the manual's, which have every kind of part, and two broken ones."""
     course = tmp_path_factory.mktemp("course")
     write(course, documented_files("writing-problems.md") | EXTRA)
-    with staff_actions(tmp_path_factory.mktemp("data"), ProblemBank(course)) as desk:
-        yield desk
+    with local_student(tmp_path_factory.mktemp("data"), ProblemBank(course)) as student:
+        yield student
 
 
 @pytest.fixture
@@ -33,5 +33,5 @@ def clock():
 
 
 @pytest.fixture
-def desk(shared_desk, clock):
-    return desk_for(shared_desk, secrets.token_hex(4), clock)
+def student(shared_student, clock):
+    return another_student(shared_student, secrets.token_hex(4), clock)

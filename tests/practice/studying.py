@@ -1,4 +1,4 @@
-"""A student at a desk, for the tests: a clock that they move, and answers that they know."""
+"""A student who practises, for the tests: a clock that they move, and answers that they know."""
 
 import html
 import re
@@ -24,8 +24,8 @@ class Clock:
         return self.now
 
 
-def desk_for(shared, student, clock):
-    history = History(shared.history.database, student)
+def another_student(shared, id, clock):
+    history = History(shared.history.database, id)
     return replace(shared, history=history, clock=clock, rng=np.random.default_rng(1))
 
 
@@ -48,48 +48,48 @@ def typed(variant, name, value=None):
 
 @dataclass
 class Work:
-    """One problem of a sitting."""
+    """One problem of a session."""
 
-    desk: object
+    student: object
     id: str
     place: int = 0
 
     @property
     def item(self):
-        return self.desk.history.sitting(self.id).items[self.place]
+        return self.student.history.session(self.id).items[self.place]
 
     @property
     def variant(self):
-        return self.desk.graders.run(self.desk.problem_copy, self.item).variant
+        return self.student.graders.run(self.student.problem_copy, self.item).variant
 
     def field(self, name):
         return f"{self.item.question.problem}--{name}"
 
     def key(self, name):
-        return self.desk.graders.run(typed, self.variant, name)
+        return self.student.graders.run(typed, self.variant, name)
 
     def mistaken(self, name, mistake):
-        return self.desk.graders.run(
+        return self.student.graders.run(
             typed, self.variant, name, self.variant.parts[name].mistakes[mistake]
         )
 
     def response(self, name):
-        return self.desk.history.sitting(self.id).responses[self.field(name)]
+        return self.student.history.session(self.id).responses[self.field(name)]
 
     def write(self, name, draft):
-        save_draft(self.desk, self.id, self.field(name), draft)
+        save_draft(self.student, self.id, self.field(name), draft)
 
     def check(self, name, draft):
         self.write(name, draft)
-        sitting = exercises.check(self.desk, self.id, self.field(name))
-        return feedback(sitting.find(self.field(name))[1], self.response(name))
+        session = exercises.check(self.student, self.id, self.field(name))
+        return feedback(session.find(self.field(name))[1], self.response(name))
 
     def solve(self):
         return {name: self.check(name, self.key(name)).verdict for name in self.variant.parts}
 
 
-def begin(desk, problem):
-    return Work(desk, exercises.start_problem(desk, problem))
+def begin(student, problem):
+    return Work(student, exercises.start_problem(student, problem))
 
 
 def words(page):

@@ -54,10 +54,10 @@ def tab(browser, **options):
 
 
 @pytest.fixture
-def page(browser, desk):
+def page(browser, student):
     listener, channels, stop = socket.create_server(("127.0.0.1", 0)), {}, threading.Event()
     guard = LocalAuth(listener.getsockname()[1])
-    server = create_server(local_app(desk, guard), channels, sockets=[listener])
+    server = create_server(local_app(student, guard), channels, sockets=[listener])
 
     def serve():
         while not stop.is_set():
@@ -84,15 +84,15 @@ def part_of(page, work, name):
     return page.locator(f"#{work.field(name)}")
 
 
-def current(page, desk):
+def current(page, student):
     page.wait_for_url(re.compile(r"/(exercises|exams)/\w+$"))
-    return Work(desk, page.url.rpartition("/")[2])
+    return Work(student, page.url.rpartition("/")[2])
 
 
-def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, desk):
+def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, student):
     page.get_by_role("link", name="on Estimation").click()
     press(page, "Maximum likelihood for a Poisson rate")
-    work = current(page, desk)
+    work = current(page, student)
     part = part_of(page, work, "log_likelihood")
     box = part.get_by_role("textbox")
 
@@ -121,12 +121,12 @@ def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, desk):
     page.get_by_role("link", name="Progress").click()
     expect(page.locator(".plot polyline")).to_have_count(1)
     press(page.get_by_role("listitem").filter(has_text=lesson), "Practise this")
-    again = current(page, desk)
+    again = current(page, student)
     assert again.id != work.id and again.item.question.problem == "poisson-mle"
 
 
-def test_the_editor_indents_runs_and_lets_the_keyboard_out(page, desk):
-    work = begin(desk, "poisson-mle")
+def test_the_editor_indents_runs_and_lets_the_keyboard_out(page, student):
+    work = begin(student, "poisson-mle")
     page.goto(f"/exercises/{work.id}")
     part = part_of(page, work, "code")
     box = part.get_by_role("textbox")
@@ -144,8 +144,8 @@ def test_the_editor_indents_runs_and_lets_the_keyboard_out(page, desk):
     expect(part.locator(".note.correct")).to_contain_text("Right on all")
 
 
-def test_a_proof_is_ordered_by_keyboard_and_by_mouse(page, desk):
-    work = begin(desk, "squares")
+def test_a_proof_is_ordered_by_keyboard_and_by_mouse(page, student):
+    work = begin(student, "squares")
     page.set_viewport_size({"width": 1000, "height": 1600})
     page.goto(f"/exercises/{work.id}")
     part = part_of(page, work, "convex")
@@ -175,14 +175,14 @@ def test_a_proof_is_ordered_by_keyboard_and_by_mouse(page, desk):
     expect(page.locator("#summary")).to_contain_text("2 of 3 parts right")
 
 
-def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, desk):
+def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, student):
     page.get_by_role("link", name="Mock exams").click()
     page.get_by_label("Midterm review").check()
     page.get_by_label("Minutes").fill("45")
     press(page, "Start the clock")
-    work = current(page, desk)
+    work = current(page, student)
     expect(page.get_by_role("timer")).to_have_text(re.compile(r"4[45]:\d\d"))
-    counts, classifiers = work.variant.params["counts"], Work(desk, work.id, 3)
+    counts, classifiers = work.variant.params["counts"], Work(student, work.id, 3)
     part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i)/(n+1)")
     part_of(page, work, "estimate").get_by_role("textbox").fill(f"{counts.sum()}/{len(counts) + 1}")
     ticks, matches = classifiers.variant.parts
@@ -200,8 +200,8 @@ def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, desk):
     expect(part_of(page, work, "estimate")).to_contain_text("Follows from your earlier answer")
 
 
-def test_the_page_follows_the_servers_clock(page, desk, clock):
-    work = Work(desk, exams.start_assignment(desk, "short", 1))
+def test_the_page_follows_the_servers_clock(page, student, clock):
+    work = Work(student, exams.start_assignment(student, "short", 1))
     page.goto(f"/exams/{work.id}")
     part_of(page, work, "estimator").get_by_role("textbox").fill("sum(x_i^2)/n")
     expect(page.locator("#saved")).to_have_text("Saved")
@@ -211,9 +211,9 @@ def test_the_page_follows_the_servers_clock(page, desk, clock):
     expect(page.locator(".total")).to_contain_text("3 of 6")
 
 
-def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, desk, clock):
+def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, student, clock):
     poisson, squares, classifiers = (
-        begin(desk, name) for name in ("poisson-mle", "squares", "which-classifier")
+        begin(student, name) for name in ("poisson-mle", "squares", "which-classifier")
     )
     for name, draft in {
         "likelihood": poisson.key("likelihood"),
@@ -228,14 +228,14 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, desk, cloc
             "log_likelihood", next(iter(poisson.variant.parts["log_likelihood"].mistakes))
         ),
     )
-    exercises.hint(desk, poisson.id, poisson.field("log_likelihood"))
+    exercises.hint(student, poisson.id, poisson.field("log_likelihood"))
     squares.check("convex", squares.key("convex")[:3])
     squares.check("why", "Because.")
     clock.now += DAY
-    desk.history.set_exam_date(date.fromtimestamp(clock.now + 7 * DAY))
-    running, done = (exams.start_assignment(desk, "short", 30) for _ in range(2))
-    Work(desk, done).write("estimator", "(")
-    exams.hand_in(desk, done)
+    student.history.set_exam_date(date.fromtimestamp(clock.now + 7 * DAY))
+    running, done = (exams.start_assignment(student, "short", 30) for _ in range(2))
+    Work(student, done).write("estimator", "(")
+    exams.hand_in(student, done)
 
     urls = [
         "/",

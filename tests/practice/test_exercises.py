@@ -13,43 +13,43 @@ from etude.practice.feedback import as_feedback, feedback
 from etude.practice.records import Closed, Missing
 from etude.practice.student import mark_own, read
 from etude.problem.parts import KINDS
-from etude.web.local import staff_actions
+from etude.web.local import local_student
 from etude.workers.graders import GraderCache
-from practice.studying import Work, begin, desk_for, words
+from practice.studying import Work, another_student, begin, words
 from support import write
 
 EVERY_KIND = ["poisson-mle", "hessian-convexity", "which-classifier", "squares", "table-features"]
 
 
-def test_the_key_is_right_in_every_kind_of_input(desk):
+def test_the_key_is_right_in_every_kind_of_input(student):
     verdicts = set()
     for problem in EVERY_KIND:
-        work = begin(desk, problem)
+        work = begin(student, problem)
         verdicts |= {(work.variant.parts[name].kind, said) for name, said in work.solve().items()}
     marked = KINDS.keys() - {"test", "manual"}
     assert verdicts == {(kind, "correct") for kind in marked} | {("manual", "review")}
 
 
 @pytest.mark.parametrize("draft", [r"\frac{1}{n} \sum_i x_i", ' "sum(x_i)/n" ', "np.mean(x)"])
-def test_a_formula_may_be_written_in_any_style(desk, draft):
-    assert begin(desk, "poisson-mle").check("estimator", draft).verdict == "correct"
+def test_a_formula_may_be_written_in_any_style(student, draft):
+    assert begin(student, "poisson-mle").check("estimator", draft).verdict == "correct"
 
 
-def test_a_list_needs_no_brackets_and_predictions_no_variable(desk):
-    work = begin(desk, "table-features")
+def test_a_list_needs_no_brackets_and_predictions_no_variable(student):
+    work = begin(student, "table-features")
     assert work.check("row", work.key("row").strip("[]")).verdict == "correct"
     column = work.key("minutes").partition("= ")[2].strip("[]").replace(", ", "\n")
     assert work.check("minutes", column).verdict == "correct"
 
 
-def test_a_witness_needs_no_quotes(desk):
+def test_a_witness_needs_no_quotes(student):
     for _ in range(4):
-        work = begin(desk, "hessian-convexity")
+        work = begin(student, "hessian-convexity")
         assert work.check("evidence", work.key("evidence").replace('"', "")).verdict == "correct"
 
 
-def test_blank_unreadable_and_repeated_answers_cost_no_attempt(desk):
-    work = begin(desk, "poisson-mle")
+def test_blank_unreadable_and_repeated_answers_cost_no_attempt(student):
+    work = begin(student, "poisson-mle")
     drafts = ["", "sum(x_i", "__import__('os')", "\0", "sum(x_i)", "sum(x_i)"]
     verdicts = [work.check("estimator", draft).verdict for draft in drafts]
     assert verdicts == ["blank", *["unreadable"] * 3, "incorrect", "incorrect"]
@@ -58,19 +58,19 @@ def test_blank_unreadable_and_repeated_answers_cost_no_attempt(desk):
     assert work.response("code").tries == ()
 
 
-def test_a_wrong_formula_gets_a_counterexample_and_a_known_one_its_lesson(desk):
-    work = begin(desk, "poisson-mle")
+def test_a_wrong_formula_gets_a_counterexample_and_a_known_one_its_lesson(student):
+    work = begin(student, "poisson-mle")
     assert "it should be" in work.check("estimator", "sum(x_i)/(n + 1)").message
     mistake = next(iter(work.variant.parts["log_likelihood"].mistakes))
     assert work.check("log_likelihood", work.mistaken("log_likelihood", mistake)).lesson
-    assert mistake in [each.name for each in desk.history.mistakes()]
+    assert mistake in [each.name for each in student.history.mistakes()]
 
 
-def test_a_number_keeps_its_key_until_the_solution_is_asked_for(desk):
-    work = begin(desk, "poisson-mle")
+def test_a_number_keeps_its_key_until_the_solution_is_asked_for(student):
+    work = begin(student, "poisson-mle")
     assert "should be" not in work.check("estimate", "1234.5").message
-    sitting = exercises.reveal(desk, work.id, work.field("estimate"))
-    told = feedback(sitting.find(work.field("estimate"))[1], work.response("estimate"))
+    session = exercises.reveal(student, work.id, work.field("estimate"))
+    told = feedback(session.find(work.field("estimate"))[1], work.response("estimate"))
     assert work.key("estimate") in told.message
     assert work.key("estimate") in words(work.response("estimate").solution)
     with pytest.raises(Closed):
@@ -84,14 +84,14 @@ def test_choices_and_constant_formulas_keep_their_keys(tmp_path):
     )
     template = "{% block sum %}?{% endblock %}{% block pick %}?{% endblock %}"
     write(tmp_path, {"assignments/own/tiny.py": problem, "templates/own/tiny.md": template})
-    with staff_actions(tmp_path, ProblemBank(tmp_path)) as desk:
-        work = begin(desk, "tiny")
+    with local_student(tmp_path, ProblemBank(tmp_path)) as student:
+        work = begin(student, "tiny")
         assert "4711" not in work.check("sum", "3").message
         assert work.check("pick", "b").message == ""
 
 
-def test_sound_work_on_a_wrong_answer_is_told_so_and_stays_open(desk):
-    work = begin(desk, "poisson-mle")
+def test_sound_work_on_a_wrong_answer_is_told_so_and_stays_open(student):
+    work = begin(student, "poisson-mle")
     counts = work.variant.params["counts"]
     work.check("estimator", "sum(x_i)/(n + 1)")
     assert work.check("estimate", f"{counts.sum()}/{len(counts) + 1}").verdict == "follows"
@@ -99,88 +99,97 @@ def test_sound_work_on_a_wrong_answer_is_told_so_and_stays_open(desk):
     assert work.check("estimate", work.key("estimate")).verdict == "correct"
 
 
-def test_hints_come_one_at_a_time(desk):
-    work = begin(desk, "poisson-mle")
-    _, field = desk.history.sitting(work.id).find(work.field("log_likelihood"))
+def test_hints_come_one_at_a_time(student):
+    work = begin(student, "poisson-mle")
+    _, field = student.history.session(work.id).find(work.field("log_likelihood"))
     counts = [
-        len(exercises.hint(desk, work.id, field.id).responses[field.id].hints)
+        len(exercises.hint(student, work.id, field.id).responses[field.id].hints)
         for _ in range(field.hints + 1)
     ]
     assert counts == [*range(1, field.hints + 1), field.hints]
 
 
 @pytest.mark.parametrize("confined", [None, False])
-def test_running_the_examples_is_free_and_shows_what_failed(desk, confined):
-    with closing(GraderCache(desk.bank)) as graders:
+def test_running_the_examples_is_free_and_shows_what_failed(student, confined):
+    with closing(GraderCache(student.bank)) as graders:
         if confined is False:  # as on macOS and Windows
             graders.confined = False
-        work = begin(replace(desk, graders=graders), "poisson-mle")
+        work = begin(replace(student, graders=graders), "poisson-mle")
         work.write("code", "def mle_rate(counts):\n    print('seen')\n    return nothing")
-        failed_case = as_feedback(exercises.run(work.desk, work.id, work.field("code"))).failed_case
+        failed_case = as_feedback(
+            exercises.run(work.student, work.id, work.field("code"))
+        ).failed_case
         assert "your code, line 3" in failed_case.traceback and failed_case.output == "seen\n"
         work.write("code", work.key("code"))
-        assert exercises.run(work.desk, work.id, work.field("code")).verdict == "correct"
+        assert exercises.run(work.student, work.id, work.field("code")).verdict == "correct"
         assert not work.response("code").tries
 
 
-def test_a_script_for_predictions_reads_public_files_and_prints(desk):
-    work = begin(desk, "table-features")
+def test_a_script_for_predictions_reads_public_files_and_prints(student):
+    work = begin(student, "table-features")
     work.write("minutes", "print(len(table_features_ids), open('deliveries.csv').read(2))")
-    assert exercises.run(desk, work.id, work.field("minutes")).failed_cases[0].output == "40 id\n"
+    assert (
+        exercises.run(student, work.id, work.field("minutes")).failed_cases[0].output == "40 id\n"
+    )
     work.write("minutes", "open('new_delivery_minutes.csv')")
-    assert exercises.run(desk, work.id, work.field("minutes")).verdict == "error"
+    assert exercises.run(student, work.id, work.field("minutes")).verdict == "error"
 
 
-def test_prose_is_marked_by_the_student_beside_the_model_answer(desk):
-    work = begin(desk, "squares")
+def test_prose_is_marked_by_the_student_beside_the_model_answer(student):
+    work = begin(student, "squares")
     with pytest.raises(Closed):
-        mark_own(desk, work.id, work.field("why"), [0])
+        mark_own(student, work.id, work.field("why"), [0])
     work.check("why", "No bad valleys.")
     assert "Every local minimum" in work.response("why").solution
-    mark_own(desk, work.id, work.field("why"), [0])
+    mark_own(student, work.id, work.field("why"), [0])
     assert work.response("why").solved
 
 
-def test_saving_does_not_wait_for_marking(desk):
-    work = begin(desk, "poisson-mle")
+def test_saving_does_not_wait_for_marking(student):
+    work = begin(student, "poisson-mle")
     begun, release = threading.Event(), threading.Event()
-    busy = threading.Thread(target=desk.graders.run, args=[lambda: (begun.set(), release.wait(60))])
+    busy = threading.Thread(
+        target=student.graders.run, args=[lambda: (begun.set(), release.wait(60))]
+    )
     busy.start()
     begun.wait()
     work.write("estimator", "sum(")
     assert (
-        busy.is_alive() and desk.history.sitting(work.id).drafts[work.field("estimator")] == "sum("
+        busy.is_alive()
+        and student.history.session(work.id).drafts[work.field("estimator")] == "sum("
     )
     release.set()
     busy.join()
 
 
-def test_an_overlong_answer_is_refused_and_the_last_one_kept(desk):
-    work = begin(desk, "poisson-mle")
+def test_an_overlong_answer_is_refused_and_the_last_one_kept(student):
+    work = begin(student, "poisson-mle")
     work.write("estimator", "n")
     for act in (
         lambda text: work.write("estimator", text),
-        lambda text: read(desk, work.id, work.field("estimator"), text),
+        lambda text: read(student, work.id, work.field("estimator"), text),
     ):
         with pytest.raises(EtudeError, match="50,000"):
             act("n" * 50_001)
-    assert desk.history.sitting(work.id).drafts[work.field("estimator")] == "n"
+    assert student.history.session(work.id).drafts[work.field("estimator")] == "n"
 
 
-def test_broken_problems_are_passed_over(desk):
-    assert "broken" in desk.catalogue.topics["mine"] and "broken" not in desk.catalogue.entries
+def test_broken_problems_are_passed_over(student):
+    assert (
+        "broken" in student.catalogue.topics["mine"] and "broken" not in student.catalogue.entries
+    )
     drawn = {
-        Work(desk, exercises.start_next(desk, "mine", "mle")).item.question.problem
+        Work(student, exercises.start_next(student, "mine", "mle")).item.question.problem
         for _ in range(3)
     }
     assert drawn == {"rayleigh-mle"}
     with pytest.raises(EtudeError, match="half written"):
-        exercises.start_problem(desk, "broken")
+        exercises.start_problem(student, "broken")
 
 
-def test_one_student_cannot_open_anothers_exercise(desk, clock):
+def test_one_student_cannot_open_anothers_exercise(student, clock):
     with pytest.raises(Missing):
-        desk_for(desk, "other", clock).history.sitting(begin(desk, "poisson-mle").id)
+        another_student(student, "other", clock).history.session(begin(student, "poisson-mle").id)
 
 
 def test_an_upgrade_changes_no_question(tmp_path):
@@ -192,13 +201,13 @@ def test_an_upgrade_changes_no_question(tmp_path):
         )
         template = "{% block double %}Double {{ a }}.{% endblock %}"
         write(tmp_path, {"assignments/own/twice.py": source, "templates/own/twice.md": template})
-        return staff_actions(tmp_path / "data", ProblemBank(tmp_path))
+        return local_student(tmp_path / "data", ProblemBank(tmp_path))
 
-    with install(10) as desk:
-        work = begin(desk, "twice")
+    with install(10) as student:
+        work = begin(student, "twice")
         question, key = work.item.question, work.key("double")
-    with install(500, part="renamed") as desk, pytest.raises(EtudeError, match="have changed"):
-        Work(desk, work.id).check("double", key)
-    with install(500) as desk:
-        assert Work(desk, work.id).item.question == question
-        assert Work(desk, work.id).check("double", key).verdict == "correct"
+    with install(500, part="renamed") as student, pytest.raises(EtudeError, match="have changed"):
+        Work(student, work.id).check("double", key)
+    with install(500) as student:
+        assert Work(student, work.id).item.question == question
+        assert Work(student, work.id).check("double", key).verdict == "correct"

@@ -20,8 +20,8 @@ def guard():
 
 
 @pytest.fixture
-def app(desk, guard):
-    app = local_app(desk, guard)
+def app(student, guard):
+    app = local_app(student, guard)
     app.config["SERVER_NAME"] = f"127.0.0.1:{PORT}"
     return app
 
@@ -55,8 +55,8 @@ def routes(app, work):
             )
 
 
-def test_every_route_refuses_strangers_other_hosts_and_other_sites(app, client, desk):
-    stranger, work = app.test_client(), begin(desk, "poisson-mle")
+def test_every_route_refuses_strangers_other_hosts_and_other_sites(app, client, student):
+    stranger, work = app.test_client(), begin(student, "poisson-mle")
     for method, url in routes(app, work):
         refused = [
             stranger.open(url, method=method),
@@ -68,7 +68,7 @@ def test_every_route_refuses_strangers_other_hosts_and_other_sites(app, client, 
         if method == "POST":
             refused.append(client.post(url, environ_overrides={"HTTP_X_CSRFTOKEN": ""}))
         assert {reply.status_code for reply in refused} == {403}, url
-    assert desk.history.outcomes() == []
+    assert student.history.outcomes() == []
 
 
 def test_the_token_on_the_browsers_command_line_works_once(app, guard):
@@ -76,9 +76,9 @@ def test_the_token_on_the_browsers_command_line_works_once(app, guard):
     assert [app.test_client().get(address).status_code for _ in range(2)] == [303, 403]
 
 
-def test_no_key_hint_or_solution_is_sent_unasked(client, desk):
-    work = begin(desk, "squares")
-    exam = Work(desk, exams.start_assignment(desk, "quiz", 30))
+def test_no_key_hint_or_solution_is_sent_unasked(client, student):
+    work = begin(student, "squares")
+    exam = Work(student, exams.start_assignment(student, "quiz", 30))
     pages = client.get(f"/exercises/{work.id}").text + client.get(f"/exams/{exam.id}").text
     secrets = [
         "Every local minimum",
@@ -101,14 +101,14 @@ def test_static_files_have_their_types_whatever_the_system_says(app, client, mon
     assert types == {(".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")}
 
 
-def test_only_public_files_can_be_fetched(client, desk):
-    folder = f"/sittings/{begin(desk, 'table-features').id}/files/table-features"
+def test_only_public_files_can_be_fetched(client, student):
+    folder = f"/sittings/{begin(student, 'table-features').id}/files/table-features"
     assert client.get(f"{folder}/deliveries.csv").text.startswith("id,")
     assert client.get(f"{folder}/new_delivery_minutes.csv").status_code == 404
 
 
-def test_what_a_student_types_stays_text(client, desk):
-    work, tag = begin(desk, "poisson-mle"), "</textarea><b onclick=x>"
+def test_what_a_student_types_stays_text(client, student):
+    work, tag = begin(student, "poisson-mle"), "</textarea><b onclick=x>"
     drafts = {
         "estimator": f'"{tag}`{tag}`',
         "code": f"def mle_rate(c):\n    print('{tag}')\n    raise ValueError('{tag}')",

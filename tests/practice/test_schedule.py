@@ -11,14 +11,14 @@ from alembic.migration import MigrationContext
 from etude.errors import EtudeError
 from etude.practice import exercises, progress, schema
 from etude.practice.database import open_database
-from practice.studying import DAY, Work, begin, desk_for
+from practice.studying import DAY, Work, another_student, begin
 
 PARTS = ["likelihood", "log_likelihood", "condition", "estimator", "estimate", "code"]
 
 
-def test_help_lowers_the_score_and_brings_the_skill_back_sooner(desk, clock):
+def test_help_lowers_the_score_and_brings_the_skill_back_sooner(student, clock):
     def after(name, *helps):
-        own = desk_for(desk, f"{desk.history.student}-{name}", clock)
+        own = another_student(student, f"{student.history.student}-{name}", clock)
         work = begin(own, "poisson-mle")
         for help in helps:
             for part in PARTS:
@@ -33,79 +33,79 @@ def test_help_lowers_the_score_and_brings_the_skill_back_sooner(desk, clock):
     assert 1 == alone[1] > hinted[1] > shown[1] == 0
 
 
-def test_a_solution_is_free_after_a_right_answer(desk, clock):
-    work = begin(desk, "poisson-mle")
+def test_a_solution_is_free_after_a_right_answer(student, clock):
+    work = begin(student, "poisson-mle")
     work.solve()
-    before = desk.history.outcomes()
+    before = student.history.outcomes()
     clock.now += DAY
-    exercises.reveal(desk, work.id, work.field("estimator"))
-    assert desk.history.outcomes() == before
+    exercises.reveal(student, work.id, work.field("estimator"))
+    assert student.history.outcomes() == before
 
 
-def test_a_later_solution_counts_against_the_open_parts_before_it(desk):
-    work = begin(desk, "poisson-mle")
-    exercises.reveal(desk, work.id, work.field("log_likelihood"))
+def test_a_later_solution_counts_against_the_open_parts_before_it(student):
+    work = begin(student, "poisson-mle")
+    exercises.reveal(student, work.id, work.field("log_likelihood"))
     work.check("likelihood", work.key("likelihood"))
-    assert desk.history.outcomes()[0].score == pytest.approx(0.75 * 1 / 10)
+    assert student.history.outcomes()[0].score == pytest.approx(0.75 * 1 / 10)
 
 
-def test_only_the_first_pick_counts(desk):
-    work = begin(desk, "hessian-convexity")
+def test_only_the_first_pick_counts(student):
+    work = begin(student, "hessian-convexity")
     work.check("verdict", min(set("abc") - {work.key("verdict")}))
     assert work.check("verdict", work.key("verdict")).verdict == "correct"
-    assert desk.history.outcomes()[0].score == 0
+    assert student.history.outcomes()[0].score == 0
 
 
-def test_a_failed_skill_is_due_and_comes_next(desk, clock):
-    work = begin(desk, "poisson-mle")
+def test_a_failed_skill_is_due_and_comes_next(student, clock):
+    work = begin(student, "poisson-mle")
     work.check("estimator", "n")
-    assert not desk.schedule().is_due("mle")
+    assert not student.schedule().is_due("mle")
     clock.now += 3600
-    assert desk.schedule().due(["mle", "convexity"]) == ["mle"]
-    question = Work(desk, exercises.start_next(desk)).item.question
+    assert student.schedule().due(["mle", "convexity"]) == ["mle"]
+    question = Work(student, exercises.start_next(student)).item.question
     assert question.problem != "poisson-mle" and set(question.skills) & set(
         work.item.question.skills
     )
 
 
-def test_an_exam_date_brings_weak_and_unseen_skills_forward(desk, clock):
-    begin(desk, "poisson-mle").solve()
+def test_an_exam_date_brings_weak_and_unseen_skills_forward(student, clock):
+    begin(student, "poisson-mle").solve()
     clock.now += DAY
     skills = ["mle", "convexity"]
-    assert desk.schedule().due(skills) == []
+    assert student.schedule().due(skills) == []
     for days, due in [(2, ["convexity"]), (60, ["convexity", "mle"]), (-1, [])]:
-        desk.history.set_exam_date(date.fromtimestamp(clock.now + days * DAY))
-        assert desk.schedule().due(skills) == due
+        student.history.set_exam_date(date.fromtimestamp(clock.now + days * DAY))
+        assert student.schedule().due(skills) == due
 
 
-def test_strength_rises_with_work_and_then_fades(desk, clock):
-    begin(desk, "poisson-mle").solve()
+def test_strength_rises_with_work_and_then_fades(student, clock):
+    begin(student, "poisson-mle").solve()
     times = [clock.now - 1, clock.now, clock.now + 30 * DAY]
     trend = progress.trend(
-        "estimation", desk.catalogue.on("estimation"), desk.history.outcomes(), times
+        "estimation", student.catalogue.on("estimation"), student.history.outcomes(), times
     )
     before, then, later = trend.strengths
     assert 0 == before < later < then == trend.seen / trend.skills
 
 
-def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(desk, clock):
+def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(student, clock):
     def recurring_mistakes():
-        found = progress.recurring_mistakes(desk.history.mistakes(), desk.history.outcomes())
+        found = progress.recurring_mistakes(student.history.mistakes(), student.history.outcomes())
         return [(recurring.latest.name, recurring.times) for recurring in found]
 
     for _ in range(2):
-        work = begin(desk, "rayleigh-mle")
+        work = begin(student, "rayleigh-mle")
         work.check("estimator", "sum(x_i^2)")
         work.check("estimator", "0 + sum(x_i^2)")
     for _ in range(2):
         assert recurring_mistakes() == [("not-averaged", 2)]
         clock.now += DAY
-        begin(desk, "rayleigh-mle").solve()
+        begin(student, "rayleigh-mle").solve()
     assert recurring_mistakes() == []
 
 
-def test_the_migrations_build_the_schema(shared_desk):
-    with shared_desk.history.database.reading() as db:
+def test_the_migrations_build_the_schema(shared_student):
+    with shared_student.history.database.reading() as db:
         context = MigrationContext.configure(db, opts={"version_table": schema.VERSION_TABLE})
         assert compare_metadata(context, schema.metadata) == []
 

@@ -10,7 +10,7 @@ from etude.errors import EtudeError
 from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
-from etude.practice.records import Closed, Item, Missing, Question, Response, WorkSession
+from etude.practice.records import Closed, Item, Missing, PracticeSession, Question, Response
 from etude.practice.student import PracticeStudent, on_grading_thread
 from etude.problem import Variant, undecided
 
@@ -30,21 +30,21 @@ class Score:
 
 
 @on_grading_thread
-def start_assignment(desk: PracticeStudent, name: str, minutes: int | None) -> str:
+def start_assignment(student: PracticeStudent, name: str, minutes: int | None) -> str:
     """Begin an exam, with no clock if `minutes` is None. Return its id."""
     _require_minutes(minutes)
-    assignment = desk.catalogue.assignment(name)
+    assignment = student.catalogue.assignment(name)
     items = [
-        desk.draw(slot.pool[index], slot.points, assignment.limits)
+        student.draw(slot.pool[index], slot.points, assignment.limits)
         for slot in assignment.slots
-        for index in sorted(desk.rng.permutation(len(slot.pool))[: slot.pick])
+        for index in sorted(student.rng.permutation(len(slot.pool))[: slot.pick])
     ]
-    return desk.begin(assignment.title, items, is_exam=True, minutes=minutes)
+    return student.begin(assignment.title, items, is_exam=True, minutes=minutes)
 
 
 @on_grading_thread
 def start_topics(
-    desk: PracticeStudent, topics: Sequence[str], size: int, minutes: int | None
+    student: PracticeStudent, topics: Sequence[str], size: int, minutes: int | None
 ) -> str:
     """Begin an exam that is spread over topics, and over kinds of question."""
     _require_minutes(minutes)
@@ -52,20 +52,20 @@ def start_topics(
         raise EtudeError("Tick at least one topic.")
     if not 1 <= size <= MOST_PROBLEMS:
         raise EtudeError(f"An exam has from 1 to {MOST_PROBLEMS} problems.")
-    entries = desk.catalogue.on(*topics)
-    waiting = [entries[index] for index in desk.rng.permutation(len(entries))]
+    entries = student.catalogue.on(*topics)
+    waiting = [entries[index] for index in student.rng.permutation(len(entries))]
     items: list[Item] = []
     while waiting and len(items) < size:
         entry = _most_different(waiting, [item.question for item in items])
         waiting.remove(entry)
         try:
-            items.append(desk.draw(entry.id))
+            items.append(student.draw(entry.id))
         except EtudeError as error:
             report_broken(entry.id, error)
     if not items:
         raise EtudeError("No problem could be drawn for these topics. Choose others.")
     names = ", ".join(topics) if len(topics) <= 3 else f"{len(topics)} topics"
-    return desk.begin(f"Mock exam on {names}", items, is_exam=True, minutes=minutes)
+    return student.begin(f"Mock exam on {names}", items, is_exam=True, minutes=minutes)
 
 
 def _most_different(
@@ -85,66 +85,71 @@ def _require_minutes(minutes: int | None) -> None:
         raise EtudeError(f"An exam lasts from 1 to {MOST_MINUTES} minutes.")
 
 
-def exam(desk: PracticeStudent, id: str) -> WorkSession:
+def exam(student: PracticeStudent, id: str) -> PracticeSession:
     """Return an exam, marked if its time has run out."""
-    sitting = desk.history.sitting(id)
-    if not sitting.heading.is_exam:
+    session = student.history.session(id)
+    if not session.work.is_exam:
         raise Missing("This is an exercise, and not an exam.")
-    if desk.is_over(sitting.heading) and not sitting.heading.marked:
-        return _mark(desk, id)
-    return sitting
+    if student.is_over(session.work) and not session.work.marked:
+        return _mark(student, id)
+    return session
 
 
-def hand_in(desk: PracticeStudent, id: str) -> WorkSession:
-    desk.history.finish(exam(desk, id), desk.clock())
-    return exam(desk, id)
+def hand_in(student: PracticeStudent, id: str) -> PracticeSession:
+    student.history.finish(exam(student, id), student.clock())
+    return exam(student, id)
 
 
-def settle(desk: PracticeStudent) -> None:
+def settle(student: PracticeStudent) -> None:
     """Mark the exams whose time ran out while nobody was looking."""
-    for heading in desk.history.headings(is_exam=True):
-        if desk.is_over(heading) and not heading.marked:
-            _mark(desk, heading.id)
+    for work in student.history.work_sessions(is_exam=True):
+        if student.is_over(work) and not work.marked:
+            _mark(student, work.id)
 
 
 @on_grading_thread
-def _mark(desk: PracticeStudent, id: str) -> WorkSession:
-    sitting = desk.history.sitting(id)
-    desk.history.finish(sitting, sitting.heading.deadline or desk.clock())
-    sitting = desk.history.sitting(id)  # no draft can change from here on
-    if not sitting.heading.marked:
-        marked = [_mark_item(desk, sitting, item) for item in sitting.items]
-        desk.record(sitting, {field: r for each in marked for field, r in each.items()})
-    return desk.history.sitting(id)
+def _mark(student: PracticeStudent, id: str) -> PracticeSession:
+    session = student.history.session(id)
+    student.history.finish(session, session.work.deadline or student.clock())
+    session = student.history.session(id)  # no draft can change from here on
+    if not session.work.marked:
+        marked = [_mark_item(student, session, item) for item in session.items]
+        student.record(session, {field: r for each in marked for field, r in each.items()})
+    return student.history.session(id)
 
 
-def _mark_item(desk: PracticeStudent, sitting: WorkSession, item: Item) -> dict[str, Response]:
+def _mark_item(
+    student: PracticeStudent, session: PracticeSession, item: Item
+) -> dict[str, Response]:
     fields = item.question.fields
-    drafts = {field.name: sitting.drafts[field.id] for field in fields}
+    drafts = {field.name: session.drafts[field.id] for field in fields}
     try:
-        problem_copy = desk.problem_copy(item)
-        responses = mark_drafts(desk.graders, problem_copy, drafts, drafts.keys())
+        problem_copy = student.problem_copy(item)
+        responses = mark_drafts(student.graders, problem_copy, drafts, drafts.keys())
         return {
-            f.id: _reviewed(desk, problem_copy.variant, f.name, responses[f.name]) for f in fields
+            f.id: _reviewed(student, problem_copy.variant, f.name, responses[f.name])
+            for f in fields
         }
     except EtudeError as error:  # one broken problem must not cost the rest of the exam
         return {field.id: Response(drafts[field.name], undecided(str(error))) for field in fields}
 
 
-def _reviewed(desk: PracticeStudent, variant: Variant, name: str, response: Response) -> Response:
+def _reviewed(
+    student: PracticeStudent, variant: Variant, name: str, response: Response
+) -> Response:
     credit = response.mark.credit if response.mark else None
     return structs.replace(
         response,
         tries=() if credit is None else (credit,),
-        solution=solution_of(desk.bank, variant, name),
+        solution=solution_of(student.bank, variant, name),
         rubric=rubric_of(variant.parts[name]),
     )
 
 
-def score(sitting: WorkSession, *questions: Question) -> Score:
+def score(session: PracticeSession, *questions: Question) -> Score:
     """Add up a marked exam, or only some of its questions."""
-    fields = [field for each in questions for field in each.fields] or list(sitting.fields())
-    marks = [(field.points, sitting.responses[field.id].mark) for field in fields]
+    fields = [field for each in questions for field in each.fields] or list(session.fields())
+    marks = [(field.points, session.responses[field.id].mark) for field in fields]
     credits = [(points, mark.credit if mark else None) for points, mark in marks]
     return Score(
         sum(points * (credit or 0) for points, credit in credits),
@@ -154,17 +159,17 @@ def score(sitting: WorkSession, *questions: Question) -> Score:
 
 
 @on_grading_thread
-def as_pdf(desk: PracticeStudent, id: str, solved: bool) -> bytes:
+def as_pdf(student: PracticeStudent, id: str, solved: bool) -> bytes:
     from etude.render.pdf import exam_pdf  # slow to import
 
-    sitting = exam(desk, id)
-    if solved and not sitting.heading.marked:
+    session = exam(student, id)
+    if solved and not session.work.marked:
         raise Closed("The solutions come once the exam is handed in.")
-    problem_copies = [desk.problem_copy(item) for item in sitting.items]
+    problem_copies = [student.problem_copy(item) for item in session.items]
     slots = tuple(s for each in problem_copies for s in each.assigned.assignment.slots)
     first = problem_copies[0].assigned
-    assignment = replace(first.assignment, title=sitting.heading.title, slots=slots)
+    assignment = replace(first.assignment, title=session.work.title, slots=slots)
     assigned = replace(
         first, assignment=assignment, variants=tuple(each.variant for each in problem_copies)
     )
-    return exam_pdf(desk.bank, assigned, solved=solved)
+    return exam_pdf(student.bank, assigned, solved=solved)

@@ -10,7 +10,7 @@ from etude.practice.catalogue import CatalogueEntry, report_broken
 from etude.practice.drafts import is_code, read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
-from etude.practice.records import Closed, Field, Item, Response, WorkSession
+from etude.practice.records import Closed, Field, Item, PracticeSession, Response
 from etude.practice.schedule import RECENT
 from etude.practice.student import PracticeStudent, on_grading_thread
 from etude.problem import Manual, Mark, Variant
@@ -19,46 +19,48 @@ DRAWS_FOR_A_MISTAKE = 12
 
 
 @on_grading_thread
-def start_next(desk: PracticeStudent, topic: str = "", skill: str = "") -> str:
+def start_next(student: PracticeStudent, topic: str = "", skill: str = "") -> str:
     """Begin the most useful problem, of a topic or a skill if one is given. Return its id."""
-    entries = desk.catalogue.on(topic) if topic else list(desk.catalogue.entries.values())
+    entries = student.catalogue.on(topic) if topic else list(student.catalogue.entries.values())
     entries = [entry for entry in entries if not skill or skill in entry.skills]
-    done = [outcome.problem for outcome in desk.history.outcomes()]
+    done = [outcome.problem for outcome in student.history.outcomes()]
     # The latest count even if they were skipped, or "next" would offer them again.
-    for latest in reversed(desk.history.headings(is_exam=False, most=RECENT)):
-        done.append(desk.history.sitting(latest.id).items[0].question.problem)
-    item = _first_sound(desk, desk.schedule().order(entries, done, desk.rng))
-    return desk.begin(item.question.title, [item], topic)
+    for latest in reversed(student.history.work_sessions(is_exam=False, most=RECENT)):
+        done.append(student.history.session(latest.id).items[0].question.problem)
+    item = _first_sound(student, student.schedule().order(entries, done, student.rng))
+    return student.begin(item.question.title, [item], topic)
 
 
 @on_grading_thread
-def start_problem(desk: PracticeStudent, problem: str, topic: str = "", mistake: str = "") -> str:
+def start_problem(
+    student: PracticeStudent, problem: str, topic: str = "", mistake: str = ""
+) -> str:
     """Begin a fresh draw of a problem, if possible one in which a named mistake can be made."""
     for _ in range(DRAWS_FOR_A_MISTAKE):
-        item = desk.draw(problem)
-        parts = desk.problem_copy(item).variant.parts.values()
+        item = student.draw(problem)
+        parts = student.problem_copy(item).variant.parts.values()
         if not mistake or any(mistake in part.mistakes for part in parts):
             break
-    return desk.begin(item.question.title, [item], topic)
+    return student.begin(item.question.title, [item], topic)
 
 
-def _first_sound(desk: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
+def _first_sound(student: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
     for entry in entries:
         try:
-            return desk.draw(entry.id)
+            return student.draw(entry.id)
         except EtudeError as error:
             report_broken(entry.id, error)
     raise EtudeError("No problem could be drawn for this. Choose another topic.")
 
 
 @on_grading_thread
-def check(desk: PracticeStudent, id: str, field: str) -> WorkSession:
+def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     """Mark a part's saved draft. A blank, unreadable or repeated answer costs no attempt."""
-    sitting, item, found = _open(desk, id, field)
-    before, draft = sitting.responses[field], sitting.drafts[field]
+    session, item, found = _open(student, id, field)
+    before, draft = session.responses[field], session.drafts[field]
     if before.closed:
-        return sitting
-    problem_copy = desk.problem_copy(item)
+        return session
+    problem_copy = student.problem_copy(item)
     variant = problem_copy.variant
     try:
         read_draft(variant.parts[found.name], draft)
@@ -66,13 +68,13 @@ def check(desk: PracticeStudent, id: str, field: str) -> WorkSession:
         new = Response(draft, Mark("unreadable", None, str(cause)))
     else:
         names = {found.name, *followed_by(variant, found.name)}
-        drafts = _context(sitting, item, variant, found) | {found.name: draft}
-        new = mark_drafts(desk.graders, problem_copy, drafts, names)[found.name]
+        drafts = _context(session, item, variant, found) | {found.name: draft}
+        new = mark_drafts(student.graders, problem_copy, drafts, names)[found.name]
     tries = (*before.tries, *_cost(before, new))
     after = replace(before, checked=draft, mark=new.mark, lesson=new.lesson, tries=tries)
-    sitting = desk.record(sitting, {field: after})
+    session = student.record(session, {field: after})
     needs_model = isinstance(variant.parts[found.name], Manual) and draft.strip()
-    return reveal(desk, id, field) if needs_model else sitting
+    return reveal(student, id, field) if needs_model else session
 
 
 def _cost(before: Response, new: Response) -> list[float]:
@@ -86,14 +88,16 @@ def _cost(before: Response, new: Response) -> list[float]:
     return [] if repeated or followed else [mark.credit]
 
 
-def _context(sitting: WorkSession, item: Item, variant: Variant, field: Field) -> dict[str, str]:
+def _context(
+    session: PracticeSession, item: Item, variant: Variant, field: Field
+) -> dict[str, str]:
     """Return the other drafts that bear on a part: code for code, else the answers it follows."""
     others = [each for each in item.question.fields if each is not field]
     if is_code(variant.parts[field.name]):
-        return {f.name: sitting.drafts[f.id] for f in others if is_code(variant.parts[f.name])}
+        return {f.name: session.drafts[f.id] for f in others if is_code(variant.parts[f.name])}
     earlier, drafts = followed_by(variant, field.name), {}
     for each in others:
-        response = sitting.responses[each.id]
+        response = session.responses[each.id]
         # Once its solution has been read, a wrong answer is no longer something to build on.
         marked = response.mark and response.mark.credit is not None
         if each.name in earlier and marked and (response.solved or not response.solution):
@@ -102,51 +106,53 @@ def _context(sitting: WorkSession, item: Item, variant: Variant, field: Field) -
 
 
 @on_grading_thread
-def run(desk: PracticeStudent, id: str, field: str) -> Mark:
+def run(student: PracticeStudent, id: str, field: str) -> Mark:
     """Try a part's saved code, at no cost."""
-    sitting, item, found = _open(desk, id, field)
-    problem_copy = desk.problem_copy(item)
-    drafts = _context(sitting, item, problem_copy.variant, found)
+    session, item, found = _open(student, id, field)
+    problem_copy = student.problem_copy(item)
+    drafts = _context(session, item, problem_copy.variant, found)
     return run_code(
-        desk.graders, problem_copy, drafts | {found.name: sitting.drafts[field]}, found.name
+        student.graders, problem_copy, drafts | {found.name: session.drafts[field]}, found.name
     )
 
 
 @on_grading_thread
-def hint(desk: PracticeStudent, id: str, field: str) -> WorkSession:
-    sitting, item, found = _open(desk, id, field)
-    response = sitting.responses[field]
+def hint(student: PracticeStudent, id: str, field: str) -> PracticeSession:
+    session, item, found = _open(student, id, field)
+    response = session.responses[field]
     if response.closed or len(response.hints) >= found.hints:
-        return sitting
-    text = hint_of(desk.bank, desk.problem_copy(item).variant, found.name, len(response.hints))
-    return desk.record(sitting, {field: replace(response, hints=(*response.hints, text))})
+        return session
+    text = hint_of(
+        student.bank, student.problem_copy(item).variant, found.name, len(response.hints)
+    )
+    return student.record(session, {field: replace(response, hints=(*response.hints, text))})
 
 
 @on_grading_thread
-def reveal(desk: PracticeStudent, id: str, field: str) -> WorkSession:
+def reveal(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     """Show the worked solution. That is free after a right answer, or one that needs a person."""
-    sitting, item, found = _open(desk, id, field)
-    response, variant = sitting.responses[field], desk.problem_copy(item).variant
+    session, item, found = _open(student, id, field)
+    response, variant = session.responses[field], student.problem_copy(item).variant
     if response.solution:
-        return sitting
+        return session
     undecided = response.mark is not None and response.mark.verdict == "review"
     earlier = item.question.fields[: item.question.fields.index(found)]
     changed = {
-        each.id: replace(sitting.responses[each.id], glimpsed=True)
+        each.id: replace(session.responses[each.id], glimpsed=True)
         for each in earlier
-        if not sitting.responses[each.id].closed
+        if not session.responses[each.id].closed
     }
     changed[field] = replace(
         response,
-        solution=solution_of(desk.bank, variant, found.name),
+        solution=solution_of(student.bank, variant, found.name),
         rubric=rubric_of(variant.parts[found.name]),
         gave_up=not response.solved and not undecided,
     )
-    return desk.record(sitting, changed)
+    return student.record(session, changed)
 
 
-def _open(desk: PracticeStudent, id: str, field: str) -> tuple[WorkSession, Item, Field]:
-    sitting = desk.history.sitting(id)
-    if sitting.heading.is_exam:
+def _open(student: PracticeStudent, id: str, field: str) -> tuple[PracticeSession, Item, Field]:
+    session = student.history.session(id)
+    if session.work.is_exam:
         raise Closed("An exam gives no feedback until it is handed in.")
-    return sitting, *sitting.find(field)
+    return session, *session.find(field)

@@ -10,11 +10,11 @@ from etude.problem import Mark
 
 
 class Missing(EtudeError):
-    """There is no such sitting or part, or it is somebody else's."""
+    """There is no such session or part, or it is somebody else's."""
 
 
 class Closed(EtudeError):
-    """The sitting or the part no longer allows this, or does not yet."""
+    """The session or the part no longer allows this, or does not yet."""
 
 
 class Field(Struct, frozen=True, omit_defaults=True):
@@ -55,7 +55,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
 
 
 class Item(Struct, frozen=True):
-    """A question in a sitting, beside the packed draw from which it is posed for marking."""
+    """A question in a session, beside the packed draw from which it is posed for marking."""
 
     question: Question
     copy: bytes
@@ -91,8 +91,8 @@ class Response(Struct, frozen=True, omit_defaults=True):
 
 
 @dataclass(frozen=True)
-class Heading:
-    """A sitting without its questions. An exercise is a sitting of one problem."""
+class WorkSession:
+    """A session without its questions. An exercise is a session of one problem."""
 
     id: str
     is_exam: bool
@@ -105,15 +105,15 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class WorkSession:
-    heading: Heading
+class PracticeSession:
+    work: WorkSession
     items: tuple[Item, ...]
     drafts: dict[str, str]
     responses: dict[str, Response]
 
     @property
     def id(self) -> str:
-        return self.heading.id
+        return self.work.id
 
     def fields(self) -> Iterator[Field]:
         return (field for item in self.items for field in item.question.fields)

@@ -23,7 +23,7 @@ def unaided_credit(field: Field, response: Response) -> float | None:
 
 
 def outcome_of(
-    sitting: str, question: Question, responses: Mapping[str, Response], time: float
+    session: str, question: Question, responses: Mapping[str, Response], time: float
 ) -> ProblemOutcome | None:
     tried = [
         (field.points, credit)
@@ -43,17 +43,17 @@ def outcome_of(
         rating = Rating.Good if score >= KNOWN and not helped else Rating.Hard
     skills = list(question.skills)
     return ProblemOutcome(
-        sitting, question.problem, question.topic, skills, time, score, int(rating)
+        session, question.problem, question.topic, skills, time, score, int(rating)
     )
 
 
 def mistakes_in(
-    sitting: str, question: Question, responses: Mapping[str, Response], time: float
+    session: str, question: Question, responses: Mapping[str, Response], time: float
 ) -> Iterator[Mistake]:
     for field in question.fields:
         response = responses.get(field.id, Response())
         mark = response.mark
         if mark and mark.mistake and response.lesson:
-            yield Mistake(sitting, question.problem, mark.mistake, response.lesson, time)
+            yield Mistake(session, question.problem, mark.mistake, response.lesson, time)
         elif mark and mark.slip and mark.slip != "follow-through":
-            yield Mistake(sitting, question.problem, mark.slip, "", time)
+            yield Mistake(session, question.problem, mark.slip, "", time)

@@ -1,4 +1,4 @@
-"""A student's desk: their history, the problems on offer, and what exercises and exams share."""
+"""A student who practises: their history, the problems on offer, and what exercises and exams share."""
 
 import secrets
 import time
@@ -17,7 +17,7 @@ from etude.practice.copies import PracticeProblem, draw_copy, pose
 from etude.practice.drafts import read_draft
 from etude.practice.history import History
 from etude.practice.questions import question_of
-from etude.practice.records import Closed, Heading, Item, Missing, Response, WorkSession
+from etude.practice.records import Closed, Item, Missing, PracticeSession, Response, WorkSession
 from etude.practice.schedule import Schedule, replay
 from etude.practice.scoring import mistakes_in, outcome_of
 from etude.problem import earned
@@ -48,9 +48,9 @@ class PracticeStudent:
     def schedule(self) -> Schedule:
         return Schedule(replay(self.history.outcomes()), self.clock(), self.history.exam_date())
 
-    def is_over(self, heading: Heading) -> bool:
-        late = heading.deadline is not None and self.clock() > heading.deadline + GRACE
-        return late or heading.finished is not None
+    def is_over(self, work: WorkSession) -> bool:
+        late = work.deadline is not None and self.clock() > work.deadline + GRACE
+        return late or work.finished is not None
 
     def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
         self.catalogue.require(problem)
@@ -79,27 +79,27 @@ class PracticeStudent:
     ) -> str:
         now = self.clock()
         deadline = now + 60 * minutes if minutes else None
-        heading = Heading(secrets.token_hex(8), is_exam, title, topic, now, deadline)
-        self.history.add(heading, items)
-        return heading.id
+        work = WorkSession(secrets.token_hex(8), is_exam, title, topic, now, deadline)
+        self.history.add(work, items)
+        return work.id
 
-    def record(self, sitting: WorkSession, changed: Mapping[str, Response]) -> WorkSession:
+    def record(self, session: PracticeSession, changed: Mapping[str, Response]) -> PracticeSession:
         """Store responses. Each problem's outcome is rewritten, so leaving early loses nothing."""
         responses, when = (
-            sitting.responses | dict(changed),
-            sitting.heading.finished or self.clock(),
+            session.responses | dict(changed),
+            session.work.finished or self.clock(),
         )
         outcomes, mistakes = [], []
-        for question in (item.question for item in sitting.items):
-            before = outcome_of(sitting.id, question, sitting.responses, when)
-            after = outcome_of(sitting.id, question, responses, when)
+        for question in (item.question for item in session.items):
+            before = outcome_of(session.id, question, session.responses, when)
+            after = outcome_of(session.id, question, responses, when)
             # A problem left blank may have been done on paper, and rereading is no new review.
             begun = any(_is_begun(responses[each.id]) for each in question.fields)
             outcomes += [after] if after and after != before and begun else []
-            fresh = {k: v for k, v in changed.items() if v.mark != sitting.responses[k].mark}
-            mistakes += list(mistakes_in(sitting.id, question, fresh, when))
-        self.history.record(sitting, changed, outcomes, mistakes)
-        return replace(sitting, responses=responses)
+            fresh = {k: v for k, v in changed.items() if v.mark != session.responses[k].mark}
+            mistakes += list(mistakes_in(session.id, question, fresh, when))
+        self.history.record(session, changed, outcomes, mistakes)
+        return replace(session, responses=responses)
 
 
 def _is_begun(response: Response) -> bool:
@@ -113,52 +113,54 @@ def on_grading_thread(
     """Run on the workshop's thread, which also keeps two changes to a response from racing."""
 
     @wraps(work)
-    def queued(desk: PracticeStudent, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        if desk.elsewhere:
-            return desk.elsewhere(queued, *args, **kwargs)
-        return desk.graders.run(work, desk, *args, **kwargs)
+    def queued(student: PracticeStudent, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if student.elsewhere:
+            return student.elsewhere(queued, *args, **kwargs)
+        return student.graders.run(work, student, *args, **kwargs)
 
     return queued
 
 
-def save_draft(desk: PracticeStudent, id: str, field: str, draft: str) -> None:
+def save_draft(student: PracticeStudent, id: str, field: str, draft: str) -> None:
     """Keep what was typed. This never waits for marking."""
     require_short(draft)
-    sitting = desk.history.sitting(id)
-    sitting.find(field)
-    if sitting.responses[field].closed and not sitting.heading.is_exam:
+    session = student.history.session(id)
+    session.find(field)
+    if session.responses[field].closed and not session.work.is_exam:
         raise Closed("This part is finished, so its answer stays as it is.")
-    if desk.is_over(sitting.heading) or not desk.history.save_draft(sitting, field, draft):
+    if student.is_over(session.work) or not student.history.save_draft(session, field, draft):
         raise Closed("The exam is over, so this change was not saved.")
 
 
 @on_grading_thread
-def read(desk: PracticeStudent, id: str, field: str, draft: str) -> Answer | None:
+def read(student: PracticeStudent, id: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
     require_short(draft)
-    item, found = desk.history.sitting(id).find(field)
-    return read_draft(desk.problem_copy(item).variant.parts[found.name], draft)
+    item, found = student.history.session(id).find(field)
+    return read_draft(student.problem_copy(item).variant.parts[found.name], draft)
 
 
 @on_grading_thread
-def mark_own(desk: PracticeStudent, id: str, field: str, ticked: Collection[int]) -> WorkSession:
+def mark_own(
+    student: PracticeStudent, id: str, field: str, ticked: Collection[int]
+) -> PracticeSession:
     """Take the student's word on an answer that the engine leaves to a person."""
-    sitting = desk.history.sitting(id)
-    sitting.find(field)
-    response = sitting.responses[field]
+    session = student.history.session(id)
+    session.find(field)
+    response = session.responses[field]
     if not response.awaits_own_mark:
         raise Closed("This answer is not one that you mark yourself.")
     credit = round(sum(share for k, (_, share) in enumerate(response.rubric) if k in ticked), 6)
     mark = earned(credit, "You marked this yourself.")
     marked = structs.replace(response, mark=mark, tries=(*response.tries, credit))
-    return desk.record(sitting, {field: marked})
+    return student.record(session, {field: marked})
 
 
 @on_grading_thread
-def public_file(desk: PracticeStudent, id: str, problem: str, name: str) -> bytes:
-    for item in desk.history.sitting(id).items:
+def public_file(student: PracticeStudent, id: str, problem: str, name: str) -> bytes:
+    for item in student.history.session(id).items:
         if item.question.problem == problem and name in item.question.files:
-            return desk.problem_copy(item).variant.files.contents[name]
+            return student.problem_copy(item).variant.files.contents[name]
     raise Missing("This problem has no such file.")
 
 

@@ -34,9 +34,11 @@ _HEADERS = {
 
 
 def create_app(
-    admit: Callable[[], Response | None], desk: Callable[[], PracticeStudent], practice_at: str = ""
+    admit: Callable[[], Response | None],
+    student: Callable[[], PracticeStudent],
+    practice_at: str = "",
 ) -> Flask:
-    """`admit` runs first on every request, and may refuse it. `desk` says whose history it is."""
+    """`admit` runs first on every request, and may refuse it. `student` says whose history it is."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),
@@ -45,7 +47,7 @@ def create_app(
         MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
         WTF_CSRF_TIME_LIMIT=None,  # an exam outlasts the default hour
     )
-    app.extensions[PRACTICE_STUDENT] = desk
+    app.extensions[PRACTICE_STUDENT] = student
     app.before_request(admit)
     CSRFProtect(app)
     app.after_request(_add_headers)

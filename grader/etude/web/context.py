@@ -5,11 +5,11 @@ from flask import current_app, request
 from etude.errors import EtudeError
 from etude.practice.student import PracticeStudent
 
-PRACTICE_STUDENT = "etude.desk"
+PRACTICE_STUDENT = "etude.practice_student"
 
 
-def desk() -> PracticeStudent:
-    """Return the desk of the student who is asking."""
+def current_student() -> PracticeStudent:
+    """Return the student who is asking."""
     return current_app.extensions[PRACTICE_STUDENT]()
 
 

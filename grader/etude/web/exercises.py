@@ -18,12 +18,12 @@ from werkzeug import Response
 from etude.formula import Unreadable
 from etude.practice import exercises
 from etude.practice.feedback import as_feedback
-from etude.practice.records import WorkSession
+from etude.practice.records import PracticeSession
 from etude.practice.student import mark_own, public_file, read, save_draft
 from etude.problem.part import Answer
-from etude.web.context import desk
+from etude.web.context import current_student
 
-pages = Blueprint("answering", __name__)
+pages = Blueprint("exercises", __name__)
 PART = "/sittings/<id>/parts/<field>"
 Reply = dict[str, Any]
 
@@ -32,35 +32,35 @@ Reply = dict[str, Any]
 def start() -> Response:
     form, topic = request.form, request.form.get("topic", "")
     if problem := form.get("problem"):
-        id = exercises.start_problem(desk(), problem, topic, form.get("mistake", ""))
+        id = exercises.start_problem(current_student(), problem, topic, form.get("mistake", ""))
     else:
-        id = exercises.start_next(desk(), topic, form.get("skill", ""))
+        id = exercises.start_next(current_student(), topic, form.get("skill", ""))
     return redirect(url_for(".exercise", id=id), 303)
 
 
 @pages.get("/exercises/<id>")
 def exercise(id: str) -> Response | str:
-    sitting = desk().history.sitting(id)
-    if sitting.heading.is_exam:
+    session = current_student().history.session(id)
+    if session.work.is_exam:
         return redirect(url_for("exams.exam", id=id))
-    return render_template("exercise.html", sitting=sitting, question=sitting.items[0].question)
+    return render_template("exercise.html", session=session, question=session.items[0].question)
 
 
 @pages.get("/sittings/<id>/files/<problem>/<name>")
 def file(id: str, problem: str, name: str) -> Response:
-    content = BytesIO(public_file(desk(), id, problem, name))
+    content = BytesIO(public_file(current_student(), id, problem, name))
     return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
 
 
 @pages.post(f"{PART}/save")
 def save(id: str, field: str) -> Reply:
-    save_draft(desk(), id, field, request.form["draft"])
+    save_draft(current_student(), id, field, request.form["draft"])
     return {}
 
 
 @pages.post(f"{PART}/read")
 def preview(id: str, field: str) -> Reply:
-    return reading_of(lambda: read(desk(), id, field, request.form["draft"]))
+    return reading_of(lambda: read(current_student(), id, field, request.form["draft"]))
 
 
 def reading_of(reader: Callable[[], Answer | None]) -> Reply:
@@ -73,38 +73,38 @@ def reading_of(reader: Callable[[], Answer | None]) -> Reply:
 
 @pages.post(f"{PART}/check")
 def check(id: str, field: str) -> Reply:
-    return _state(exercises.check(desk(), id, field), field)
+    return _state(exercises.check(current_student(), id, field), field)
 
 
 @pages.post(f"{PART}/run")
 def run(id: str, field: str) -> Reply:
-    told = as_feedback(exercises.run(desk(), id, field))
-    _, found = desk().history.sitting(id).find(field)
+    told = as_feedback(exercises.run(current_student(), id, field))
+    _, found = current_student().history.session(id).find(field)
     return {"run": get_template_attribute("marks.html", "run")(found, told)}
 
 
 @pages.post(f"{PART}/hint")
 def hint(id: str, field: str) -> Reply:
-    return _state(exercises.hint(desk(), id, field), field)
+    return _state(exercises.hint(current_student(), id, field), field)
 
 
 @pages.post(f"{PART}/solution")
 def solution(id: str, field: str) -> Reply:
-    return _state(exercises.reveal(desk(), id, field), field)
+    return _state(exercises.reveal(current_student(), id, field), field)
 
 
 @pages.post(f"{PART}/own-mark")
 def own_mark(id: str, field: str) -> Reply:
-    return _state(mark_own(desk(), id, field, request.form.getlist("met", int)), field)
+    return _state(mark_own(current_student(), id, field, request.form.getlist("met", int)), field)
 
 
-def _state(sitting: WorkSession, id: str) -> Reply:
+def _state(session: PracticeSession, id: str) -> Reply:
     """Return the pieces of a part that marking can change. The input itself is left alone."""
-    _, field = sitting.find(id)
-    response = sitting.responses[id]
+    _, field = session.find(id)
+    response = session.responses[id]
     pieces = {
         name: get_template_attribute("marks.html", name)(field, response)
         for name in ("verdict", "hints", "solution", "actions")
     }
-    summary = get_template_attribute("marks.html", "summary")(sitting)
+    summary = get_template_attribute("marks.html", "summary")(session)
     return pieces | {"run": "", "closed": response.closed, "summary": summary}

@@ -33,7 +33,7 @@ def data_folder() -> Path:
 
 
 @contextmanager
-def staff_actions(folder: Path, bank: ProblemBank) -> Iterator[PracticeStudent]:
+def local_student(folder: Path, bank: ProblemBank) -> Iterator[PracticeStudent]:
     database = open_database(folder / "practice.sqlite")
     try:
         with closing(GraderCache(bank)) as graders:
@@ -42,8 +42,8 @@ def staff_actions(folder: Path, bank: ProblemBank) -> Iterator[PracticeStudent]:
         database.close()
 
 
-def local_app(desk: PracticeStudent, guard: LocalAuth) -> Flask:
-    app = create_app(guard.admit, lambda: desk)
+def local_app(student: PracticeStudent, guard: LocalAuth) -> Flask:
+    app = create_app(guard.admit, lambda: student)
     # Cookies ignore ports, so two apps would otherwise sign each other out.
     app.config["SESSION_COOKIE_NAME"] = f"etude-{guard.port}"
     return app
@@ -52,10 +52,13 @@ def local_app(desk: PracticeStudent, guard: LocalAuth) -> Flask:
 def serve_practice(port: int, open_browser: bool = True) -> None:
     """Serve until interrupted. Only the built-in problems are offered, even inside a course."""
     folder = data_folder()
-    with staff_actions(folder, ProblemBank()) as desk, _listen(port, folder / "port") as listener:
+    with (
+        local_student(folder, ProblemBank()) as student,
+        _listen(port, folder / "port") as listener,
+    ):
         guard = LocalAuth(listener.getsockname()[1])
         server = create_server(
-            local_app(desk, guard),
+            local_app(student, guard),
             sockets=[listener],
             threads=THREADS,
             max_request_body_size=2 * LARGEST_REQUEST,
@@ -67,7 +70,7 @@ def serve_practice(port: int, open_browser: bool = True) -> None:
         if open_browser:
             address = guard.address(guard.launch_token)
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        threading.Thread(target=_warm_up, args=[desk], daemon=True).start()
+        threading.Thread(target=_warm_up, args=[student], daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.run()
 
@@ -88,8 +91,8 @@ def _listen(port: int, note: Path) -> socket.socket:
     return listener
 
 
-def _warm_up(desk: PracticeStudent) -> None:
+def _warm_up(student: PracticeStudent) -> None:
     """Do the slow first steps while the student reads the first page."""
     with suppress(RuntimeError):  # the app was stopped meanwhile
-        if desk.catalogue.entries and not desk.graders.run(lambda: desk.graders.confined):
+        if student.catalogue.entries and not student.graders.run(lambda: student.graders.confined):
             print("This system cannot confine code, so what you write runs with your rights.")

@@ -8,27 +8,29 @@ from werkzeug import Response
 
 from etude.errors import EtudeError
 from etude.practice import exams, progress
-from etude.practice.records import Heading
-from etude.web.context import desk
+from etude.practice.records import WorkSession
+from etude.web.context import current_student
 
-pages = Blueprint("studying", __name__)
+pages = Blueprint("study", __name__)
 YEARS_AHEAD = 5
 
 
 @pages.get("/")
 def home() -> str:
-    own = desk()
-    exams.settle(own)
-    outcomes, schedule = own.history.outcomes(), own.schedule()
+    student = current_student()
+    exams.settle(student)
+    outcomes, schedule = student.history.outcomes(), student.schedule()
     # A new student's first page needs no problem to be imported.
-    entries = list(own.catalogue.entries.values()) if outcomes or schedule.exam_date else []
+    entries = list(student.catalogue.entries.values()) if outcomes or schedule.exam_date else []
     strengths = {
-        topic: progress.trend(topic, own.catalogue.on(topic), outcomes, [schedule.now]).strengths[0]
-        for topic in {outcome.topic for outcome in outcomes} & own.catalogue.topics.keys()
+        topic: progress.trend(
+            topic, student.catalogue.on(topic), outcomes, [schedule.now]
+        ).strengths[0]
+        for topic in {outcome.topic for outcome in outcomes} & student.catalogue.topics.keys()
     }
     return render_template(
         "home.html",
-        topics=own.catalogue.topics,
+        topics=student.catalogue.topics,
         strengths=strengths,
         schedule=schedule,
         today=date.fromtimestamp(schedule.now),
@@ -37,44 +39,44 @@ def home() -> str:
     )
 
 
-def _unfinished() -> list[Heading]:
-    history = desk().history
-    recent = [history.sitting(each.id) for each in history.headings(is_exam=False, most=10)]
+def _unfinished() -> list[WorkSession]:
+    history = current_student().history
+    recent = [history.session(each.id) for each in history.work_sessions(is_exam=False, most=10)]
     begun = [
-        sitting.heading
-        for sitting in recent
-        if not all(response.closed for response in sitting.responses.values())
+        session.work
+        for session in recent
+        if not all(response.closed for response in session.responses.values())
         and (
-            sitting is recent[0] or any(sitting.drafts[f.id] != f.starter for f in sitting.fields())
+            session is recent[0] or any(session.drafts[f.id] != f.starter for f in session.fields())
         )
     ]
-    return [each for each in history.headings(is_exam=True) if not each.marked] + begun[:3]
+    return [each for each in history.work_sessions(is_exam=True) if not each.marked] + begun[:3]
 
 
 @pages.post("/exam-date")
 def set_exam_date() -> Response:
     text = "" if "clear" in request.form else request.form.get("date", "")
-    today = date.fromtimestamp(desk().clock())
+    today = date.fromtimestamp(current_student().clock())
     try:
         day = date.fromisoformat(text) if text else None
     except ValueError as error:
         raise EtudeError(f"Write the date as year, month and day, as in {today}.") from error
     if day and not (today <= day and day.year <= today.year + YEARS_AHEAD):
         raise EtudeError(f"Give a date from today up to {YEARS_AHEAD} years ahead.")
-    desk().history.set_exam_date(day)
+    current_student().history.set_exam_date(day)
     return redirect(url_for(".home"), 303)
 
 
 @pages.get("/topics/<topic>")
 def topic(topic: str) -> str:
-    own = desk()
-    if topic not in own.catalogue.topics:
+    student = current_student()
+    if topic not in student.catalogue.topics:
         abort(404)
-    outcomes = own.history.outcomes()
+    outcomes = student.history.outcomes()
     return render_template(
         "topic.html",
         topic=topic,
-        entries=sorted(own.catalogue.on(topic), key=lambda entry: entry.title.casefold()),
+        entries=sorted(student.catalogue.on(topic), key=lambda entry: entry.title.casefold()),
         latest={outcome.problem: outcome for outcome in outcomes},
         times=Counter(outcome.problem for outcome in outcomes),
     )
@@ -82,11 +84,11 @@ def topic(topic: str) -> str:
 
 @pages.get("/progress")
 def show_progress() -> str:
-    own = desk()
-    exams.settle(own)
-    outcomes, catalogue = own.history.outcomes(), own.catalogue
-    times = progress.timeline(outcomes, own.clock())
-    recurring_mistakes = progress.recurring_mistakes(own.history.mistakes(), outcomes)
+    student = current_student()
+    exams.settle(student)
+    outcomes, catalogue = student.history.outcomes(), student.catalogue
+    times = progress.timeline(outcomes, student.clock())
+    recurring_mistakes = progress.recurring_mistakes(student.history.mistakes(), outcomes)
     return render_template(
         "progress.html",
         worked=len(outcomes),

@@ -35,7 +35,7 @@ SIGNED_IN_FOR = timedelta(days=14)
 
 def course_app(served: Server) -> Flask:
     course, gate = served.course, CourseAuth(served.course.url)
-    app = create_app(gate.admit, _desk, practice_at="/practice")
+    app = create_app(gate.admit, _practice_student, practice_at="/practice")
     app.teardown_request(gate.leave)
     app.extensions[SERVER] = served
     secure = (course.url or "").startswith("https:")
@@ -65,10 +65,10 @@ def course_app(served: Server) -> Flask:
     return app
 
 
-def _desk() -> PracticeStudent:
-    if "desk" not in g:
-        g.desk = server().desk(person().id)
-    return g.desk
+def _practice_student() -> PracticeStudent:
+    if "practice_student" not in g:
+        g.practice_student = server().practice_student(person().id)
+    return g.practice_student
 
 
 def _about_the_course() -> dict[str, Any]:

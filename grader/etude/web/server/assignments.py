@@ -12,7 +12,7 @@ from etude.course import feedback, hand_ins, student_pages
 from etude.course.access import Access, open_access
 from etude.errors import EtudeError
 from etude.gradebook.database import DatabaseError
-from etude.practice.records import Closed, Heading, Item, Missing, WorkSession
+from etude.practice.records import Closed, Item, Missing, PracticeSession, WorkSession
 from etude.practice.records import Response as Untouched
 from etude.practice.student import require_short
 from etude.render.handout import Format
@@ -90,14 +90,14 @@ def answers(id: str) -> Response | str:
         return redirect(url_for(".overview", id=id), 303)
     questions = _ask(student_pages.questions, id, access.student)
     fields = [field for question in questions for field in question.fields]
-    sitting = WorkSession(
-        Heading(id, True, access.assignment.title, "", g.now.timestamp()),
+    session = PracticeSession(
+        WorkSession(id, True, access.assignment.title, "", g.now.timestamp()),
         tuple(Item(question, b"") for question in questions),
         {field.id: field.starter for field in fields}
         | hand_ins.saved_drafts(server().course, access),
         {field.id: Untouched() for field in fields},
     )
-    return render_template("course/answers.html", access=access, sitting=sitting, **clock(id))
+    return render_template("course/answers.html", access=access, session=session, **clock(id))
 
 
 @pages.get("/<id>/clock")

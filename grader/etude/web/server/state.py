@@ -76,7 +76,7 @@ class Server:
         finally:
             self._queues[pool].release()
 
-    def desk(self, student: str) -> PracticeStudent:
+    def practice_student(self, student: str) -> PracticeStudent:
         offered = practice_offers.on_offer(self.course, student, self.now())
         catalogue = self._catalogue.narrowed(offered)
 
