@@ -1,4 +1,4 @@
-"""The error that users see, and the wording that its messages share."""
+"""The errors that users see, and the wording that their messages share."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,14 @@ from difflib import get_close_matches
 
 class EtudeError(Exception):
     """Bad input. The message names the file, the cause and what to do."""
+
+
+class Missing(EtudeError):
+    """What was asked for does not exist, or is somebody else's."""
+
+
+class Closed(EtudeError):
+    """What was asked for is no longer allowed, or is not yet."""
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

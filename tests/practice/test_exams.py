@@ -5,9 +5,8 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError
 from etude.practice import exams, exercises
-from etude.practice.records import Closed
 from etude.practice.student import mark_own
 from practice.studying import Work
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 import pytest
 
 from etude.assignment.bank import ProblemBank
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError, Missing
 from etude.practice import exercises
 from etude.practice.feedback import as_feedback, feedback
-from etude.practice.records import Closed, Missing
 from etude.practice.student import mark_own, read
 from etude.problem.parts import KINDS
 from etude.web.local import local_student

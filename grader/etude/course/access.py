@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 import sqlalchemy as sa
 
 from etude.assignment.definition import Assignment, Level
+from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.schema import clocks
-from etude.practice.records import Closed, Missing
 from etude.practice.student import GRACE
 from etude.scoring.policy import Policy, Released
 from etude.scoring.scores import Attempt, submitted

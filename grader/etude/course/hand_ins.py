@@ -10,11 +10,10 @@ from msgspec import msgpack
 
 from etude.course.access import NO_ATTEMPTS, Access, exam_end
 from etude.course.staff_actions import require_private
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import NewAttempt, signed_by
 from etude.gradebook.schema import clocks, drafts
-from etude.practice.records import Closed, Missing
 from etude.practice.student import GRACE, require_short
 from etude.scoring.policy import GradebookEvent
 from etude.submissions.intake import FileEntry, Submission, load

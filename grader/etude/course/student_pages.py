@@ -16,11 +16,12 @@ from etude.assignment.versions import version_of
 from etude.course.background import open_team
 from etude.course.handouts import draw_variants, whole
 from etude.course.staff_actions import StaffActions
+from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
 from etude.practice.copies import PracticeProblem
 from etude.practice.drafts import read_draft, submission_of_all
 from etude.practice.questions import field_id, question_of
-from etude.practice.records import Closed, Field, Missing, Question
+from etude.practice.records import Field, Question
 from etude.problem.part import Answer, Part
 from etude.render.handout import Format, handout_files
 from etude.scoring.policy import GradebookEvent

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from etude.assignment.definition import Assignment
-from etude.errors import EtudeError
-from etude.practice.records import Missing
+from etude.errors import EtudeError, Missing
 from etude.problem import Part, Problem
 from etude.workers.graders import GraderCache
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError, Missing
 from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
-from etude.practice.records import Closed, Item, Missing, PracticeSession, Question, Response
+from etude.practice.records import Item, PracticeSession, Question, Response
 from etude.practice.student import PracticeStudent, on_grading_thread
 from etude.problem import Variant, undecided
 

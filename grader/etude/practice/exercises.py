@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError
 from etude.formula import Unreadable
 from etude.practice.catalogue import CatalogueEntry, report_broken
 from etude.practice.drafts import is_code, read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
-from etude.practice.records import Closed, Field, Item, PracticeSession, Response
+from etude.practice.records import Field, Item, PracticeSession, Response
 from etude.practice.schedule import RECENT
 from etude.practice.student import PracticeStudent, on_grading_thread
 from etude.problem import Manual, Mark, Variant

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from etude.errors import Closed
 from etude.practice.copies import PracticeProblem
 from etude.practice.drafts import YOUR_CODE, is_code, submission_of
-from etude.practice.records import Closed, Response
+from etude.practice.records import Response
 from etude.problem import Function, Mark, Variant, undecided
 from etude.problem.marks import FailedCase
 from etude.problem.parts.function import Cases

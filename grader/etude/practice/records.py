@@ -5,16 +5,8 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from etude.errors import EtudeError
+from etude.errors import Missing
 from etude.problem import Mark
-
-
-class Missing(EtudeError):
-    """There is no such session or part, or it is somebody else's."""
-
-
-class Closed(EtudeError):
-    """The session or the part no longer allows this, or does not yet."""
 
 
 class Field(Struct, frozen=True, omit_defaults=True):

@@ -1,4 +1,4 @@
-"""A student who practises: their history, the problems on offer, and what exercises and exams share."""
+"""A student who practises: their history, their problems, and what exercises and exams share."""
 
 import secrets
 import time
@@ -11,13 +11,13 @@ import numpy as np
 from msgspec import structs
 
 from etude.assignment.bank import ProblemBank
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError, Missing
 from etude.practice.catalogue import Catalogue
 from etude.practice.copies import PracticeProblem, draw_copy, pose
 from etude.practice.drafts import read_draft
 from etude.practice.history import History
 from etude.practice.questions import question_of
-from etude.practice.records import Closed, Item, Missing, PracticeSession, Response, WorkSession
+from etude.practice.records import Item, PracticeSession, Response, WorkSession
 from etude.practice.schedule import Schedule, replay
 from etude.practice.scoring import mistakes_in, outcome_of
 from etude.problem import earned

@@ -10,8 +10,7 @@ from flask_wtf import CSRFProtect  # type: ignore[import-untyped]
 from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
 from werkzeug.exceptions import HTTPException
 
-from etude.errors import EtudeError
-from etude.practice.records import Closed, Missing
+from etude.errors import Closed, EtudeError, Missing
 from etude.practice.student import PracticeStudent
 from etude.web import exams, exercises, study, wording
 from etude.web.context import PRACTICE_STUDENT
@@ -38,7 +37,7 @@ def create_app(
     student: Callable[[], PracticeStudent],
     practice_at: str = "",
 ) -> Flask:
-    """`admit` runs first on every request, and may refuse it. `student` says whose history it is."""
+    """`admit` runs first on every request, and may refuse it. `student` says who is asking."""
     app = Flask(__name__, static_folder=None)
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),

@@ -10,9 +10,9 @@ from werkzeug import Response
 
 from etude.course import feedback, hand_ins, student_pages
 from etude.course.access import Access, open_access
-from etude.errors import EtudeError
+from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.database import DatabaseError
-from etude.practice.records import Closed, Item, Missing, PracticeSession, WorkSession
+from etude.practice.records import Item, PracticeSession, WorkSession
 from etude.practice.records import Response as Untouched
 from etude.practice.student import require_short
 from etude.render.handout import Format
