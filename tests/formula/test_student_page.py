@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from etude.formula import errors, judge
-from etude.formula.derivations import MAX_LINES
+from etude.formula.judging.derivations import MAX_LINES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "typing-mathematics.md").read_text(encoding="utf-8")
 SYMBOLS = dict.fromkeys("abt", "real") | dict.fromkeys("xy", "sample[n] real")

@@ -4,10 +4,9 @@ Text goes through our own grammar into a tree, and is never run. Trees are compa
 values at seeded points, so every verdict can be repeated.
 """
 
-from .declared import INDEX, declare, describe, symbols_of
-from .derivations import StepsJudgement, check_steps
 from .errors import Unreadable
-from .goals import (
+from .judging.derivations import StepsJudgement, check_steps
+from .judging.goals import (
     AllOf,
     Expanded,
     Factored,
@@ -18,11 +17,12 @@ from .goals import (
     SolvedFor,
     Without,
 )
-from .judging import Judgement, agrees, depends_on, judge
-from .reach import escaped_index, with_shorter_products
-from .reading import Reading, read
-from .transcript import read_lines
-from .writing import typeset, write
+from .judging.judge import Judgement, agrees, depends_on, judge
+from .reading.read import Reading, read
+from .reading.sum_scope import escaped_index, with_shorter_products
+from .reading.symbols import INDEX, declare, describe, symbols_of
+from .reading.transcript import read_lines
+from .reading.write import typeset, write
 
 __all__ = [
     "INDEX",

@@ -1,0 +1,245 @@
+"""Points on both sides of each place where a formula changes its behaviour.
+
+Two smooth formulas that agree at random points agree everywhere. But `min(x, 1000)` agrees
+with `x` up to a threshold, and `log(x + 1000)` has a value only beyond one. A guard is a
+quantity whose sign says which side of such a threshold a point is on.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+from ..domains import Scope
+from ..tree import (
+    COMPARISONS,
+    ONE,
+    REDUCTIONS,
+    Node,
+    call,
+    difference,
+    factors,
+    inputs,
+    symbol,
+    walk,
+)
+from ..vocabulary import CIRCULAR
+from .arithmetic import Precise, Undefined
+from .evaluate import Budget, evaluate
+from .matrices import entries
+from .points import FREE_INDEX, Point, moderate_points
+from .zeros import Crossing, Line, crossings, curve_of, landmarks, line_along, rough_value
+
+_MOST_GUARDS = 24
+_WORK_PER_LINE = 40_000
+_WORK = 200_000
+
+
+@dataclass(frozen=True)
+class Probe:
+    point: Point
+    moved: tuple[str, ...]  # The symbols that took it to the threshold.
+    rare: bool  # Whether the seeded points seldom get to one side of that threshold.
+    essential: bool  # Whether the verdict must wait for a person if this cannot be checked.
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    probes: tuple[Probe, ...]
+    complete: bool
+    work: int
+
+
+def thresholds(tree: Node, scope: Scope, with_factors: bool = False) -> Thresholds:
+    """`with_factors`, the zeros of each factor count too, as they do when a multiple is allowed."""
+    guards = dict.fromkeys(vanishing_factors(tree, scope) if with_factors else (), False)
+    for guard, is_kink in _all_guards(tree, scope):
+        guards[guard] = is_kink or guards.get(guard, False)
+    varying = [guard for guard in guards if inputs(guard, scope)]
+    probes: list[Probe] = []
+    complete, work = len(varying) <= _MOST_GUARDS, 0
+    for guard in varying[:_MOST_GUARDS]:
+        if work > _WORK:
+            return Thresholds(tuple(probes), False, work)
+        found = _around(guard, scope, guards[guard])
+        probes += found.probes
+        complete, work = complete and found.complete, work + found.work
+    return Thresholds(tuple(probes), complete, work)
+
+
+def vanishing_factors(tree: Node, scope: Scope) -> list[Node]:
+    """The factors of a formula, and of the bases of its powers, that might be zero."""
+    found = []
+    for factor in factors(tree):
+        if factor.op in ("pow", "abs", "sqrt"):
+            found += vanishing_factors(factor.args[0], scope)
+        elif not _is_positive(factor, scope):
+            found.append(factor)
+    return found
+
+
+def _all_guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
+    yield from _guards(node, scope)
+    for at, arg in enumerate(node.args):
+        for guard, is_kink in _all_guards(arg, scope):
+            in_body = at == 0 and node.op in REDUCTIONS
+            yield _at_last_term(guard, node) if in_body else guard, is_kink
+
+
+def _at_last_term(guard: Node, series: Node) -> Node:
+    """A threshold on the index of a sum is reached when the upper limit passes it."""
+    if guard == symbol(series.name):
+        return series.args[2]
+    if guard.op == "entry" or guard.op in REDUCTIONS:
+        return guard
+    return guard.map(lambda arg: _at_last_term(arg, series))
+
+
+def _guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
+    """Each guard of one operation, and whether it marks a kink rather than the edge of a domain."""
+    op, args = node.op, node.args
+    if op in ("abs", "sign") and not _is_positive(args[0], scope, strictly=op == "sign"):
+        yield args[0], True
+    elif op in ("max", "min") or op in COMPARISONS:
+        yield from ((difference(a, b), True) for a, b in combinations(args[:8], 2))
+    elif op in ("floor", "ceil"):
+        yield from (
+            (g, True) for g in (args[0], difference(args[0], ONE), call("add", args[0], ONE))
+        )
+    elif op in ("log", "logbase", "loggamma") and not _is_positive(args[0], scope, strictly=False):
+        yield args[0], False
+    elif op in ("sqrt", "root", "norm", "norm1") or (op == "pow" and not _is_whole(args[1], scope)):
+        if not _is_positive(args[0], scope) and not (
+            op.startswith("norm") and _has_arrays(node, scope)
+        ):
+            yield args[0], False
+    elif op in ("asin", "acos", "asec", "acsc", "atanh", "acosh", "asech", "acoth", "logit"):
+        yield from ((g, False) for g in (difference(args[0], ONE), call("add", args[0], ONE)))
+    elif op == "binomial":
+        yield difference(*args), False
+    elif op in ("atan", "acot"):
+        yield args[0], False
+
+
+def _has_arrays(node: Node, scope: Scope) -> bool:
+    return any(scope[name].kind != "scalar" for name in inputs(node, scope))
+
+
+def _is_whole(node: Node, scope: Scope) -> bool:
+    if node.op == "number":
+        return node.value.denominator == 1
+    if node.op == "symbol":
+        return node.name not in scope or scope[node.name].entries.whole
+    return node.op in ("neg", "add", "mul", "entry", "sum") and all(
+        _is_whole(a, scope) for a in node.args
+    )
+
+
+def _is_positive(node: Node, scope: Scope, strictly: bool = True) -> bool:
+    """Whether a quantity is plainly above zero, or at least not below, wherever it has a value."""
+    args = node.args
+    match node.op:
+        case "number":
+            return node.value > 0 or not strictly
+        case "symbol":
+            values = scope[node.name].entries if node.name in scope else None
+            return values is None or (values.low >= 0 and not (strictly and 0 in values))
+        case "e" | "pi" | "exp" | "cosh" | "sigmoid":
+            return True
+        case "add" if len(args) == 2 and args[0] == ONE and args[1].op == "neg":
+            name = args[1].args[0].name if args[1].args[0].op == "symbol" else ""
+            return name in scope and scope[name].entries.text == "unit"
+        case "add":
+            signs = [_is_positive(arg, scope, strictly=False) for arg in args]
+            return all(signs) and (not strictly or any(_is_positive(a, scope) for a in args))
+        case "mul" | "div" | "gamma" | "beta":
+            return all(_is_positive(arg, scope, strictly) for arg in args)
+        case "pow" if not strictly and args[1].op == "number" and args[1].value % 2 == 0:
+            return True
+        case "abs" | "sqrt" | "norm" if not strictly:
+            return True
+        case "pow" | "sqrt" | "entry" | "sum" | "prod" | "mean":
+            return _is_positive(args[0], scope, strictly)
+        case "factorial":
+            return _is_positive(args[0], scope, strictly=False)
+    return False
+
+
+@lru_cache(maxsize=2048)
+def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
+    marks = sorted(landmarks(guard, scope), reverse=True)[:12]
+    probes: list[Probe] = []
+    work, seen_any, cut_short = 0, False, False
+    rare = _is_one_sided(guard, scope)
+    for line in _lines(guard, scope):
+        if line.is_size and probes and line.names[0] not in _outside_limits(guard):
+            continue
+        if work > _WORK // 2:
+            return Thresholds(tuple(probes), bool(probes), work)
+        budget = Budget(_WORK_PER_LINE)
+        curve, grid = curve_of(guard, line, scope, budget), line.grid(marks)
+        if any(node.op in CIRCULAR for node in walk(guard)):
+            grid = [t for t in grid if abs(t) < 1e15]  # Beyond this, a float skips whole periods.
+        found = crossings(curve, grid, line.values.whole)
+        found = [each for each in found if not rare or _is_real(each, guard, line, scope, budget)]
+        places = dict.fromkeys(t for each in found for t in _beside(each, line, rare))
+        probes += [Probe(line.at(t), line.names, rare, is_kink) for t in places]
+        seen_any = seen_any or any(curve(t) is not None for t in grid)
+        cut_short = cut_short or (line.is_size and bool(grid) and curve(grid[-1]) is None)
+        work += _WORK_PER_LINE - budget.left
+    # A kink that could not be looked for may lie anywhere.
+    return Thresholds(
+        tuple(probes), not is_kink or bool(probes) or (seen_any and not cut_short), work
+    )
+
+
+def _is_real(crossing: Crossing, guard: Node, line: Line, scope: Scope, budget: Budget) -> bool:
+    """Far out, floats cancel to noise that crosses zero where the guard itself does not."""
+    try:
+        before, at, after = (
+            entries(evaluate(guard, scope, line.at(t), Precise(1024), budget))[0]
+            for t in (crossing.before, crossing.at, crossing.after)
+        )
+    except Undefined:
+        return True
+    crosses = min(before * after, before * at) <= 0
+    return bool(crosses or abs(at) < 1e-6 * min(abs(before), abs(after)))
+
+
+def _is_one_sided(guard: Node, scope: Scope) -> bool:
+    budget = Budget(_WORK_PER_LINE)
+    values = [rough_value(guard, scope, point, budget) for point in moderate_points(scope)]
+    return min(sum(side * (value or 0) > 0 for value in values) for side in (1, -1)) < 2
+
+
+def _outside_limits(guard: Node) -> set[str]:
+    """The names that stand in a guard other than as the limit of a sum."""
+    if guard.op in ("sum", "prod", "mean"):
+        return _outside_limits(guard.args[0])
+    return {guard.name} if guard.op == "symbol" else set().union(*map(_outside_limits, guard.args))
+
+
+def _lines(guard: Node, scope: Scope) -> list[Line]:
+    through = {**moderate_points(scope)[0], FREE_INDEX: 0}
+    names = sorted(inputs(guard, scope), key=lambda name: (name in scope.sizes, name))
+    lines = [line_along(name, through, scope) for name in names]
+    # Some thresholds are passed only when several symbols are large at once.
+    for values in dict.fromkeys(scope[name].entries for name in names):
+        alike = tuple(n for n in names if scope[n].entries == values and n not in scope.sizes)
+        if len(alike) > 1 and any(node.op in ("min", "max", "div") for node in walk(guard)):
+            lines.append(Line(through, alike, values))
+    return lines
+
+
+def _beside(crossing: Crossing, line: Line, rare: bool) -> list[float]:
+    before, at, after = crossing.before, crossing.at, crossing.after
+    if line.values.whole:
+        places = [at - 1, at, at + 1, before, after]
+    else:
+        reach = abs(at) or 1.0
+        places = [at - min(at - before, reach) * 0.61, at + min(after - at, reach) * 0.61]
+        # On the threshold itself, `>` and `>=` part.
+        places += [at] if at == round(at, 3) else []
+        if rare:  # No other points may lie on the far side, so it gets a few more.
+            places += [at + side * reach * step for side in (-1, 1) for step in (1e-4, 0.9, 3, 70)]
+    return [place for place in dict.fromkeys(places) if place in line.values]

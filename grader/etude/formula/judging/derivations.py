@@ -1,0 +1,260 @@
+"""A student's own lines of working, from a given start to a goal.
+
+A line follows from the one before if both say what the start says, so each is compared with the
+start. Then no line is held to account at points where the start itself has no value.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+from itertools import pairwise
+from typing import Any
+
+import sympy
+
+from ..domains import Scope, scope_of
+from ..errors import Misshapen, Unreadable
+from ..evaluating.points import continuous
+from ..evaluating.samples import Formula
+from ..reading.derivation_lines import Chain, Statement, read_line
+from ..reading.equations import has_derivative
+from ..reading.from_sympy import from_sympy
+from ..tree import Node, call, difference, inputs
+from .comparison import WORK, Tally, compare
+from .counterexamples import counterexample, sentence
+from .diagnosis import find_slip, shape_slip
+from .goals import Ending, Goal
+from .judge import Verdict, fitted, key_formula, outcome_of
+from .modes import FACTOR, Mode
+from .roots import same_roots
+
+_MOST_DOUBTS = 3  # Undecided steps are the slowest, and a person will read the rest anyway.
+_MOST_WORK = 5 * WORK  # For all lines together.
+MAX_LINES = 40
+MAX_STEPS = 80  # Formulas on all lines together.
+
+
+@dataclass(frozen=True)
+class StepsJudgement:
+    verdict: Verdict
+    message: str
+    hint: str = ""  # What is safe to show while the student can still resubmit.
+    step: int | None = None  # The line at fault, counting from 1.
+    counterexample: str | None = None
+    tex: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Fault:
+    """Why a step does not follow, or could not be checked."""
+
+    verdict: Verdict
+    detail: str
+    hint: str = ""
+    counterexample: str | None = None
+
+
+_TOO_MUCH_WORK = _Fault("review", "the lines before it took all the work that is allowed")
+
+
+def check_steps(
+    lines: Sequence[str],
+    start: Any,
+    goal: Goal,
+    symbols: Mapping[str, str],
+    unknown: str | None = None,
+) -> StepsJudgement:
+    """Mark a derivation. Raises ValueError if the start, goal or symbols cannot be used.
+
+    From an expression, each line must equal the one before. From an `Eq`, each line must be an
+    equation with the same solutions for the `unknown`, which by default the goal names.
+    """
+    scope = scope_of(symbols)
+    equation = isinstance(start, sympy.Eq)
+    key = _starting_formula(
+        sympy.ImmutableMatrix(start) if isinstance(start, sympy.MatrixBase) else start, scope
+    )
+    mode = Mode(FACTOR, (_unknown(unknown or goal.subject, key),)) if equation else Mode()
+    read, unreadable = _read(
+        lines.splitlines() if isinstance(lines, str) else lines, scope, equation
+    )
+    tex = tuple(r" \implies ".join(statement.tex for statement in line) for line in read)
+    doubtful, doubts, tally = None, 0, Tally()
+    for number, line in enumerate(read, 1):
+        for statement in line if doubts < _MOST_DOUBTS else ():
+            for fault in (_equation_faults if equation else _faults)(statement, key, mode, tally):
+                if fault.verdict == "incorrect":
+                    return _at_line(number, fault, tex)
+                doubtful, doubts = doubtful or _at_line(number, fault, tex), doubts + 1
+    if unreadable:
+        return replace(unreadable, tex=tex)
+    last = [statement for line in read for statement in line][-1]
+    ending = _judge_ending(last, from_sympy(start), key, goal, equation)
+    return replace(doubtful if doubtful and ending.verdict != "incorrect" else ending, tex=tex)
+
+
+@lru_cache(maxsize=128)
+def _starting_formula(start: Any, scope: Scope) -> Formula:
+    equation = isinstance(start, sympy.Eq)
+    as_given = key_formula(start, scope, equation)
+    if not start.has(sympy.Derivative):
+        return as_given
+    # Derivatives that SymPy can take are much quicker to evaluate than differences.
+    sides = [
+        side.replace(sympy.Derivative, lambda body, *variables: body.diff(*variables))
+        for side in (start.args if equation else [start])
+    ]
+    try:
+        taken = key_formula(
+            sympy.Eq(*sides, evaluate=False) if equation else sides[0], scope, equation
+        )
+    except ValueError:
+        return as_given
+    return taken if outcome_of(taken, as_given, Mode()).same else as_given
+
+
+def _unknown(name: str | None, key: Formula) -> str:
+    candidates = inputs(key.tree, key.scope) & set(continuous(key.scope))
+    if name is None and len(candidates) == 1:
+        return candidates.pop()
+    if name is None or name not in candidates:
+        raise ValueError(f"the unknown must be one of the continuous symbols {sorted(candidates)}")
+    return name
+
+
+def _read(
+    lines: Sequence[str], scope: Scope, equation: bool
+) -> tuple[list[list[Statement]], StepsJudgement | None]:
+    """The lines up to the first that cannot be read, and what is wrong with that one."""
+    read: list[list[Statement]] = []
+    statements: list[Statement] = []
+    for number, text in enumerate(lines, 1):
+        try:
+            line = read_line(text, scope, equation, statements[-1] if statements else None)
+            statements += line
+            steps = sum(len(chain) for each in statements for chain in each.alternatives)
+            if number > MAX_LINES or steps > MAX_STEPS:
+                raise Unreadable(
+                    f"a derivation has at most {MAX_LINES} lines and {MAX_STEPS} formulas."
+                )
+        except Unreadable as error:
+            message = f"Line {number} cannot be read. {error}"
+            return read, StepsJudgement("unreadable", message, message, number)
+        read.append(line)
+    if not statements:
+        message = "There is no working here; type one step on each line."
+        return read, StepsJudgement("unreadable", message, message)
+    return read, None
+
+
+def _faults(statement: Statement, key: Formula, mode: Mode, tally: Tally) -> list[_Fault]:
+    faults: list[_Fault] = []
+    for tree in statement.alternatives[0]:
+        if tally.work > _MOST_WORK:
+            return [*faults, _TOO_MUCH_WORK]
+        try:
+            formula = fitted(tree, key)
+        except Misshapen as error:
+            return [_Fault("incorrect", str(error), "Check that the shapes fit.")]
+        outcome = tally.count(outcome_of(formula, key, mode))
+        if outcome.same is None:
+            faults.append(_Fault("review", outcome.doubt))
+        elif not outcome.same:
+            slip = (find_slip if outcome.witness else shape_slip)(formula, key, mode)
+            example = counterexample(formula, key, mode, outcome) if outcome.witness else None
+            detail, hint = (slip.detail, slip.hint) if slip else ("", "")
+            return [_Fault("incorrect", detail, hint, example)]
+    return faults
+
+
+def _equation_faults(statement: Statement, key: Formula, mode: Mode, tally: Tally) -> list[_Fault]:
+    try:
+        each = [_equations(chain, key.scope, tally) for chain in statement.alternatives]
+        if len(each) > 1:
+            if any(len(equations) > 1 for equations in each):
+                return [_Fault("review", "it joins chains of equations with `or`")]
+            each = [[reduce(lambda a, b: call("mul", a, b), (equations[0] for equations in each))]]
+        residuals = [Formula(tree, key.scope) for tree in each[0]]
+    except Misshapen as error:
+        return [_Fault("incorrect", str(error), "Check that the shapes fit.")]
+    faults: list[_Fault] = []
+    for residual in residuals:
+        if tally.work > _MOST_WORK:
+            return [*faults, _TOO_MUCH_WORK]
+        outcome = tally.count(same_roots(residual, key, mode.variables, as_factor=False))
+        if outcome.same is None:
+            faults.append(_Fault("review", outcome.doubt))
+        elif not outcome.same:
+            hint = "It does not have the same solutions."
+            return [_Fault("incorrect", hint, hint, counterexample(residual, key, mode, outcome))]
+    return faults
+
+
+def _equations(chain: Chain, scope: Scope, tally: Tally) -> list[Node]:
+    """What a chain sets to zero. An `=` that only rewrites one side is no equation."""
+    if len(chain) <= 2:
+        return [reduce(difference, chain)]
+
+    def rewrites(left: Node, right: Node) -> bool:
+        one, other = Formula(left, scope), Formula(right, scope)
+        if one.shape != other.shape or tally.work > _MOST_WORK:
+            return False
+        return bool(tally.count(compare(one, other, Mode(), where_defined=True)).same)
+
+    equations = [difference(*pair) for pair in pairwise(chain) if not rewrites(*pair)]
+    return equations or [difference(chain[0], chain[-1])]
+
+
+def _at_line(number: int, fault: _Fault, tex: tuple[str, ...]) -> StepsJudgement:
+    if fault.verdict == "review":
+        message = f"A person must check line {number}: {fault.detail}."
+        return StepsJudgement(
+            "review", message, f"A person must check line {number}.", number, tex=tex
+        )
+    source = "the line before" if any(tex[: number - 1]) else "the start"
+    opening = f"Line {number} does not follow from {source}."
+    example = fault.counterexample and sentence(fault.counterexample)
+    message = " ".join(filter(None, (opening, fault.detail, example)))
+    hint = f"{opening} {fault.hint}".strip()
+    return StepsJudgement("incorrect", message, hint, number, fault.counterexample, tex)
+
+
+def _judge_ending(
+    last: Statement, start: Node, key: Formula, goal: Goal, equation: bool
+) -> StepsJudgement:
+    endings = [(chain[0], chain[-1]) if equation else chain[-1:] for chain in last.alternatives]
+    given = start.args if equation else (start,)
+    wanted = re.sub(r"[$\\`{}]|mathrm", "", goal.description)
+    if any(sorted(map(_outline, sides)) == sorted(map(_outline, given)) for sides in endings):
+        message = f"Your last line only repeats the start. It must be {wanted}."
+    elif any(has_derivative(side) for sides in endings for side in sides):
+        message = "Your last line leaves a derivative to be taken."
+    else:
+        verdicts = {goal.is_met(Ending(sides, key.tree, key.scope)) for sides in endings}
+        if verdicts == {True}:
+            return StepsJudgement("correct", f"Each step follows, and the last line is {wanted}.")
+        if False not in verdicts:
+            message = f"A person must check that the last line is {wanted}."
+            return StepsJudgement("review", message, message)
+        message = f"Your working stops short: the last line must be {wanted}."
+    return StepsJudgement("incorrect", message, message)
+
+
+def _outline(node: Node) -> str:
+    """A text that is the same for formulas that differ only in the order of terms and factors."""
+    if node.op == "pow" and node.args[0].op == "e":
+        return _outline(call("exp", node.args[1]))
+    parts = [_outline(arg) for arg in node.args]
+    if node.op in ("mul", "dot"):
+        parts = sorted(map(_outline, _multiplicands(node)))
+    elif node.op == "add":
+        parts.sort()
+    label = node.value if node.op == "number" else node.name
+    return f"{node.op.replace('bars', 'abs')}:{label}({','.join(parts)})"
+
+
+def _multiplicands(node: Node) -> list[Node]:
+    if node.op not in ("mul", "dot"):
+        return [node]
+    return [each for arg in node.args for each in _multiplicands(arg)]

@@ -1,0 +1,194 @@
+"""The general slips, which need no author to foresee them.
+
+These only choose the words for an answer that is already known to be wrong, so floats will do.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from ..errors import Misshapen
+from ..evaluating.points import MODERATE
+from ..evaluating.samples import Formula
+from ..evaluating.shapes import SCALAR, describe_shape
+from ..tree import MINUS_ONE, Node, call, inputs, walk
+from .comparison import close, joined, seeded_trial
+from .counterexamples import show
+from .modes import CONSTANT, EQUAL, FACTOR, Mode
+
+_POINTS = 5
+_MOST_SIGNS = 10
+_LARGEST_TREE = 150
+
+
+@dataclass(frozen=True)
+class Slip:
+    name: str
+    hint: str  # Gives nothing of the key away.
+    detail: str
+
+
+def find_slip(answer: Formula, key: Formula, mode: Mode) -> Slip | None:
+    if mode.kind == FACTOR:
+        return _missing_symbol(answer, key, {*mode.variables})
+    values = _values(answer, key, mode)
+    if not values:
+        return None
+    if _matches(call("neg", answer.tree), key, mode):
+        return Slip("sign", "Check your signs.", "It has the opposite sign.")
+    if _is_rounded(answer, values, mode):
+        hint = "Keep numbers exact: a rounded decimal is not equal to what it stands for."
+        return Slip("rounded", hint, "It is close, but a number in it is rounded.")
+    if key.shape != SCALAR and _matches(call("transpose", answer.tree), key, mode):
+        return TRANSPOSE
+    if _matches(call("pow", answer.tree, MINUS_ONE), key, mode):
+        detail = "It is the reciprocal of the right answer."
+        return Slip("reciprocal", "Check what is divided by what.", detail)
+    if slip := _constant_factor(values, mode):
+        return slip
+    if any(_matches(tree, key, mode) for tree in islice(_sign_changes(answer.tree), _MOST_SIGNS)):
+        return Slip("sign", "Check your signs.", "One term has the wrong sign.")
+    if mode.kind != EQUAL:
+        return _missing_symbol(answer, key, {*mode.variables})
+    slip = _constant_term(values) if key.shape == SCALAR else _wrong_entries(values, key)
+    return slip or _missing_symbol(answer, key, _needed(key))
+
+
+TRANSPOSE = Slip("transpose", "Check your transposes.", "It is the transpose of the right answer.")
+
+
+def shape_slip(answer: Formula, key: Formula, mode: Mode) -> Slip:
+    if mode.kind != FACTOR and _matches(call("transpose", answer.tree), key, mode):
+        return TRANSPOSE
+    detail = f"It is {describe_shape(answer.shape)}; it should be {describe_shape(key.shape)}."
+    return Slip("shape", "Check the shape of your answer.", detail)
+
+
+Values = list[tuple[list[float], list[float]]]
+
+
+def _pairs(answer: Formula, key: Formula, mode: Mode) -> Iterator[tuple[list[float], list[float]]]:
+    for at in MODERATE[:_POINTS] if key.scope else [0]:
+        trial = seeded_trial(at, key, mode)
+        yours, right = (joined([formula.at(point) for point in trial]) for formula in (answer, key))
+        if not yours.failure and not right.failure and len(yours.entries) == len(right.entries):
+            yield yours.entries, right.entries
+
+
+def _values(answer: Formula, key: Formula, mode: Mode) -> Values:
+    """The entries of both at a few points; none if floats see no difference there."""
+    values = list(_pairs(answer, key, mode))
+    unseen = all(close(mode.gaps(*pair), 1e-12) for pair in values)
+    return [] if unseen and not _has_decimals(answer) else values
+
+
+def _matches(tree: Node, key: Formula, mode: Mode) -> bool:
+    try:
+        changed = Formula(tree, key.scope)
+    except Misshapen:
+        return False
+    matched = False
+    for pair in _pairs(changed, key, mode) if changed.shape == key.shape else ():
+        if not (matched := close(mode.gaps(*pair), 1e-11)):
+            break
+    return matched
+
+
+def _has_decimals(answer: Formula) -> bool:
+    """Whether a decimal is typed that could be rounded. A half is not."""
+    return any(
+        n.op == "number" and n.value.denominator > 2 and "e" not in n.name
+        for n in walk(answer.tree)
+    )
+
+
+def _is_rounded(answer: Formula, values: Values, mode: Mode) -> bool:
+    return _has_decimals(answer) and all(close(mode.gaps(*pair), 0.02) for pair in values)
+
+
+def _constant_factor(values: Values, mode: Mode) -> Slip | None:
+    pairs = []
+    for yours, right in values:
+        entries = list(zip(yours, right, strict=True))
+        if mode.kind == CONSTANT:
+            half = len(entries) // 2
+            entries = [
+                (a - b, k - m) for (a, k), (b, m) in zip(entries, entries[half:], strict=False)
+            ]
+        pairs += entries
+    a, k = max(pairs, key=lambda pair: abs(pair[1]))
+    if not (a and k) or abs(a / k - 1) < 1e-6 or len({k for _, k in pairs}) == 1:
+        return None
+    if not all(abs(b - m * a / k) <= 1e-9 * abs(b) for b, m in pairs):
+        return None
+    detail = f"It is {show(float(f'{a / k:.4g}'))} times the right answer."
+    return Slip("constant-factor", "Check your constant factors.", detail)
+
+
+def _constant_term(values: Values) -> Slip | None:
+    gaps = [yours[0] - right[0] for yours, right in values]
+    varies = len({right[0] for _, right in values}) > 1
+    if varies and gaps[0] and all(abs(gap - gaps[0]) <= 1e-9 * abs(gap) for gap in gaps):
+        return Slip("constant-term", "Check your constant terms.", "It is off by a constant.")
+    return None
+
+
+def _sign_changes(node: Node) -> Iterator[Node]:
+    """The tree with the sign of one term changed, in every way."""
+    if sum(1 for _ in walk(node)) > _LARGEST_TREE:
+        return
+    for at, arg in enumerate(node.args):
+        flipped = [arg.args[0]] if arg.op == "neg" else []
+        if not flipped and node.op in ("add", "exp"):
+            flipped = [call("neg", arg)]
+        for changed in (*flipped, *islice(_sign_changes(arg), _MOST_SIGNS)):
+            yield node.with_args(*node.args[:at], changed, *node.args[at + 1 :])
+
+
+def _wrong_entries(values: Values, key: Formula) -> Slip | None:
+    rows, columns = key.shape
+    if not isinstance(rows, int) or not isinstance(columns, int):
+        return None
+    wrong = sorted(
+        {
+            at
+            for pair in values
+            for at, gap in enumerate(Mode().gaps(*pair))
+            if not close([gap], 1e-11)
+        }
+    )
+    if not 0 < len(wrong) < rows * columns:
+        return None
+    places = [
+        f"row {at // columns + 1}, column {at % columns + 1}"
+        if columns > 1
+        else f"position {at + 1}"
+        for at in wrong
+    ]
+    detail = f"It is wrong at {' and at '.join(places)}."
+    return Slip("matrix-entry", "Some entries are right, but not all; check each.", detail)
+
+
+def _needed(key: Formula) -> set[str]:
+    """The symbols that are seen to change the key."""
+    first, second = (
+        (seeded_trial(at, key, Mode())[0] for at in MODERATE[:2]) if key.scope else ({}, {})
+    )
+    needed = set()
+    for name in inputs(key.tree, key.scope) - set(key.scope.sizes):
+        before, after = key.at(first), key.at({**first, name: second[name]})
+        if not (
+            before.failure
+            or after.failure
+            or close(Mode().gaps(before.entries, after.entries), 1e-9)
+        ):
+            needed.add(name)
+    return needed
+
+
+def _missing_symbol(answer: Formula, key: Formula, needed: set[str]) -> Slip | None:
+    missing = sorted((needed & inputs(key.tree, key.scope)) - inputs(answer.tree, key.scope))
+    if not missing:
+        return None
+    detail = f"It should depend on {' and '.join(missing)}."
+    return Slip("missing-symbol", "Your answer leaves out something that it depends on.", detail)

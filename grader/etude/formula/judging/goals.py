@@ -1,0 +1,285 @@
+"""The forms that a derivation can be asked to end in. Each judges the last line as typed."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import sympy
+
+from ..domains import Scope, scope_of
+from ..errors import Unreadable
+from ..reading.latex import name_tex
+from ..reading.read import Reading
+from ..reading.reductions import bare_arrays
+from ..reading.to_sympy import to_sympy
+from ..tree import REDUCTIONS, TWO, Node, factors, free_names, is_zero, symbol, walk
+from ..vocabulary import FUNCTIONS
+
+_MOST_TERMS_TO_FACTOR = 300
+_HIGHEST_POWER_TO_FACTOR = 24
+# Each of these can dress a formula up in any form: abs(x + 1)^2 has no bracket to multiply out.
+_DISGUISES = {"abs", "bars", "norm", "max", "min", "where", "det", "log", "logbase", "prod", "root"}
+_ALGEBRAIC = {"add", "neg", "mul", "div", "pow", "sqrt", "transpose", "list", "table"}
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Where a derivation stops: one formula, or the two sides of an equation."""
+
+    sides: Sequence[Node]
+    start: Node
+    scope: Scope
+
+    def nodes(self) -> Iterator[Node]:
+        return (node for side in self.sides for node in walk(side))
+
+    def is_disguised(self) -> bool:
+        given = {node.op for node in walk(self.start)}
+        if given & {"abs", "det", "norm"}:
+            given.add("bars")
+        return any(node.op in _DISGUISES - given and free_names(node) for node in self.nodes())
+
+
+class Goal(ABC):
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """Markdown that completes "The last line must be ..."."""
+
+    @abstractmethod
+    def is_met(self, ending: Ending) -> bool | None:
+        """None if that cannot be decided."""
+
+    @property
+    def subject(self) -> str | None:
+        """The symbol that the goal is about, which is the unknown of an equation."""
+        return None
+
+
+@dataclass(frozen=True, init=False)
+class _AboutSymbol(Goal):
+    name: str
+
+    def __init__(self, symbol: str | sympy.Basic) -> None:
+        object.__setattr__(self, "name", str(symbol))
+
+    @property
+    def subject(self) -> str:
+        return self.name
+
+
+class SolvedFor(_AboutSymbol):
+    @property
+    def description(self) -> str:
+        return f"solved for ${name_tex(self.name)}$"
+
+    def is_met(self, ending: Ending) -> bool:
+        mentions = [side for side in ending.sides if self.name in free_names(side)]
+        return len(ending.sides) == 2 and mentions == [symbol(self.name)]
+
+
+class OutsideSums(_AboutSymbol):
+    @property
+    def description(self) -> str:
+        return f"written with ${name_tex(self.name)}$ outside every sum and product sign"
+
+    def is_met(self, ending: Ending) -> bool:
+        def is_sum(node: Node) -> bool:
+            # Arithmetic on a whole sample, as in norm(x - mu), is a sum under another name.
+            on_sample = node.op in ("add", "norm") and any(
+                ending.scope.kind(name) == "sample" for name in bare_arrays(node, ending.scope)
+            )
+            return on_sample or node.op in REDUCTIONS or node.op.endswith(" of entries")
+
+        return not any(
+            is_sum(n) and self.name in free_names(n.args[0] if n.op in REDUCTIONS else n)
+            for n in ending.nodes()
+        )
+
+
+@dataclass(frozen=True)
+class Expanded(Goal):
+    @property
+    def description(self) -> str:
+        return "expanded, with no bracket left to multiply out"
+
+    def is_met(self, ending: Ending) -> bool:
+        ending = replace(ending, sides=[_as_plain_squares(side) for side in ending.sides])
+        return not ending.is_disguised() and all(map(_is_expanded, ending.sides))
+
+
+def _as_plain_squares(node: Node) -> Node:
+    """`norm(u)^2` has as much left to multiply out as `u^2` has."""
+    if node.op == "pow" and node.args[0].op in ("norm", "bars", "abs") and node.args[1] == TWO:
+        node = node.with_args(node.args[0].args[0], TWO)
+    return node.map(_as_plain_squares)
+
+
+def _is_bracket(node: Node) -> bool:
+    if node.op in ("neg", "transpose"):
+        return _is_bracket(node.args[0])
+    return node.op == "add" and bool(free_names(node))
+
+
+def _is_expanded(node: Node) -> bool:
+    args = node.args
+    if node.op in ("mul", "dot", "neg", "transpose") and any(map(_is_bracket, args)):
+        return False
+    if node.op == "mul" and any(arg.op == "div" and _is_bracket(arg.args[0]) for arg in args):
+        return False
+    if node.op == "div":
+        # A denominator may stay a product, as in 1/(x + 1)^2, unless it is a fraction itself.
+        return _is_expanded(args[0]) and not _has_fraction(args[1])
+    if node.op == "pow" and any(_is_bracket(each) for each in walk(args[0])):
+        of_function = args[0].op not in _ALGEBRAIC
+        exponent = _constant(args[1])
+        if not of_function and (args[0].op != "add" or (exponent is not None and exponent >= 1)):
+            return False
+    return all(map(_is_expanded, args))
+
+
+def _constant(node: Node) -> float | None:
+    try:
+        value = Reading(node, scope_of({})).number()
+    except Unreadable:
+        return None
+    return value if isinstance(value, float) else None
+
+
+@dataclass(frozen=True)
+class Factored(Goal):
+    @property
+    def description(self) -> str:
+        return "fully factored over the rational numbers, with any common factor taken out"
+
+    def is_met(self, ending: Ending) -> bool | None:
+        if ending.is_disguised():
+            return False
+        brackets = [each for side in ending.sides for each in _brackets(side)]
+        verdicts = {_is_irreducible(bracket, ending.scope) for bracket in brackets}
+        return False if False in verdicts else None if None in verdicts else True
+
+
+def _brackets(node: Node) -> Iterator[Node]:
+    for factor in factors(node):
+        if factor.op in ("pow", "sqrt", "transpose"):
+            yield from _brackets(factor.args[0])
+        elif factor.op == "add" and free_names(factor):
+            yield factor
+
+
+def _is_irreducible(bracket: Node, scope: Scope) -> bool | None:
+    if _expanded_size(bracket) > _MOST_TERMS_TO_FACTOR:
+        return None
+    try:
+        expression = to_sympy(bracket, scope)
+        if expression.is_Matrix:
+            return None
+        top, bottom = sympy.fraction(sympy.together(sympy.expand(expression)))
+        content, parts = sympy.factor_list(top)
+    except (Unreadable, sympy.PolynomialError):
+        return None
+    return sum(power for _, power in parts) <= 1 and (abs(content) == 1 or bottom != 1)
+
+
+def _expanded_size(node: Node) -> float:
+    """A bound on the terms, and the degree, that multiplying out could give."""
+    sizes = [_expanded_size(arg) for arg in node.args]
+    if node.op == "pow":
+        power = abs(_constant(node.args[1]) or 1)
+        if power > _HIGHEST_POWER_TO_FACTOR:
+            return math.inf
+        return min(sizes[0], 1e3) ** power + power - 1
+    return sum(sizes) if node.op == "add" else math.prod(sizes, start=1.0)
+
+
+@dataclass(frozen=True)
+class OneFraction(Goal):
+    @property
+    def description(self) -> str:
+        return "a single fraction, with no fraction above or below its line"
+
+    def is_met(self, ending: Ending) -> bool:
+        return not ending.is_disguised() and all(map(_is_one_fraction, ending.sides))
+
+
+def _is_one_fraction(node: Node) -> bool:
+    if node.op == "neg":
+        return _is_one_fraction(node.args[0])
+    return not any(map(_has_fraction, node.args if node.op == "div" else [node]))
+
+
+def _has_fraction(node: Node) -> bool:
+    if node.op in ("div", "inv"):
+        return True
+    if node.op == "pow":
+        base, exponent = node.args
+        return ((_constant(exponent) or 0) < 0 and base.op != "e") or _has_fraction(base)
+    return node.op in ("add", "neg", "mul", "dot", "sum") and any(map(_has_fraction, node.args))
+
+
+@dataclass(frozen=True, init=False)
+class Without(Goal):
+    functions: tuple[str, ...]
+
+    def __init__(self, *functions: str) -> None:
+        if not functions or not FUNCTIONS.keys() >= set(functions):
+            raise ValueError(f"Without() needs the names of known functions, not {functions}")
+        object.__setattr__(self, "functions", functions)
+
+    @property
+    def description(self) -> str:
+        return "written without " + " or ".join(f"`{name}`" for name in self.functions)
+
+    def is_met(self, ending: Ending) -> bool:
+        banned = {FUNCTIONS[name] for name in self.functions}
+        return all(_function(node) not in banned for node in ending.nodes())
+
+
+def _function(node: Node) -> str:
+    """The function that an operation is, however it was typed."""
+    if node.op == "pow":
+        is_root = (_constant(node.args[1]) or 0) % 1 == 0.5
+        return "exp" if node.args[0].op == "e" else "sqrt" if is_root else "pow"
+    same = {"bars": "abs", "logbase": "log", "root": "sqrt", "largest": "max", "smallest": "min"}
+    return same.get(node.op, node.op.removesuffix(" of entries"))
+
+
+@dataclass(frozen=True)
+class SimpleLogs(Goal):
+    @property
+    def description(self) -> str:
+        return "written with no logarithm of a product, quotient or power"
+
+    def is_met(self, ending: Ending) -> bool:
+        logs = (node for node in ending.nodes() if node.op in ("log", "logbase"))
+        return not any(_is_compound(log.args[0]) for log in logs)
+
+
+def _is_compound(node: Node) -> bool:
+    if node.op in ("add", "neg", "abs", "bars"):
+        terms = [arg for arg in node.args if not all(is_zero(f) for f in factors(arg))]
+        return len(terms) == 1 and _is_compound(terms[0])
+    compound = node.op in ("mul", "dot", "div", "pow", "exp", "sqrt", "root", "prod")
+    return compound and bool(free_names(node))
+
+
+@dataclass(frozen=True, init=False)
+class AllOf(Goal):
+    goals: tuple[Goal, ...]
+
+    def __init__(self, *goals: Goal) -> None:
+        object.__setattr__(self, "goals", goals)
+
+    @property
+    def description(self) -> str:
+        return ", and ".join(goal.description for goal in self.goals)
+
+    @property
+    def subject(self) -> str | None:
+        return next((goal.subject for goal in self.goals if goal.subject), None)
+
+    def is_met(self, ending: Ending) -> bool | None:
+        verdicts = {goal.is_met(ending) for goal in self.goals}
+        return False if False in verdicts else None if None in verdicts else True

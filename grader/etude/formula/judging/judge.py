@@ -1,0 +1,232 @@
+"""The verdict on a typed answer."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, Literal
+
+import sympy
+
+from ..domains import Scope, scope_of
+from ..errors import Misshapen, Unevaluated, Unreadable
+from ..evaluating.points import moderate_points
+from ..evaluating.samples import Formula
+from ..evaluating.shapes import ANY_SQUARE, SCALAR, needs_flat_vectors, sized
+from ..reading.from_sympy import from_sympy
+from ..reading.read import Reading, read_in
+from ..reading.reductions import subscripts
+from ..tree import ZERO, Node, difference, free_names, inputs
+from .comparison import Outcome, compare
+from .counterexamples import counterexample, sentence
+from .diagnosis import Slip, find_slip, shape_slip
+from .modes import FACTOR, Mode, parse_mode
+from .roots import same_roots
+
+Verdict = Literal["correct", "incorrect", "unreadable", "review"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    message: str  # All that there is to say, which may give the key away.
+    hint: str = ""  # What is safe to show while the student can still resubmit.
+    slip: str | None = None
+    counterexample: str | None = None
+    tex: str | None = None
+    detail: str = ""  # The message, for a page that shows the verdict and the reading itself.
+
+
+def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "equal") -> Judgement:
+    """Mark a typed answer against a key, which is text or a SymPy expression.
+
+    The modes are "equal", "up to constant in v", "proportional in v" and "up to a factor in v".
+    Raises ValueError if the key, the symbols or the mode cannot be used.
+    """
+    key, relation = _question(expected, symbols, mode)
+    try:
+        reading = read_in(answer, key.scope, relation.kind == FACTOR)
+    except Unevaluated as error:
+        return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
+    except Unreadable as error:
+        return Judgement("unreadable", str(error), str(error), detail=str(error))
+    return _judge_reading(reading, key, relation)
+
+
+# A class gives few different answers to one question, however it spells them.
+@lru_cache(maxsize=1024)
+def _judge_reading(reading: Reading, key: Formula, relation: Mode) -> Judgement:
+    try:
+        formula = fitted(reading.tree, key)
+    except Misshapen as error:
+        return _incorrect(reading, Slip("shape", "Check that the shapes fit.", str(error)))
+    outcome = outcome_of(formula, key, relation)
+    if outcome.same is None:
+        return _review(reading, outcome.doubt)
+    if outcome.same:
+        return _with_claims(reading, key, relation)
+    if outcome.witness:
+        example = counterexample(formula, key, relation, outcome)
+        if _rounds_a_right_claim(reading, key, relation):
+            return _review(reading, "it gives both the exact answer and a decimal")
+        return _incorrect(reading, find_slip(formula, key, relation), example)
+    slip = shape_slip(formula, key, relation)
+    if (
+        slip.name == "transpose"
+        and formula.tree.op == "transpose"
+        and formula.tree.args[0].op == "list"
+    ):
+        return _review(
+            reading, "a list is already a column, so its transpose may or may not be meant"
+        )
+    return _incorrect(reading, slip)
+
+
+def agrees(
+    answer: Any, expected: Any, symbols: Mapping[str, str], mode: str = "equal"
+) -> bool | None:
+    """Whether an answer is right, with no diagnosis. None if that cannot be decided."""
+    key, relation = _question(expected, symbols, mode)
+    if not isinstance(answer, str):
+        return _holds(_tree(answer, key.scope, relation.kind == FACTOR), key, relation)
+    try:
+        reading = read_in(answer, key.scope, relation.kind == FACTOR)
+    except Unreadable:
+        return False
+    return _all_hold((reading.tree, *_claims(reading, relation)), key, relation)
+
+
+def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal") -> frozenset[str]:
+    """The symbols that change the value, leaving out what the mode ignores."""
+    scope = scope_of(symbols)
+    relation = parse_mode(mode, scope)
+    if isinstance(expression, str):
+        formula = Formula(read_in(expression, scope, relation.kind == FACTOR).tree, scope)
+    else:
+        formula = key_formula(expression, scope, relation.kind == FACTOR)
+
+    def changes(name: str) -> bool:
+        if name in formula.shape:
+            return True
+        for point in moderate_points(scope)[:4]:
+            pinned = Formula(Node("pinned", (formula.tree,), name, point[name]), scope)
+            if relation.kind == FACTOR:
+                same = same_roots(pinned, formula, relation.variables, as_factor=False).same
+            else:
+                same = compare(pinned, formula, relation, where_defined=True).same
+            if same is not None:
+                return not same
+        return True
+
+    return frozenset(filter(changes, inputs(formula.tree, scope)))
+
+
+def _question(expected: Any, symbols: Mapping[str, str], mode: str) -> tuple[Formula, Mode]:
+    scope = scope_of(symbols)
+    relation = parse_mode(mode, scope)
+    return key_formula(expected, scope, relation.kind == FACTOR), relation
+
+
+def key_formula(expected: Any, scope: Scope, equation: bool) -> Formula:
+    if isinstance(expected, sympy.MatrixBase):
+        expected = expected.as_immutable()
+    if isinstance(expected, list | dict | set):
+        raise ValueError("a key is text, a number, or a SymPy expression or matrix")
+    return _shared_key(expected, scope, equation)
+
+
+@lru_cache(maxsize=512, typed=True)
+def _shared_key(expected: Any, scope: Scope, equation: bool) -> Formula:
+    try:
+        return Formula(_tree(expected, scope, equation), scope)
+    except Unreadable as error:
+        raise ValueError(f"the key {expected} cannot be used. {error}") from error
+
+
+def _tree(expression: Any, scope: Scope, equation: bool) -> Node:
+    if isinstance(expression, str):
+        # An author who writes as SymPy prints has E for Euler's number.
+        text = expression if "E" in scope else re.sub(r"\bE\b(?![(\[])", "exp(1)", expression)
+        return read_in(text, scope, equation).tree
+    tree = from_sympy(expression)
+    if equation and isinstance(expression, sympy.Eq):
+        tree = difference(*tree.args)
+    if unknown := sorted(free_names(tree) - set(scope) - set(subscripts(tree, scope))):
+        raise ValueError(f"{expression} uses {', '.join(unknown)}, which the symbols do not list")
+    return tree
+
+
+def fitted(tree: Node, key: Formula) -> Formula:
+    """An answer as a formula, in which a lone `I` has the size of the key."""
+    formula = Formula(tree, key.scope)
+    if formula.shape == ANY_SQUARE != key.shape and key.shape[0] == key.shape[1] != 1:
+        return Formula(sized(tree, key.shape[0]), key.scope)
+    return formula
+
+
+def outcome_of(answer: Formula, key: Formula, mode: Mode) -> Outcome:
+    """A difference in shape is an outcome with no witness."""
+    if key.shape == ANY_SQUARE and answer.shape[0] == answer.shape[1] != 1:
+        key = fitted(key.tree, answer)
+    if answer.shape != key.shape:
+        return Outcome(False)
+    if mode.kind == FACTOR:
+        return same_roots(answer, key, mode.variables, as_factor=True)
+    outcome = compare(answer, key, mode)
+    if outcome.same and answer.shape != SCALAR and needs_flat_vectors(answer.tree):
+        return replace(outcome, same=None, doubt="it is right for flat arrays but not for columns")
+    return outcome
+
+
+@lru_cache(maxsize=1024)
+def _holds(tree: Node, key: Formula, mode: Mode) -> bool | None:
+    try:
+        return outcome_of(fitted(tree, key), key, mode).same
+    except Misshapen:
+        return False
+
+
+def _all_hold(trees: tuple[Node, ...], key: Formula, mode: Mode) -> bool | None:
+    for tree in trees:
+        if not (holds := _holds(tree, key, mode)):
+            return holds
+    return True
+
+
+def _claims(reading: Reading, mode: Mode) -> tuple[Node, ...]:
+    """In a chain of equations, an `=` that only rewrites one side claims nothing."""
+    if mode.kind != FACTOR:
+        return reading.claims
+    zero = Formula(ZERO, reading.scope)
+    return tuple(claim for claim in reading.claims if not _holds(claim, zero, Mode()))
+
+
+def _with_claims(reading: Reading, key: Formula, mode: Mode) -> Judgement:
+    """A right formula earns nothing if it is said to equal a wrong one."""
+    holds = _all_hold(_claims(reading, mode), key, mode)
+    if holds is None:
+        return _review(reading, "what stands on the left of `=` could not be checked")
+    if not holds:
+        hint = "The sides of your `=` are not equal. Give the formula alone."
+        return _incorrect(
+            reading, Slip("false-equality", hint, "What stands on the left of `=` is wrong.")
+        )
+    return Judgement("correct", f"Correct. Read as {reading.plain}", tex=reading.tex)
+
+
+def _rounds_a_right_claim(reading: Reading, key: Formula, mode: Mode) -> bool:
+    last = reading.tree.args[0] if reading.tree.op == "neg" else reading.tree
+    is_decimal = last.op == "number" and "." in last.name
+    return is_decimal and bool(reading.claims) and bool(_all_hold(reading.claims, key, mode))
+
+
+def _review(reading: Reading, doubt: str) -> Judgement:
+    detail = f"A person must check this answer: {doubt}."
+    return Judgement("review", f"{detail} Read as {reading.plain}", tex=reading.tex, detail=detail)
+
+
+def _incorrect(reading: Reading, slip: Slip | None, example: str | None = None) -> Judgement:
+    detail = " ".join(filter(None, [slip.detail if slip else None, example and sentence(example)]))
+    message = " ".join(filter(None, ["Incorrect.", detail, f"Read as {reading.plain}"]))
+    hint, name = (slip.hint, slip.name) if slip else ("", None)
+    return Judgement("incorrect", message, hint, name, example, reading.tex, detail)

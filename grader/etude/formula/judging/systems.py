@@ -1,0 +1,159 @@
+"""Whether two systems of equations have the same solutions, for unknowns that are vectors."""
+
+import math
+from dataclasses import dataclass
+
+from ..evaluating import matrices
+from ..evaluating.arithmetic import NotReal, Precise, Real, Singular
+from ..evaluating.points import Point, moderate_points
+from ..evaluating.samples import Formula
+from ..tree import TWO, Node
+from .comparison import WORK, Outcome
+
+_BITS = 512
+_SOLVED = 2.0**-200  # A residual this much smaller than it began is zero.
+_CONTEXTS = 4
+_STEPS = 25
+
+
+@dataclass
+class _Solver:
+    unknowns: tuple[str, ...]
+    work: int = 0
+
+    def residual(self, formula: Formula, point: Point) -> list[Real] | None:
+        if self.work > 2 * WORK:
+            return None
+        sample = formula.at(point, _BITS)
+        self.work += sample.work
+        return None if sample.failure else sample.entries
+
+    def lengths(self, formula: Formula, point: Point) -> list[int]:
+        lengths = []
+        for name in self.unknowns:
+            length = 1
+            for size in formula.scope[name].sizes:
+                length *= size if isinstance(size, int) else int(point[size])
+            lengths.append(length)
+        return lengths
+
+    def placed(self, formula: Formula, point: Point, values: list[Real]) -> Point:
+        moved, rest = dict(point), values
+        for name, length in zip(self.unknowns, self.lengths(formula, point), strict=True):
+            moved[name] = tuple(rest[:length]) if isinstance(point[name], tuple) else rest[0]
+            rest = rest[length:]
+        return moved
+
+    def solve(self, formula: Formula, start: Point) -> Point | None:
+        """The solution nearest a start, by Gauss-Newton steps. None if none is reached."""
+        a = Precise(_BITS)
+        values = [
+            a.convert(value)
+            for name, length in zip(self.unknowns, self.lengths(formula, start), strict=True)
+            for value in (start[name] if isinstance(start[name], tuple) else [start[name]])[:length]
+        ]
+        residual = self.residual(formula, start)
+        if residual is None:
+            return None
+        target = _size(residual) * _SOLVED
+        for _ in range(_STEPS):
+            if _size(residual) <= target:
+                point = self.placed(formula, start, values)
+                return point if self.in_domain(formula, point) else None
+            step = self.step(formula, start, values, residual)
+            if step is None:
+                return None
+            for share in (1, 0.25, 0.03):
+                moved = [value - share * change for value, change in zip(values, step, strict=True)]
+                after = self.residual(formula, self.placed(formula, start, moved))
+                if after is not None and _size(after) < _size(residual) * 0.999:
+                    break
+            else:
+                return None
+            values, residual = moved, after
+        return None
+
+    def step(
+        self, formula: Formula, start: Point, values: list[Real], residual: list[Real]
+    ) -> list[Real] | None:
+        a = Precise(_BITS)
+        h = a.convert(2.0**-250)
+        slopes = []  # The transposed Jacobian.
+        for k, value in enumerate(values):
+            moved = self.placed(formula, start, [*values[:k], value + h, *values[k + 1 :]])
+            if (after := self.residual(formula, moved)) is None:
+                return None
+            slopes.append([(y - x) / h for x, y in zip(residual, after, strict=True)])
+        self.work += 3 * a.cost * len(values) ** 2 * (len(values) + len(residual))
+        normal = matrices.multiply(a, slopes, [list(row) for row in zip(*slopes, strict=True)])
+        # A trace of damping picks the shortest step when there are many solutions.
+        damping = _size(matrices.entries(normal)) * 2.0**-220
+        for k, row in enumerate(normal):
+            row[k] += damping
+        try:
+            gradient = matrices.multiply(a, slopes, [[entry] for entry in residual])
+            return matrices.entries(matrices.solve(a, normal, gradient)[0])
+        except Singular:
+            return None
+
+    def in_domain(self, formula: Formula, point: Point) -> bool:
+        held = [(point[name], formula.scope[name].entries) for name in self.unknowns]
+        return all(isinstance(value, tuple) or value in values for value, values in held)
+
+
+def _size(values: list[Real]) -> Real:
+    return sum(abs(value) ** 2 for value in values) ** 0.5
+
+
+def same_solutions(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> Outcome:
+    """Solve each system from several starts, and put what is found into the other.
+
+    Data for which an inverse does not exist are passed over: writing it assumes that it does.
+    """
+    solver = _Solver(unknowns)
+    moderate = moderate_points(key.scope)
+    confirmed = {id(key): 0, id(answer): 0}
+    for context, elsewhere in zip(moderate[:_CONTEXTS], moderate[::-1], strict=False):
+        starts = context, {**context, **{name: elsewhere[name] for name in unknowns}}
+        if any(f.at(context, _BITS).failure is Singular for f in (answer, key)):
+            continue
+        for start in starts:
+            for solved, other in ((key, answer), (answer, key)):
+                if (solution := solver.solve(solved, start)) is None:
+                    continue
+                there, before = other.at(solution, _BITS), solver.residual(other, start)
+                if there.failure is NotReal:
+                    return Outcome(False, (solution,), _BITS, work=solver.work)
+                if there.failure or before is None:
+                    continue
+                if _size(there.entries) > _size(before) * _SOLVED**0.7:
+                    return Outcome(False, (solution,), _BITS, work=solver.work)
+                confirmed[id(solved)] += 1
+    # A few starts are sure to find all that there is only if the equations are linear.
+    linear = all(_degree(formula.tree, unknowns) <= 1 for formula in (answer, key))
+    smooth = not any(probe.essential for probe in answer.thresholds.probes)
+    if min(confirmed.values()) >= 2 and linear and smooth and solver.work <= 2 * WORK:
+        return Outcome(True, work=solver.work)
+    return Outcome(None, doubt="its solutions could not all be found", work=solver.work)
+
+
+def _degree(node: Node, unknowns: tuple[str, ...]) -> float:
+    """A bound on the degree of a formula as a polynomial in the unknowns."""
+    if node.op == "symbol":
+        return node.name in unknowns
+    degrees = [_degree(arg, unknowns) for arg in node.args]
+    if not any(degrees):
+        return 0
+    if node.op in ("mul", "hadamard"):
+        return sum(degrees)
+    if node.op in ("add", "neg", "transpose", "list", "table", "row", "trace", "sum of entries"):
+        return max(degrees)
+    if node.op in ("div", "entry", "sum", "mean") and not any(degrees[1:]):
+        return degrees[0]
+    if node.op == "derivative":
+        return degrees[0] - (node.name in unknowns)
+    if node.op == "pow" and node.args[1] == TWO:
+        return 2 * (
+            _degree(node.args[0].args[0], unknowns) if node.args[0].op == "norm" else degrees[0]
+        )
+    return math.inf

@@ -1,0 +1,1 @@
+"""Typed text and SymPy expressions turned into trees, and trees written out again."""

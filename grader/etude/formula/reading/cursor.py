@@ -1,0 +1,103 @@
+"""A position in a list of tokens, and the complaints that can be made about one."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ..errors import MAX_NESTING, Unreadable
+from .tokens import Token
+
+CLOSERS = {"(": ")", "[": "]", "{": "}", "⟦": "⟧", "⟪": "⟫", "⌊": "⌋", "⌈": "⌉", "⟨": "⟩"}
+_AS_TYPED = {"⟦": "|", "⟧": "|", "⟪": "‖", "⟫": "‖"}
+_ADVICE = {
+    ",": "a list needs brackets, as in [1, 2], and a decimal needs a point, as in 0.5",
+    "...": "write a sum or product out with sum(...) or prod(...)",
+    "if": "write cases as where(condition, a, b)",
+    "∖": "write inv(A) b or solve(A, b)",
+    "%": "write a fraction or a decimal",
+    "=": "give one formula",
+    "±": "give one formula",
+    "⇒": "give the final formula alone",
+    "_": "only a sample, vector or matrix takes a subscript that is not part of its name",
+}
+
+
+class Cursor:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = list(tokens)
+        self.at = 0
+        self._nesting = 0
+
+    @property
+    def token(self) -> Token:
+        return self.tokens[self.at]
+
+    def ahead(self, steps: int) -> Token:
+        return self.tokens[min(self.at + steps, len(self.tokens) - 1)]
+
+    def advance(self) -> Token:
+        token = self.token
+        if token.kind == "end":
+            raise self.unexpected()
+        self.at += 1
+        return token
+
+    def sees(self, *marks: str) -> bool:
+        token = self.tokens[self.at]
+        return token.text in marks and token.kind == "mark"
+
+    def accept(self, *marks: str) -> Token | None:
+        return self.advance() if self.sees(*marks) else None
+
+    def accept_texts(self, *texts: str) -> bool:
+        """Move past these tokens if they come next, whatever their kinds."""
+        found = all(self.ahead(step).text == text for step, text in enumerate(texts))
+        self.at += len(texts) * found
+        return found
+
+    def accept_script(self, mark: str, *texts: str) -> bool:
+        """Move past a subscript or superscript that is one of these, with or without braces."""
+        return any(
+            self.accept_texts(mark, text) or self.accept_texts(mark, "{", text, "}")
+            for text in texts
+        )
+
+    def expect(self, mark: str) -> None:
+        if not self.accept(mark):
+            raise Unreadable(f"`{mark}` is missing here.", self.token.position)
+
+    def close(self, opener: Token, closer: str = "") -> None:
+        closer = closer or CLOSERS.get(opener.text, opener.text)
+        if self.accept(closer):
+            return
+        if self.token.kind != "end" and not self.sees(*CLOSERS.values()):
+            raise self.unexpected()
+        opening, closing = (_AS_TYPED.get(mark, mark) for mark in (opener.text, closer))
+        raise Unreadable(f"this `{opening}` is never closed; add `{closing}`.", opener.position)
+
+    def unexpected(self) -> Unreadable:
+        token = self.token
+        shown = _AS_TYPED.get(token.text, token.text)
+        if not shown.isprintable():
+            shown = ascii(shown)[1:-1]
+        if token.kind == "end":
+            cause = "the formula stops short; something must follow here"
+        elif token.text in CLOSERS.values():
+            cause = f"unexpected `{shown}`; check that the brackets match and that none is empty"
+        elif token.text in _ADVICE:
+            cause = f"unexpected `{shown}`; {_ADVICE[token.text]}"
+        elif token.text[0] == "." and token.kind == "mark":
+            cause = f"unexpected `{shown}`; type a formula, not Python code"
+        else:
+            cause = f"unexpected `{shown}`; check for a missing or doubled operator"
+        return Unreadable(cause + ".", token.position)
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self._nesting += 1
+        try:
+            if self._nesting > MAX_NESTING:
+                cause = f"the formula is nested more than {MAX_NESTING} deep; simplify it."
+                raise Unreadable(cause, self.token.position)
+            yield
+        finally:
+            self._nesting -= 1

@@ -1,0 +1,68 @@
+"""The lines of a derivation, read as chains of formulas joined by equals signs."""
+
+from dataclasses import dataclass, replace
+
+from ..domains import Scope
+from ..errors import Unreadable
+from ..tree import Node, is_zero
+from .equations import checked_tokens, formulas, split_tokens
+from .latex import latex
+from .read import check_magnitudes
+from .tokens import Token
+
+Chain = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A chain such as `a = b = c`, or several that are joined by "or"."""
+
+    alternatives: tuple[Chain, ...]
+
+    @property
+    def tex(self) -> str:
+        chains = (" = ".join(map(latex, chain)) for chain in self.alternatives)
+        return r" \text{ or } ".join(chains)
+
+
+def read_line(text: str, scope: Scope, equation: bool, before: Statement | None) -> list[Statement]:
+    """The statements on a line, which arrows may part. A line that only names things has none."""
+    statements = []
+    for clause in split_tokens(checked_tokens(text, scope), {"⇒"}):
+        if len(clause) == 1:
+            continue
+        parts = split_tokens(clause, {"or", ","}) if equation else [clause]
+        chains = [
+            chain
+            for part in parts
+            for signed in (_both_signs(part) if equation else [part])
+            if len(signed) > 1 and (chain := _chain(text, signed, scope, equation, before))
+        ]
+        if chains:
+            before = Statement(tuple(chains))
+            statements.append(before)
+    return statements
+
+
+def _both_signs(tokens: list[Token]) -> list[list[Token]]:
+    if not any(token.text == "±" for token in tokens):
+        return [tokens]
+    return [[replace(t, text=sign) if t.text == "±" else t for t in tokens] for sign in "+-"]
+
+
+def _chain(
+    text: str, tokens: list[Token], scope: Scope, equation: bool, before: Statement | None
+) -> Chain:
+    sides = split_tokens(tokens, {"=", "=="})
+    if len(sides) > 1 and len(sides[-1]) == 1:
+        sides.pop()  # The line ends in `=`, and the next goes on.
+    chain = tuple(formulas(text, sides, scope, equation, derivation=True))
+    check_magnitudes(list(chain), scope)
+    if not equation:
+        return chain
+    if len(sides[0]) == 1 and before is not None:  # `= b` carries on the equation above.
+        return (before.alternatives[-1][0], *chain)
+    if len(sides) == 1 or len(sides[0]) == 1:
+        raise Unreadable("each line must be an equation, with `=`.", tokens[0].position)
+    # `dl/dx = 0` only names the start, and `dl/dx = f(x)` sets f(x) to zero.
+    return () if len(chain) == 1 and is_zero(chain[0]) else chain

@@ -1,0 +1,151 @@
+"""The sides of an equals sign, and which of them only name the answer."""
+
+import re
+from collections.abc import Sequence
+
+from ..domains import Scope
+from ..errors import MAX_LENGTH, Unevaluated, Unreadable
+from ..tree import Node, difference, is_zero, walk
+from .cursor import CLOSERS
+from .normalise import normalise
+from .parser import parse
+from .tokens import Token, tokenize
+
+_EQUALS = {"=", "==", "∝", "≈"}
+_SERIES = {r"\sum", r"\prod", "sum", "prod", "Sigma", "Pi"}
+_MAX_SIDES = 8
+
+# These patterns see a left-hand side with its spaces gone and its brackets emptied.
+_SCRIPT = r"(?:_(?:\{\}|\(\)|\w+)|\^(?:\*|\{\}|\(\)|[A-Za-z]+)|\*|')"
+_NAME = rf"(?:\\(?:hat|tilde|bar)(?:\{{\}})?|[A-Za-z][A-Za-z0-9]*)[A-Za-z]*{_SCRIPT}{{0,3}}"
+_APPLIED = rf"{_NAME}(?:\(\)|\[\])?"
+_D = r"(?:d|\\partial)(?:\^(?:2|\{\}))?"
+_LABEL = re.compile(
+    rf"(?:\\nabla(?:\^2|{_SCRIPT}){{0,2}})?(?:{_APPLIED})?"
+    rf"|{_D}(?:{_APPLIED})?/{_D}[\w\\^]+(?:\(\))?"
+)
+_FRACTION_LABEL = re.compile(rf"\\frac\{{{_D}.*\}}\{{{_D}.*\}}(?:[A-Za-z]+(?:\(.*\))?)?")
+# A variance is named as a square. Any other power on the left claims something.
+_SQUARE = re.compile(
+    r"(?:(?<![A-Za-z])|(?<=hat))(sigma|tau|s|S|R)((?:\}|_\{?\w+\}?|hat)*)(?:\^|\*\*)(?:2|\{2\})"
+)
+_HYPHEN = re.compile(r"(?<=[Ll]og)-(?=[A-Za-z]{3})")  # As in log-likelihood.
+_NUMERIC_POWER = re.compile(r"(?<!nabla)(?<!partial)(?<!d)\^[{(][-\d./]+[})]")
+
+
+def split(text: str, scope: Scope) -> list[list[Token]]:
+    return split_tokens(checked_tokens(text, scope))
+
+
+def checked_tokens(text: str, scope: Scope) -> list[Token]:
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
+    return tokenize(text, scope)
+
+
+def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[list[Token]]:
+    """The runs of tokens between marks that stand outside all brackets, each with an end."""
+    sides: list[list[Token]] = [[]]
+    nesting = 0
+    for at, token in enumerate(tokens):
+        nesting += token.text in CLOSERS or token.text.startswith(r"\begin")
+        nesting -= token.text in CLOSERS.values() or token.text.startswith(r"\end")
+        sets_index = at > 2 and tokens[at - 2].text == "_" and tokens[at - 3].text in _SERIES
+        if token.text in between and nesting <= 0 and not sets_index:
+            sides[-1].append(Token("end", "", token.position))
+            sides.append([])
+        elif nesting > 0 or token.text not in ("&", "\\\\"):  # These only lay out a display.
+            sides[-1].append(token)
+    if len(sides) > _MAX_SIDES:
+        raise Unreadable(f"more than {_MAX_SIDES} formulas are chained here; give fewer.")
+    return sides
+
+
+def formulas(
+    text: str, sides: list[list[Token]], scope: Scope, equation: bool, derivation: bool = False
+) -> list[Node]:
+    """The trees of the sides that say something, leaving out those that only name the answer."""
+    *earlier, last = sides
+    if len(last) == 1:
+        raise Unreadable(
+            "there is no formula here; type one.", last[0].position if earlier else None
+        )
+    trees = []
+    start = sides[0][0].position if derivation else 0
+    for number, side in enumerate(earlier):
+        typed, start = text[start : side[-1].position], side[-1].position + 1
+        tree = _claim(typed, side, scope, equation, first=number == 0)
+        if tree and number == 0 and not (equation or derivation) and _only_names(side, typed):
+            continue
+        if tree is not None and (derivation or not has_derivative(tree)):
+            trees.append(tree)
+    tree = parse(last, scope, estimates=equation)
+    if has_derivative(tree) and not derivation:
+        raise Unevaluated("this leaves a derivative to be taken; work it out.", last[0].position)
+    return [*trees, tree]
+
+
+def has_derivative(tree: Node) -> bool:
+    return any(node.op == "derivative" for node in walk(tree))
+
+
+def _claim(typed: str, side: list[Token], scope: Scope, equation: bool, first: bool) -> Node | None:
+    """The formula on a side that is not the last, or None if that side is only a name."""
+    if len(side) == 1 and first:
+        return None
+    try:
+        tree = parse(side, scope, estimates=equation)
+    except Unevaluated:
+        return None
+    except Unreadable as error:
+        if _is_label(typed):
+            return None
+        advice = " On the left of `=`, put only a name, or nothing." if first else ""
+        raise Unreadable(error.cause + advice, error.position) from error
+    if side[0].text == "d" and "/" in typed and _is_label(typed):
+        return None  # With `d` declared, `dy/dx` also reads as a quotient.
+    return tree
+
+
+def _only_names(side: list[Token], typed: str) -> bool:
+    """Whether a side that reads as a formula is just `w`, `sigma^2` or `p(x, y)`."""
+    head, *rest = side[:-1]
+    if head.kind not in ("name", "constant", "mean") or not _is_label(typed):
+        return False
+    texts = [token.text for token in rest]
+    if texts[:1] == ["("]:
+        return all(token.kind == "name" or token.text in "(,;)" for token in rest)
+    return texts in ([], ["^", "2"], ["^", "{", "2", "}"])
+
+
+def _is_label(typed: str) -> bool:
+    text = re.sub(r"[\s&]|^[=>⇒\s]+", "", normalise(typed).text)
+    text = _HYPHEN.sub("", _SQUARE.sub(r"\1\2", text))
+    if _FRACTION_LABEL.fullmatch(text):
+        return True
+    if len(text) > 120 or _NUMERIC_POWER.search(_emptied(text, keep_powers=True)):
+        return False
+    return _LABEL.fullmatch(_emptied(text)) is not None
+
+
+def _emptied(text: str, keep_powers: bool = False) -> str:
+    """The text without what is inside its outermost brackets, or inside all but its exponents."""
+    kept, nesting, in_power = "", 0, False
+    for character in text:
+        nesting -= character in ")]}"
+        if nesting == 0 or in_power:
+            kept += character
+        if nesting == 0:
+            in_power = keep_powers and kept[-2:] in ("^{", "^(")
+        nesting += character in "([{"
+    return kept
+
+
+def residuals(sides: list[Node]) -> list[Node]:
+    """What must be zero for a chain of equations to hold. A lone formula is set to zero."""
+    if len(sides) == 1:
+        return sides
+    zero = next((at for at, side in enumerate(sides) if is_zero(side)), None)
+    if zero is not None:
+        return sides[:zero] + sides[zero + 1 :]
+    return [difference(sides[0], side) for side in sides[1:]]

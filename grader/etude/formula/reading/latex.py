@@ -1,0 +1,204 @@
+"""A tree as LaTeX."""
+
+import re
+
+from ..tree import MINUS_ONE, ONE, REDUCTIONS, Node, call, walk
+from ..vocabulary import CIRCULAR, GREEK_NAMES
+from .plain import ATOM, CONDITION, POWER, PRODUCT, SUM, binding, leads_with_minus, number_text
+
+_COMMANDS = {name: rf"\{name}" for name in (*CIRCULAR, "sinh", "cosh", "tanh", "coth")}
+_COMMANDS |= {name: rf"\{name}" for name in ("log", "exp", "max", "min", "det")}
+_COMMANDS |= {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "beta": r"\mathrm{B}"}
+_COMMANDS |= {"gamma": r"\Gamma", "loggamma": r"\log\Gamma", "trace": r"\operatorname{tr}"}
+_COMMANDS |= {"sum": r"\sum", "prod": r"\prod", "largest": r"\max", "smallest": r"\min"}
+_FENCES = {
+    "abs": (r"\left|", r"\right|"),
+    "bars": (r"\left|", r"\right|"),
+    "norm": (r"\left\|", r"\right\|"),
+    "norm1": (r"\left\|", r"\right\|_1"),
+    "floor": (r"\left\lfloor ", r"\right\rfloor"),
+    "ceil": (r"\left\lceil ", r"\right\rceil"),
+}
+_RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"}
+_RELATIONS |= {"and": r"\text{ and }", "or": r"\text{ or }"}
+_TALL = {"div", "table", "list", "binomial", "where", "derivative", *REDUCTIONS}
+
+
+def name_tex(name: str) -> str:
+    parts = re.fullmatch(r"([A-Za-z]+)(?:_(\w+)|(\d+))", name)
+    if parts is None:
+        if name in GREEK_NAMES or name == "ell":
+            return f"\\{name}"
+        return name if len(name) == 1 or name.isdigit() else rf"\mathrm{{{name.replace('_', '')}}}"
+    stem, script = name_tex(parts[1]), parts[2] or parts[3]
+    if script in ("hat", "bar", "tilde"):
+        return rf"\{script}{{{stem}}}"
+    return f"{stem}_{_group(name_tex(script))}"
+
+
+def _group(text: str) -> str:
+    return text if len(text) == 1 else f"{{{text}}}"
+
+
+def _in_brackets(*nodes: Node) -> str:
+    text = ", ".join(map(latex, nodes))
+    tall = any(each.op in _TALL for node in nodes for each in walk(node))
+    return rf"\left({text}\right)" if tall or "(" in text else f"({text})"
+
+
+def _operand(node: Node, least: int) -> str:
+    return _in_brackets(node) if binding(node) < least else latex(node)
+
+
+def _base(node: Node) -> str:
+    """What an exponent, a transpose or a factorial is attached to."""
+    loose = _reaches_right(node) or node.op in ("exp", "sqrt", "root", "log", "logbase")
+    is_scientific = node.op == "number" and "e" in node.name.lower()
+    return _in_brackets(node) if loose or is_scientific else _operand(node, ATOM)
+
+
+def _is_bar(node: Node) -> bool:
+    body = node.args[0]
+    return body.op == "entry" and body.args[0].op == "symbol" and len(body.args) == 2
+
+
+def _reaches_right(node: Node) -> bool:
+    """Whether a factor written after this one would seem to be part of it."""
+    if node.op in ("mul", "dot", "neg"):
+        return _reaches_right(node.args[-1])
+    if node.op == "mean":
+        return not _is_bar(node)
+    return node.op in REDUCTIONS or node.op == "derivative"
+
+
+def latex(node: Node) -> str:
+    args = node.args
+    match node.op:
+        case "number":
+            digits, _, exponent = number_text(node).lower().partition("e")
+            if "/" in digits:
+                return rf"\frac{{{node.value.numerator}}}{{{node.value.denominator}}}"
+            return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
+        case "symbol":
+            return name_tex(node.name)
+        case "e" | "pi":
+            return name_tex(node.op)
+        case "undefined":
+            return r"\text{undefined}"
+        case "add":
+            return _terms(args)
+        case "neg":
+            return "-" + _unsigned(args[0])
+        case "mul" | "dot" | "hadamard":
+            return _product(node)
+        case "div":
+            return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}"
+        case "pow" | "matrix power":
+            return f"{_base(args[0])}^{_group(_exponent(args[1]))}"
+        case "inv":
+            return latex(call("pow", args[0], MINUS_ONE))
+        case "exp" if not any(each.op in _TALL for each in walk(args[0])):
+            return f"e^{_group(latex(args[0]))}"
+        case "transpose":
+            return _base(args[0]) + r"^\top"
+        case "factorial":
+            return _base(args[0]) + "!"
+        case "entry":
+            array = _base(args[0])
+            positions = _group(",".join(map(latex, args[1:])))
+            return f"{{{array}}}_{positions}" if "_" in array else f"{array}_{positions}"
+        case "sqrt":
+            return rf"\sqrt{{{latex(args[0])}}}"
+        case "root":
+            return rf"\sqrt[{{{latex(args[1])}}}]{{{latex(args[0])}}}"
+        case "binomial":
+            return rf"\binom{{{latex(args[0])}}}{{{latex(args[1])}}}"
+        case "logbase":
+            return rf"\log_{{{latex(args[1])}}}{_in_brackets(args[0])}"
+        case "eye":
+            return f"I_{_group(latex(args[0]))}" if args else "I"
+        case "list" | "table":
+            return r"\begin{bmatrix} " + r" \\ ".join(map(latex, args)) + r" \end{bmatrix}"
+        case "row":
+            return " & ".join(map(latex, args))
+        case "where":
+            return _cases(node)
+        case "derivative":
+            return rf"\frac{{\partial}}{{\partial {name_tex(node.name)}}} {_in_brackets(args[0])}"
+        case op if op in _FENCES:
+            return _FENCES[op][0] + latex(args[0]) + _FENCES[op][1]
+        case op if op in REDUCTIONS:
+            return _reduction(node)
+        case op if binding(node) == CONDITION:
+            return f"{_operand(args[0], SUM)} {_RELATIONS.get(op, op)} {_operand(args[1], SUM)}"
+    name = node.op.removesuffix(" of entries")
+    return _COMMANDS.get(name, rf"\operatorname{{{name}}}") + _in_brackets(*args)
+
+
+def _unsigned(node: Node) -> str:
+    return _in_brackets(node) if leads_with_minus(node) else _operand(node, PRODUCT)
+
+
+def _terms(terms: tuple[Node, ...]) -> str:
+    text = _operand(terms[0], SUM)
+    for term in terms[1:]:
+        text += f" - {_unsigned(term.args[0])}" if term.op == "neg" else f" + {_unsigned(term)}"
+    return text
+
+
+def _exponent(node: Node) -> str:
+    if node.op == "neg" and node.args[0].op == "div":
+        return "-" + _exponent(node.args[0])
+    if node.op == "div" and all(arg.op in ("number", "symbol") for arg in node.args):
+        return "/".join(map(latex, node.args))
+    return latex(node)
+
+
+def _product(node: Node) -> str:
+    first, second = node.args
+    if _reaches_right(first):
+        left = _product_closed(first)
+    else:
+        left = _operand(first, SUM if first.op == "neg" else PRODUCT)
+    right = _unsigned(second)
+    if node.op == "hadamard":
+        return rf"\left({left} \odot {_operand(second, POWER)}\right)"
+    # Side by side, 2 and 3 would read as 23, and 2 and a half as a mixed number.
+    dotted = (
+        node.op == "dot"
+        or right[0] in ".0123456789"
+        or (left[-1].isdigit() and right.startswith(r"\frac"))
+    )
+    return rf"{left} \cdot {right}" if dotted else f"{left} {right}"
+
+
+def _product_closed(node: Node) -> str:
+    """A product that ends in a sum sign, with that sum in brackets."""
+    if node.op == "neg":
+        return "-" + _product_closed(node.args[0])
+    if node.op in ("mul", "dot"):
+        return (
+            _in_brackets(node)
+            if _reaches_right(node.args[0])
+            else (f"{_operand(node.args[0], PRODUCT)} {_in_brackets(node.args[1])}")
+        )
+    return _in_brackets(node)
+
+
+def _reduction(node: Node) -> str:
+    body, first, last = node.args
+    if node.op == "mean" and _is_bar(node):
+        return rf"\bar{{{latex(body.args[0])}}}"
+    limits = f"_{{{name_tex(node.name)}={latex(first)}}}^{_group(latex(last))}"
+    sign = rf"{latex(call('div', ONE, last))} \sum" if node.op == "mean" else _COMMANDS[node.op]
+    return f"{sign}{limits} {_unsigned(body)}"
+
+
+def _cases(node: Node) -> str:
+    lines = []
+    while node.op == "where":
+        condition, value, node = node.args
+        lines.append(rf"{latex(value)} & \text{{if }} {latex(condition)}")
+    if node.op != "undefined":
+        lines.append(rf"{latex(node)} & \text{{otherwise}}")
+    return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"

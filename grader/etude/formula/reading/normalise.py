@@ -1,0 +1,196 @@
+"""Unicode and LaTeX spellings reduced to one, remembering where each character was typed."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..vocabulary import GREEK
+
+# Parts two names as a space does, but does not count as one: `1/2λ` is as ambiguous as `1/2x`.
+SEAM = "\x1f"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Rewritten text, and the position in the typed text of each character and of the end."""
+
+    text: str
+    origins: list[int]
+
+    def rewrite(self, pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]) -> "Source":
+        pieces: list[str] = []
+        origins: list[int] = []
+        done = 0
+        for match in pattern.finditer(self.text):
+            replacement = new(match)
+            pieces += self.text[done : match.start()], replacement
+            origins += self.origins[done : match.start()]
+            origins += [self.origins[match.start()]] * len(replacement)
+            done = match.end()
+        if not pieces:
+            return self
+        return Source("".join(pieces) + self.text[done:], origins + self.origins[done:])
+
+
+_CHARACTERS = {
+    **dict.fromkeys("−–—‐‑", "-"),
+    **dict.fromkeys("×∗", "*"),
+    **dict.fromkeys("·⋅∙•", "·"),
+    **dict.fromkeys("÷⁄∕", "/"),
+    **dict.fromkeys("′’⊺", "'"),
+    **dict.fromkeys("∥‖", "‖"),
+    **dict.fromkeys("⇒⟹⇔⟺→∴", "⇒"),
+    **dict.fromkeys("\u200b\u2061\u2062\ufeff", SEAM),
+    "∣": "|",
+    "≤": "<=",
+    "≥": ">=",
+    "∑": r"\sum" + SEAM,
+    "∏": r"\prod" + SEAM,
+    "√": r"\surd" + SEAM,
+    "∛": r"\cbrt" + SEAM,
+    "∂": r"\partial" + SEAM,
+    "∇": r"\nabla" + SEAM,
+    "∫": r"\int" + SEAM,
+    "⊤": r"\top" + SEAM,
+    "ℓ": SEAM + "ell" + SEAM,
+    "…": "...",
+    **{letter: SEAM + name + SEAM for letter, name in GREEK.items()},
+}
+_ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+
+_COMMANDS = {
+    **dict.fromkeys(("left", "right", "middle", "displaystyle", "textstyle"), ""),
+    **dict.fromkeys(("limits", "nolimits", "boxed", "rm", "bf"), ""),
+    **{size + side: "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")},
+    **dict.fromkeys(("quad", "qquad"), " "),
+    **dict.fromkeys(("dfrac", "tfrac", "cfrac"), r"\frac"),
+    **dict.fromkeys(("dbinom", "tbinom"), r"\binom"),
+    **dict.fromkeys(("implies", "iff", "therefore", "to", "rightarrow"), "⇒"),
+    **dict.fromkeys(("Rightarrow", "Leftrightarrow", "Longrightarrow", "Longleftrightarrow"), "⇒"),
+    **dict.fromkeys(("dots", "ldots", "cdots"), "..."),
+    "overline": r"\bar",
+    "widehat": r"\hat",
+    "widetilde": r"\tilde",
+    "intercal": r"\top",
+    "cdot": "·",
+    "times": "*",
+    "ast": "*",
+    "star": "*",
+    "div": "/",
+    "pm": "±",
+    "odot": "⊙",
+    "le": "<=",
+    "leq": "<=",
+    "ge": ">=",
+    "geq": ">=",
+    "lt": "<",
+    "gt": ">",
+    "ne": "≠",
+    "neq": "≠",
+    "approx": "≈",
+    "propto": "∝",
+    "leftarrow": "=",
+    "gets": "=",
+    "vert": "|",
+    "mid": "|",
+    "lvert": "⟦",
+    "rvert": "⟧",
+    "Vert": "‖",
+    "lVert": "⟪",
+    "rVert": "⟫",
+    "langle": "⟨",
+    "rangle": "⟩",
+    "lfloor": "⌊",
+    "rfloor": "⌋",
+    "lceil": "⌈",
+    "rceil": "⌉",
+    "prime": "'",
+    "lbrace": "(",
+    "rbrace": ")",
+    "lbrack": "[",
+    "rbrack": "]",
+    "land": "and",
+    "lor": "or",
+    "varepsilon": "epsilon",
+    "varphi": "phi",
+    "vartheta": "theta",
+}
+_STRUCTURAL = {"frac", "binom", "sqrt", "surd", "sum", "prod", "bar", "hat", "tilde", "top"}
+_STRUCTURAL |= {"begin", "end", "partial", "nabla", "over", "choose"}
+_ESCAPES = {"{": "(", "}": ")", "|": "‖", "\\": "\\\\", "_": "_"}
+_SIDED = {("left", "|"): "⟦", ("right", "|"): "⟧", ("left", "‖"): "⟪", ("right", "‖"): "⟫"}
+
+_FONT = r"\\(?:math(?:rm|bf|it|sf|cal|bb|tt)|boldsymbol|bm|vec|text(?:rm|bf|it)?|operatorname\*?)"
+_FONT_GROUP = re.compile(rf"([_^]\s*)?{_FONT}\s*\{{([^{{}}]*)\}}")
+_FONT_ALONE = re.compile(rf"{_FONT}(?![A-Za-z])")
+_SIDED_BAR = re.compile(r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))")
+_COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([^A-Za-z]))|[$`~]")
+_LAYOUT = re.compile(r"\\(?:begin|end)\s*\{(?:equation|align|aligned|gather|split)\*?\}")
+_POWER_THEN_SUBSCRIPT = re.compile(r"(\^(?:\d|\{[^{}]+\}))(_(?:\w(?!\w)|\{\w+\}))")
+_ROW_SPACE = re.compile(r"\\\\\[[\d.]+(?:pt|mm|em|ex)\]")
+_DEGREES = re.compile(r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\degree")
+_LATEX_WORD = re.compile(r"\\[A-Za-z]{2}")
+_LEFT_DIVISION = re.compile(r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z])| \\ )")
+_FULL_STOP = re.compile(r"(?<!\.)[.,;]\s*$")
+
+
+def normalise(text: str) -> Source:
+    source = _plain_characters(text)
+    if not _LATEX_WORD.search(text) and text.isascii():  # MATLAB's `A\b` is not A times b.
+        source = source.rewrite(_LEFT_DIVISION, lambda _: "∖")
+    source = source.rewrite(_DEGREES, lambda _: "°")
+    source = source.rewrite(_ROW_SPACE, lambda _: "\\\\")
+    source = source.rewrite(_LAYOUT, lambda _: " ")
+    for _ in range(2):  # Once more for a font within a font.
+        source = source.rewrite(_FONT_GROUP, _without_font)
+    source = source.rewrite(_FONT_ALONE, lambda _: SEAM)
+    source = source.rewrite(_SIDED_BAR, _sided_bar)
+    source = source.rewrite(_COMMAND, _command)
+    source = source.rewrite(_POWER_THEN_SUBSCRIPT, lambda match: match[2] + match[1])
+    return source.rewrite(_FULL_STOP, lambda _: "")
+
+
+def _plain_characters(text: str) -> Source:
+    if text.isascii():
+        return Source(text, list(range(len(text) + 1)))
+    pieces: list[tuple[str, int]] = []
+    script = ""
+    for position, typed in enumerate(text):
+        # Scripts are noted before normalising, which would turn x² into x2.
+        tag = unicodedata.decomposition(typed).partition(" ")[0]
+        if (now := _SCRIPTS.get(tag, "")) != script:
+            pieces.append(("}" * bool(script) + (now and now + "{"), position))
+            script = now
+        characters = typed if typed in _CHARACTERS else unicodedata.normalize("NFKD", typed)
+        for character in f"({characters})" if tag == "<fraction>" else characters:
+            if character in _ACCENTS and pieces:
+                base, start = pieces.pop()
+                pieces.append((f"\\{_ACCENTS[character]}{{{base}}}", start))
+            else:
+                pieces.append((_CHARACTERS.get(character, character), position))
+    pieces.append(("}" * bool(script), len(text)))
+    origins = [position for piece, position in pieces for _ in piece]
+    return Source("".join(piece for piece, _ in pieces), [*origins, len(text)])
+
+
+def _without_font(match: re.Match[str]) -> str:
+    return f"{match[1]}{{{match[2]}}}" if match[1] else SEAM + match[2] + SEAM
+
+
+def _sided_bar(match: re.Match[str]) -> str:
+    if match[2] == ".":
+        return SEAM
+    return _SIDED[match[1], "|" if match[2] in ("|", r"\vert") else "‖"]
+
+
+def _command(match: re.Match[str]) -> str:
+    word, mark = match.groups()
+    if word in _STRUCTURAL:
+        return match[0] + SEAM
+    if word:
+        return SEAM + _COMMANDS.get(word, word) + SEAM
+    if mark is None or mark in ",;:! \n()[]":
+        return SEAM if mark == "!" else " "
+    return _ESCAPES.get(mark, match[0])

@@ -1,0 +1,106 @@
+"""A tree as a student would type it, with the brackets that leave no doubt."""
+
+from ..domains import Scope
+from ..tree import COMPARISONS, MINUS_ONE, ONE, REDUCTIONS, Node, size_node
+from .reductions import subscripts
+
+CONDITION, SUM, PRODUCT, POWER, ATOM = range(5)
+
+_NAMES = {"gamma": "Gamma", "beta": "Beta", "logbase": "log", "bars": "abs"}
+_NAMES |= {"largest": "max", "smallest": "min", "derivative": "diff"}
+
+
+def binding(node: Node) -> int:
+    """How tightly a node holds together when it is written on one line."""
+    if node.op in COMPARISONS or node.op in ("and", "or"):
+        return CONDITION
+    if node.op in ("add", "neg"):
+        return SUM
+    if node.op in ("mul", "div", "dot") or (node.op == "number" and "/" in number_text(node)):
+        return PRODUCT
+    return POWER if node.op in ("pow", "matrix power", "inv", "transpose", "factorial") else ATOM
+
+
+def number_text(node: Node) -> str:
+    return node.name or str(node.value)
+
+
+def leads_with_minus(node: Node) -> bool:
+    while node.op in ("mul", "div", "dot"):
+        node = node.args[0]
+    return node.op == "neg"
+
+
+def plain(node: Node, scope: Scope) -> str:
+    def show(child: Node, least: int = CONDITION) -> str:
+        text = plain(child, scope)
+        is_call = child.op == "inv" or (child.op == "matrix power" and child.args[1] == MINUS_ONE)
+        return f"({text})" if binding(child) < least and not is_call else text
+
+    def listed(children: tuple[Node, ...]) -> str:
+        return ", ".join(map(show, children))
+
+    args = node.args
+    match node.op:
+        case "number":
+            return number_text(node)
+        case "symbol":
+            return node.name
+        case "e" | "pi":
+            return f"np.{node.op}" if node.op in scope else node.op
+        case "undefined":
+            return "0/0"
+        case "add":
+            text = show(args[0], SUM)
+            for term in args[1:]:
+                minus = term.op == "neg"
+                text += f" - {show(term.args[0], PRODUCT)}" if minus else f" + {show(term, SUM)}"
+            return text
+        case "neg":
+            return "-" + show(args[0], PRODUCT)
+        case "mul" | "dot" | "div":
+            left = show(args[0], SUM if args[0].op == "neg" else PRODUCT)
+            if node.op == "mul" and args[0].op == "div":
+                left = f"({left})"
+            return left + {"mul": "*", "dot": "@", "div": "/"}[node.op] + show(args[1], POWER)
+        case "matrix power" if args[1] == MINUS_ONE:
+            return f"inv({show(args[0])})"
+        case "pow" | "matrix power":
+            base = f"({show(args[0])})" if args[0].op in REDUCTIONS else show(args[0], ATOM)
+            return f"{base}^{show(args[1], ATOM)}"
+        case "transpose":
+            return show(args[0], ATOM) + "^T"
+        case "factorial":
+            return show(args[0], ATOM) + "!"
+        case "entry":
+            position = listed(args[1:])
+            short = len(position) == 1 and f"{args[0].name}_{position}" not in scope
+            return show(args[0], ATOM) + (f"_{position}" if short else f"[{position}]")
+        case "list" | "row" | "table":
+            return f"[{listed(args)}]"
+        case "eye" if not args:
+            return "I"
+        case "norm1":
+            return f"norm({show(args[0])}, 1)"
+        case "derivative":
+            return f"diff({show(args[0])}, {node.name})"
+        case op if binding(node) == CONDITION:
+            return f"{show(args[0], SUM)} {op} {show(args[1], SUM)}"
+        case op if op in REDUCTIONS:
+            name = _NAMES.get(op, op)
+            if op == "mean" and args[0].op == "entry" and runs_over_data(node, scope):
+                return f"mean({show(args[0].args[0])})"
+            if runs_over_data(node, scope):
+                return f"{name}({show(args[0])})"
+            return f"{name}({show(args[0])}, ({node.name}, {listed(args[1:])}))"
+    name = node.op.removesuffix(" of entries")
+    name = _NAMES.get(name, name)
+    return f"{'np.' * (name in scope)}{name}({listed(args)})"
+
+
+def runs_over_data(node: Node, scope: Scope) -> bool:
+    """Whether a sum's index and limits are those that a reader would assume."""
+    body, first, last = node.args
+    sizes = subscripts(body, scope)
+    size = sizes.get(node.name)
+    return len(sizes) == 1 and size is not None and (first, last) == (ONE, size_node(size))

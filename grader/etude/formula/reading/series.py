@@ -1,0 +1,147 @@
+"""Sum and product signs: their limits, and how far they reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..errors import Unevaluated, Unreadable
+from ..tree import ONE, Node, call, difference, free_names
+from . import atoms
+from .reductions import own_index, reduction, subscripts
+from .tokens import Token
+
+if TYPE_CHECKING:
+    from .parser import Parser
+
+Limits = tuple[str | None, Node | None, Node | None]  # An index, its first and last values.
+
+SIGNS = {r"\sum": "sum", "Sigma": "sum", r"\prod": "prod", "Pi": "prod"}
+
+
+def series(parser: Parser, op: str, sign: Token) -> Node:
+    *outer, (index, first, last) = _pair(parser) or _inequalities(parser) or [_limits(parser)]
+    parser.indices += [name or "" for name, _, _ in outer]
+    parser.indices.append(index or "")
+    body = parser.term()
+    index = index or own_index(body, parser.scope, parser.indices, sign.position)
+    terms = [body]
+    while op == "sum" and index and parser.sees("+", "-"):
+        start = parser.at
+        term = parser.next_term()
+        if free_names(term).isdisjoint([index, *(name for name, _, _ in outer)]):
+            parser.at = start
+            break
+        terms.append(term)
+    del parser.indices[-1 - len(outer) :]
+
+    def over(body: Node) -> Node:
+        # In `∏ a_i / ∏ b_i` the second product stands beside the first, not inside it.
+        if op == "prod" and body.op in ("mul", "div", "dot"):
+            left, right = body.args
+            if right.op == "prod" and index not in free_names(right):
+                return body.with_args(over(left), right)
+        return reduction(op, body, parser.scope, sign.position, index, first, last)
+
+    node = over(body if len(terms) == 1 else call("add", *terms))
+    for limits in reversed(outer):
+        node = reduction(op, node, parser.scope, sign.position, *limits)
+    return node
+
+
+def in_exponent(parser: Parser) -> Node:
+    """In `λ^Σxᵢ e^(-nλ)` the sum sign covers only the data that follow it."""
+    sign = parser.advance()
+    index, first, last = _limits(parser)
+    body = parser.power()
+    while parser.token.kind == "name" and parser.ahead(1).text == "_":
+        body = call("mul", body, parser.power())
+        parser.check_depth(body)
+    index = index or own_index(body, parser.scope, parser.indices, sign.position)
+    return reduction(SIGNS[sign.text], body, parser.scope, sign.position, index, first, last)
+
+
+def _pair(parser: Parser) -> list[Limits]:
+    """`_{i,j}` or `_{i,j=1}^n`."""
+    for one, other in ("ij", "jk", "ik"):
+        if parser.accept_texts("_", "{", one, ",", other):
+            first = parser.formula() if parser.accept("=") else None
+            parser.expect("}")
+            last = atoms.tex_argument(parser, one_digit=False) if parser.accept("^") else None
+            return [(one, first, last), (other, first, last)]
+    return []
+
+
+def _inequalities(parser: Parser) -> list[Limits]:
+    """`_{1 <= i <= n}`, `_{i < j}` or `_{j > i}`. It runs over each letter that is new."""
+    rising = parser.ahead(3).text in ("<", "<=")
+    if not (rising or parser.ahead(3).text in (">", ">=")) or not parser.accept_texts("_", "{"):
+        return []
+    position = parser.token.position
+    terms, strict = [parser.formula()], []
+    while sign := parser.accept(*(("<", "<=") if rising else (">", ">="))):
+        strict.append("=" not in sign.text)
+        terms.append(parser.formula())
+    parser.expect("}")
+    if not rising:
+        terms, strict = terms[::-1], strict[::-1]
+    known = {*parser.scope, *parser.indices}
+    new = [at for at, term in enumerate(terms) if term.op == "symbol" and term.name not in known]
+    inner = set(range(1, len(terms) - 1))
+    if not new or not inner <= set(new) or len(new) > 3 or "" in parser.indices:
+        raise Unreadable("these limits are not clear; write them as in sum_{i=1}^n.", position)
+    last = None
+    if new[-1] < len(terms) - 1:
+        last = difference(terms[-1], ONE) if strict[-1] else terms[-1]
+    firsts = [
+        None,
+        *(
+            call("add", term, ONE) if gap else term
+            for term, gap in zip(terms, strict, strict=False)
+        ),
+    ]
+    return [(terms[at].name, firsts[at], last) for at in new]
+
+
+def _limits(parser: Parser) -> Limits:
+    index = first = last = None
+    if parser.accept("^"):
+        last = atoms.tex_argument(parser, one_digit=False)
+    if parser.accept("_"):
+        opener = parser.accept("{", "(")
+        if parser.token.kind == "number":
+            first = atoms.atom(parser)
+        else:
+            index = _index(parser)
+            if parser.accept("="):
+                first = parser.formula() if opener else atoms.atom(parser)
+            if opener and parser.accept("..", "...", ":", "⇒"):
+                last = parser.formula()
+        if opener:
+            parser.close(opener)
+    if last is None and parser.accept("^"):
+        last = atoms.tex_argument(parser, one_digit=False)
+    return index, first, last
+
+
+def _index(parser: Parser) -> str:
+    token = parser.advance()
+    if not token.text.isalpha() or parser.scope.kind(token.text) not in (None, "scalar"):
+        raise Unreadable("an index is needed here, as in sum_{i=1}^n.", token.position)
+    return token.text
+
+
+def extreme(parser: Parser, function: Token) -> Node:
+    """`\\max_i x_i`, the largest of the data. Over anything else it restates a question."""
+    index = parser.ahead(2 if parser.ahead(1).text == "{" else 1).text
+    if index in parser.scope:
+        raise Unevaluated("this restates the question; work it out.", function.position)
+    return series(parser, "largest" if function.text == "max" else "smallest", function)
+
+
+def refuse_unclear_power(parser: Parser, args: list[Node], total: Node) -> None:
+    """`sum(x_i - mu)^2` is a squared sum to a programmer and a sum of squares on a blackboard."""
+    if len(args) == 1 and args[0].op == "add" and total.name in subscripts(args[0], parser.scope):
+        token = parser.advance()
+        exponent = parser.signed(exponent=True)
+        inside = total.with_args(call("pow", total.args[0], exponent), *total.args[1:])
+        raise parser.ambiguous(call("pow", total, exponent), inside, token)

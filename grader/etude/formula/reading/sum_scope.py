@@ -1,0 +1,31 @@
+"""Answers in which it is unclear how far a sum or product sign was meant to reach."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from .read import read
+from .reductions import subscripts
+
+MOST_READINGS = 40
+_PRODUCT = re.compile(r"\\prod|[∏Π]")
+_SUM = re.compile(r"\\sum|[∑Σ]")
+_FACTOR_STARTS = re.compile(r"(?<=[^\s*·×])(?=[\s*·×\\])|(?<=[})\]])(?=\w)")
+
+
+def with_shorter_products(text: str) -> Iterator[str]:
+    """Yield the text with brackets that end its first product sign early, in each possible place.
+
+    On a blackboard, a likelihood times a prior has no brackets around the product.
+    """
+    text = text.strip("$ ")
+    if sign := _PRODUCT.search(text):
+        for gap in islice(_FACTOR_STARTS.finditer(text, sign.end() + 1), MOST_READINGS):
+            yield f"{text[: sign.start()]}({text[sign.start() : gap.start()]}){text[gap.start() :]}"
+
+
+def escaped_index(text: str, symbols: Mapping[str, str], equation: bool = False) -> str | None:
+    """Return an index that stands outside every sum sign of a formula that has one."""
+    reading = read(text, symbols, equation)
+    free = set(subscripts(reading.tree, reading.scope)) - set(symbols)
+    return min(free) if free and _SUM.search(text) else None
