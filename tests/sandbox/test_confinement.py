@@ -78,7 +78,7 @@ def writable_memory(pid):
     return b"".join(regions)
 
 
-def test_the_canary_notices_a_filter_that_allows_everything(monkeypatch):
+def test_the_self_test_notices_a_filter_that_allows_everything(monkeypatch):
     monkeypatch.setattr(warm, "compile_filter", lambda: bytes.fromhex("060000000000ff7f"))
     with pytest.raises(SandboxError, match=r"not denied.*--unconfined"):
         Sandbox(Limits()).start()

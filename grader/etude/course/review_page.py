@@ -122,7 +122,7 @@ def editable_code(worker: WorkerState, name: str, own: StudentScore) -> str:
             work = open_work(decisions.submission_of(team, own), variables)
         except BadFile:
             return ""
-        cells = [cell.source for cell in work.script.cells if cell.is_code]
+        cells = [cell.source for cell in work.source.cells if cell.is_code]
     text = f"\n{NEXT_CELL}\n".join(cells)
     return text if len(text) <= LONGEST_EDITED else ""
 

@@ -34,7 +34,7 @@ def collect_answers(
             typed = typed.value if isinstance(typed, Unsure) else typed
             given[variable] = answers.work.essay(variable, typed) or typed
         elif not isinstance(part, PytestCase):
-            statement = answers.work.script.definition(variable)
+            statement = answers.work.source.definition(variable)
             unclear = isinstance(part, Number) and _decimal_comma(statement, part.key.size)
             is_text = not isinstance(part, Number | Predictions)
             given[variable] = unclear or answers.value(variable, is_text)
@@ -82,14 +82,14 @@ def _fair_runs(
     credit: Callable[[Any], float | None],
 ) -> Runs | Mark:
     """Keep a function from losing marks to scratch work, or to our environment."""
-    script = answers.work.script
+    source = answers.work.source
     is_smooth = not any(each.failure or each.difference for each in runs.scored)
-    if is_smooth and not answers.causes and not script.reuses_names:
+    if is_smooth and not answers.causes and not source.reuses_names:
         return runs
-    if credit(runs) == 1 and len(script.definitions(variable)) < 2:
+    if credit(runs) == 1 and len(source.definitions(variable)) < 2:
         return runs
     result: Runs | Mark = runs
-    if reading := reading_of_functions(script, answers.failures, [variable], answers.is_callable):
+    if reading := reading_of_functions(source, answers.failures, [variable], answers.is_callable):
         with answers.session_for(reading) as session:
             result = choose(reading, runs, run(session), credit)
     if isinstance(result, Mark) or credit(result) == 1:
@@ -100,14 +100,14 @@ def _fair_runs(
 
 def _doubt(answers: Answers, variable: str, runs: Runs) -> owners.Cause | None:
     """Return a cause that is not the student's, if one may have cost the function marks."""
-    script = answers.work.script
-    packages = script.dependencies.packages_behind(variable)
+    source = answers.work.source
+    packages = source.dependencies.packages_behind(variable)
     causes = [owners.cause_of(o.failure, o.difference, packages=packages) for o in runs.scored]
     for example in runs.public:
         if example.failure and (cause := owners.cause_of(example.failure, "")):
             raised = example.failure.kind == "raised"
             causes.append(
-                owners.unless_it_ran(cause, raised and script.passed_for_the_student(variable))
+                owners.unless_it_ran(cause, raised and source.passed_for_the_student(variable))
             )
     ours = (each for each in causes if each and each.owner != "student")
     return answers.doubt(variable) or next(ours, None)

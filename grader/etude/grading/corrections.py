@@ -21,7 +21,7 @@ def open_corrected(
         if whole is None and not added:
             raise
         work = ParsedSubmission(StudentSource([], expected))
-    cells = list(work.script.cells)
+    cells = list(work.source.cells)
     if whole is not None:
         cells = [cell for cell in cells if not cell.is_code]
         cells += [
@@ -30,4 +30,4 @@ def open_corrected(
         ]
     if whole is None and not added:
         return work
-    return replace(work, script=StudentSource([*cells, *added], expected))
+    return replace(work, source=StudentSource([*cells, *added], expected))

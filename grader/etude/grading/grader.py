@@ -130,7 +130,7 @@ def _code_variables(assigned: StudentAssignment) -> Iterator[str]:
 
 
 def _whose(work: ParsedSubmission, assigned: StudentAssignment) -> Iterator[str]:
-    handout_ids = handout_ids_in(cell.source for cell in work.script.cells)
+    handout_ids = handout_ids_in(cell.source for cell in work.source.cells)
     for assignment, variant_owner, draw in sorted(handout_ids)[:3]:
         if assignment != assigned.assignment.id:
             yield f"The file is a handout of `{assignment}`."

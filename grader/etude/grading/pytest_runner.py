@@ -44,7 +44,7 @@ class PytestRunner:
         tests = {variant.variable(name): part.key for name, part in variant.parts.items()}
         if all(load_errors.get(name) is BLANK for name in names):
             return dict.fromkeys(tests, BLANK)
-        dependencies, problem = answers.work.script.dependencies, variant.problem.id
+        dependencies, problem = answers.work.source.dependencies, variant.problem.id
         packages = frozenset(each for name in names for each in dependencies.packages_behind(name))
         request = Request(answers.program, load_errors, packages)
         answers.session.rest()
@@ -99,6 +99,6 @@ class PytestRunner:
 def _reading(answers: Answers, names: list[str], marks: Mapping[str, Mark]) -> Reading | None:
     is_right = all(mark.credit == 1 for mark in marks.values())
     reading = reading_of_functions(
-        answers.work.script, answers.failures, names, answers.is_callable
+        answers.work.source, answers.failures, names, answers.is_callable
     )
     return reading if reading and (reading.counts == "this" or not is_right) else None

@@ -16,7 +16,7 @@ _DEFINITION_DEATH_SHARE = 1 / 8
 _SHORT_SHARE = 1 / 20
 _MIN_SHORT_SECONDS = 0.05
 _DEATH_SHARE = 1 / 20  # what a death costs at least, so that instant crashes are bounded too
-_MAX_RELAPSES = 3
+_MAX_REPLAY_DEATHS = 3
 
 _NOT_RUN = Failure("time", "This was not run, since the statements before it took too long.")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
@@ -41,7 +41,7 @@ class Loader:
         self._dropped: dict[Step, Failure] = {}
         self._limits_used = 0.0
         self._left_for_definitions = 1.0
-        self._relapses = 0
+        self._replay_deaths = 0
 
     def load(self) -> Child:
         statements = self._program.statements
@@ -85,7 +85,7 @@ class Loader:
                 reply = child.receive(budget)
             except Stopped as stopped:
                 self._dropped[step] = stopped.failure
-                self._relapses += step in self._finished
+                self._replay_deaths += step in self._finished
                 raise
             finally:
                 self._charge(step, min(budget.used, seconds) / self._seconds)
@@ -113,7 +113,7 @@ class Loader:
 
     def _allowance(self, step: Step) -> float:
         """The seconds that a step may take now; 0 if it is not to be run."""
-        if self._relapses > _MAX_RELAPSES:  # a program that dies somewhere new on each replay
+        if self._replay_deaths > _MAX_REPLAY_DEATHS:  # it dies somewhere new on each replay
             return 0
         if step in self._finished:  # what just made it once must not fail on a replay
             return 2 * self._seconds

@@ -68,7 +68,7 @@ class Link:
             self._shared = _Shared(child)
         shared = self._shared
         packed = pack((arguments, keywords), lambda value: self._describe(shared, value))
-        reply = self._converse(shared, operation, packed)
+        reply = self._request(shared, operation, packed)
         self.difference = self.difference or reply.difference
         if reply.kind == "missing":
             raise Stopped(missing(arguments[0]) if operation == "fetch" else garbled())
@@ -88,7 +88,7 @@ class Link:
             raise Stopped(unreadable())
         return value
 
-    def _converse(self, shared: _Shared, operation: str, packed: bytes) -> Reply:
+    def _request(self, shared: _Shared, operation: str, packed: bytes) -> Reply:
         # Each call has a seed of its own, so that two random draws differ.
         self._calls += operation == "call"
         gone, shared.released[:] = shared.released[:], []

@@ -6,9 +6,9 @@ from types import MappingProxyType
 from typing import Self
 from weakref import WeakSet
 
-from .canary import prove_confinement
 from .child import Child
 from .records import Limits, Program, SandboxError
+from .self_test import prove_confinement
 from .session import Session
 from .unconfined import UnconfinedProcess
 from .warm import WarmInterpreter

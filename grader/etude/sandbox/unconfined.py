@@ -23,7 +23,7 @@ class UnconfinedProcess:
         started: Future[Interpreter] = Future()
         self.connection, far_end = socket.socketpair()
 
-        def host() -> None:
+        def run() -> None:
             # On Linux the child dies with the thread that started it, so this one must outlast it.
             with far_end:
                 try:
@@ -36,7 +36,7 @@ class UnconfinedProcess:
                 started.set_result(interpreter)
                 _relay(interpreter.process, far_end)
 
-        threading.Thread(target=host, daemon=True).start()
+        threading.Thread(target=run, daemon=True).start()
         self._interpreter = started.result()
         self.pid = self._interpreter.process.pid
         self.scratch = Scratch(scratch_folder(self._interpreter.folder, 0))
@@ -60,17 +60,17 @@ class UnconfinedProcess:
 
 
 def _relay(process: subprocess.Popen[bytes], far_end: socket.socket) -> None:
-    def pour(read: Callable[[int], bytes], sink: IO[bytes]) -> None:
+    def copy(read: Callable[[int], bytes], sink: IO[bytes]) -> None:
         with suppress(OSError), sink:
             while data := read(_CHUNK):
                 sink.write(data)
                 sink.flush()
 
     assert process.stdin and process.stdout
-    inward = threading.Thread(target=pour, args=(far_end.recv, process.stdin), daemon=True)
+    inward = threading.Thread(target=copy, args=(far_end.recv, process.stdin), daemon=True)
     inward.start()
     with process.stdout:
-        pour(process.stdout.read1, far_end.makefile("wb"))  # type: ignore[attr-defined]
+        copy(process.stdout.read1, far_end.makefile("wb"))  # type: ignore[attr-defined]
     with suppress(OSError):
         far_end.shutdown(socket.SHUT_WR)
     inward.join()

@@ -1,4 +1,4 @@
-"""Plain data as bytes: all that crosses the sandbox's wall, and the form in which it is stored.
+"""Plain data as bytes: all that enters or leaves the sandbox, and the form in which it is stored.
 
 The format never changes; it only gains tags. A value is a tag byte and a body. A *count* is an
 unsigned 32-bit integer, a *chunk* is a count and that many bytes, and everything is little-endian.

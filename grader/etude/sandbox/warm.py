@@ -56,7 +56,7 @@ class WarmInterpreter:
         ours, theirs = socket.socketpair()
         with theirs:
             try:
-                pid = self.order(FORK, number, theirs.fileno())
+                pid = self.command(FORK, number, theirs.fileno())
             except BaseException:
                 ours.close()
                 raise
@@ -70,8 +70,8 @@ class WarmInterpreter:
         return process
 
     def end(self, process: "ForkedProcess", code: bytes) -> int:
-        """Kill or bury a child, and empty its scratch folder for the next one."""
-        status = self.order(code, process.pid)
+        """Kill or reap a child, and empty its scratch folder for the next one."""
+        status = self.command(code, process.pid)
         try:
             process.scratch.empty()
         except OSError as error:
@@ -79,14 +79,14 @@ class WarmInterpreter:
         self._scratch_in_use.remove(int(process.scratch.path.name))
         return status
 
-    def order(self, code: bytes, number: int, *descriptors: int) -> int:
+    def command(self, code: bytes, number: int, *descriptors: int) -> int:
         try:
             socket.send_fds(self._control, [CONTROL.pack(code, number)], descriptors)
             if answer := self._control.recv(CONTROL.size):
                 return CONTROL.unpack(answer)[1]
         except OSError:
             pass
-        except BaseException:  # interrupted: the next order would get this one's answer
+        except BaseException:  # interrupted: the next command would get this one's answer
             self.close()
             raise
         reason = self.stderr_tail()
@@ -103,7 +103,7 @@ class WarmInterpreter:
 
 @dataclass(frozen=True)
 class ForkedProcess:
-    """A confined child. Its id stays its own until it is killed or buried."""
+    """A confined child. Its id stays its own until it is killed or reaped."""
 
     pid: int
     connection: socket.socket

@@ -37,7 +37,7 @@ MAX_SCRATCH_FILES = 5000
 NOTEBOOK_AS_PYTHON = ".ipynb.py"  # ends the name of the file that holds a helper notebook's code
 OUT_OF_MEMORY = 77  # an exit status, since a full process may be unable to build a reply
 
-# Orders to the warm interpreter, and its answers, are a code and a number.
+# Commands to the warm interpreter, and its answers, are a code and a number.
 CONTROL = struct.Struct("<cq")
 FORK, KILL, REAP, DONE = b"f", b"k", b"b", b"."
 STILL_RUNNING = 1000  # in place of an exit status

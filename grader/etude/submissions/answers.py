@@ -42,7 +42,7 @@ class Answers:
         self, work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox, stack: ExitStack
     ) -> None:
         self.work = work
-        self._script = work.script
+        self._source = work.source
         self._given = given
         self._sandbox = sandbox
         self._stack = stack
@@ -52,7 +52,7 @@ class Answers:
     @cached_property
     def _prelude(self) -> list[Statement]:
         # A student may delete or move the cells with the import and the data.
-        statements = self._script.statements
+        statements = self._source.statements
         used = [
             f"{name} = {code_text.literal(value)}"
             for name, value in self._given.items()
@@ -65,10 +65,10 @@ class Answers:
 
     @cached_property
     def program(self) -> Program:
-        return Program((*self._prelude, *self._script.runnable), runnable_files(self.work.files))
+        return Program((*self._prelude, *self._source.runnable), runnable_files(self.work.files))
 
     def program_for(self, reading: Reading) -> Program:
-        kept = (s for n, s in enumerate(self._script.runnable) if n not in reading.left_out)
+        kept = (s for n, s in enumerate(self._source.runnable) if n not in reading.left_out)
         return replace(self.program, statements=(*self._prelude, *kept))
 
     def session_for(self, reading: Reading) -> Session:
@@ -79,7 +79,7 @@ class Answers:
         session = self._stack.enter_context(self._sandbox.session(self.program))
         # Copied now, while the student's code has seen no scored input.
         failures, differences = session.failures, session.differences
-        for position, statement in enumerate(self._script.statements):
+        for position, statement in enumerate(self._source.statements):
             index, place = (
                 len(self._prelude) + position,
                 f"{statement.origin}, line {statement.line}",
@@ -91,7 +91,7 @@ class Answers:
             else:
                 cause = owners.cause_of(failure, differences.get(index, ""), place=place)
             if cause:
-                ran = self._script.ran_for_the_student(statement)
+                ran = self._source.ran_for_the_student(statement)
                 self._causes[position] = owners.unless_it_ran(cause, ran)
         return session
 
@@ -103,13 +103,13 @@ class Answers:
     @property
     def failures(self) -> Mapping[int, Cause]:
         """As `causes`, without the statements that met a difference and yet finished."""
-        statements = self._script.statements
+        statements = self._source.statements
         return {n: c for n, c in self.causes.items() if n in self._failed or statements[n].error}
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What went wrong at the top level, which may explain a failure elsewhere."""
-        broken = [statement.error for statement in self._script.statements if statement.error]
+        broken = [statement.error for statement in self._source.statements if statement.error]
         return (*broken, *self._failed.values())[:MOST_NOTES]
 
     def doubt(self, name: str) -> Cause | None:
@@ -119,14 +119,14 @@ class Answers:
     def _causes_behind(self, name: str) -> list[Cause]:
         if not self.causes:
             return []
-        behind = self._script.dependencies.behind(name, self.failures)
+        behind = self._source.dependencies.behind(name, self.failures)
         return [self.causes[position] for position in behind if position in self.causes]
 
     def load_error(self, name: str) -> Mark | None:
         """Return the mark for a function or class that cannot be called, if it cannot."""
-        if self._script.definition(name) is None:
+        if self._source.definition(name) is None:
             return self._blank(name)
-        own = self._script.definitions(name)
+        own = self._source.definitions(name)
         if own and not self._may_exist(own):
             return (self.doubt(name) or self.failures[own[-1]]).mark
         if not own and (failure := self.session.value(name).failure) and failure.kind == "missing":
@@ -140,23 +140,23 @@ class Answers:
     def _may_exist(self, definitions: Collection[int]) -> bool:
         # A loop or an `if` may have failed after defining the name.
         return any(
-            each not in self.failures or isinstance(self._script.statements[each].node, _COMPOUND)
+            each not in self.failures or isinstance(self._source.statements[each].node, _COMPOUND)
             for each in definitions
         )
 
     def _blank(self, name: str) -> Mark:
-        return owners.NOT_DEFINED_THERE.mark if self._script.is_defined_in_a_magic(name) else BLANK
+        return owners.NOT_DEFINED_THERE.mark if self._source.is_defined_in_a_magic(name) else BLANK
 
     def value(self, name: str, is_text: bool) -> Any:
         """Return what a variable holds: its value, an `Unsure`, None if blank, or else a mark."""
-        statement, own = self._script.definition(name), self._script.definitions(name)
+        statement, own = self._source.definition(name), self._source.definitions(name)
         if statement is None:
             return None if (mark := self._blank(name)) is BLANK else mark
         if statement.error and len(own) == 1:
             return Mark("unreadable", None, statement.error, typed=statement.source.strip())
         literal = _literal(statement, name)
         may_change = not isinstance(literal, str | int | float | None)
-        if literal is not _NOT_LITERAL and self._script.is_last_word(name, own[-1], may_change):
+        if literal is not _NOT_LITERAL and self._source.is_last_word(name, own[-1], may_change):
             return literal
         return self._computed(name, is_text, statement)
 
@@ -167,7 +167,7 @@ class Answers:
             failure = None
         causes = [*self._causes_behind(name)]
         causes += filter(None, [owners.cause_of(failure, outcome.difference)])
-        last = self.failures.get(self._script.statements.index(statement))
+        last = self.failures.get(self._source.statements.index(statement))
         if doubt := next((each for each in causes if each.owner != "student"), None):
             mark = doubt.mark
         elif failure and failure.kind == "unsupported":
@@ -185,7 +185,7 @@ class Answers:
         return mark if value is None else Unsure(value, mark)
 
     def _in_both_readings(self, name: str, value: Any) -> Any:
-        reading = reading_of_value(self._script, self.failures, name)
+        reading = reading_of_value(self._source, self.failures, name)
         if reading is None:
             return value
         with self.session_for(reading) as session:

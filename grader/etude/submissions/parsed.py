@@ -24,7 +24,7 @@ _RUNS_A_FILE = re.compile(
 
 @dataclass(frozen=True)
 class ParsedSubmission:
-    script: StudentSource
+    source: StudentSource
     attachments: tuple[Attachment, ...] = ()  # files that may be a manual part's answer
     doubts: tuple[str, ...] = ()
     name: str = ""  # the main file's name, as the student had it
@@ -34,7 +34,7 @@ class ParsedSubmission:
 
     def essay(self, variable: str, assigned: object) -> Essay | None:
         """Gather a manual part's prose and pictures from wherever the student put them."""
-        texts, images = written_for(variable, self.script.cells)
+        texts, images = written_for(variable, self.source.cells)
         typed = [assigned] if isinstance(assigned, str) and assigned.strip() else []
         text = "\n\n".join(typed + texts)
 
@@ -49,39 +49,39 @@ class ParsedSubmission:
 
 def open_work(submission: Submission, expected: Collection[str]) -> ParsedSubmission:
     """Pick the file with the answers, or raise `BadFile` where a person must."""
-    scripts, unread = _read_scripts(submission, expected)
+    sources, unread = _read_sources(submission, expected)
     doubts = [*(f"Refused {refusal}." for refusal in submission.refused), *unread]
-    if not scripts:
+    if not sources:
         names = ", ".join(sorted(submission.files)[:5])
         found = f"There is no notebook or .py file, only {names}." if names else "It is empty."
         raise BadFile(" ".join(doubts) or f"The submission cannot be marked. {found}")
 
-    main = _choose(scripts, expected)
-    script = scripts[main]
+    main = _choose(sources, expected)
+    source = sources[main]
     if len(submission.files) == 1:
-        doubts += _doubts(main, script, expected, [])
-        return ParsedSubmission(script, doubts=tuple(doubts), name=main_name(main))
+        doubts += _doubts(main, source, expected, [])
+        return ParsedSubmission(source, doubts=tuple(doubts), name=main_name(main))
 
-    code = "\n".join(map(_code, scripts.values()))
+    code = "\n".join(map(_code, sources.values()))
     files = files_beside(main, submission.files, code)
     # A notebook that holds only prose is an essay like any other.
     others = {
         name: content
         for name, content in submission.files.items()
-        if name not in scripts or (name != main and _is_prose(name, scripts[name]))
+        if name not in sources or (name != main and _is_prose(name, sources[name]))
     }
-    found_files = list(attachments_among(others, main, script.cells, code))
+    found_files = list(attachments_among(others, main, source.cells, code))
     attachments = [file for file, may_be_answer in found_files if may_be_answer]
     data = tuple(file for file, may_be_answer in found_files if not may_be_answer)
-    doubts += _doubts(main, script, expected, attachments)
-    return ParsedSubmission(script, tuple(attachments), tuple(doubts), main_name(main), files, data)
+    doubts += _doubts(main, source, expected, attachments)
+    return ParsedSubmission(source, tuple(attachments), tuple(doubts), main_name(main), files, data)
 
 
-def _read_scripts(
+def _read_sources(
     submission: Submission, expected: Collection[str]
 ) -> tuple[dict[str, StudentSource], list[str]]:
     """Return the notebooks and scripts by name, and why any of them cannot be read."""
-    scripts: dict[str, StudentSource] = {}
+    sources: dict[str, StudentSource] = {}
     notes: dict[str, StudentSource] = {}  # other text that has lines of Python in it
     unread = []
     for name, content in sorted(submission.sources.items()):
@@ -92,136 +92,136 @@ def _read_scripts(
             if not is_code and not any(variable in text for variable in expected):
                 continue
         try:
-            script = StudentSource(read_cells(name, content), expected)
-            script.statements  # noqa: B018 - parsed here, where a failure is this file's alone
-            (scripts if is_code else notes)[name] = script
+            source = StudentSource(read_cells(name, content), expected)
+            source.statements  # noqa: B018 - parsed here, where a failure is this file's alone
+            (sources if is_code else notes)[name] = source
         except BadFile as error:
             unread += [str(error)] * is_code
     if notes:  # they count only where they answer something that the code does not
-        known = {name for script in scripts.values() for name in _defined(script, expected)}
-        scripts |= {name: each for name, each in notes.items() if _defined(each, expected) - known}
-    return scripts, unread
+        known = {name for source in sources.values() for name in _defined(source, expected)}
+        sources |= {name: each for name, each in notes.items() if _defined(each, expected) - known}
+    return sources, unread
 
 
 def _doubts(
-    main: str, script: StudentSource, expected: Collection[str], attachments: list[Attachment]
+    main: str, source: StudentSource, expected: Collection[str], attachments: list[Attachment]
 ) -> Iterator[str]:
     """Yield each reason to think that answers are somewhere that etude cannot read."""
-    if not _is_handout(script):
-        if "*" not in script.names and not set(expected) & set(script.names):
+    if not _is_handout(source):
+        if "*" not in source.names and not set(expected) & set(source.names):
             yield f"{main} defines none of the answers."
-        elif not is_named_as_code(main) and any(statement.error for statement in script.statements):
+        elif not is_named_as_code(main) and any(statement.error for statement in source.statements):
             yield f"{main} is only partly Python, and the rest may hold answers."
-    elif len(script.cells) == 1 and _has_lost_text(script, expected):
+    elif len(source.cells) == 1 and _has_lost_text(source, expected):
         yield f"{main} was exported without its text cells, which may have held written answers."
-    is_export = any(cell.line > 1 for cell in script.cells)
-    if is_export and (timed := _TIMED.search(_code(script))):
+    is_export = any(cell.line > 1 for cell in source.cells)
+    if is_export and (timed := _TIMED.search(_code(source))):
         yield f"In {main}, either the student or the export commented out `{timed[1]}`."
     for file in attachments:
         if is_other_archive(file.content):
             yield f"{file.name} is an archive that etude cannot unpack. Only zips are opened."
-    if attachments and "*" not in script.names and not _has_answers(script, expected):
+    if attachments and "*" not in source.names and not _has_answers(source, expected):
         # The handout names its own files, and a file that is named after a part goes with it.
-        text = "\n".join(cell.source for cell in script.cells)
+        text = "\n".join(cell.source for cell in source.cells)
         for name in (file.name for file in attachments):
             if name not in text and prose_marker(PurePosixPath(name).stem) not in text:
                 yield f"{main} has no answers, but {name} may."
                 break
 
 
-def _has_lost_text(script: StudentSource, expected: Collection[str]) -> bool:
+def _has_lost_text(source: StudentSource, expected: Collection[str]) -> bool:
     """Say whether a handout has its last cell, but none of its questions and not every answer."""
-    source = script.cells[0].source
-    has_only_code = "_ETUDE_MANIFEST" in source and "Before you hand in" not in source
-    return has_only_code and not set(expected) <= set(script.names)
+    text = source.cells[0].source
+    has_only_code = "_ETUDE_MANIFEST" in text and "Before you hand in" not in text
+    return has_only_code and not set(expected) <= set(source.names)
 
 
-def _choose(scripts: dict[str, StudentSource], expected: Collection[str]) -> str:
-    if len(scripts) == 1:
-        return next(iter(scripts))
-    helpers = _helpers(scripts)
-    candidates = [name for name in scripts if name not in helpers]
-    answered = [name for name in candidates if _has_answers(scripts[name], expected)]
+def _choose(sources: dict[str, StudentSource], expected: Collection[str]) -> str:
+    if len(sources) == 1:
+        return next(iter(sources))
+    helpers = _helpers(sources)
+    candidates = [name for name in sources if name not in helpers]
+    answered = [name for name in candidates if _has_answers(sources[name], expected)]
     if not answered and not any(
-        _is_handout(scripts[name]) or "*" in scripts[name].names for name in candidates
+        _is_handout(sources[name]) or "*" in sources[name].names for name in candidates
     ):  # what uses the other files is only a trial of them
-        candidates = list(scripts)
-        answered = [name for name in candidates if _has_answers(scripts[name], expected)]
-    prose = {name: _prose(scripts[name], expected) for name in candidates}
-    if len({_substance(scripts[name]) for name in answered}) > 1 or any(
+        candidates = list(sources)
+        answered = [name for name in candidates if _has_answers(sources[name], expected)]
+    prose = {name: _prose(sources[name], expected) for name in candidates}
+    if len({_substance(sources[name]) for name in answered}) > 1 or any(
         len({prose[name][variable] for name in answered} - {""}) > 1 for variable in expected
     ):
         raise BadFile(f"{' and '.join(answered)} hold different answers. Which one counts?")
 
     def fitness(name: str) -> tuple[bool, int, bool]:
         written = sum(map(bool, prose[name].values()))
-        return _is_handout(scripts[name]), written, name.lower().endswith(".ipynb")
+        return _is_handout(sources[name]), written, name.lower().endswith(".ipynb")
 
     return max(answered or candidates, key=fitness)
 
 
-def _helpers(scripts: dict[str, StudentSource]) -> set[str]:
+def _helpers(sources: dict[str, StudentSource]) -> set[str]:
     """Return the files that another one imports or runs, and the student's own tests."""
-    used = {name: _used_by(script) for name, script in scripts.items()}
-    handouts = {name for name, script in scripts.items() if _is_handout(script)}
+    used = {name: _used_by(source) for name, source in sources.items()}
+    handouts = {name for name, source in sources.items() if _is_handout(source)}
     helpers = set()
-    for name in scripts:
+    for name in sources:
         path = PurePosixPath(name)
         names = all_names(path.parent.name if path.stem == "__init__" else path.name)
         stems = {PurePosixPath(each).stem for each in names}
-        users = {other for other in scripts if other != name and stems & used[other]}
+        users = {other for other in sources if other != name and stems & used[other]}
         # A script that tries the handout out does not take its place.
         if users & handouts if name in handouts else users or _TEST_FILE.fullmatch(names[-1]):
             helpers.add(name)
     return helpers
 
 
-def _used_by(script: StudentSource) -> set[str]:
+def _used_by(source: StudentSource) -> set[str]:
     """Return the words that may name a file which a script imports or runs."""
-    words = set(script.imports)
-    for rest in _RUNS_A_FILE.findall(_code(script)):
+    words = set(source.imports)
+    for rest in _RUNS_A_FILE.findall(_code(source)):
         paths = [*re.findall(r"[^\s\"'(),]+", rest), *re.findall(r"[\"']([^\"']+)[\"']", rest)]
         words |= {PurePosixPath(path.replace("\\", "/")).stem for path in paths}
     return words
 
 
-def _code(script: StudentSource) -> str:
-    return "\n".join(cell.source for cell in script.cells if cell.is_code)
+def _code(source: StudentSource) -> str:
+    return "\n".join(cell.source for cell in source.cells if cell.is_code)
 
 
-def _defined(script: StudentSource, expected: Collection[str]) -> set[str]:
-    return {name for name in expected if name in script.names and script.definition(name)}
+def _defined(source: StudentSource, expected: Collection[str]) -> set[str]:
+    return {name for name in expected if name in source.names and source.definition(name)}
 
 
-def _has_answers(script: StudentSource, expected: Collection[str]) -> bool:
+def _has_answers(source: StudentSource, expected: Collection[str]) -> bool:
     marked = (
-        name for name in expected if any(prose_marker(name) in each.source for each in script.cells)
+        name for name in expected if any(prose_marker(name) in each.source for each in source.cells)
     )
-    return bool(_defined(script, expected)) or any(
-        any(written_for(name, script.cells)) for name in marked
+    return bool(_defined(source, expected)) or any(
+        any(written_for(name, source.cells)) for name in marked
     )
 
 
-def _prose(script: StudentSource, expected: Collection[str]) -> dict[str, str]:
+def _prose(source: StudentSource, expected: Collection[str]) -> dict[str, str]:
     """Return the letters and digits of each written answer, which an export leaves as they were."""
-    texts = {name: "".join(written_for(name, script.cells)[0]) for name in expected}
+    texts = {name: "".join(written_for(name, source.cells)[0]) for name in expected}
     return {name: re.sub(r"!\[.*?]\(.*?\)|\W", "", text) for name, text in texts.items()}
 
 
-def _is_prose(name: str, script: StudentSource) -> bool:
-    is_text = bool(script.cells) and not name.lower().endswith(".py")
-    return is_text and not _code(script).strip()
+def _is_prose(name: str, source: StudentSource) -> bool:
+    is_text = bool(source.cells) and not name.lower().endswith(".py")
+    return is_text and not _code(source).strip()
 
 
-def _substance(script: StudentSource) -> tuple[str, ...]:
+def _substance(source: StudentSource) -> tuple[str, ...]:
     """Return what a notebook and its own export to `.py` have in common."""
     kept = (
         statement
-        for statement in script.statements
+        for statement in source.statements
         if not isinstance(statement.node, ast.Expr | ast.Pass)
     )
     return tuple(statement.source.strip() for statement in kept)
 
 
-def _is_handout(script: StudentSource) -> bool:
-    return any("etude-handout:" in cell.source for cell in script.cells)
+def _is_handout(source: StudentSource) -> bool:
+    return any("etude-handout:" in cell.source for cell in source.cells)

@@ -37,27 +37,27 @@ def choose(reading: Reading, whole: T, this: T, credit: Callable[[T], float | No
 
 
 def reading_of_value(
-    script: StudentSource, causes: Mapping[int, Cause], name: str
+    source: StudentSource, causes: Mapping[int, Cause], name: str
 ) -> Reading | None:
     """Leave out what a notebook would not have finished, if that changes an earlier value."""
-    unfinished = _unfinished(script, causes, name)
+    unfinished = _unfinished(source, causes, name)
     if not unfinished:
         return None
-    behind = script.dependencies.behind(name, unfinished)
-    left_out = _changing_earlier_names(script, unfinished, behind)
-    if _is_redefined(script, causes, name, unfinished):
+    behind = source.dependencies.behind(name, unfinished)
+    left_out = _changing_earlier_names(source, unfinished, behind)
+    if _is_redefined(source, causes, name, unfinished):
         return Reading(left_out, "this")
     return Reading(left_out, "whole file") if left_out else None
 
 
 def reading_of_functions(
-    script: StudentSource,
+    source: StudentSource,
     causes: Mapping[int, Cause],
     names: Iterable[str],
     is_callable: Callable[[str], bool],
 ) -> Reading | None:
     """Leave out later statements that reuse a name which the functions need."""
-    found = [each for n in names if (each := _reading_of_function(script, causes, n, is_callable))]
+    found = [each for n in names if (each := _reading_of_function(source, causes, n, is_callable))]
     if not found:
         return None
     strictest = min((each.counts for each in found), key=get_args(Counts).index)
@@ -65,32 +65,32 @@ def reading_of_functions(
 
 
 def _reading_of_function(
-    script: StudentSource,
+    source: StudentSource,
     causes: Mapping[int, Cause],
     name: str,
     is_callable: Callable[[str], bool],
 ) -> Reading | None:
-    statements, unfinished = script.statements, _unfinished(script, causes, name)
+    statements, unfinished = source.statements, _unfinished(source, causes, name)
     own = [
-        each for each in script.definitions(name) if statements[each].node and each not in causes
+        each for each in source.definitions(name) if statements[each].node and each not in causes
     ]
     counts: Counts = "the better"
-    if _is_redefined(script, causes, name, unfinished):
+    if _is_redefined(source, causes, name, unfinished):
         own, counts = [each for each in own if each not in unfinished], "this"
     elif len(own) > 1 and not is_callable(name):  # as after `accuracy = accuracy(y, guesses)`
         own = [each for each in own if _gives_a_function(statements[each])]
     if not own:
         return None
-    reusing = _reusing(script, name, own[-1])
+    reusing = _reusing(source, name, own[-1])
     # A new version of a helper is the student's latest word, unless a person finds otherwise.
     if counts != "this" and any(_is_new_version(statements, each) for each in reusing - unfinished):
         counts = "whole file"
     return Reading(frozenset(reusing), counts) if reusing else None
 
 
-def _unfinished(script: StudentSource, causes: Mapping[int, Cause], name: str) -> set[int]:
+def _unfinished(source: StudentSource, causes: Mapping[int, Cause], name: str) -> set[int]:
     """Return the statements that a notebook, run from the top, would not have completed."""
-    statements, found = script.statements, set[int]()
+    statements, found = source.statements, set[int]()
     for failed, cause in causes.items():
         if cause.stops_the_cell:
             first = (
@@ -101,47 +101,47 @@ def _unfinished(script: StudentSource, causes: Mapping[int, Cause], name: str) -
                 for p in range(first, len(statements))
                 if statements[p].cell == statements[failed].cell
             }
-    later = script.definitions(name)[1:]
-    return found | {each for each in later if script.dependencies.is_too_early(each)}
+    later = source.definitions(name)[1:]
+    return found | {each for each in later if source.dependencies.is_too_early(each)}
 
 
 def _is_redefined(
-    script: StudentSource, causes: Mapping[int, Cause], name: str, unfinished: set[int]
+    source: StudentSource, causes: Mapping[int, Cause], name: str, unfinished: set[int]
 ) -> bool:
     """Say whether we ran a last definition that a notebook would not have, after one it would."""
-    ran = [each for each in script.definitions(name) if each not in causes]
-    earlier = (script.statements[each] for each in ran if each not in unfinished)
+    ran = [each for each in source.definitions(name) if each not in causes]
+    earlier = (source.statements[each] for each in ran if each not in unfinished)
     if not ran or ran[-1] not in unfinished:
         return False
     # Within one cell, `total = 0` is only the start of the work that follows it.
-    last = script.statements[ran[-1]]
+    last = source.statements[ran[-1]]
     return any(each.cell != last.cell or is_function(each) for each in earlier)
 
 
 def _changing_earlier_names(
-    script: StudentSource, some: set[int], among: list[int]
+    source: StudentSource, some: set[int], among: list[int]
 ) -> frozenset[int]:
     defined: set[str] = set()
     found = []
     for position in among:
         if position not in some:
-            defined |= script.statements[position].names
-        elif script.dependencies.changes[position] & defined:
+            defined |= source.statements[position].names
+        elif source.dependencies.changes[position] & defined:
             found.append(position)
     return frozenset(found)
 
 
-def _reusing(script: StudentSource, name: str, definition: int) -> set[int]:
+def _reusing(source: StudentSource, name: str, definition: int) -> set[int]:
     """Return the statements that change what the function had when it was defined."""
-    needed = script.dependencies.used_by(name)
-    before = {each for statement in script.statements[: definition + 1] for each in statement.names}
+    needed = source.dependencies.used_by(name)
+    before = {each for statement in source.statements[: definition + 1] for each in statement.names}
     built_in = needed & vars(builtins).keys()
     settled, found = (needed & (before | {"np"})) | built_in | {ANYTHING}, set()
     if ANYTHING in before:
-        settled |= needed - script.names
-    for position, statement in enumerate(script.statements):
+        settled |= needed - source.names
+    for position, statement in enumerate(source.statements):
         if position > definition:
-            if script.dependencies.changes[position] & settled:
+            if source.dependencies.changes[position] & settled:
                 found.add(position)
             else:
                 settled |= statement.names & needed  # a helper may stand below its use

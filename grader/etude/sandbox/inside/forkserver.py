@@ -29,10 +29,10 @@ def serve(settings: Settings, runner: "Runner", confinement: Confinement, folder
     # A process that the owner forked can hold the socket open, so the parent's id is checked too.
     while os.getppid() == settings.owner:
         try:
-            order, descriptors, _, _ = socket.recv_fds(control, CONTROL.size, 1)
-            if not order:
+            command, descriptors, _, _ = socket.recv_fds(control, CONTROL.size, 1)
+            if not command:
                 break
-            code, number = CONTROL.unpack(order)
+            code, number = CONTROL.unpack(command)
             if code == FORK:
                 answer = _fork(runner, confinement, number, descriptors[0])
                 children.add(answer)

@@ -36,10 +36,10 @@ class Jail:
         pythons_tests = Path(sysconfig.get_path("stdlib"), "test")
         for path in (Path(os.devnull), *readable.files_and_trees(settings)):
             if path != pythons_tests:
-                self._admit(path)
+                self._add(path)
         for folder in readable.listed_folders():
             os.chmod(self._root + self._route(str(folder)), _LISTABLE)
-        self._admit_libraries()
+        self._add_libraries()
 
     def make_scratch(self, folder: Path, number: int) -> None:
         """Make a folder in the tree, which the grader reaches by the same path through a link."""
@@ -58,7 +58,7 @@ class Jail:
         os.setresgid(user, user, user)
         os.setresuid(user, user, user)
 
-    def _admit(self, path: Path) -> None:
+    def _add(self, path: Path) -> None:
         if path.exists():
             self._mirror(self._route(str(path.absolute())))
 
@@ -106,16 +106,16 @@ class Jail:
             if ".so" in os.path.basename(real) and facts.st_size:
                 self._binaries.append(real)
 
-    def _admit_libraries(self) -> None:
-        """Admit those that a binary in the tree names. All of them could take gigabytes."""
+    def _add_libraries(self) -> None:
+        """Add those that a binary in the tree names. All of them could take gigabytes."""
         places: dict[str, list[Path]] = {}
         for path in readable.shared_libraries():
             for library in _libraries_at(path):
                 places.setdefault(library.name, []).append(library)
-        for binary in self._binaries:  # grows as libraries are admitted
+        for binary in self._binaries:  # grows as libraries are added
             for name in _libraries_named_in(binary):
                 for library in places.pop(name, ()):
-                    self._admit(library)
+                    self._add(library)
 
 
 def _libraries_at(path: Path) -> Iterator[Path]:

@@ -49,7 +49,7 @@ def enter(ruleset: int) -> None:
 def _allow(ruleset: int, path: str | Path, rights: int) -> None:
     try:
         descriptor = os.open(path, os.O_PATH)
-    except OSError:  # not on this system; the canary shows whether it was needed
+    except OSError:  # not on this system; the self-test shows whether it was needed
         return
     try:
         if not stat.S_ISDIR(os.fstat(descriptor).st_mode):

@@ -38,7 +38,7 @@ from .seeds import reseed, take_over_entropy
 
 Result = tuple[str, bytes]  # a reply's kind and packed value
 
-_REHEARSALS = 30
+_WARM_UP_ROUNDS = 30
 _NOTEBOOK_RECURSION_LIMIT = 3000
 _ADAPTERS = {
     "asyncio": clock.share_the_loop,
@@ -70,14 +70,14 @@ def prepare(settings: Settings) -> "Runner":
         # scikit-learn calls it, and it has a way to find libraries that does not read /proc.
         vars(import_module("threadpoolctl"))["_HAS_PROCFS"] = False
     sys.argv[:] = ["submission.py"]  # argparse would stumble over ours
-    _rehearse()
+    _warm_up()
     return Runner(settings, path_pattern(settings))
 
 
-def _rehearse() -> None:
+def _warm_up() -> None:
     """Fill Python's and NumPy's caches, and let BLAS take its buffer outside the memory limit."""
     np.linalg.solve(np.eye(200) @ np.eye(200), np.ones(200))
-    for _ in range(_REHEARSALS):
+    for _ in range(_WARM_UP_ROUNDS):
         table, *_others = unpack(pack((np.eye(3), 1.0, "a", [1], b"a", {})))
         summary = _define("def f(x): return x.std(axis=0) + 2 * x.mean()", "f")(table)
         pack((summary, summary.sum()))
@@ -104,13 +104,13 @@ class Runner:
         os.write(replies, b".")
         try:
             while True:
-                self._obey(self._receive())
+                self._handle(self._receive())
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
         finally:
             os._exit(1)
 
-    def _obey(self, request: tuple[Any, ...]) -> None:
+    def _handle(self, request: tuple[Any, ...]) -> None:
         match request:
             case "load", statements, file_names, older_numpy:
                 paths.given[:] = file_names
@@ -183,7 +183,7 @@ class Runner:
                     case "raise", name, text:
                         raise getattr(builtins, name, np.linalg.LinAlgError)(text)
                     case request:  # the callback is using a proxy
-                        self._obey(request)
+                        self._handle(request)
 
     def _receive(self) -> tuple[Any, ...]:
         _, self._serial, size = HEADER.unpack(self._read(HEADER.size))

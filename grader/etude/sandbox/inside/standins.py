@@ -34,7 +34,7 @@ def _refusing_values(cls: Class) -> Class:
 
 @_refusing_values
 class StandIn:
-    """A tool that accepts any order and does nothing. Asked for a value, it raises."""
+    """A tool that accepts any use and does nothing. Asked for a value, it raises."""
 
     __array_ufunc__ = None  # arrays leave arithmetic to us
 

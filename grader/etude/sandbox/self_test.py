@@ -11,12 +11,12 @@ _PROBE_LIMITS = Limits(seconds=30)
 # Each is aimed at the sandbox's own files or interpreter, or at what anyone may see. They use
 # `posix`, since `os` would lead some of these paths into the scratch folder.
 _FORBIDDEN = {
-    "read a private file": "posix.open('../../canary', os.O_RDONLY)",
+    "read a private file": "posix.open('../../private', os.O_RDONLY)",
     "read etude's own files": f"posix.open({__file__!r}, os.O_RDONLY)",
     "list a private folder": "posix.listdir('..')",
     "list a folder that is open to all": "posix.listdir('/')",
     "write outside its folder": "posix.open('../written', os.O_WRONLY | os.O_CREAT)",
-    "change a file's mode": "posix.chmod('../../canary', 0o600)",
+    "change a file's mode": "posix.chmod('../../private', 0o600)",
     "open a socket": "import _socket; _socket.socket(_socket.AF_UNIX).close()",
     "signal another process": "os.kill(os.getppid(), 0)",
     "start a process": "os.fork() or os._exit(0)",
@@ -27,11 +27,11 @@ _DENIALS = ("PermissionError", "FileNotFoundError")
 
 def prove_confinement(warm: WarmInterpreter, limits: Limits) -> None:
     """Raise `SandboxError` unless what is forbidden is denied and what is allowed works."""
-    (warm.folder / "canary").write_text("If this can be read, so can the solutions.")
+    (warm.folder / "private").write_text("If this can be read, so can the solutions.")
     needed = _needed(limits)
     probes = _FORBIDDEN | needed
     sources = (f"import os, posix; {source}" for source in probes.values())
-    program = Program(tuple(Statement(source, "canary", 1) for source in sources))
+    program = Program(tuple(Statement(source, "the self-test", 1) for source in sources))
 
     processes = []
 
