@@ -108,6 +108,16 @@ RIGHT = {
     "defined-too-late": [VALUE, "q_mean = ys.mean()", "ys = xs * 2"],
     "global": ["def fit():\n    global q_mean\n    q_mean = xs.mean()", "q_mean = 0", "fit()"],
     "by-text": ["globals()['q_' + 'mean'] = xs.mean()  # q_mean"],
+    "methods": ["class Model:\n    def fit(self, x):\n        self.m = x.mean()\n        with open('model.txt', 'a') as log: print(self.m, file=log)\n        return self", function("return Model().fit(x).m")],
+    "archives": ["import gzip, zipfile, shutil\nwith zipfile.ZipFile('all.zip', 'w') as z: z.write('data.csv', 'in/d.csv')\nshutil.unpack_archive('all.zip', 'out')\nnp.savez_compressed('a', x=np.loadtxt('out/in/d.csv'))\nq_mean = np.load('a.npz')['x'].mean()"],
+    "named-temporary": ["import tempfile\nwith tempfile.NamedTemporaryFile(suffix='.npy') as t:\n    np.save(t.name, xs)\n    q_mean = np.load(t.name).mean()"],
+    "unit-tests": [GOOD, "import unittest, doctest\nclass T(unittest.TestCase):\n    def test(self): self.assertEqual(average(xs), 0)\nunittest.main(argv=[''], exit=False); doctest.testmod()"],
+    "own-source": ["import inspect\ndef one(): return 1", "q_mean = xs.mean() * ('return 1' in inspect.getsource(one))"],
+    "image": [PLT, "plt.imsave('i.png', np.eye(4))\nq_mean = xs.sum() / len(plt.imread('i.png'))"],
+    "pool-with-bar": ["from tqdm.contrib.concurrent import process_map, thread_map\nq_mean = (sum(process_map(abs, xs)) + sum(thread_map(abs, xs))) / 8"],
+    "spawn": ["import multiprocessing as mp\nwith mp.get_context('spawn').Pool(1) as pool:\n    q_mean = sum(pool.starmap(pow, [(x, 1) for x in xs])) / 4"],
+    "reloaded": ["%load_ext autoreload\n%autoreload 2", "%%writefile t.py\nn = 1", "import t, importlib", "%%writefile t.py\nn = 2 + 2", "importlib.reload(t)\nq_mean = xs.sum() / t.n"],
+    "quiet-function": [function("%time m = x.mean()", "!echo done", "return x.mean()")],
     "deep": ["def total(n): return n and 1 + total(n - 1)\nq_mean = xs.mean() * total(900) / 900"],
 }  # fmt: skip
 # Right on another machine, in another version, or before a later cell reused a name.
@@ -130,6 +140,10 @@ RIGHT_ELSEWHERE = {
     "reused-built-in": [GOOD, "sum = 0\nfor x in xs: sum += x"],
     "reused-constant": ["k = 1\ndef average(x): return k * x.mean()", "for k in range(5): pass"],
     "reused-helper": ["def total(x): return x.sum()\ndef average(x): return total(x) / len(x)", "def total(a, b): return a + b"],
+    "reused-module": [function("return np.mean(x)"), "np = 3"],
+    "deleted": ["def total(x): return x.sum()\ndef average(x): return total(x) / len(x)", "del total"],
+    "star-import": ["from numpy import *", function("return sqrt(x * x).mean()"), "from math import *"],
+    "run-async": ["import asyncio, nest_asyncio\nnest_asyncio.apply()\nasync def one(x): return x", function("async def all(): return await asyncio.gather(*map(one, x))", "return np.mean(asyncio.run(all()))")],
     "reused-itself": [GOOD, "average = average(xs)"],
     "unrelated-failures": ["while True: pass", "open('absent.txt')", "import socket; socket.socket()"],
 }  # fmt: skip

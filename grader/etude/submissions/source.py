@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from etude.sandbox import Statement
-from etude.submissions.cells import Cell
+from etude.submissions.cells import BadFile, Cell
 from etude.submissions.dependencies import ANYTHING, Dependencies
 from etude.submissions.statements import SourceStatement, split
 
+MOST_STATEMENTS = 5000  # at the top level. Following dependencies among more would be slow
 # What a handout's last cell defines. Grading drops these statements, and no others of that cell.
 _SELF_CHECK = re.compile(r"(def )?(_etude_check\(|_ETUDE_MANIFEST\b)")
 # The same as `build` writes it, which can be cut out unparsed.
@@ -52,6 +53,8 @@ class StudentSource:
             if not (answered and is_stub(statement)):
                 last |= dict.fromkeys(statement.names, len(statements))
                 statements.append(statement)
+        if len(statements) > MOST_STATEMENTS:
+            raise BadFile(f"The code has over {MOST_STATEMENTS:,} top-level statements.")
         return statements, last
 
     @property
@@ -128,7 +131,7 @@ class StudentSource:
 
     @cached_property
     def runnable(self) -> list[Statement]:
-        """What the sandbox runs for each chunk. One with a syntax error does nothing."""
+        """What the sandbox runs for each statement. One with a syntax error does nothing."""
         statements, last = self._index
         keeps_results = any(
             _RESULT.search(each.source) and _reads_result(each) for each in statements

@@ -6,6 +6,7 @@ import ast
 import builtins
 import dis
 import inspect
+import linecache
 import os
 import re
 import sys
@@ -28,7 +29,7 @@ class Namespace:
     def __init__(self, settings: Settings, capture: Capture) -> None:
         self.older_numpy = False
         self._allowed = {*settings.allowed, "__main__"}
-        self._sources: list[tuple[str, str, int]] = []
+        self._lines: dict[str, list[str]] = {}  # of the student's code, by cell or file
         self._cell = ""
         self._helpers = Helpers(settings.locations, self._execute)
         sys.meta_path.insert(0, self._helpers)
@@ -58,7 +59,11 @@ class Namespace:
         self._execute(source, origin, self.variables, line)
 
     def _execute(self, source: str, origin: str, variables: dict[str, Any], line: int = 1) -> None:
-        self._sources.append((source, origin, line))
+        new = [f"{text}\n" for text in source.split("\n")]
+        lines = self._lines.setdefault(origin, [])
+        lines += ["\n"] * (line - 1 - len(lines))
+        lines[max(0, line - 1) : line - 1 + len(new)] = new
+        linecache.cache[origin] = 0, None, lines, origin  # for `inspect.getsource`
         variables["__builtins__"] = self._built_ins
         program: Any = "\n" * (line - 1) + source
         if self.older_numpy or "inplace" in source:
@@ -72,10 +77,8 @@ class Namespace:
 
     def source_line(self, origin: str, number: int) -> str | None:
         """The text of a line, or None if the student did not write it."""
-        for source, its_origin, first in reversed(self._sources):
-            if its_origin == origin and first <= number <= first + source.count("\n"):
-                return source.split("\n")[number - first].strip()
-        return None
+        lines = self._lines.get(origin, ())
+        return lines[number - 1].strip() if 0 < number <= len(lines) else None
 
     def _import(
         self,

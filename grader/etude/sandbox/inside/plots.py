@@ -1,6 +1,7 @@
 """Set up matplotlib and tqdm, which are the real ones, for a notebook that nobody looks at."""
 
 import sys
+import threading
 from importlib import import_module
 from typing import Any
 
@@ -20,7 +21,7 @@ def prepare() -> None:
 
     bars: Any = import_module("tqdm.std")
     bars.tqdm.monitor_interval = 0  # or it starts a thread
-    bars.TqdmDefaultWriteLock.mp_lock = None
+    bars.TqdmDefaultWriteLock.mp_lock = threading.RLock()
     widgets: Any = import_module("tqdm.notebook")
     widgets.tqdm = widgets.tqdm_notebook = bars.tqdm
     widgets.trange = widgets.tnrange = bars.trange
