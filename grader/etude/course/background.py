@@ -17,7 +17,7 @@ from etude.grading.results import Flag, Result
 from etude.parallel import cores
 from etude.roster import RosterIndex
 from etude.scoring.scores import Attempt, eligible_attempts
-from etude.workers.pool import WorkerFailed, WorkerPool, WorkerState
+from etude.workers.pool import WorkerFailed, WorkerPool, worker_state
 from etude.workers.tasks import Task, do
 
 _log = logging.getLogger(__name__)
@@ -62,16 +62,12 @@ def open_team(course: CourseFolder, name: str, student: str) -> Team:
     return Team(course, context, RosterIndex(store.students(members)), variants_by_owner, policy)
 
 
-def grade_task(worker: WorkerState, name: str, task: Task) -> dict[int, Result]:
-    context = worker.context(
+def grade_task(course: CourseFolder, name: str, task: Task) -> dict[int, Result]:
+    context = course.cached_context(
         name, *(script.stored_variants for script in task.scripts if script.stored_variants)
     )
-    grader = replace(worker.graders.grader(context), context=context)
+    grader = replace(worker_state(course).grader(context), context=context)
     return do(replace(task, with_pages=False), grader).results
-
-
-def _fill_records(worker: WorkerState, name: str) -> None:
-    worker.course.fill_records(name)
 
 
 class Marker:
@@ -80,7 +76,7 @@ class Marker:
     def __init__(
         self,
         course: Callable[[], CourseFolder],
-        give_variant: Callable[[WorkerState, str, str], object],
+        give_variant: Callable[[CourseFolder, str, str], object],
     ) -> None:
         self._give_variant = give_variant
         self._course, self._store = course, course().store
@@ -129,7 +125,7 @@ class Marker:
             for stored_variants in team.variants_by_owner.values()
             for each in stored_variants.values()
         ):
-            self.pool.run(_fill_records, job.assignment)
+            self.pool.run(CourseFolder.fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the paper.
         if not job.again and not team.has_variant:

@@ -20,7 +20,6 @@ from etude.render.markup import html
 from etude.scoring.scores import Attempt, StudentScore, score_of
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import Submission
-from etude.workers.pool import WorkerState
 
 LONGEST_SHOWN = 100_000
 
@@ -72,19 +71,19 @@ def score_in(course: CourseFolder, access: Access, attempt: Attempt | None = Non
     )
 
 
-def feedback(worker: WorkerState, name: str, own: StudentScore, level: Level) -> Feedback:
-    worker.context(name)  # before the variants are read, since it completes older ones
-    team, assigned = open_team(worker.course, name, own.student), None
+def feedback(course: CourseFolder, name: str, own: StudentScore, level: Level) -> Feedback:
+    course.cached_context(name)  # before the variants are read, since it completes older ones
+    team, assigned = open_team(course, name, own.student), None
     for script in team.stored_attempts([own.attempt] if own.attempt else []).values():
         own = with_attachments(own, script.submission)
         if script.stored_variants:
             student = team.roster_index.students[own.student]
-            assigned = worker.context(name, script.stored_variants).for_student(
+            assigned = course.cached_context(name, script.stored_variants).for_student(
                 student, script.stored_variants, script.variant_owner
             )
     results, sections = {part.variable: part for part in own.parts}, []
-    for variant in (assigned or assignment_of(worker, name, own.student)).variants:
-        texts = FeedbackTexts(worker.course.bank, variant)
+    for variant in (assigned or assignment_of(course, name, own.student)).variants:
+        texts = FeedbackTexts(course.bank, variant)
         rows = list(_rows(texts, variant, results, level))
         sections.append(Section(variant.problem.title, _html(texts, texts.statement), rows))
     withheld = any(row.told and row.told.points is None for each in sections for row in each.rows)

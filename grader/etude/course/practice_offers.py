@@ -14,7 +14,7 @@ from etude.gradebook.folder import CourseFolder
 from etude.practice.catalogue import Catalogue
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
-from etude.workers.pool import WorkerState
+from etude.workers.pool import worker_state
 
 
 @lru_cache(maxsize=2)
@@ -59,16 +59,16 @@ def _has_solutions(course: CourseFolder, name: str, student: str, now: datetime)
 
 
 def for_student(
-    worker: WorkerState,
+    course: CourseFolder,
     student: str,
     offered: frozenset[str],
     work: Callable[..., Any],
     *args: Any,
     **kwargs: Any,
 ) -> Any:
-    history = History(worker.course.store, student)
+    history = History(course.store, student)
     return work(
-        PracticeStudent(history, Catalogue(worker.graders, offered), worker.graders),
+        PracticeStudent(history, Catalogue(worker_state(course), offered), worker_state(course)),
         *args,
         **kwargs,
     )

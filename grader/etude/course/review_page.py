@@ -14,6 +14,7 @@ from etude.course.review import Case, ReviewItem, is_unread, open_cases
 from etude.course.staff_actions import StaffActions
 from etude.errors import EtudeError
 from etude.gradebook import jobs
+from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import signed_by
 from etude.gradebook.table import read_grade_table
 from etude.grading.grader import WHOLE_FILE
@@ -25,7 +26,6 @@ from etude.scoring.policy import TOTAL
 from etude.scoring.scores import StudentScore, score_of
 from etude.submissions.cells import BadFile
 from etude.submissions.parsed import open_work
-from etude.workers.pool import WorkerState
 
 NEXT_CELL = "# ---- next cell ----"
 LONGEST_EDITED = 250_000  # characters; with its escapes, the form must fit in a request
@@ -46,14 +46,14 @@ class Review:
     can_accept: bool = False
 
 
-def review(worker: WorkerState, name: str, place: int, student: str = "") -> Review | None:
-    if not (cases := _cases(worker, name)):
+def review(course: CourseFolder, name: str, place: int, student: str = "") -> Review | None:
+    if not (cases := _cases(course, name)):
         return None
     place = max(1, min(place, len(cases)))
     case = cases[place - 1]
     items = case.by_student.get(student) or case.by_student[case.items[0].own.student]
     own, variable = items[0].own, items[0].variable
-    shown = Review(case, place, len(cases), items, editable_code(worker, name, own))
+    shown = Review(case, place, len(cases), items, editable_code(course, name, own))
     if case.kind == "file":
         flagged = (item.own for item in case.items)
         can_accept = all(
@@ -65,11 +65,11 @@ def review(worker: WorkerState, name: str, place: int, student: str = "") -> Rev
         return shown
     sections = (
         replace(section, rows=[row])
-        for section in feedback(worker, name, own, "solutions").sections
+        for section in feedback(course, name, own, "solutions").sections
         for row in section.rows
         if row.variable == variable
     )
-    part = decisions.parts_of(_team(worker, name, own.student), own).get(variable)
+    part = decisions.parts_of(_team(course, name, own.student), own).get(variable)
     return replace(
         shown,
         section=next(sections, None),
@@ -78,8 +78,7 @@ def review(worker: WorkerState, name: str, place: int, student: str = "") -> Rev
     )
 
 
-def _cases(worker: WorkerState, name: str) -> list[Case]:
-    course = worker.course
+def _cases(course: CourseFolder, name: str) -> list[Case]:
     # Read before the marks, or a job that ended in between would bring its case back.
     being_marked = jobs.waiting(course.store, name)
     table, decided = read_grade_table(course, name), course.gradebook(name).decisions()
@@ -91,31 +90,31 @@ def _cases(worker: WorkerState, name: str) -> list[Case]:
         return bool(own.result) and not (on_file and on_file.meant)
 
     ready = replace(table, rows=[(each, own) for each, own in table.rows if is_ready(own)])
-    return open_cases(ready, partial(_variants, worker, name), settled)
+    return open_cases(ready, partial(_variants, course, name), settled)
 
 
 _posed: dict[Hashable, list[Variant]] = {}
 
 
-def _variants(worker: WorkerState, name: str, own: StudentScore) -> list[Variant]:
+def _variants(course: CourseFolder, name: str, own: StudentScore) -> list[Variant]:
     """Posing is slow, and the queue is worked out again after each decision."""
     assert own.attempt
     key = own.attempt.id, tuple(part.answer for part in own.parts)  # these change with a redraw
     if key not in _posed:
-        _posed[key] = decisions.variants_of(_team(worker, name, own.student), own)
+        _posed[key] = decisions.variants_of(_team(course, name, own.student), own)
     return _posed[key]
 
 
-def _team(worker: WorkerState, name: str, student: str) -> Team:
-    team = open_team(worker.course, name, worker.course.students([student])[0].id)
-    return replace(team, context=worker.context(name, *team.variants_by_owner.values()))
+def _team(course: CourseFolder, name: str, student: str) -> Team:
+    team = open_team(course, name, course.students([student])[0].id)
+    return replace(team, context=course.cached_context(name, *team.variants_by_owner.values()))
 
 
-def editable_code(worker: WorkerState, name: str, own: StudentScore) -> str:
+def editable_code(course: CourseFolder, name: str, own: StudentScore) -> str:
     """Return the code that is marked, as one text; or nothing, if it cannot be edited on a page."""
     if not own.attempt:
         return ""
-    team = _team(worker, name, own.student)
+    team = _team(course, name, own.student)
     if (cells := decisions.corrected_cells(team, own)) is None:
         variables = [part.variable for part in own.parts]
         try:
@@ -128,12 +127,12 @@ def editable_code(worker: WorkerState, name: str, own: StudentScore) -> str:
 
 
 def correct(
-    worker: WorkerState, author: str, name: str, student: str, digest: str, code: str, comment: str
+    course: CourseFolder, author: str, name: str, student: str, digest: str, code: str, comment: str
 ) -> None:
     """Have an edited copy of `editable_code` marked."""
     cells = re.split(rf"\n?^{NEXT_CELL}$\n?", code.replace("\r\n", "\n"), flags=re.MULTILINE)
-    with _deciding(worker, author, name) as decided:
-        team, own = _current(worker, name, student)
+    with _deciding(course, author, name) as decided:
+        team, own = _current(course, name, student)
         if ReviewItem(own).digest != digest:
             raise EtudeError("This attempt is not the one that counts, so nothing was corrected.")
         decisions.correct_file(team, own, cells, comment)
@@ -141,7 +140,7 @@ def correct(
 
 
 def decide(
-    worker: WorkerState,
+    course: CourseFolder,
     author: str,
     name: str,
     items: Sequence[tuple[str, str, str]],
@@ -149,9 +148,9 @@ def decide(
     comment: str,
 ) -> None:
     """Settle each student, variable and digest. On a file, points set the total."""
-    with _deciding(worker, author, name) as decided:
+    with _deciding(course, author, name) as decided:
         for student, variable, digest in items:
-            team, own = _current(worker, name, student)
+            team, own = _current(course, name, student)
             current = {part.variable: part.answer for part in own.parts}
             if (current | {WHOLE_FILE: ReviewItem(own).digest}).get(variable) != digest:
                 continue  # newer work has come in, and joins the queue by itself
@@ -164,17 +163,17 @@ def decide(
             decided.add(student)
 
 
-def _current(worker: WorkerState, name: str, student: str) -> tuple[Team, StudentScore]:
-    team = _team(worker, name, student)
+def _current(course: CourseFolder, name: str, student: str) -> tuple[Team, StudentScore]:
+    team = _team(course, name, student)
     return team, score_of(student, team.attempts, team.gradebook.results(), team.policy)
 
 
 @contextmanager
-def _deciding(worker: WorkerState, author: str, name: str) -> Iterator[set[str]]:
+def _deciding(course: CourseFolder, author: str, name: str) -> Iterator[set[str]]:
     """Yield a set for the students whose work must be marked again, even after an error."""
     decided: set[str] = set()
     try:
         with signed_by(author):
             yield decided
     finally:
-        jobs.mark_again(worker.course.store, name, sorted(decided))
+        jobs.mark_again(course.store, name, sorted(decided))

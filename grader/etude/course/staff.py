@@ -5,10 +5,10 @@ from typing import Any, Concatenate, ParamSpec
 
 from etude.course.report import class_report
 from etude.course.staff_actions import StaffActions, staff_actions
+from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import signed_by
 from etude.gradebook.table import GradeTable, read_grade_table
 from etude.lms import exports, moodle
-from etude.workers.pool import WorkerState
 
 P = ParamSpec("P")
 EXPORTS: dict[str, Callable[[GradeTable], bytes]] = {
@@ -20,7 +20,7 @@ EXPORTS: dict[str, Callable[[GradeTable], bytes]] = {
 
 
 def rule(
-    worker: WorkerState,
+    course: CourseFolder,
     author: str,
     name: str,
     ruling: Callable[Concatenate[StaffActions, P], Any],
@@ -30,16 +30,16 @@ def rule(
 ) -> None:
     """Make a ruling as the command line does, in a member of staff's name."""
     with signed_by(author):
-        ruling(staff_actions(worker.course, name), *args, **kwargs)
+        ruling(staff_actions(course, name), *args, **kwargs)
 
 
-def table(worker: WorkerState, name: str) -> GradeTable:
-    return read_grade_table(worker.course, name)
+def table(course: CourseFolder, name: str) -> GradeTable:
+    return read_grade_table(course, name)
 
 
-def export(worker: WorkerState, name: str, file: str) -> bytes:
-    return EXPORTS[file](table(worker, name))
+def export(course: CourseFolder, name: str, file: str) -> bytes:
+    return EXPORTS[file](table(course, name))
 
 
-def report(worker: WorkerState, name: str) -> bytes:
-    return class_report(worker.course, table(worker, name)).encode(errors="replace")
+def report(course: CourseFolder, name: str) -> bytes:
+    return class_report(course, table(course, name)).encode(errors="replace")

@@ -26,7 +26,6 @@ from etude.problem.part import Answer, Part
 from etude.render.handout import Format, handout_files
 from etude.scoring.policy import GradebookEvent
 from etude.submissions.intake import Submission
-from etude.workers.pool import WorkerState
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
 NOT_SHOWN = (
@@ -53,9 +52,8 @@ def _versions(course: CourseFolder, name: str) -> list[int]:
     return sorted(filter(None, map(version_of, course.store.variant_owners(name))))
 
 
-def variant_owner_of(worker: WorkerState, name: str, student: str) -> str:
+def variant_owner_of(course: CourseFolder, name: str, student: str) -> str:
     """Return whose variant the student has. One is drawn, or a version chosen, on first need."""
-    course = worker.course
     team = open_team(course, name, student)
     if own := [id for id in team.policy.team(student) if id in team.variants_by_owner]:
         return own[0]
@@ -74,23 +72,23 @@ def variant_owner_of(worker: WorkerState, name: str, student: str) -> str:
     return f"#{chosen}"
 
 
-def assignment_of(worker: WorkerState, name: str, student: str) -> StudentAssignment:
-    worker.context(name)  # before the variants are read, since it completes older ones
-    store, variant_owner = worker.course.store, variant_owner_of(worker, name, student)
+def assignment_of(course: CourseFolder, name: str, student: str) -> StudentAssignment:
+    course.cached_context(name)  # before the variants are read, since it completes older ones
+    store, variant_owner = course.store, variant_owner_of(course, name, student)
     stored_variants = store.variants(name, [variant_owner])[variant_owner]
-    return worker.context(name, stored_variants).for_student(
+    return course.cached_context(name, stored_variants).for_student(
         store.students([student])[0], stored_variants, variant_owner
     )
 
 
-def questions(worker: WorkerState, name: str, student: str) -> list[Question]:
-    assigned = _typeable(assignment_of(worker, name, student))
+def questions(course: CourseFolder, name: str, student: str) -> list[Question]:
+    assigned = _typeable(assignment_of(course, name, student))
     return [
-        _question(worker, replace(assigned, variants=(variant,))) for variant in assigned.variants
+        _question(course, replace(assigned, variants=(variant,))) for variant in assigned.variants
     ]
 
 
-def _question(worker: WorkerState, assigned: StudentAssignment) -> Question:
+def _question(course: CourseFolder, assigned: StudentAssignment) -> Question:
     """Leave out the parts that can no longer be posed, and say so."""
     (variant,) = assigned.variants
     for cause in assigned.missing:
@@ -98,9 +96,9 @@ def _question(worker: WorkerState, assigned: StudentAssignment) -> Question:
     parts = {k: part for k, part in variant.parts.items() if k not in variant.missing}
     shown = replace(variant, parts=parts)
     problem_copy = PracticeProblem(
-        worker.context(assigned.assignment.id), replace(assigned, variants=(shown,))
+        course.cached_context(assigned.assignment.id), replace(assigned, variants=(shown,))
     )
-    question = question_of(worker.course.bank, problem_copy)
+    question = question_of(course.bank, problem_copy)
     return structs.replace(
         question,
         statement=question.statement + NOT_SHOWN * bool(variant.missing),
@@ -119,26 +117,26 @@ def _for_credit(field: Field) -> Field:
     return structs.replace(field, instruction=words) if field.kind == "manual" else field
 
 
-def read(worker: WorkerState, name: str, student: str, field: str, draft: str) -> Answer | None:
+def read(course: CourseFolder, name: str, student: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
-    parts = _parts_by_field(worker, name, student, int(time.time() // 60))
+    parts = _parts_by_field(course, name, student, int(time.time() // 60))
     if field not in parts:
         raise Missing("There is no such part.")
     return read_draft(parts[field], draft)
 
 
 @lru_cache(maxsize=512)
-def _parts_by_field(worker: WorkerState, name: str, student: str, _minute: int) -> dict[str, Part]:
+def _parts_by_field(course: CourseFolder, name: str, student: str, _minute: int) -> dict[str, Part]:
     """Kept for a minute, since each pause in typing asks. Nothing is marked against these."""
-    parts = assignment_of(worker, name, student).parts()
+    parts = assignment_of(course, name, student).parts()
     return {field_id(variant, label): part for variant, label, part in parts}
 
 
 def typed_work(
-    worker: WorkerState, name: str, student: str, drafts: Mapping[str, str]
+    course: CourseFolder, name: str, student: str, drafts: Mapping[str, str]
 ) -> Submission:
     """Make an ordinary submission of what was typed."""
-    assigned = _typeable(assignment_of(worker, name, student))
+    assigned = _typeable(assignment_of(course, name, student))
     return submission_of_all(
         (variant, label, drafts[id])
         for variant, label, _ in assigned.parts()
@@ -146,15 +144,15 @@ def typed_work(
     )
 
 
-def public_file(worker: WorkerState, name: str, student: str, file: str) -> bytes:
-    if file not in (files := assignment_of(worker, name, student).public_files):
+def public_file(course: CourseFolder, name: str, student: str, file: str) -> bytes:
+    if file not in (files := assignment_of(course, name, student).public_files):
         raise Missing("This assignment has no such file.")
     return files[file]
 
 
-def handout(worker: WorkerState, name: str, student: str, format: Format) -> tuple[str, bytes]:
+def handout(course: CourseFolder, name: str, student: str, format: Format) -> tuple[str, bytes]:
     """Return the file's name and content. It is a zip if other files go with it."""
-    files = handout_files(worker.course.bank, whole(assignment_of(worker, name, student)), format)
+    files = handout_files(course.bank, whole(assignment_of(course, name, student)), format)
     return as_one_file(name, files)
 
 

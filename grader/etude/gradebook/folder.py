@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import FORMAT, Assignment, Slot, larger_limits, read_toml
-from etude.assignment.student_assignment import AssignmentContext
+from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.errors import EtudeError, suggestion
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.old_records import fill_records
@@ -162,6 +162,17 @@ class CourseFolder:
         return AssignmentContext(
             self.bank, given, self.store.shared_data(assignment, given.problems)
         )
+
+    def cached_context(self, name: str, *variants: StoredVariants) -> AssignmentContext:
+        """As `context`, but read again only if these variants were drawn after the last reading."""
+        needed = {stored.shared_data for own in variants for stored in own.values()}
+        if name not in self._contexts or not needed <= self._contexts[name].shared_data.keys():
+            self._contexts[name] = self.context(name)
+        return self._contexts[name]
+
+    @cached_property
+    def _contexts(self) -> dict[str, AssignmentContext]:
+        return {}
 
 
 def find_course(start: Path | None = None) -> CourseFolder | None:

@@ -8,13 +8,13 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.errors import EtudeError
 from etude.formula import Unreadable
 from etude.gradebook.folder import CourseFolder, require_course
@@ -29,24 +29,9 @@ class WorkerFailed(Exception):
     """A fault of ours, or a worker that was killed."""
 
 
-@dataclass(frozen=True, eq=False)
-class WorkerState:
-    """What a worker keeps between jobs. Its store has no pool, since marking forks."""
-
-    course: CourseFolder
-    graders: GraderCache
-    _settings: dict[str, AssignmentContext] = field(default_factory=dict)
-
-    def context(self, name: str, *variants_by_owner: StoredVariants) -> AssignmentContext:
-        """Return an assignment's setting, which is read again after a redraw."""
-        needed = {
-            stored.shared_data
-            for stored_variants in variants_by_owner
-            for stored in stored_variants.values()
-        }
-        if name not in self._settings or not needed <= self._settings[name].shared_data.keys():
-            self._settings[name] = self.course.context(name)
-        return self._settings[name]
+@cache
+def worker_state(course: CourseFolder) -> GraderCache:
+    return GraderCache(course.bank, must_confine=True)
 
 
 @dataclass(frozen=True)
@@ -75,7 +60,7 @@ class WorkerPool:
         return bool(self._new)
 
     def run(
-        self, work: Callable[Concatenate[WorkerState, P], T], *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[CourseFolder, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Call a module's function in a worker, with that worker's bench."""
         with self._places:
@@ -129,22 +114,21 @@ def _serve(root: Path, niceness: int, pipe: Connection) -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     course = require_course(root)
-    graders = GraderCache(course.bank, must_confine=True)
+    graders = worker_state(course)
     with suppress(EOFError, OSError, KeyboardInterrupt), closing(graders):
-        worker = WorkerState(course, graders)
         while True:
             job = pipe.recv()
             try:
-                pipe.send(graders.run(_attempt, worker, *job))
+                pipe.send(graders.run(_attempt, course, *job))
             except KeyboardInterrupt:  # the server is stopping, and must not wait for a loop
                 os._exit(1)
 
 
 def _attempt(
-    worker: WorkerState, work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    course: CourseFolder, work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Exception | None, Any]:
     try:
-        return None, work(worker, *args, **kwargs)
+        return None, work(course, *args, **kwargs)
     except (EtudeError, Unreadable) as error:
         return error, None
     except Exception:

@@ -12,6 +12,7 @@ from etude.course import feedback, hand_ins, student_pages
 from etude.course.access import Access, open_access
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.database import DatabaseError
+from etude.gradebook.folder import CourseFolder
 from etude.practice.records import Item, PracticeSession, WorkSession
 from etude.practice.records import Response as Untouched
 from etude.practice.student import require_short
@@ -21,7 +22,6 @@ from etude.submissions.intake import Submission
 from etude.web.exercises import Reply, reading_of
 from etude.web.server.context import download, person, server, text
 from etude.web.server.state import Busy
-from etude.workers.pool import WorkerState
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -43,7 +43,9 @@ def _hiding_faults() -> Iterator[None]:
 
 
 @_hiding_faults()
-def _ask(work: Callable[Concatenate[WorkerState, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+def _ask(
+    work: Callable[Concatenate[CourseFolder, P], T], /, *args: P.args, **kwargs: P.kwargs
+) -> T:
     return server().ask(work, *args, **kwargs)
 
 

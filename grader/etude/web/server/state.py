@@ -22,7 +22,7 @@ from etude.practice.database import MIGRATIONS
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
 from etude.workers.graders import GraderCache
-from etude.workers.pool import WorkerPool, WorkerState
+from etude.workers.pool import WorkerPool
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -55,14 +55,14 @@ class Server:
         self._catalogue = Catalogue(GraderCache(self.course.bank, must_confine=True))
 
     def ask(
-        self, work: Callable[Concatenate[WorkerState, P], T], /, *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[CourseFolder, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Have a worker do something that runs no student's code."""
         with self._queueing(self._pages):
             return self._pages.run(work, *args, **kwargs)
 
     def insist(
-        self, work: Callable[Concatenate[WorkerState, P], T], *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[CourseFolder, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """As `ask`, for a hand-in, which is never turned away."""
         return self._pages.run(work, *args, **kwargs)
