@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from etude.formula import errors, judge
-from etude.formula.judging.derivations import MAX_LINES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "typing-mathematics.md").read_text(encoding="utf-8")
 SYMBOLS = dict.fromkeys("abt", "real") | dict.fromkeys("xy", "sample[n] real")
@@ -28,11 +27,11 @@ def test_the_spellings_in_a_row_mean_the_same(meaning, examples):
         assert judge(other, first, SYMBOLS).verdict == "correct", f"{meaning}: {other}"
 
 
-@pytest.mark.parametrize(("typed", "told"), rows("If you type"))
-def test_what_is_sent_back_is_told_so(typed, told):
+@pytest.mark.parametrize(("typed", "message"), rows("If you type"))
+def test_unreadable_text_gets_the_documented_message(typed, message):
     judgement = judge(typed.strip("`"), "t", SYMBOLS)
     assert judgement.verdict == "unreadable"
-    assert told in judgement.message
+    assert message in judgement.message
 
 
 @pytest.mark.parametrize(
@@ -62,5 +61,5 @@ def test_the_stated_limits_are_the_real_ones():
         errors.MAX_DIGITS,
         errors.MAX_MAGNITUDE,
         errors.MAX_COUNT,
-        MAX_LINES,
+        errors.MAX_LINES,
     ]

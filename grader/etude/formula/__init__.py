@@ -1,7 +1,8 @@
 """Typed mathematics: read it, compare it with a key, and say what is wrong.
 
 Text goes through our own grammar into a tree, and is never run. Trees are compared by their
-values at seeded points, so every verdict can be repeated.
+values at seeded points, so every verdict can be repeated. `judging` builds on `reading`, that on
+`evaluating`, and all three on the modules beside this one.
 """
 
 from .errors import Unreadable
@@ -18,10 +19,10 @@ from .judging.goals import (
     Without,
 )
 from .judging.judge import Judgement, agrees, depends_on, judge
+from .reading.derivation_lines import read_lines
 from .reading.read import Reading, read
 from .reading.sum_scope import escaped_index, with_shorter_products
 from .reading.symbols import INDEX, declare, describe, symbols_of
-from .reading.transcript import read_lines
 from .reading.write import typeset, write
 
 __all__ = [

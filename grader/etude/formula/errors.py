@@ -1,9 +1,10 @@
-"""What is sent back to a student, and the limits beyond which input is not read."""
+"""Errors in what a student typed, and the limits beyond which input is not read."""
 
 MAX_LENGTH = 2000
 MAX_NESTING = 40
 MAX_DEPTH = 100
 MAX_DIGITS = 200
+MAX_LINES = 40  # Of a derivation.
 MAX_COUNT = 1_000_000  # Of a symbol's exponent, the terms of a sum, or the rows of `eye`.
 MAX_MAGNITUDE = 10_000  # Numbers lie between 10^-MAX_MAGNITUDE and 10^MAX_MAGNITUDE.
 
@@ -29,5 +30,5 @@ class Unevaluated(Unreadable):
     """A derivative, argmax or the like that the student has left for the reader to work out."""
 
 
-class Misshapen(Unreadable):
+class ShapeError(Unreadable):
     """Vectors and matrices whose sizes do not fit together."""

@@ -84,4 +84,5 @@ FUNCTIONS = {name: name for name in ARITY} | {
 UNEVALUATED = frozenset({"argmax", "argmin", "arg", "int", "integrate", "Integral", "lim"})
 CONSTANTS = frozenset({"e", "pi", "I"})
 KEYWORDS = frozenset({"and", "or", "if", "for", "otherwise", "else", "True"})
+RAISED_DOT = "·"  # Between samples in a sum it is a plain product, which `@` never is.
 MODULES = r"(?:(?:np|numpy|scipy|sp|sympy)\.(?:linalg\.|special\.)?|math\.|linalg\.|special\.)"

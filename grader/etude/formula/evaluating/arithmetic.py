@@ -1,4 +1,4 @@
-"""Real arithmetic in two grades: floats to look quickly, and many digits to be sure."""
+"""Real arithmetic at two precisions: floats for speed, and many digits to be sure."""
 
 import math
 from collections.abc import Sequence

@@ -1,8 +1,8 @@
 """Points on both sides of each place where a formula changes its behaviour.
 
 Two smooth formulas that agree at random points agree everywhere. But `min(x, 1000)` agrees
-with `x` up to a threshold, and `log(x + 1000)` has a value only beyond one. A guard is a
-quantity whose sign says which side of such a threshold a point is on.
+with `x` up to a breakpoint, and `log(x + 1000)` has a value only beyond one. A guard is a
+quantity whose sign says which side of such a breakpoint a point is on.
 """
 
 from collections.abc import Iterator
@@ -25,10 +25,10 @@ from ..tree import (
 )
 from ..vocabulary import CIRCULAR
 from .arithmetic import Precise, Undefined
-from .evaluate import Budget, evaluate
+from .evaluate import WorkBudget, evaluate
 from .matrices import entries
 from .points import FREE_INDEX, Point, moderate_points
-from .zeros import Crossing, Line, crossings, curve_of, landmarks, line_along, rough_value
+from .zeros import Crossing, Line, constant_sizes, crossings, curve_of, line_along, rough_value
 
 _MOST_GUARDS = 24
 _WORK_PER_LINE = 40_000
@@ -38,20 +38,20 @@ _WORK = 200_000
 @dataclass(frozen=True)
 class Probe:
     point: Point
-    moved: tuple[str, ...]  # The symbols that took it to the threshold.
-    rare: bool  # Whether the seeded points seldom get to one side of that threshold.
+    moved: tuple[str, ...]  # The symbols that took it to the breakpoint.
+    rare: bool  # Whether the seeded points seldom get to one side of that breakpoint.
     essential: bool  # Whether the verdict must wait for a person if this cannot be checked.
 
 
 @dataclass(frozen=True)
-class Thresholds:
+class Breakpoints:
     probes: tuple[Probe, ...]
     complete: bool
     work: int
 
 
-def thresholds(tree: Node, scope: Scope, with_factors: bool = False) -> Thresholds:
-    """`with_factors`, the zeros of each factor count too, as they do when a multiple is allowed."""
+def breakpoints(tree: Node, scope: Scope, with_factors: bool = False) -> Breakpoints:
+    """Find points on both sides of each breakpoint. `with_factors` adds each factor's zeros."""
     guards = dict.fromkeys(vanishing_factors(tree, scope) if with_factors else (), False)
     for guard, is_kink in _all_guards(tree, scope):
         guards[guard] = is_kink or guards.get(guard, False)
@@ -60,11 +60,11 @@ def thresholds(tree: Node, scope: Scope, with_factors: bool = False) -> Threshol
     complete, work = len(varying) <= _MOST_GUARDS, 0
     for guard in varying[:_MOST_GUARDS]:
         if work > _WORK:
-            return Thresholds(tuple(probes), False, work)
+            return Breakpoints(tuple(probes), False, work)
         found = _around(guard, scope, guards[guard])
         probes += found.probes
         complete, work = complete and found.complete, work + found.work
-    return Thresholds(tuple(probes), complete, work)
+    return Breakpoints(tuple(probes), complete, work)
 
 
 def vanishing_factors(tree: Node, scope: Scope) -> list[Node]:
@@ -87,7 +87,7 @@ def _all_guards(node: Node, scope: Scope) -> Iterator[tuple[Node, bool]]:
 
 
 def _at_last_term(guard: Node, series: Node) -> Node:
-    """A threshold on the index of a sum is reached when the upper limit passes it."""
+    """A breakpoint on the index of a sum is reached when the upper limit passes it."""
     if guard == symbol(series.name):
         return series.args[2]
     if guard.op == "entry" or guard.op in REDUCTIONS:
@@ -166,8 +166,8 @@ def _is_positive(node: Node, scope: Scope, strictly: bool = True) -> bool:
 
 
 @lru_cache(maxsize=2048)
-def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
-    marks = sorted(landmarks(guard, scope), reverse=True)[:12]
+def _around(guard: Node, scope: Scope, is_kink: bool) -> Breakpoints:
+    marks = sorted(constant_sizes(guard, scope), reverse=True)[:12]
     probes: list[Probe] = []
     work, seen_any, cut_short = 0, False, False
     rare = _is_one_sided(guard, scope)
@@ -175,8 +175,8 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
         if line.is_size and probes and line.names[0] not in _outside_limits(guard):
             continue
         if work > _WORK // 2:
-            return Thresholds(tuple(probes), bool(probes), work)
-        budget = Budget(_WORK_PER_LINE)
+            return Breakpoints(tuple(probes), bool(probes), work)
+        budget = WorkBudget(_WORK_PER_LINE)
         curve, grid = curve_of(guard, line, scope, budget), line.grid(marks)
         if any(node.op in CIRCULAR for node in walk(guard)):
             grid = [t for t in grid if abs(t) < 1e15]  # Beyond this, a float skips whole periods.
@@ -188,12 +188,12 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Thresholds:
         cut_short = cut_short or (line.is_size and bool(grid) and curve(grid[-1]) is None)
         work += _WORK_PER_LINE - budget.left
     # A kink that could not be looked for may lie anywhere.
-    return Thresholds(
+    return Breakpoints(
         tuple(probes), not is_kink or bool(probes) or (seen_any and not cut_short), work
     )
 
 
-def _is_real(crossing: Crossing, guard: Node, line: Line, scope: Scope, budget: Budget) -> bool:
+def _is_real(crossing: Crossing, guard: Node, line: Line, scope: Scope, budget: WorkBudget) -> bool:
     """Far out, floats cancel to noise that crosses zero where the guard itself does not."""
     try:
         before, at, after = (
@@ -207,7 +207,7 @@ def _is_real(crossing: Crossing, guard: Node, line: Line, scope: Scope, budget: 
 
 
 def _is_one_sided(guard: Node, scope: Scope) -> bool:
-    budget = Budget(_WORK_PER_LINE)
+    budget = WorkBudget(_WORK_PER_LINE)
     values = [rough_value(guard, scope, point, budget) for point in moderate_points(scope)]
     return min(sum(side * (value or 0) > 0 for value in values) for side in (1, -1)) < 2
 
@@ -223,7 +223,7 @@ def _lines(guard: Node, scope: Scope) -> list[Line]:
     through = {**moderate_points(scope)[0], FREE_INDEX: 0}
     names = sorted(inputs(guard, scope), key=lambda name: (name in scope.sizes, name))
     lines = [line_along(name, through, scope) for name in names]
-    # Some thresholds are passed only when several symbols are large at once.
+    # Some breakpoints are passed only when several symbols are large at once.
     for values in dict.fromkeys(scope[name].entries for name in names):
         alike = tuple(n for n in names if scope[n].entries == values and n not in scope.sizes)
         if len(alike) > 1 and any(node.op in ("min", "max", "div") for node in walk(guard)):
@@ -238,7 +238,7 @@ def _beside(crossing: Crossing, line: Line, rare: bool) -> list[float]:
     else:
         reach = abs(at) or 1.0
         places = [at - min(at - before, reach) * 0.61, at + min(after - at, reach) * 0.61]
-        # On the threshold itself, `>` and `>=` part.
+        # On the breakpoint itself, `>` and `>=` differ.
         places += [at] if at == round(at, 3) else []
         if rare:  # No other points may lie on the far side, so it gets a few more.
             places += [at + side * reach * step for side in (-1, 1) for step in (1e-4, 0.9, 3, 70)]

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from ..domains import Scope, Size
+from ..domains import Scope
 from ..tree import REDUCTIONS, Node, free_names
 from . import matrices
 from .arithmetic import Floats, NotReal, OutOfReach, Pole, Precise, Real, TooMuchWork
 from .functions import FUNCTIONS, SLOW
 from .matrices import Value, entries, entrywise, rows_of, value_of
-from .points import FREE_INDEX, Point
+from .points import FREE_INDEX, Point, size_at
 
 FLOATS = Floats()
 _COSTS = dict.fromkeys(FUNCTIONS, 8) | dict.fromkeys(("neg", "div", "abs"), 1) | {"pow": 6}
@@ -18,7 +18,7 @@ _COSTS |= dict.fromkeys(SLOW, 30) | {"beta": 90, "binomial": 90}
 _COSTS |= {"erf": 400, "erfc": 400, "digamma": 300, "trigamma": 1500}
 
 
-class Budget:
+class WorkBudget:
     """Work is counted, not timed, so that a busy machine changes no verdict.
 
     A unit is about one operation on floats.
@@ -34,7 +34,7 @@ class Budget:
         self.left -= units
 
 
-def evaluate(tree: Node, scope: Scope, point: Point, a: Floats, budget: Budget) -> Value:
+def evaluate(tree: Node, scope: Scope, point: Point, a: Floats, budget: WorkBudget) -> Value:
     """The value of a tree whose shapes fit. Raises `Undefined` where there is none."""
     try:
         value = _Evaluation(scope, point, a, budget).value(tree)
@@ -46,7 +46,7 @@ def evaluate(tree: Node, scope: Scope, point: Point, a: Floats, budget: Budget) 
 
 
 class _Evaluation:
-    def __init__(self, scope: Scope, point: Point, a: Floats, budget: Budget) -> None:
+    def __init__(self, scope: Scope, point: Point, a: Floats, budget: WorkBudget) -> None:
         self.scope, self.point, self.a, self.budget = scope, point, a, budget
         self.indices: dict[str, int] = {}
         self.known: dict[str | int, Value] = {}  # Symbols by name, and closed sums by identity.
@@ -67,9 +67,6 @@ class _Evaluation:
     def spend(self, operations: int) -> None:
         self.budget.spend(operations * self.a.cost)
 
-    def size(self, size: Size) -> int:
-        return size if isinstance(size, int) else int(self.point[size])
-
     def whole(self, node: Node) -> int:
         if node.op == "symbol" and node.name in self.indices:
             return self.indices[node.name]
@@ -86,12 +83,14 @@ class _Evaluation:
         if name in self.indices:
             return self.a.convert(self.indices[name])
         if name not in self.known:
-            held = self.point[name] if name in self.point else self.point[FREE_INDEX]
-            self.known[name] = self.array(name) if isinstance(held, tuple) else self.a.convert(held)
+            value = self.point[name] if name in self.point else self.point[FREE_INDEX]
+            self.known[name] = (
+                self.array(name) if isinstance(value, tuple) else self.a.convert(value)
+            )
         return self.known[name]
 
     def array(self, name: str) -> Value:
-        rows, columns = map(self.size, (*self.scope[name].sizes, 1)[:2])
+        rows, columns = (size_at(self.point, size) for size in (*self.scope[name].sizes, 1)[:2])
         self.spend(rows * columns)
         pool = self.point[name]
         return value_of(
@@ -223,8 +222,8 @@ class _Evaluation:
                 return self.a.total([abs(entry) for entry in flat])
         return self.a.library.sqrt(self.a.total([entry * entry for entry in flat]))
 
-    def at(self, body: Node, name: str, held: object, a: Floats) -> Value:
-        moved = _Evaluation(self.scope, {**self.point, name: held}, a, self.budget)
+    def at(self, body: Node, name: str, value: object, a: Floats) -> Value:
+        moved = _Evaluation(self.scope, {**self.point, name: value}, a, self.budget)
         moved.indices = self.indices
         return moved.value(body)
 
@@ -232,9 +231,9 @@ class _Evaluation:
         """By central differences, in twice the precision so that no accuracy is lost."""
         if self.a is FLOATS or self.a.bits > 2048:
             raise OutOfReach
-        held = self.point[node.name]
-        if not isinstance(held, tuple):
-            return self.slope(node, held, lambda moved: moved)
+        value = self.point[node.name]
+        if not isinstance(value, tuple):
+            return self.slope(node, value, lambda moved: moved)
         model = rows_of(self.array(node.name))
         flat = entries(model)
 
@@ -249,7 +248,7 @@ class _Evaluation:
     def slope(self, node: Node, centre: Real, placed: Callable[[Real], object]) -> Value:
         fine = Precise(2 * self.a.bits)
         step = fine.library.ldexp(abs(centre) or 1, -self.a.bits * 2 // 3)
-        samples = [
+        values = [
             self.at(node.args[0], node.name, placed(fine.convert(centre) + side * step), fine)
             for side in (-1, 0, 1)
         ]
@@ -264,7 +263,7 @@ class _Evaluation:
         centred = Precise(self.a.bits)
         self.at(node.args[0], node.name, placed(centre), centred)
         self.a.note_gap(centred.gap)
-        return entrywise(quotient, samples) if isinstance(samples[0], list) else quotient(*samples)
+        return entrywise(quotient, values) if isinstance(values[0], list) else quotient(*values)
 
 
 _SPECIAL: dict[str, Callable[[_Evaluation, Node], Value]] = {

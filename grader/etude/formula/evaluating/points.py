@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ..domains import Domain, Range, Scope
+from ..domains import Domain, Range, Scope, Size
 
 Point = Mapping[str, Any]
 FREE_INDEX = "#"  # Chooses the entry that `x_i` stands for outside any sum.
@@ -47,6 +47,10 @@ def points(scope: Scope) -> tuple[Point, ...]:
     )
 
 
+def size_at(point: Point, size: Size) -> int:
+    return size if isinstance(size, int) else int(point[size])
+
+
 def moderate_points(scope: Scope) -> list[Point]:
     """Points with no special values, and none very large or small."""
     return [points(scope)[at] for at in MODERATE] if scope else list(points(scope))
@@ -72,9 +76,9 @@ def _draws(name: str, domain: Domain) -> tuple[Any, ...]:
     symbolic = _LARGEST_MATRIX if domain.kind == "matrix" else _SAMPLE_POOL
     length = math.prod(size if isinstance(size, int) else symbolic for size in domain.sizes)
     # Entries of very different sizes would only make matrices ill-conditioned.
-    tame = {} if domain.kind == "sample" else {"extreme": "high", "wide": "moderate"}
+    milder = {} if domain.kind == "sample" else {"extreme": "high", "wide": "moderate"}
     pools = [
-        [_draw(rng, domain.entries, tame.get(style, style)) for _ in range(min(length, 997))]
+        [_draw(rng, domain.entries, milder.get(style, style)) for _ in range(min(length, 997))]
         for style in _STYLES
     ]
     for at in SMALL[:3]:  # Data that are all alike make a poor counterexample.
@@ -126,10 +130,7 @@ def nudged(point: Point, scope: Scope) -> Point:
 
     moved = dict(point)
     for name in continuous(scope):
-        held, values = point[name], scope[name].entries
-        moved[name] = (
-            tuple(nudge(x, values) for x in held)
-            if isinstance(held, tuple)
-            else nudge(held, values)
-        )
+        value, values = point[name], scope[name].entries
+        is_array = isinstance(value, tuple)
+        moved[name] = tuple(nudge(x, values) for x in value) if is_array else nudge(value, values)
     return moved

@@ -1,10 +1,9 @@
 """Shapes, worked out with symbolic sizes: a product must fit whatever n and d are."""
 
 from ..domains import Scope, Size
-from ..errors import Misshapen
-from ..reading.reductions import RAISED_DOT
+from ..errors import ShapeError
 from ..tree import MINUS_ONE, REDUCTIONS, Node, call, size_node, walk
-from ..vocabulary import ELEMENTWISE
+from ..vocabulary import ELEMENTWISE, RAISED_DOT
 
 Shape = tuple[Size, Size]
 SCALAR: Shape = (1, 1)
@@ -22,10 +21,6 @@ def describe_shape(shape: Shape) -> str:
     if 1 in shape:
         return f"a column of {shape[0]}" if shape[1] == 1 else f"a row of {shape[1]}"
     return f"a matrix of {shape[0]} by {shape[1]}"
-
-
-def shape_of(node: Node, scope: Scope) -> Shape:
-    return fit(node, scope)[1]
 
 
 def fit(node: Node, scope: Scope) -> tuple[Node, Shape]:
@@ -51,7 +46,7 @@ def fit(node: Node, scope: Scope) -> tuple[Node, Shape]:
         case "div" if shapes[1][1] == 1:
             return _alike(node, shapes, "divided by")
         case "div":
-            raise Misshapen("nothing can be divided by a matrix; multiply by its inverse.")
+            raise ShapeError("nothing can be divided by a matrix; multiply by its inverse.")
         case "pow" | "inv":
             return _power(node, *shapes)
         case "neg" | "pinned":
@@ -86,9 +81,9 @@ def _alike(node: Node, shapes: list[Shape], verb: str) -> tuple[Node, Shape]:
         return node, SCALAR
     result = next((shape for shape in arrays if shape != ANY_SQUARE), ANY_SQUARE)
     for shape in shapes:
-        spreads = shape == SCALAR and (1 in result or node.op != "add")
-        if not (shape == result or spreads or (shape == ANY_SQUARE and result[0] == result[1])):
-            raise Misshapen(f"{describe_shape(shape)} cannot be {verb} {describe_shape(result)}.")
+        broadcasts = shape == SCALAR and (1 in result or node.op != "add")
+        if not (shape == result or broadcasts or (shape == ANY_SQUARE and result[0] == result[1])):
+            raise ShapeError(f"{describe_shape(shape)} cannot be {verb} {describe_shape(result)}.")
     return (
         sized(node, result[0]) if ANY_SQUARE in shapes and result != ANY_SQUARE else node
     ), result
@@ -109,7 +104,7 @@ def _product(node: Node, left: Shape, right: Shape) -> tuple[Node, Shape]:
     if node.op == "dot" and node.name != RAISED_DOT and left == (right[0], 1):
         vector, matrix = node.args
         return Node("mul", (call("transpose", matrix), vector), _FLAT), (right[1], 1)
-    raise Misshapen(f"{describe_shape(left)} cannot multiply {describe_shape(right)}.")
+    raise ShapeError(f"{describe_shape(left)} cannot multiply {describe_shape(right)}.")
 
 
 def needs_flat_vectors(fitted: Node) -> bool:
@@ -124,15 +119,15 @@ def _power(node: Node, base: Shape, exponent: Shape = SCALAR) -> tuple[Node, Sha
         exponent_node = node.args[1] if node.op == "pow" else MINUS_ONE
         return call("pow" if base == SCALAR else "matrix power", node.args[0], exponent_node), base
     if node.op == "inv" or node.args[1] == MINUS_ONE:
-        raise Misshapen(f"{describe_shape(base)} has no inverse.")
+        raise ShapeError(f"{describe_shape(base)} has no inverse.")
     if 1 not in base or 1 not in exponent:
-        raise Misshapen(f"{describe_shape(base)} has no such power.")
+        raise ShapeError(f"{describe_shape(base)} has no such power.")
     return _alike(node, [base, exponent], "raised to")
 
 
 def _derivative(body: Shape, variable: Shape) -> Shape:
     if SCALAR not in (body, variable):
-        raise Misshapen("only a scalar has a gradient.")
+        raise ShapeError("only a scalar has a gradient.")
     return variable if body == SCALAR else body
 
 
@@ -150,17 +145,17 @@ def _other(node: Node, shapes: list[Shape]) -> Shape:
         return len(shapes), first[1]
     if op == "entry":
         if len(shapes) == 2 and 1 not in first:
-            raise Misshapen("an entry of a matrix needs two subscripts, as in X[i, j].")
+            raise ShapeError("an entry of a matrix needs two subscripts, as in X[i, j].")
         if len(shapes) > 3:
-            raise Misshapen("an entry has at most two subscripts.")
+            raise ShapeError("an entry has at most two subscripts.")
         shapes = shapes[1:]
     if misfit := next((shape for shape in shapes if shape != SCALAR), None):
-        raise Misshapen(f"{describe_shape(misfit)} cannot stand in `{op}`.")
+        raise ShapeError(f"{describe_shape(misfit)} cannot stand in `{op}`.")
     if op == "eye":
         size = node.args[0]
         if size.op == "symbol":
             return size.name, size.name
         if size.op != "number" or size.value.denominator != 1 or size.value < 1:
-            raise Misshapen("the size of an identity matrix is a whole number or a symbol.")
+            raise ShapeError("the size of an identity matrix is a whole number or a symbol.")
         return int(size.value), int(size.value)
     return {"list": (len(shapes), 1), "row": (1, len(shapes))}.get(op, SCALAR)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ..domains import Range, Scope
 from ..tree import Node, free_names
 from .arithmetic import Real, Undefined
-from .evaluate import FLOATS, Budget, evaluate
+from .evaluate import FLOATS, WorkBudget, evaluate
 from .matrices import entries
 from .points import Point, points
 
@@ -34,14 +34,14 @@ class Line:
     def at(self, t: Real) -> Point:
         moved = dict(self.through)
         for name in self.names:
-            held = moved[name]
-            moved[name] = (t, *held[1:]) if isinstance(held, tuple) else t
+            value = moved[name]
+            moved[name] = (t, *value[1:]) if isinstance(value, tuple) else t
         return moved
 
-    def grid(self, landmarks: Iterable[float]) -> list[float]:
-        """Places to look, spread over the whole domain and gathered around the landmarks."""
+    def grid(self, constants: Iterable[float]) -> list[float]:
+        """Places to look, spread over the whole domain and denser near these constants."""
         values = self.values
-        marks = [mark * scale for mark in landmarks for scale in (0.9, 1, 1.1, 4)]
+        marks = [mark * scale for mark in constants for scale in (0.9, 1, 1.1, 4)]
         if self.is_size:
             places = [*_SIZES, *marks]
         else:
@@ -58,7 +58,7 @@ def line_along(name: str, through: Point, scope: Scope) -> Line:
     return Line(through, (name,), scope[name].entries, name in scope.sizes)
 
 
-def rough_value(tree: Node, scope: Scope, point: Point, budget: Budget) -> float | None:
+def rough_value(tree: Node, scope: Scope, point: Point, budget: WorkBudget) -> float | None:
     """The value in floats, or the first entry of it."""
     try:
         return entries(evaluate(tree, scope, point, FLOATS, budget))[0]
@@ -66,20 +66,20 @@ def rough_value(tree: Node, scope: Scope, point: Point, budget: Budget) -> float
         return None
 
 
-def curve_of(tree: Node, line: Line, scope: Scope, budget: Budget) -> Curve:
+def curve_of(tree: Node, line: Line, scope: Scope, budget: WorkBudget) -> Curve:
     return lambda t: rough_value(tree, scope, line.at(t), budget)
 
 
-def landmarks(tree: Node, scope: Scope) -> set[float]:
-    """The sizes of the constants in a formula, which is where its thresholds tend to be."""
+def constant_sizes(tree: Node, scope: Scope) -> set[float]:
+    """The sizes of the constants in a formula, which is where its breakpoints tend to be."""
     if tree.op != "row" and not free_names(tree):
         try:
-            value = evaluate(tree, scope, points(scope)[0], FLOATS, Budget(1000))
+            value = evaluate(tree, scope, points(scope)[0], FLOATS, WorkBudget(1000))
         except Undefined:
             return set()
         if not isinstance(value, list):
             return {abs(value), 1 / abs(value)} if value else set()
-    return set().union(*(landmarks(arg, scope) for arg in tree.args))
+    return set().union(*(constant_sizes(arg, scope) for arg in tree.args))
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def crossings(curve: Curve, grid: list[float], whole: bool = False) -> list[Cros
         if left[1] * right[1] > 0 <= left[1] * middle[1]
         and abs(middle[1]) < (1 - 1e-9) * min(abs(left[1]), abs(right[1]))
     ]
-    for left, middle, right in sorted(dips, key=lambda dip: _oddness(dip[1][0]))[:_MOST_CROSSINGS]:
+    for left, middle, right in sorted(dips, key=lambda dip: _log_size(dip[1][0]))[:_MOST_CROSSINGS]:
         t, value = _lowest(curve, left[0], middle, right[0], whole)
         if value * left[1] < 0:
             seen.append((t, value))
@@ -111,9 +111,8 @@ def crossings(curve: Curve, grid: list[float], whole: bool = False) -> list[Cros
         found += [Crossing(t, t, t) for (t, y), (_, z) in (seen[:2], seen[:-3:-1]) if z and not y]
     signed = sorted(pair for pair in seen if pair[1])
     changes = [(a, b) for a, b in pairwise(signed) if (a[1] > 0) != (b[1] > 0)]
-    for (low, value), (high, _) in sorted(changes, key=lambda c: _oddness(c[0][0]))[
-        :_MOST_CROSSINGS
-    ]:
+    changes.sort(key=lambda change: _log_size(change[0][0]))
+    for (low, value), (high, _) in changes[:_MOST_CROSSINGS]:
         at = _bisect(partial(_has_sign, curve, value), low, high, whole)
         found.append(Crossing(low, at, high))
     return found
@@ -123,7 +122,8 @@ def _has_sign(curve: Curve, like: float, t: float) -> bool:
     return (curve(t) or 0) * math.copysign(1, like) > 0
 
 
-def _oddness(t: float) -> float:
+def _log_size(t: float) -> float:
+    """How far a number is from 1 in order of magnitude. Places near 1 are searched first."""
     return abs(math.log(abs(t))) if t else 0.0
 
 
@@ -131,7 +131,9 @@ def _with_edges(curve: Curve, grid: list[float], whole: bool) -> list[tuple[floa
     """The curve on the grid, and just inside any place where it stops having a value."""
     values = {t: curve(t) for t in grid}
     for low, high in pairwise(grid):
-        if (values[low] is None) != (values[high] is None) and _oddness(low) + _oddness(high) < 30:
+        if (values[low] is None) != (values[high] is None) and _log_size(low) + _log_size(
+            high
+        ) < 30:
             outside, inside = (low, high) if values[low] is None else (high, low)
             edge = _bisect(lambda t: curve(t) is None, outside, inside, whole, steps=24)
             values[edge] = curve(edge)

@@ -1,7 +1,7 @@
 """Whether two formulas have the same values.
 
 Floats look at many points quickly. Anything suspicious, a few ordinary points and both sides
-of every threshold are then checked with as many digits as they need. Floats never decide that
+of every breakpoint are then checked with as many digits as they need. Floats never decide that
 an answer is wrong.
 """
 
@@ -12,11 +12,11 @@ from functools import cached_property, lru_cache
 
 from ..domains import Scope
 from ..evaluating.arithmetic import OutOfReach, Pole, Real, Singular, TooMuchWork
-from ..evaluating.breakpoints import Thresholds, thresholds
+from ..evaluating.breakpoints import Breakpoints, breakpoints
+from ..evaluating.evaluable import Evaluable, PointValue
 from ..evaluating.evaluate import FLOATS
 from ..evaluating.functions import SLOW, SLOW_BITS
 from ..evaluating.points import MODERATE, SMALL, Point, continuous, moderate_points, nudged, points
-from ..evaluating.samples import Formula, Sample
 from ..tree import inputs, walk
 from .modes import EQUAL, PROPORTIONAL, Mode
 
@@ -25,32 +25,34 @@ WORK = 700_000
 _PRECISE_POINTS = 3
 _ENOUGH_POINTS = 5
 _PLENTY_OF_POINTS = 20
-_HOSTS = 7
+_BASE_POINTS = 7
 
-Trial = tuple[Point, ...]  # One point, or two that differ only in the mode's variables.
+TestPoints = tuple[Point, ...]  # One point, or two that differ only in the mode's variables.
 
 
 @dataclass(frozen=True)
-class Outcome:
-    same: bool | None
-    witness: Trial = ()  # Where they differ.
+class Agreement:
+    same: bool | None  # None if it could not be decided.
+    differs_at: TestPoints = ()
     bits: int = PRECISIONS[0]  # The precision that showed it.
     doubt: str = ""  # Why it could not be decided.
     work: int = 0  # What it took to find out.
 
 
 @dataclass
-class Tally:
+class WorkCounter:
     """The work of several comparisons together."""
 
     work: int = 0
 
-    def count(self, outcome: Outcome) -> Outcome:
+    def count(self, outcome: Agreement) -> Agreement:
         self.work += outcome.work
         return outcome
 
 
-class Finding(Enum):
+class AtPoint(Enum):
+    """What comparing the formulas at one point shows."""
+
     SAME = auto()
     DIFFERENT = auto()
     NO_KEY = auto()  # The key has no value here, so the point does not count.
@@ -58,37 +60,41 @@ class Finding(Enum):
     UNSURE = auto()
 
 
-def compare(answer: Formula, key: Formula, mode: Mode, where_defined: bool = False) -> Outcome:
+def compare(
+    answer: Evaluable, key: Evaluable, mode: Mode, where_defined: bool = False
+) -> Agreement:
     """With `where_defined`, points at which the answer has no value do not count either."""
     comparison = Comparison(answer, key, mode, where_defined)
     return replace(comparison.run(), work=comparison.work)
 
 
-def in_small_numbers(answer: Formula, key: Formula, mode: Mode, outcome: Outcome) -> Outcome:
+def in_small_numbers(
+    answer: Evaluable, key: Evaluable, mode: Mode, outcome: Agreement
+) -> Agreement:
     """The same difference at a point that can be checked by hand, if there is one."""
     comparison = Comparison(answer, key, mode, where_defined=False)
-    comparison.work = WORK * 3 // 4  # It is not worth much.
+    comparison.work = WORK * 3 // 4  # A neater example deserves only a quarter of the work.
     for at in SMALL if key.scope else ():
-        trial = seeded_trial(at, key, mode)
-        if trial is outcome.witness:
+        test = seeded_test(at, key, mode)
+        if test is outcome.differs_at:
             break
-        if comparison.precisely(trial) == Finding.DIFFERENT:
-            return Outcome(False, trial, comparison.bits)
+        if comparison.precisely(test) == AtPoint.DIFFERENT:
+            return Agreement(False, test, comparison.bits)
     return outcome
 
 
-def joined(samples: list[Sample]) -> Sample:
-    if len(samples) == 1:
-        return samples[0]
-    return Sample(
-        [entry for sample in samples for entry in sample.entries],
-        next((sample.failure for sample in samples if sample.failure), None),
-        max(sample.gap for sample in samples),
-        sum(sample.work for sample in samples),
+def joined(results: list[PointValue]) -> PointValue:
+    if len(results) == 1:
+        return results[0]
+    return PointValue(
+        [entry for result in results for entry in result.entries],
+        next((result.failure for result in results if result.failure), None),
+        max(result.gap for result in results),
+        sum(result.work for result in results),
     )
 
 
-def trial_at(point: Point, key: Formula, mode: Mode, small: bool = False) -> Trial:
+def test_at(point: Point, key: Evaluable, mode: Mode, small: bool = False) -> TestPoints:
     if mode.kind == EQUAL:
         return (point,)
     partner = point
@@ -107,15 +113,15 @@ def _partners(point: Point, scope: Scope, mode: Mode, small: bool) -> Iterator[P
 
 
 @lru_cache(maxsize=256)
-def _known_trials(key: Formula, mode: Mode) -> dict[int, Trial]:
+def _known_tests(key: Evaluable, mode: Mode) -> dict[int, TestPoints]:
     return {}
 
 
-def seeded_trial(at: int, key: Formula, mode: Mode) -> Trial:
-    """The same objects each time, so that the key's remembered values are found again."""
-    known = _known_trials(key, mode)
+def seeded_test(at: int, key: Evaluable, mode: Mode) -> TestPoints:
+    """The same objects each time, so that the key's cached values are found again."""
+    known = _known_tests(key, mode)
     if at not in known:
-        known[at] = trial_at(points(key.scope)[at], key, mode, small=at in SMALL)
+        known[at] = test_at(points(key.scope)[at], key, mode, small=at in SMALL)
     return known[at]
 
 
@@ -124,7 +130,7 @@ def close(gaps: list[tuple[Real, Real]], tolerance: Real) -> bool:
 
 
 class Comparison:
-    def __init__(self, answer: Formula, key: Formula, mode: Mode, where_defined: bool) -> None:
+    def __init__(self, answer: Evaluable, key: Evaluable, mode: Mode, where_defined: bool) -> None:
         self.answer, self.key, self.mode, self.where_defined = answer, key, mode, where_defined
         self.scope = key.scope
         self.work = 0
@@ -138,76 +144,78 @@ class Comparison:
             most = SLOW_BITS // 2 if "derivative" in operations else SLOW_BITS
         self.precisions = [bits for bits in PRECISIONS if bits <= most]
 
-    def run(self) -> Outcome:
+    def run(self) -> Agreement:
         doubt = ""
-        poles: list[Trial] = []
-        for trial, precisely, essential in self.trials():
+        poles: list[TestPoints] = []
+        for test, precisely, essential in self.tests():
             if self.work > WORK:
-                return Outcome(None, doubt="it takes too much work to check")
-            finding = self.precisely(trial) if precisely else self.quickly(trial)
-            if finding == Finding.DIFFERENT:
-                return Outcome(False, trial, self.bits)
-            if finding == Finding.SAME:
-                self.agreed.append(trial[0])
+                return Agreement(None, doubt="it takes too much work to check")
+            finding = self.precisely(test) if precisely else self.quickly(test)
+            if finding == AtPoint.DIFFERENT:
+                return Agreement(False, test, self.bits)
+            if finding == AtPoint.SAME:
+                self.agreed.append(test[0])
                 self.confirmed += precisely
-            elif finding == Finding.POLE:
-                poles.append(trial)
-            elif finding == Finding.UNSURE and essential:
-                doubt = "it has a threshold too far out to check"
+            elif finding == AtPoint.POLE:
+                poles.append(test)
+            elif finding == AtPoint.UNSURE and essential:
+                doubt = "it has a breakpoint too far out to check"
         if len(poles) > 2 * len(self.agreed):
-            return Outcome(False, poles[0])
+            return Agreement(False, poles[0])
         if not self.confirmed or len(self.agreed) < (_ENOUGH_POINTS if self.inputs else 1):
             doubt = "there are too few points at which it can be compared with the key"
-        elif not all(found.complete for found in self.thresholds):
-            doubt = "it has more thresholds than can be checked"
-        return Outcome(None if doubt else True, doubt=doubt)
+        elif not all(found.complete for found in self.breakpoints):
+            doubt = "it has more breakpoints than can be checked"
+        return Agreement(None if doubt else True, doubt=doubt)
 
     @cached_property
-    def thresholds(self) -> tuple[Thresholds, Thresholds]:
+    def breakpoints(self) -> tuple[Breakpoints, Breakpoints]:
         with_factors = self.mode.kind == PROPORTIONAL
-        return self.key.thresholds, thresholds(self.answer.tree, self.scope, with_factors)
+        return self.key.breakpoints, breakpoints(self.answer.tree, self.scope, with_factors)
 
-    def trials(self) -> Iterator[tuple[Trial, bool, bool]]:
-        """Each trial, whether to check it precisely, and whether a verdict needs it."""
+    def tests(self) -> Iterator[tuple[TestPoints, bool, bool]]:
+        """Each test, whether to check it precisely, and whether a verdict needs it."""
         for at in range(len(points(self.scope)) if self.inputs else 1):
             ordinary = at in MODERATE or at > MODERATE[-1]
             precisely = not self.inputs or (ordinary and self.confirmed < _PRECISE_POINTS)
-            yield seeded_trial(at, self.key, self.mode), precisely, False
-        self.work += self.thresholds[1].work
-        probes = {id(probe): probe for found in self.thresholds for probe in found.probes}.values()
+            yield seeded_test(at, self.key, self.mode), precisely, False
+        self.work += self.breakpoints[1].work
+        probes = {id(probe): probe for found in self.breakpoints for probe in found.probes}.values()
         seeded = len(self.agreed)
         for probe in probes:
-            yield trial_at(probe.point, self.key, self.mode), True, probe.essential
-        # A far threshold may matter only for some values of the other symbols, or beyond another.
+            yield test_at(probe.point, self.key, self.mode), True, probe.essential
+        # A far breakpoint may matter only for some values of the other symbols, or beyond another.
         beyond = self.agreed[seeded:]
-        hosts = moderate_points(self.scope)[1:_HOSTS] + beyond[:: 1 + len(beyond) // _HOSTS]
+        bases = (
+            moderate_points(self.scope)[1:_BASE_POINTS] + beyond[:: 1 + len(beyond) // _BASE_POINTS]
+        )
         for probe in probes:
             if probe.rare and self.inputs - set(probe.moved):
-                for host in hosts:
-                    point = {**host, **{name: probe.point[name] for name in probe.moved}}
-                    yield trial_at(point, self.key, self.mode), False, False
+                for base in bases:
+                    point = {**base, **{name: probe.point[name] for name in probe.moved}}
+                    yield test_at(point, self.key, self.mode), False, False
 
-    def sample(self, formula: Formula, trial: Trial, bits: int) -> Sample:
-        sample = joined([formula.at(point, bits) for point in trial])
-        self.work += sample.work
-        return sample
+    def value_at(self, formula: Evaluable, test: TestPoints, bits: int) -> PointValue:
+        result = joined([formula.at(point, bits) for point in test])
+        self.work += result.work
+        return result
 
-    def quickly(self, trial: Trial) -> Finding:
-        key = self.sample(self.key, trial, FLOATS.bits)
+    def quickly(self, test: TestPoints) -> AtPoint:
+        key = self.value_at(self.key, test, FLOATS.bits)
         if key.failure:
             # Floats cannot take a derivative or hold a huge value, so more digits may be needed.
             retry = key.failure is OutOfReach and len(self.agreed) < _PLENTY_OF_POINTS
-            return self.precisely(trial, thorough=False) if retry else Finding.NO_KEY
-        answer = self.sample(self.answer, trial, FLOATS.bits)
+            return self.precisely(test, thorough=False) if retry else AtPoint.NO_KEY
+        answer = self.value_at(self.answer, test, FLOATS.bits)
         if answer.failure is TooMuchWork:
-            return Finding.UNSURE
+            return AtPoint.UNSURE
         comparable = not answer.failure and len(answer.entries) == len(key.entries)
         if comparable and close(self.mode.gaps(answer.entries, key.entries), 1e-10):
-            return Finding.SAME
-        return self.precisely(trial, thorough=False)
+            return AtPoint.SAME
+        return self.precisely(test, thorough=False)
 
-    def precisely(self, trial: Trial, thorough: bool = True) -> Finding:
-        """Raise the precision until the formulas agree, or a gap between them stays put.
+    def precisely(self, test: TestPoints, thorough: bool = True) -> AtPoint:
+        """Raise the precision until the formulas agree, or a gap between them stops shrinking.
 
         A `thorough` check does not trust agreement while any term is too small to be seen.
         """
@@ -218,43 +226,46 @@ class Comparison:
             if (bits < needed and not last and bits != self.precisions[-2]) or self.work > WORK:
                 continue
             self.bits = bits
-            key, answer = self.sample(self.key, trial, bits), self.sample(self.answer, trial, bits)
+            key, answer = (
+                self.value_at(self.key, test, bits),
+                self.value_at(self.answer, test, bits),
+            )
             gap = max(key.gap, answer.gap)
             # Two small terms may multiply, so twice the gap is wanted, where it can be had.
             needed = 2 * gap + 100
             sees_all = bits >= needed or (bits in self.precisions[-2:] and bits >= gap + 100)
             if key.failure or answer.failure:
                 if sees_all or key.out_of_reach or answer.out_of_reach:
-                    return self.without_value(trial, key, answer)
+                    return self.without_value(test, key, answer)
             elif len(answer.entries) != len(key.entries):
-                return Finding.DIFFERENT
+                return AtPoint.DIFFERENT
             else:
                 gaps = self.mode.gaps(answer.entries, key.entries)
                 if close(gaps, key.entries[0].context.ldexp(1, 40 - bits)):
                     if sees_all or not thorough or (last and answer.gap <= key.gap + 64):
-                        return Finding.SAME
+                        return AtPoint.SAME
                 elif sees_all and earlier is not None:
                     return _trend(earlier, gaps, bits)
                 earlier = gaps if sees_all else None
             if gap > self.precisions[-1] and not thorough:
                 break
-        return Finding.UNSURE
+        return AtPoint.UNSURE
 
-    def without_value(self, trial: Trial, key: Sample, answer: Sample) -> Finding:
+    def without_value(self, test: TestPoints, key: PointValue, answer: PointValue) -> AtPoint:
         if key.failure:
-            return Finding.UNSURE if key.out_of_reach else Finding.NO_KEY
+            return AtPoint.UNSURE if key.out_of_reach else AtPoint.NO_KEY
         assert answer.failure is not None
         if answer.out_of_reach:
-            return Finding.UNSURE
+            return AtPoint.UNSURE
         if self.where_defined:
-            return Finding.NO_KEY
-        if issubclass(answer.failure, Pole) and all(map(self.is_isolated, trial)):
-            return Finding.POLE
-        return Finding.DIFFERENT
+            return AtPoint.NO_KEY
+        if issubclass(answer.failure, Pole) and all(map(self.is_isolated, test)):
+            return AtPoint.POLE
+        return AtPoint.DIFFERENT
 
     def is_isolated(self, point: Point) -> bool:
         """Whether a pole, if the answer has one here, is not part of a whole region of them."""
-        failure = self.sample(self.answer, (nudged(point, self.scope),), self.bits).failure
+        failure = self.value_at(self.answer, (nudged(point, self.scope),), self.bits).failure
         if failure is None or not issubclass(failure, Pole):
             return True
         if failure is Singular:
@@ -264,16 +275,16 @@ class Comparison:
         others = (
             {**point, **{n: other[n] for n in names}} for other in moderate_points(self.scope)
         )
-        return all(self.sample(self.answer, (other,), FLOATS.bits).failure for other in others)
+        return all(self.value_at(self.answer, (other,), FLOATS.bits).failure for other in others)
 
 
-def _trend(earlier: list[tuple[Real, Real]], later: list[tuple[Real, Real]], bits: int) -> Finding:
+def _trend(earlier: list[tuple[Real, Real]], later: list[tuple[Real, Real]], bits: int) -> AtPoint:
     """A real gap stays as the precision rises, and rounding shrinks."""
-    finding = Finding.SAME
+    finding = AtPoint.SAME
     for (before, _), (after, size) in zip(earlier, later, strict=True):
         if abs(after) <= after.context.ldexp(size, 40 - bits) or abs(after) < abs(before) * 1e-15:
             continue
         if abs(after - before) <= abs(after) * 1e-6:
-            return Finding.DIFFERENT
-        finding = Finding.UNSURE
+            return AtPoint.DIFFERENT
+        finding = AtPoint.UNSURE
     return finding

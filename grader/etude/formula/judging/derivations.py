@@ -1,7 +1,7 @@
 """A student's own lines of working, from a given start to a goal.
 
 A line follows from the one before if both say what the start says, so each is compared with the
-start. Then no line is held to account at points where the start itself has no value.
+start. That way no line is tested at points where the start itself has no value.
 """
 
 import re
@@ -14,25 +14,24 @@ from typing import Any
 import sympy
 
 from ..domains import Scope, scope_of
-from ..errors import Misshapen, Unreadable
+from ..errors import MAX_LINES, ShapeError, Unreadable
+from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import continuous
-from ..evaluating.samples import Formula
-from ..reading.derivation_lines import Chain, Statement, read_line
+from ..reading.derivation_lines import Chain, TypedStep, read_line
 from ..reading.equations import has_derivative
 from ..reading.from_sympy import from_sympy
 from ..tree import Node, call, difference, inputs
-from .comparison import WORK, Tally, compare
+from .comparison import WORK, WorkCounter, compare
 from .counterexamples import counterexample, sentence
-from .diagnosis import find_slip, shape_slip
+from .diagnosis import diagnose, diagnose_shape
 from .goals import Ending, Goal
-from .judge import Verdict, fitted, key_formula, outcome_of
+from .judge import Verdict, agreement_of, fitted, key_formula
 from .modes import FACTOR, Mode
 from .roots import same_roots
 
 _MOST_DOUBTS = 3  # Undecided steps are the slowest, and a person will read the rest anyway.
 _MOST_WORK = 5 * WORK  # For all lines together.
-MAX_LINES = 40
-MAX_STEPS = 80  # Formulas on all lines together.
+MAX_FORMULAS = 80  # Formulas on all lines together.
 
 
 @dataclass(frozen=True)
@@ -79,27 +78,27 @@ def check_steps(
     read, unreadable = _read(
         lines.splitlines() if isinstance(lines, str) else lines, scope, equation
     )
-    tex = tuple(r" \implies ".join(statement.tex for statement in line) for line in read)
-    doubtful, doubts, tally = None, 0, Tally()
+    tex = tuple(r" \implies ".join(step.tex for step in line) for line in read)
+    doubtful, doubts, counter = None, 0, WorkCounter()
     for number, line in enumerate(read, 1):
-        for statement in line if doubts < _MOST_DOUBTS else ():
-            for fault in (_equation_faults if equation else _faults)(statement, key, mode, tally):
+        for step in line if doubts < _MOST_DOUBTS else ():
+            for fault in (_equation_faults if equation else _faults)(step, key, mode, counter):
                 if fault.verdict == "incorrect":
                     return _at_line(number, fault, tex)
                 doubtful, doubts = doubtful or _at_line(number, fault, tex), doubts + 1
     if unreadable:
         return replace(unreadable, tex=tex)
-    last = [statement for line in read for statement in line][-1]
+    last = [step for line in read for step in line][-1]
     ending = _judge_ending(last, from_sympy(start), key, goal, equation)
     return replace(doubtful if doubtful and ending.verdict != "incorrect" else ending, tex=tex)
 
 
 @lru_cache(maxsize=128)
-def _starting_formula(start: Any, scope: Scope) -> Formula:
+def _starting_formula(start: Any, scope: Scope) -> Evaluable:
     equation = isinstance(start, sympy.Eq)
-    as_given = key_formula(start, scope, equation)
+    original = key_formula(start, scope, equation)
     if not start.has(sympy.Derivative):
-        return as_given
+        return original
     # Derivatives that SymPy can take are much quicker to evaluate than differences.
     sides = [
         side.replace(sympy.Derivative, lambda body, *variables: body.diff(*variables))
@@ -110,11 +109,11 @@ def _starting_formula(start: Any, scope: Scope) -> Formula:
             sympy.Eq(*sides, evaluate=False) if equation else sides[0], scope, equation
         )
     except ValueError:
-        return as_given
-    return taken if outcome_of(taken, as_given, Mode()).same else as_given
+        return original
+    return taken if agreement_of(taken, original, Mode()).same else original
 
 
-def _unknown(name: str | None, key: Formula) -> str:
+def _unknown(name: str | None, key: Evaluable) -> str:
     candidates = inputs(key.tree, key.scope) & set(continuous(key.scope))
     if name is None and len(candidates) == 1:
         return candidates.pop()
@@ -125,64 +124,66 @@ def _unknown(name: str | None, key: Formula) -> str:
 
 def _read(
     lines: Sequence[str], scope: Scope, equation: bool
-) -> tuple[list[list[Statement]], StepsJudgement | None]:
+) -> tuple[list[list[TypedStep]], StepsJudgement | None]:
     """The lines up to the first that cannot be read, and what is wrong with that one."""
-    read: list[list[Statement]] = []
-    statements: list[Statement] = []
+    read: list[list[TypedStep]] = []
+    steps: list[TypedStep] = []
     for number, text in enumerate(lines, 1):
         try:
-            line = read_line(text, scope, equation, statements[-1] if statements else None)
-            statements += line
-            steps = sum(len(chain) for each in statements for chain in each.alternatives)
-            if number > MAX_LINES or steps > MAX_STEPS:
+            line = read_line(text, scope, equation, steps[-1] if steps else None)
+            steps += line
+            formulas = sum(len(chain) for each in steps for chain in each.alternatives)
+            if number > MAX_LINES or formulas > MAX_FORMULAS:
                 raise Unreadable(
-                    f"a derivation has at most {MAX_LINES} lines and {MAX_STEPS} formulas."
+                    f"a derivation has at most {MAX_LINES} lines and {MAX_FORMULAS} formulas."
                 )
         except Unreadable as error:
             message = f"Line {number} cannot be read. {error}"
             return read, StepsJudgement("unreadable", message, message, number)
         read.append(line)
-    if not statements:
+    if not steps:
         message = "There is no working here; type one step on each line."
         return read, StepsJudgement("unreadable", message, message)
     return read, None
 
 
-def _faults(statement: Statement, key: Formula, mode: Mode, tally: Tally) -> list[_Fault]:
+def _faults(step: TypedStep, key: Evaluable, mode: Mode, counter: WorkCounter) -> list[_Fault]:
     faults: list[_Fault] = []
-    for tree in statement.alternatives[0]:
-        if tally.work > _MOST_WORK:
+    for tree in step.alternatives[0]:
+        if counter.work > _MOST_WORK:
             return [*faults, _TOO_MUCH_WORK]
         try:
             formula = fitted(tree, key)
-        except Misshapen as error:
+        except ShapeError as error:
             return [_Fault("incorrect", str(error), "Check that the shapes fit.")]
-        outcome = tally.count(outcome_of(formula, key, mode))
+        outcome = counter.count(agreement_of(formula, key, mode))
         if outcome.same is None:
             faults.append(_Fault("review", outcome.doubt))
         elif not outcome.same:
-            slip = (find_slip if outcome.witness else shape_slip)(formula, key, mode)
-            example = counterexample(formula, key, mode, outcome) if outcome.witness else None
+            slip = (diagnose if outcome.differs_at else diagnose_shape)(formula, key, mode)
+            example = counterexample(formula, key, mode, outcome) if outcome.differs_at else None
             detail, hint = (slip.detail, slip.hint) if slip else ("", "")
             return [_Fault("incorrect", detail, hint, example)]
     return faults
 
 
-def _equation_faults(statement: Statement, key: Formula, mode: Mode, tally: Tally) -> list[_Fault]:
+def _equation_faults(
+    step: TypedStep, key: Evaluable, mode: Mode, counter: WorkCounter
+) -> list[_Fault]:
     try:
-        each = [_equations(chain, key.scope, tally) for chain in statement.alternatives]
+        each = [_equations(chain, key.scope, counter) for chain in step.alternatives]
         if len(each) > 1:
             if any(len(equations) > 1 for equations in each):
                 return [_Fault("review", "it joins chains of equations with `or`")]
             each = [[reduce(lambda a, b: call("mul", a, b), (equations[0] for equations in each))]]
-        residuals = [Formula(tree, key.scope) for tree in each[0]]
-    except Misshapen as error:
+        residuals = [Evaluable(tree, key.scope) for tree in each[0]]
+    except ShapeError as error:
         return [_Fault("incorrect", str(error), "Check that the shapes fit.")]
     faults: list[_Fault] = []
     for residual in residuals:
-        if tally.work > _MOST_WORK:
+        if counter.work > _MOST_WORK:
             return [*faults, _TOO_MUCH_WORK]
-        outcome = tally.count(same_roots(residual, key, mode.variables, as_factor=False))
+        outcome = counter.count(same_roots(residual, key, mode.variables, as_factor=False))
         if outcome.same is None:
             faults.append(_Fault("review", outcome.doubt))
         elif not outcome.same:
@@ -191,16 +192,16 @@ def _equation_faults(statement: Statement, key: Formula, mode: Mode, tally: Tall
     return faults
 
 
-def _equations(chain: Chain, scope: Scope, tally: Tally) -> list[Node]:
+def _equations(chain: Chain, scope: Scope, counter: WorkCounter) -> list[Node]:
     """What a chain sets to zero. An `=` that only rewrites one side is no equation."""
     if len(chain) <= 2:
         return [reduce(difference, chain)]
 
     def rewrites(left: Node, right: Node) -> bool:
-        one, other = Formula(left, scope), Formula(right, scope)
-        if one.shape != other.shape or tally.work > _MOST_WORK:
+        one, other = Evaluable(left, scope), Evaluable(right, scope)
+        if one.shape != other.shape or counter.work > _MOST_WORK:
             return False
-        return bool(tally.count(compare(one, other, Mode(), where_defined=True)).same)
+        return bool(counter.count(compare(one, other, Mode(), where_defined=True)).same)
 
     equations = [difference(*pair) for pair in pairwise(chain) if not rewrites(*pair)]
     return equations or [difference(chain[0], chain[-1])]
@@ -221,12 +222,12 @@ def _at_line(number: int, fault: _Fault, tex: tuple[str, ...]) -> StepsJudgement
 
 
 def _judge_ending(
-    last: Statement, start: Node, key: Formula, goal: Goal, equation: bool
+    last: TypedStep, start: Node, key: Evaluable, goal: Goal, equation: bool
 ) -> StepsJudgement:
     endings = [(chain[0], chain[-1]) if equation else chain[-1:] for chain in last.alternatives]
-    given = start.args if equation else (start,)
+    starts = start.args if equation else (start,)
     wanted = re.sub(r"[$\\`{}]|mathrm", "", goal.description)
-    if any(sorted(map(_outline, sides)) == sorted(map(_outline, given)) for sides in endings):
+    if any(sorted(map(_outline, sides)) == sorted(map(_outline, starts)) for sides in endings):
         message = f"Your last line only repeats the start. It must be {wanted}."
     elif any(has_derivative(side) for sides in endings for side in sides):
         message = "Your last line leaves a derivative to be taken."

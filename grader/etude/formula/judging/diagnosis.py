@@ -1,4 +1,4 @@
-"""The general slips, which need no author to foresee them.
+"""Recognising common slips, such as a wrong sign, that a problem's author need not list.
 
 These only choose the words for an answer that is already known to be wrong, so floats will do.
 """
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ..errors import Misshapen
+from ..errors import ShapeError
+from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import MODERATE
-from ..evaluating.samples import Formula
 from ..evaluating.shapes import SCALAR, describe_shape
 from ..tree import MINUS_ONE, Node, call, inputs, walk
-from .comparison import close, joined, seeded_trial
+from .comparison import close, joined, seeded_test
 from .counterexamples import show
 from .modes import CONSTANT, EQUAL, FACTOR, Mode
 
@@ -28,7 +28,7 @@ class Slip:
     detail: str
 
 
-def find_slip(answer: Formula, key: Formula, mode: Mode) -> Slip | None:
+def diagnose(answer: Evaluable, key: Evaluable, mode: Mode) -> Slip | None:
     if mode.kind == FACTOR:
         return _missing_symbol(answer, key, {*mode.variables})
     values = _values(answer, key, mode)
@@ -57,7 +57,7 @@ def find_slip(answer: Formula, key: Formula, mode: Mode) -> Slip | None:
 TRANSPOSE = Slip("transpose", "Check your transposes.", "It is the transpose of the right answer.")
 
 
-def shape_slip(answer: Formula, key: Formula, mode: Mode) -> Slip:
+def diagnose_shape(answer: Evaluable, key: Evaluable, mode: Mode) -> Slip:
     if mode.kind != FACTOR and _matches(call("transpose", answer.tree), key, mode):
         return TRANSPOSE
     detail = f"It is {describe_shape(answer.shape)}; it should be {describe_shape(key.shape)}."
@@ -67,25 +67,27 @@ def shape_slip(answer: Formula, key: Formula, mode: Mode) -> Slip:
 Values = list[tuple[list[float], list[float]]]
 
 
-def _pairs(answer: Formula, key: Formula, mode: Mode) -> Iterator[tuple[list[float], list[float]]]:
+def _pairs(
+    answer: Evaluable, key: Evaluable, mode: Mode
+) -> Iterator[tuple[list[float], list[float]]]:
     for at in MODERATE[:_POINTS] if key.scope else [0]:
-        trial = seeded_trial(at, key, mode)
-        yours, right = (joined([formula.at(point) for point in trial]) for formula in (answer, key))
+        test = seeded_test(at, key, mode)
+        yours, right = (joined([formula.at(point) for point in test]) for formula in (answer, key))
         if not yours.failure and not right.failure and len(yours.entries) == len(right.entries):
             yield yours.entries, right.entries
 
 
-def _values(answer: Formula, key: Formula, mode: Mode) -> Values:
+def _values(answer: Evaluable, key: Evaluable, mode: Mode) -> Values:
     """The entries of both at a few points; none if floats see no difference there."""
     values = list(_pairs(answer, key, mode))
     unseen = all(close(mode.gaps(*pair), 1e-12) for pair in values)
     return [] if unseen and not _has_decimals(answer) else values
 
 
-def _matches(tree: Node, key: Formula, mode: Mode) -> bool:
+def _matches(tree: Node, key: Evaluable, mode: Mode) -> bool:
     try:
-        changed = Formula(tree, key.scope)
-    except Misshapen:
+        changed = Evaluable(tree, key.scope)
+    except ShapeError:
         return False
     matched = False
     for pair in _pairs(changed, key, mode) if changed.shape == key.shape else ():
@@ -94,7 +96,7 @@ def _matches(tree: Node, key: Formula, mode: Mode) -> bool:
     return matched
 
 
-def _has_decimals(answer: Formula) -> bool:
+def _has_decimals(answer: Evaluable) -> bool:
     """Whether a decimal is typed that could be rounded. A half is not."""
     return any(
         n.op == "number" and n.value.denominator > 2 and "e" not in n.name
@@ -102,7 +104,7 @@ def _has_decimals(answer: Formula) -> bool:
     )
 
 
-def _is_rounded(answer: Formula, values: Values, mode: Mode) -> bool:
+def _is_rounded(answer: Evaluable, values: Values, mode: Mode) -> bool:
     return _has_decimals(answer) and all(close(mode.gaps(*pair), 0.02) for pair in values)
 
 
@@ -145,7 +147,7 @@ def _sign_changes(node: Node) -> Iterator[Node]:
             yield node.with_args(*node.args[:at], changed, *node.args[at + 1 :])
 
 
-def _wrong_entries(values: Values, key: Formula) -> Slip | None:
+def _wrong_entries(values: Values, key: Evaluable) -> Slip | None:
     rows, columns = key.shape
     if not isinstance(rows, int) or not isinstance(columns, int):
         return None
@@ -169,10 +171,10 @@ def _wrong_entries(values: Values, key: Formula) -> Slip | None:
     return Slip("matrix-entry", "Some entries are right, but not all; check each.", detail)
 
 
-def _needed(key: Formula) -> set[str]:
+def _needed(key: Evaluable) -> set[str]:
     """The symbols that are seen to change the key."""
     first, second = (
-        (seeded_trial(at, key, Mode())[0] for at in MODERATE[:2]) if key.scope else ({}, {})
+        (seeded_test(at, key, Mode())[0] for at in MODERATE[:2]) if key.scope else ({}, {})
     )
     needed = set()
     for name in inputs(key.tree, key.scope) - set(key.scope.sizes):
@@ -186,7 +188,7 @@ def _needed(key: Formula) -> set[str]:
     return needed
 
 
-def _missing_symbol(answer: Formula, key: Formula, needed: set[str]) -> Slip | None:
+def _missing_symbol(answer: Evaluable, key: Evaluable, needed: set[str]) -> Slip | None:
     missing = sorted((needed & inputs(key.tree, key.scope)) - inputs(answer.tree, key.scope))
     if not missing:
         return None

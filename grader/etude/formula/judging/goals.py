@@ -18,8 +18,8 @@ from ..vocabulary import FUNCTIONS
 
 _MOST_TERMS_TO_FACTOR = 300
 _HIGHEST_POWER_TO_FACTOR = 24
-# Each of these can dress a formula up in any form: abs(x + 1)^2 has no bracket to multiply out.
-_DISGUISES = {"abs", "bars", "norm", "max", "min", "where", "det", "log", "logbase", "prod", "root"}
+# These can make any formula seem to meet a goal: abs(x + 1)^2 has no bracket to multiply out.
+_HIDE_FORM = {"abs", "bars", "norm", "max", "min", "where", "det", "log", "logbase", "prod", "root"}
 _ALGEBRAIC = {"add", "neg", "mul", "div", "pow", "sqrt", "transpose", "list", "table"}
 
 
@@ -34,11 +34,11 @@ class Ending:
     def nodes(self) -> Iterator[Node]:
         return (node for side in self.sides for node in walk(side))
 
-    def is_disguised(self) -> bool:
-        given = {node.op for node in walk(self.start)}
-        if given & {"abs", "det", "norm"}:
-            given.add("bars")
-        return any(node.op in _DISGUISES - given and free_names(node) for node in self.nodes())
+    def hides_its_form(self) -> bool:
+        in_start = {node.op for node in walk(self.start)}
+        if in_start & {"abs", "det", "norm"}:
+            in_start.add("bars")
+        return any(node.op in _HIDE_FORM - in_start and free_names(node) for node in self.nodes())
 
 
 class Goal(ABC):
@@ -106,7 +106,7 @@ class Expanded(Goal):
 
     def is_met(self, ending: Ending) -> bool:
         ending = replace(ending, sides=[_as_plain_squares(side) for side in ending.sides])
-        return not ending.is_disguised() and all(map(_is_expanded, ending.sides))
+        return not ending.hides_its_form() and all(map(_is_expanded, ending.sides))
 
 
 def _as_plain_squares(node: Node) -> Node:
@@ -154,7 +154,7 @@ class Factored(Goal):
         return "fully factored over the rational numbers, with any common factor taken out"
 
     def is_met(self, ending: Ending) -> bool | None:
-        if ending.is_disguised():
+        if ending.hides_its_form():
             return False
         brackets = [each for side in ending.sides for each in _brackets(side)]
         verdicts = {_is_irreducible(bracket, ending.scope) for bracket in brackets}
@@ -201,7 +201,7 @@ class OneFraction(Goal):
         return "a single fraction, with no fraction above or below its line"
 
     def is_met(self, ending: Ending) -> bool:
-        return not ending.is_disguised() and all(map(_is_one_fraction, ending.sides))
+        return not ending.hides_its_form() and all(map(_is_one_fraction, ending.sides))
 
 
 def _is_one_fraction(node: Node) -> bool:

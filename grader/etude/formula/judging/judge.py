@@ -9,17 +9,17 @@ from typing import Any, Literal
 import sympy
 
 from ..domains import Scope, scope_of
-from ..errors import Misshapen, Unevaluated, Unreadable
+from ..errors import ShapeError, Unevaluated, Unreadable
+from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import moderate_points
-from ..evaluating.samples import Formula
 from ..evaluating.shapes import ANY_SQUARE, SCALAR, needs_flat_vectors, sized
 from ..reading.from_sympy import from_sympy
 from ..reading.read import Reading, read_in
 from ..reading.reductions import subscripts
 from ..tree import ZERO, Node, difference, free_names, inputs
-from .comparison import Outcome, compare
+from .comparison import Agreement, compare
 from .counterexamples import counterexample, sentence
-from .diagnosis import Slip, find_slip, shape_slip
+from .diagnosis import Slip, diagnose, diagnose_shape
 from .modes import FACTOR, Mode, parse_mode
 from .roots import same_roots
 
@@ -55,22 +55,22 @@ def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "e
 
 # A class gives few different answers to one question, however it spells them.
 @lru_cache(maxsize=1024)
-def _judge_reading(reading: Reading, key: Formula, relation: Mode) -> Judgement:
+def _judge_reading(reading: Reading, key: Evaluable, relation: Mode) -> Judgement:
     try:
         formula = fitted(reading.tree, key)
-    except Misshapen as error:
+    except ShapeError as error:
         return _incorrect(reading, Slip("shape", "Check that the shapes fit.", str(error)))
-    outcome = outcome_of(formula, key, relation)
+    outcome = agreement_of(formula, key, relation)
     if outcome.same is None:
         return _review(reading, outcome.doubt)
     if outcome.same:
         return _with_claims(reading, key, relation)
-    if outcome.witness:
+    if outcome.differs_at:
         example = counterexample(formula, key, relation, outcome)
         if _rounds_a_right_claim(reading, key, relation):
             return _review(reading, "it gives both the exact answer and a decimal")
-        return _incorrect(reading, find_slip(formula, key, relation), example)
-    slip = shape_slip(formula, key, relation)
+        return _incorrect(reading, diagnose(formula, key, relation), example)
+    slip = diagnose_shape(formula, key, relation)
     if (
         slip.name == "transpose"
         and formula.tree.op == "transpose"
@@ -101,7 +101,7 @@ def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal")
     scope = scope_of(symbols)
     relation = parse_mode(mode, scope)
     if isinstance(expression, str):
-        formula = Formula(read_in(expression, scope, relation.kind == FACTOR).tree, scope)
+        formula = Evaluable(read_in(expression, scope, relation.kind == FACTOR).tree, scope)
     else:
         formula = key_formula(expression, scope, relation.kind == FACTOR)
 
@@ -109,7 +109,7 @@ def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal")
         if name in formula.shape:
             return True
         for point in moderate_points(scope)[:4]:
-            pinned = Formula(Node("pinned", (formula.tree,), name, point[name]), scope)
+            pinned = Evaluable(Node("pinned", (formula.tree,), name, point[name]), scope)
             if relation.kind == FACTOR:
                 same = same_roots(pinned, formula, relation.variables, as_factor=False).same
             else:
@@ -121,13 +121,13 @@ def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal")
     return frozenset(filter(changes, inputs(formula.tree, scope)))
 
 
-def _question(expected: Any, symbols: Mapping[str, str], mode: str) -> tuple[Formula, Mode]:
+def _question(expected: Any, symbols: Mapping[str, str], mode: str) -> tuple[Evaluable, Mode]:
     scope = scope_of(symbols)
     relation = parse_mode(mode, scope)
     return key_formula(expected, scope, relation.kind == FACTOR), relation
 
 
-def key_formula(expected: Any, scope: Scope, equation: bool) -> Formula:
+def key_formula(expected: Any, scope: Scope, equation: bool) -> Evaluable:
     if isinstance(expected, sympy.MatrixBase):
         expected = expected.as_immutable()
     if isinstance(expected, list | dict | set):
@@ -136,9 +136,9 @@ def key_formula(expected: Any, scope: Scope, equation: bool) -> Formula:
 
 
 @lru_cache(maxsize=512, typed=True)
-def _shared_key(expected: Any, scope: Scope, equation: bool) -> Formula:
+def _shared_key(expected: Any, scope: Scope, equation: bool) -> Evaluable:
     try:
-        return Formula(_tree(expected, scope, equation), scope)
+        return Evaluable(_tree(expected, scope, equation), scope)
     except Unreadable as error:
         raise ValueError(f"the key {expected} cannot be used. {error}") from error
 
@@ -156,20 +156,20 @@ def _tree(expression: Any, scope: Scope, equation: bool) -> Node:
     return tree
 
 
-def fitted(tree: Node, key: Formula) -> Formula:
+def fitted(tree: Node, key: Evaluable) -> Evaluable:
     """An answer as a formula, in which a lone `I` has the size of the key."""
-    formula = Formula(tree, key.scope)
+    formula = Evaluable(tree, key.scope)
     if formula.shape == ANY_SQUARE != key.shape and key.shape[0] == key.shape[1] != 1:
-        return Formula(sized(tree, key.shape[0]), key.scope)
+        return Evaluable(sized(tree, key.shape[0]), key.scope)
     return formula
 
 
-def outcome_of(answer: Formula, key: Formula, mode: Mode) -> Outcome:
-    """A difference in shape is an outcome with no witness."""
+def agreement_of(answer: Evaluable, key: Evaluable, mode: Mode) -> Agreement:
+    """A difference in shape has no point at which they differ."""
     if key.shape == ANY_SQUARE and answer.shape[0] == answer.shape[1] != 1:
         key = fitted(key.tree, answer)
     if answer.shape != key.shape:
-        return Outcome(False)
+        return Agreement(False)
     if mode.kind == FACTOR:
         return same_roots(answer, key, mode.variables, as_factor=True)
     outcome = compare(answer, key, mode)
@@ -179,14 +179,14 @@ def outcome_of(answer: Formula, key: Formula, mode: Mode) -> Outcome:
 
 
 @lru_cache(maxsize=1024)
-def _holds(tree: Node, key: Formula, mode: Mode) -> bool | None:
+def _holds(tree: Node, key: Evaluable, mode: Mode) -> bool | None:
     try:
-        return outcome_of(fitted(tree, key), key, mode).same
-    except Misshapen:
+        return agreement_of(fitted(tree, key), key, mode).same
+    except ShapeError:
         return False
 
 
-def _all_hold(trees: tuple[Node, ...], key: Formula, mode: Mode) -> bool | None:
+def _all_hold(trees: tuple[Node, ...], key: Evaluable, mode: Mode) -> bool | None:
     for tree in trees:
         if not (holds := _holds(tree, key, mode)):
             return holds
@@ -197,11 +197,11 @@ def _claims(reading: Reading, mode: Mode) -> tuple[Node, ...]:
     """In a chain of equations, an `=` that only rewrites one side claims nothing."""
     if mode.kind != FACTOR:
         return reading.claims
-    zero = Formula(ZERO, reading.scope)
+    zero = Evaluable(ZERO, reading.scope)
     return tuple(claim for claim in reading.claims if not _holds(claim, zero, Mode()))
 
 
-def _with_claims(reading: Reading, key: Formula, mode: Mode) -> Judgement:
+def _with_claims(reading: Reading, key: Evaluable, mode: Mode) -> Judgement:
     """A right formula earns nothing if it is said to equal a wrong one."""
     holds = _all_hold(_claims(reading, mode), key, mode)
     if holds is None:
@@ -214,7 +214,7 @@ def _with_claims(reading: Reading, key: Formula, mode: Mode) -> Judgement:
     return Judgement("correct", f"Correct. Read as {reading.plain}", tex=reading.tex)
 
 
-def _rounds_a_right_claim(reading: Reading, key: Formula, mode: Mode) -> bool:
+def _rounds_a_right_claim(reading: Reading, key: Evaluable, mode: Mode) -> bool:
     last = reading.tree.args[0] if reading.tree.op == "neg" else reading.tree
     is_decimal = last.op == "number" and "." in last.name
     return is_decimal and bool(reading.claims) and bool(_all_hold(reading.claims, key, mode))

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..evaluating.arithmetic import NotReal, OutOfReach, Pole, Precise, Real
-from ..evaluating.breakpoints import thresholds, vanishing_factors
+from ..evaluating.breakpoints import breakpoints, vanishing_factors
+from ..evaluating.evaluable import Evaluable
 from ..evaluating.evaluate import FLOATS
 from ..evaluating.points import VARIED, Point, moderate_points, points
-from ..evaluating.samples import Formula
 from ..evaluating.shapes import SCALAR
-from ..evaluating.zeros import Crossing, Curve, Line, crossings, landmarks, line_along
+from ..evaluating.zeros import Crossing, Curve, Line, constant_sizes, crossings, line_along
 from ..tree import call, inputs, walk
-from .comparison import PRECISIONS, WORK, Outcome, Tally, compare
+from .comparison import PRECISIONS, WORK, Agreement, WorkCounter, compare
 from .modes import PROPORTIONAL, Mode
 from .systems import same_solutions
 
@@ -26,83 +26,89 @@ _MOST_PROBES = 12
 
 
 def same_roots(
-    answer: Formula, key: Formula, unknowns: tuple[str, ...], as_factor: bool
-) -> Outcome:
-    tally = Tally()
-    return replace(_same_roots(answer, key, unknowns, as_factor, tally), work=tally.work)
+    answer: Evaluable, key: Evaluable, unknowns: tuple[str, ...], as_factor: bool
+) -> Agreement:
+    counter = WorkCounter()
+    return replace(_same_roots(answer, key, unknowns, as_factor, counter), work=counter.work)
 
 
 def _same_roots(
-    answer: Formula, key: Formula, unknowns: tuple[str, ...], as_factor: bool, tally: Tally
-) -> Outcome:
+    answer: Evaluable,
+    key: Evaluable,
+    unknowns: tuple[str, ...],
+    as_factor: bool,
+    counter: WorkCounter,
+) -> Agreement:
     scope = key.scope
-    signed = (answer, Formula(call("neg", answer.tree), scope)) if answer.shape == key.shape else ()
+    signed = (
+        (answer, Evaluable(call("neg", answer.tree), scope)) if answer.shape == key.shape else ()
+    )
 
     def agrees_but_for_sign(mode: Mode) -> bool:
-        return any(tally.count(compare(each, key, mode)).same for each in signed)
+        return any(counter.count(compare(each, key, mode)).same for each in signed)
 
     multiple = Mode(PROPORTIONAL, unknowns)
     if agrees_but_for_sign(Mode()) or (not as_factor and agrees_but_for_sign(multiple)):
-        return Outcome(True)
+        return Agreement(True)
     one_number = len(unknowns) == 1 and scope.kind(unknowns[0]) == "scalar"
     if one_number and answer.shape == key.shape == SCALAR:
         search = _Search(answer, key, unknowns[0], as_factor)
         outcome = search.run()
-        tally.work += search.work + search.thresholds.work
+        counter.work += search.work + search.breakpoints.work
         if outcome.doubt != _NO_SOLUTION:
             return outcome
-        return Outcome(True) if agrees_but_for_sign(multiple) else outcome
+        return Agreement(True) if agrees_but_for_sign(multiple) else outcome
     if as_factor and agrees_but_for_sign(multiple):
-        return Outcome(True)
-    parts = (Formula(part, scope) for part in vanishing_factors(answer.tree, scope))
-    outcome = tally.count(same_solutions(answer, key, unknowns))
+        return Agreement(True)
+    parts = (Evaluable(part, scope) for part in vanishing_factors(answer.tree, scope))
+    outcome = counter.count(same_solutions(answer, key, unknowns))
     if outcome.same and as_factor and any(part.shape == SCALAR for part in parts):
-        return Outcome(None, doubt="it has a factor that may be zero")
+        return Agreement(None, doubt="it has a factor that may be zero")
     return outcome
 
 
 class _Search:
-    def __init__(self, answer: Formula, key: Formula, unknown: str, as_factor: bool) -> None:
+    def __init__(self, answer: Evaluable, key: Evaluable, unknown: str, as_factor: bool) -> None:
         self.answer, self.key, self.unknown, self.as_factor = answer, key, unknown, as_factor
         self.scope = scope = key.scope
         self.work = 0
-        marks = sorted(landmarks(answer.tree, scope) | landmarks(key.tree, scope))
+        marks = sorted(constant_sizes(answer.tree, scope) | constant_sizes(key.tree, scope))
         self.marks = marks[:6] + marks[6:][-6:]
         parts = vanishing_factors(answer.tree, scope)
         # One factor's root is easily missed beside another's, so each is searched alone too.
-        fitted = [Formula(part, scope) for part in parts[:8] if len(parts) > 1]
+        fitted = [Evaluable(part, scope) for part in parts[:8] if len(parts) > 1]
         self.parts = [part for part in fitted if part.shape == SCALAR]
-        self.thresholds = thresholds(answer.tree, scope, as_factor and bool(self.parts))
-        self.probes = [p.point for p in (*self.thresholds.probes, *key.thresholds.probes)]
+        self.breakpoints = breakpoints(answer.tree, scope, as_factor and bool(self.parts))
+        self.probes = [p.point for p in (*self.breakpoints.probes, *key.breakpoints.probes)]
         gap = max(f.at(moderate_points(scope)[0], PRECISIONS[0]).gap for f in (answer, key))
         self.bits = next((bits for bits in PRECISIONS[2:] if bits >= 6 * gap + 100), 0)
 
-    def run(self) -> Outcome:
+    def run(self) -> Agreement:
         if not self.bits:
-            return Outcome(None, doubt="it holds terms too small to check")
+            return Agreement(None, doubt="it holds terms too small to check")
         places = points(self.scope) if self.as_factor else moderate_points(self.scope)
         for point in (*places, *self.probes):
             if self.work <= WORK and self.differ_at(point):
-                return Outcome(False, (point,), self.bits)
+                return Agreement(False, (point,), self.bits)
         shared = 0
         for line in self.lines():
             for root in self.candidates(line):
                 orders = self.order(self.answer, line, root), self.order(self.key, line, root)
                 if self.disagree(*orders, line):
-                    return Outcome(False, (line.at(root),), self.bits)
+                    return Agreement(False, (line.at(root),), self.bits)
                 shared += all(order is not None and order > 0.01 for order in orders)
             if self.work > WORK:
-                return Outcome(None, doubt="it takes too much work to check")
-        if not self.thresholds.complete or len(self.probes) > 4 * _MOST_PROBES:
-            return Outcome(None, doubt="it has more thresholds than can be checked")
-        return Outcome(True) if shared else Outcome(None, doubt=_NO_SOLUTION)
+                return Agreement(None, doubt="it takes too much work to check")
+        if not self.breakpoints.complete or len(self.probes) > 4 * _MOST_PROBES:
+            return Agreement(None, doubt="it has more breakpoints than can be checked")
+        return Agreement(True) if shared else Agreement(None, doubt=_NO_SOLUTION)
 
-    def value(self, formula: Formula, point: Point, bits: int) -> Real | None:
+    def value(self, formula: Evaluable, point: Point, bits: int) -> Real | None:
         if self.work > WORK:
             return None
-        sample = formula.at(point, bits)
-        self.work += sample.work + 10
-        return None if sample.failure else sample.entries[0]
+        result = formula.at(point, bits)
+        self.work += result.work + 10
+        return None if result.failure else result.entries[0]
 
     def differ_at(self, point: Point) -> bool:
         """Whether just one is zero here, or the answer has no real value where it needs one."""
@@ -133,7 +139,7 @@ class _Search:
                 if not scope[name].entries.whole:
                     yield line_along(name, moderate[0], scope)
 
-    def curve(self, formula: Formula, line: Line) -> Curve:
+    def curve(self, formula: Evaluable, line: Line) -> Curve:
         needs_digits = any(node.op in ("derivative", "digamma") for node in walk(formula.tree))
         known: dict[float, float | None] = {}
 
@@ -158,7 +164,7 @@ class _Search:
             for crossing in crossings(self.curve(formula, line), grid):
                 if any(abs(crossing.at - known) <= 1e-7 * abs(known) for known in found):
                     continue
-                root = self.polished(formula, line, crossing)
+                root = self.refined(formula, line, crossing)
                 if root is not None and root in line.values and self.clear_of_ends(root, line):
                     found.append(root)
                     yield root
@@ -167,7 +173,7 @@ class _Search:
         ends = (line.values.low, line.values.high)
         return line.values.closed or all(abs(root - end) > 2.0 ** (-self.bits // 5) for end in ends)
 
-    def polished(self, formula: Formula, line: Line, crossing: Crossing) -> Real | None:
+    def refined(self, formula: Evaluable, line: Line, crossing: Crossing) -> Real | None:
         """Newton's method on f/f', which converges quickly to a root of any order."""
         library = Precise(self.bits).library
         t = library.mpf(crossing.at)
@@ -192,7 +198,7 @@ class _Search:
                 return None
         return None
 
-    def order(self, formula: Formula, line: Line, root: Real) -> float | None:
+    def order(self, formula: Evaluable, line: Line, root: Real) -> float | None:
         """The power of the distance that a formula is like near a place: 1 at a simple root."""
         scale = abs(root) if abs(root) > 1e-9 else 1
         for side in (1, -1):
@@ -215,7 +221,7 @@ class _Search:
     def disagree(self, answer: float | None, key: float | None, line: Line) -> bool:
         if answer is None or key is None:
             return False
-        if key == -math.inf:  # A solution where the key has no value is gained; a factor is free.
+        if key == -math.inf:  # The key has no value here, so a solution here is an extra one.
             return not self.as_factor and answer > 0.01
         if self.as_factor and key > 0.01 and line.names == (self.unknown,):
             return abs(answer - key) > 0.01

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from ..evaluating import matrices
 from ..evaluating.arithmetic import NotReal, Precise, Real, Singular
-from ..evaluating.points import Point, moderate_points
-from ..evaluating.samples import Formula
+from ..evaluating.evaluable import Evaluable
+from ..evaluating.points import Point, moderate_points, size_at
 from ..tree import TWO, Node
-from .comparison import WORK, Outcome
+from .comparison import WORK, Agreement
 
 _BITS = 512
 _SOLVED = 2.0**-200  # A residual this much smaller than it began is zero.
@@ -21,30 +21,25 @@ class _Solver:
     unknowns: tuple[str, ...]
     work: int = 0
 
-    def residual(self, formula: Formula, point: Point) -> list[Real] | None:
+    def residual(self, formula: Evaluable, point: Point) -> list[Real] | None:
         if self.work > 2 * WORK:
             return None
-        sample = formula.at(point, _BITS)
-        self.work += sample.work
-        return None if sample.failure else sample.entries
+        result = formula.at(point, _BITS)
+        self.work += result.work
+        return None if result.failure else result.entries
 
-    def lengths(self, formula: Formula, point: Point) -> list[int]:
-        lengths = []
-        for name in self.unknowns:
-            length = 1
-            for size in formula.scope[name].sizes:
-                length *= size if isinstance(size, int) else int(point[size])
-            lengths.append(length)
-        return lengths
+    def lengths(self, formula: Evaluable, point: Point) -> list[int]:
+        shapes = (formula.scope[name].sizes for name in self.unknowns)
+        return [math.prod(size_at(point, size) for size in sizes) for sizes in shapes]
 
-    def placed(self, formula: Formula, point: Point, values: list[Real]) -> Point:
+    def placed(self, formula: Evaluable, point: Point, values: list[Real]) -> Point:
         moved, rest = dict(point), values
         for name, length in zip(self.unknowns, self.lengths(formula, point), strict=True):
             moved[name] = tuple(rest[:length]) if isinstance(point[name], tuple) else rest[0]
             rest = rest[length:]
         return moved
 
-    def solve(self, formula: Formula, start: Point) -> Point | None:
+    def solve(self, formula: Evaluable, start: Point) -> Point | None:
         """The solution nearest a start, by Gauss-Newton steps. None if none is reached."""
         a = Precise(_BITS)
         values = [
@@ -74,7 +69,7 @@ class _Solver:
         return None
 
     def step(
-        self, formula: Formula, start: Point, values: list[Real], residual: list[Real]
+        self, formula: Evaluable, start: Point, values: list[Real], residual: list[Real]
     ) -> list[Real] | None:
         a = Precise(_BITS)
         h = a.convert(2.0**-250)
@@ -96,16 +91,16 @@ class _Solver:
         except Singular:
             return None
 
-    def in_domain(self, formula: Formula, point: Point) -> bool:
-        held = [(point[name], formula.scope[name].entries) for name in self.unknowns]
-        return all(isinstance(value, tuple) or value in values for value, values in held)
+    def in_domain(self, formula: Evaluable, point: Point) -> bool:
+        pairs = [(point[name], formula.scope[name].entries) for name in self.unknowns]
+        return all(isinstance(value, tuple) or value in values for value, values in pairs)
 
 
 def _size(values: list[Real]) -> Real:
     return sum(abs(value) ** 2 for value in values) ** 0.5
 
 
-def same_solutions(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> Outcome:
+def same_solutions(answer: Evaluable, key: Evaluable, unknowns: tuple[str, ...]) -> Agreement:
     """Solve each system from several starts, and put what is found into the other.
 
     Data for which an inverse does not exist are passed over: writing it assumes that it does.
@@ -123,18 +118,18 @@ def same_solutions(answer: Formula, key: Formula, unknowns: tuple[str, ...]) -> 
                     continue
                 there, before = other.at(solution, _BITS), solver.residual(other, start)
                 if there.failure is NotReal:
-                    return Outcome(False, (solution,), _BITS, work=solver.work)
+                    return Agreement(False, (solution,), _BITS, work=solver.work)
                 if there.failure or before is None:
                     continue
                 if _size(there.entries) > _size(before) * _SOLVED**0.7:
-                    return Outcome(False, (solution,), _BITS, work=solver.work)
+                    return Agreement(False, (solution,), _BITS, work=solver.work)
                 confirmed[id(solved)] += 1
     # A few starts are sure to find all that there is only if the equations are linear.
     linear = all(_degree(formula.tree, unknowns) <= 1 for formula in (answer, key))
-    smooth = not any(probe.essential for probe in answer.thresholds.probes)
+    smooth = not any(probe.essential for probe in answer.breakpoints.probes)
     if min(confirmed.values()) >= 2 and linear and smooth and solver.work <= 2 * WORK:
-        return Outcome(True, work=solver.work)
-    return Outcome(None, doubt="its solutions could not all be found", work=solver.work)
+        return Agreement(True, work=solver.work)
+    return Agreement(None, doubt="its solutions could not all be found", work=solver.work)
 
 
 def _degree(node: Node, unknowns: tuple[str, ...]) -> float:

@@ -1,38 +1,21 @@
 """The atoms of the grammar: numbers, names, function calls, LaTeX commands and derivatives."""
 
-from __future__ import annotations
-
-from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from ..errors import MAX_DEPTH, MAX_DIGITS, MAX_MAGNITUDE, Unevaluated, Unreadable
 from ..tree import MINUS_ONE, ONE, Node, call, number, symbol
 from ..vocabulary import ARITY, CIRCULAR, ELEMENTWISE, HYPERBOLIC, INVERSES, UNEVALUATED
 from . import brackets, series
 from .calls import apply
+from .grammar import COMMANDS, OPENERS, SERIES_SIGNS, Grammar
 from .reductions import subscripts
 from .tokens import Token, unknown_name
 
-if TYPE_CHECKING:
-    from .parser import Parser
-
-SERIES_WORDS = {*series.SIGNS, "sum", "prod"}
-_COMMANDS = {r"\frac", r"\binom", r"\sqrt", r"\surd", r"\bar", r"\hat", r"\nabla", r"\partial"}
+_NEED_NO_BRACKETS = ELEMENTWISE | {"log2", "log10", "det", "trace", "max", "min", "cbrt"}
 _ESTIMATES = ("hat", "MLE", "mle", "MAP", "map", "ML", "star", "OLS", "ridge")
 
 
-def starts_atom(mark: str) -> bool:
-    return (
-        mark in brackets.OPENERS
-        or mark in _COMMANDS
-        or mark in series.SIGNS
-        or mark in UNEVALUATED
-        or mark.startswith(r"\begin")
-    )
-
-
-def atom(parser: Parser) -> Node:
+def atom(parser: Grammar) -> Node:
     if derivative := _derivative(parser):
         return derivative
     token = parser.token
@@ -62,7 +45,7 @@ def _number(token: Token) -> Node:
     return number(Fraction(token.text), token.text if exponent or "." in digits else "")
 
 
-def _identity(parser: Parser) -> Node:
+def _identity(parser: Grammar) -> Node:
     if not parser.sees("_"):
         return call("eye")
     size = brackets.subscript(parser)[0]
@@ -70,23 +53,23 @@ def _identity(parser: Parser) -> Node:
     return call("eye", size.args[0] if is_square else size)
 
 
-def _name(parser: Parser, token: Token) -> Node:
+def _name(parser: Grammar, token: Token) -> Node:
     if parser.estimates:
         _skip_estimate_marks(parser)
     if parser.sees("_") and parser.scope.kind(token.text) == "scalar":
-        script = parser.ahead(2) if parser.ahead(1).text == "{" else parser.ahead(1)
-        raise Unreadable(unknown_name(f"{token.text}_{script.text}", parser.scope), token.position)
+        suffix = parser.ahead(2) if parser.ahead(1).text == "{" else parser.ahead(1)
+        raise Unreadable(unknown_name(f"{token.text}_{suffix.text}", parser.scope), token.position)
     if token.text == "beta" and brackets.holds_comma(parser):
         return _function(parser, token)
     return symbol(token.text)
 
 
-def _skip_estimate_marks(parser: Parser) -> None:
+def _skip_estimate_marks(parser: Grammar) -> None:
     parser.accept_script("_", *_ESTIMATES)
     parser.accept_script("^", "*")
 
 
-def _undeclared(parser: Parser, token: Token) -> Node:
+def _undeclared(parser: Grammar, token: Token) -> Node:
     word = token.text
     if parser.estimates:
         for name in (word.removesuffix(mark).rstrip("_") for mark in _ESTIMATES):
@@ -98,54 +81,44 @@ def _undeclared(parser: Parser, token: Token) -> Node:
     return symbol(word)
 
 
-def _marked(parser: Parser, token: Token) -> Node:
+def _marked(parser: Grammar, token: Token) -> Node:
     mark = token.text
-    if mark in brackets.OPENERS:
+    if mark in OPENERS:
         return brackets.bracketed(parser)
     if mark.startswith(r"\begin"):
         return brackets.environment(parser)
-    if mark in series.SIGNS:
-        return series.series(parser, series.SIGNS[parser.advance().text], token)
+    if mark in SERIES_SIGNS:
+        return series.series(parser, SERIES_SIGNS[parser.advance().text], token)
     if mark in UNEVALUATED or mark in (r"\nabla", r"\partial"):
         raise Unevaluated("this restates the question; work it out.", token.position)
     if parser.accept("True", "otherwise", "else"):
         return ONE
-    if not parser.accept(*_COMMANDS):
+    if not parser.accept(*COMMANDS):
         raise parser.unexpected()
     match mark:
         case r"\frac":
-            return call("div", tex_argument(parser), tex_argument(parser))
+            return call("div", parser.tex_argument(), parser.tex_argument())
         case r"\binom":
-            return call("binomial", tex_argument(parser), tex_argument(parser))
+            return call("binomial", parser.tex_argument(), parser.tex_argument())
         case r"\sqrt" if parser.sees("["):
             degree = brackets.bracketed(parser)
-            return call("root", tex_argument(parser), degree)
+            return call("root", parser.tex_argument(), degree)
         case r"\sqrt":
-            return call("sqrt", tex_argument(parser, one_digit=False))
+            return call("sqrt", parser.tex_argument(one_digit=False))
         case r"\surd":
             return _radical(parser)
         case r"\bar":
             return _mean(parser, token)
     if not parser.estimates:
         raise Unreadable("a symbol with a hat can stand only on the left of `=`.", token.position)
-    estimate = tex_argument(parser)
+    estimate = parser.tex_argument()
     _skip_estimate_marks(parser)
     return estimate
 
 
-def tex_argument(parser: Parser, one_digit: bool = True) -> Node:
-    """A braced group or a single token, so that `\\frac12` is a half."""
-    token = parser.token
-    if one_digit and token.kind == "number" and len(token.text) > 1 and token.text.isdigit():
-        parser.tokens[parser.at] = replace(token, text=token.text[1:], position=token.position + 1)
-        return number(int(token.text[0]))
-    with parser.nested():
-        return atom(parser)
-
-
-def _radical(parser: Parser) -> Node:
-    if parser.sees(*brackets.OPENERS):
-        return call("sqrt", tex_argument(parser))
+def _radical(parser: Grammar) -> Node:
+    if parser.sees(*OPENERS):
+        return call("sqrt", parser.tex_argument())
     radicand, token = parser.power(), parser.token
     if token.kind in ("name", "constant") and not token.spaced:
         factor = parser.power()
@@ -154,15 +127,15 @@ def _radical(parser: Parser) -> Node:
     return call("sqrt", radicand)
 
 
-def _mean(parser: Parser, token: Token) -> Node:
-    body = tex_argument(parser)
+def _mean(parser: Grammar, token: Token) -> Node:
+    body = parser.tex_argument()
     if not parser.has_arrays(body) and not subscripts(body, parser.scope):
         raise Unreadable("a bar means the mean of a sample, and this is none.", token.position)
     parser.accept_script("_", *parser.scope.sizes)  # The mean of n values may be marked with n.
     return apply("mean", [body], parser.scope, [], token.position)
 
 
-def _function(parser: Parser, token: Token) -> Node:
+def _function(parser: Grammar, token: Token) -> Node:
     name = token.text
     if name in ("sum", "prod") and not parser.sees("("):
         return series.series(parser, name, token)
@@ -170,7 +143,7 @@ def _function(parser: Parser, token: Token) -> Node:
         return series.extreme(parser, token)
     base = None
     if name == "log" and parser.accept("_"):
-        base = tex_argument(parser, one_digit=False)
+        base = parser.tex_argument(one_digit=False)
     exponent = _function_exponent(parser) if parser.accept("^") else None
     if exponent == MINUS_ONE:
         if name not in INVERSES:
@@ -183,34 +156,25 @@ def _function(parser: Parser, token: Token) -> Node:
     return call("pow", node, exponent) if exponent else node
 
 
-def _function_exponent(parser: Parser) -> Node:
+def _function_exponent(parser: Grammar) -> Node:
     negative = parser.accept("-")
-    exponent = tex_argument(parser, one_digit=False)
+    exponent = parser.tex_argument(one_digit=False)
     return call("neg", exponent) if negative else exponent
 
 
-def _arguments(parser: Parser, function: Token) -> list[Node]:
+def _arguments(parser: Grammar, function: Token) -> list[Node]:
     name = function.text
     if parser.sees("(", "[", "{") and not (name == "array" and parser.sees("[")):
         return brackets.arguments(parser)
     if name in ("gamma", "beta"):
         raise Unreadable(unknown_name(name, parser.scope), function.position)
-    takes_one = name in ELEMENTWISE or name in (
-        "log2",
-        "log10",
-        "det",
-        "trace",
-        "max",
-        "min",
-        "cbrt",
-    )
-    if not takes_one or not (parser.starts_factor() or parser.sees("-", "|")):
+    if name not in _NEED_NO_BRACKETS or not (parser.starts_factor() or parser.sees("-", "|")):
         example = ", ".join("abc"[: ARITY[name][0]])
         raise Unreadable(f"`{name}` needs brackets, as in {name}({example}).", function.position)
     return [_bare_argument(parser, name)]
 
 
-def _bare_argument(parser: Parser, name: str) -> Node:
+def _bare_argument(parser: Grammar, name: str) -> Node:
     """As in print, `sin 2x cos x` is sin(2x) cos(x): the argument is a run of plain factors."""
     argument = parser.signed()
     for _ in range(MAX_DEPTH):
@@ -230,7 +194,7 @@ def _bare_argument(parser: Parser, name: str) -> Node:
     return argument
 
 
-def _may_hold_argument(parser: Parser, name: str) -> bool:
+def _may_hold_argument(parser: Grammar, name: str) -> bool:
     """Nobody means a cosine within a sine by `sin x(1 + cos x)`, but `log x(1 + x)` is unclear."""
     if not parser.sees("(") or parser.token.spaced:
         return False
@@ -238,7 +202,7 @@ def _may_hold_argument(parser: Parser, name: str) -> bool:
     return not any(token.text in family for token, _ in brackets.contents(parser))
 
 
-def _derivative(parser: Parser) -> Node | None:
+def _derivative(parser: Grammar) -> Node | None:
     """`d/dx f`, `\\frac{\\partial}{\\partial x} f` or `\\nabla_x f`, if one comes next."""
     if parser.token.text not in ("d", r"\partial", r"\frac", r"\nabla", "("):
         return None
@@ -256,7 +220,7 @@ def _derivative(parser: Parser) -> Node | None:
     return None
 
 
-def _differentiated(parser: Parser) -> Node:
+def _differentiated(parser: Grammar) -> Node:
     """A bracket if one comes next, and otherwise the whole term."""
     if parser.token.kind == "unknown" and parser.token.text not in parser.indices:
         raise Unevaluated("this restates the question; work it out.", parser.token.position)

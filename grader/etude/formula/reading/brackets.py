@@ -1,26 +1,19 @@
-"""Whatever stands between brackets: groups, lists, matrices, bars, subscripts and cases."""
-
-from __future__ import annotations
+"""Parsing what is between brackets: groups, lists, matrices, bars, subscripts and cases."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from ..errors import Unreadable
 from ..tree import ONE, Node, call, is_zero, symbol
-from . import atoms
 from .calls import cases
 from .cursor import CLOSERS
+from .grammar import Grammar, starts_atom
 from .tokens import Token
 
-if TYPE_CHECKING:
-    from .parser import Parser
-
-OPENERS = {*CLOSERS, "|", "‖"}
 _ENCLOSING = {"|": "bars", "⟦": "bars", "‖": "norm", "⟪": "norm", "⌊": "floor", "⌈": "ceil"}
 _MATRICES = {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "vmatrix", "array"}
 
 
-def bracketed(parser: Parser) -> Node:
+def bracketed(parser: Grammar) -> Node:
     opener = parser.advance()
     if opener.text in _ENCLOSING:
         return _enclosed(parser, opener)
@@ -41,13 +34,11 @@ def bracketed(parser: Parser) -> Node:
     return call("dot", *rows[0])
 
 
-def _rows(parser: Parser, between_entries: str, between_rows: str) -> list[list[Node]]:
+def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list[Node]]:
     rows = [[parser.condition()]]
     while separator := parser.accept(between_entries, between_rows):
-        if (
-            parser.sees("]") and rows[-1][-1].op == "list"
-        ):  # Python allows a comma after the last row.
-            break
+        if parser.sees("]") and rows[-1][-1].op == "list":
+            break  # Python allows a comma after the last row.
         if separator.text == between_rows:
             if parser.token.text.startswith(r"\end"):
                 break
@@ -58,11 +49,11 @@ def _rows(parser: Parser, between_entries: str, between_rows: str) -> list[list[
 
 def _refuse_spaced_entries(tokens: list[Token]) -> None:
     """`[a b; c d]` is a matrix in some languages, but here it would be two products."""
-    gaps: list[list[Token]] = [[]]  # For each row, what follows a space that might part entries.
+    gaps: list[list[Token]] = [[]]  # For each row, what follows a space between entries.
     for before, token, after in zip(tokens, tokens[1:], [*tokens[2:], tokens[-1]], strict=False):
         ends_entry = before.kind != "mark" or before.text in (")", "}", "]", "|", "!", "'")
         is_sign = token.text in ("+", "-") and not after.spaced
-        starts_entry = token.kind != "mark" or is_sign or atoms.starts_atom(token.text)
+        starts_entry = token.kind != "mark" or is_sign or starts_atom(token.text)
         if token.text == ";":
             gaps.append([])
         elif token.spaced and ends_entry and starts_entry:
@@ -89,7 +80,7 @@ def _table(rows: list[list[Node]], opener: Token) -> Node:
     return call("table", *(call("row", *row) for row in rows))
 
 
-def _enclosed(parser: Parser, opener: Token) -> Node:
+def _enclosed(parser: Grammar, opener: Token) -> Node:
     outer, parser.bar = parser.bar, opener.text
     doubled = opener.text == "|" and parser.sees("|")
     inside = parser.formula()
@@ -107,7 +98,7 @@ def _enclosed(parser: Parser, opener: Token) -> Node:
     return call(op, inside)
 
 
-def arguments(parser: Parser) -> list[Node]:
+def arguments(parser: Grammar) -> list[Node]:
     if not parser.sees("(", "[", "{"):
         raise parser.unexpected()
     opener = parser.advance()
@@ -126,7 +117,7 @@ def arguments(parser: Parser) -> list[Node]:
     return list(args[0].args) if opener.text == "{" and args[0].op == "list" else args
 
 
-def contents(parser: Parser) -> Iterator[tuple[Token, int]]:
+def contents(parser: Grammar) -> Iterator[tuple[Token, int]]:
     """The tokens of the bracket that comes next, each with how deep in brackets it stands."""
     nesting = 0
     for token in parser.tokens[parser.at :]:
@@ -136,12 +127,12 @@ def contents(parser: Parser) -> Iterator[tuple[Token, int]]:
         yield token, nesting
 
 
-def holds_comma(parser: Parser) -> bool:
+def holds_comma(parser: Grammar) -> bool:
     """Whether a bracket comes next with a comma directly inside it."""
     return any(token.text == "," and nesting == 1 for token, nesting in contents(parser))
 
 
-def subscript(parser: Parser) -> list[Node]:
+def subscript(parser: Grammar) -> list[Node]:
     """The positions in `_i`, `_{i,j}`, `_{ij}` or `[i, j]`."""
     start = parser.token.position
     parser.accept("_")
@@ -154,13 +145,13 @@ def subscript(parser: Parser) -> list[Node]:
         parser.undeclared.setdefault(parser.token.text, parser.token.position)
         positions = [symbol(parser.advance().text)]
     else:
-        positions = [atoms.tex_argument(parser, one_digit=False)]
+        positions = [parser.tex_argument(one_digit=False)]
     if any(is_zero(position) or position == call("neg", ONE) for position in positions):
         raise Unreadable("entries are numbered from 1, so the first is x_1.", start)
     return positions
 
 
-def environment(parser: Parser) -> Node:
+def environment(parser: Grammar) -> Node:
     opener = parser.advance()
     name = opener.text.removeprefix(r"\begin").strip("{}")
     if name == "array" and parser.accept("{"):
@@ -178,7 +169,7 @@ def environment(parser: Parser) -> Node:
     return call("det", node) if name == "vmatrix" else node
 
 
-def _cases(parser: Parser) -> Node:
+def _cases(parser: Grammar) -> Node:
     branches = []
     while True:
         value = parser.formula()

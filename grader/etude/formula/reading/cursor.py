@@ -1,4 +1,4 @@
-"""A position in a list of tokens, and the complaints that can be made about one."""
+"""A position in a list of tokens, and the errors for an unexpected token."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,12 +1,14 @@
 """The lines of a derivation, read as chains of formulas joined by equals signs."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..domains import Scope
-from ..errors import Unreadable
+from ..domains import Scope, scope_of
+from ..errors import MAX_LINES, Unreadable
 from ..tree import Node, is_zero
 from .equations import checked_tokens, formulas, split_tokens
 from .latex import latex
+from .plain import plain
 from .read import check_magnitudes
 from .tokens import Token
 
@@ -14,7 +16,7 @@ Chain = tuple[Node, ...]
 
 
 @dataclass(frozen=True)
-class Statement:
+class TypedStep:
     """A chain such as `a = b = c`, or several that are joined by "or"."""
 
     alternatives: tuple[Chain, ...]
@@ -25,9 +27,30 @@ class Statement:
         return r" \text{ or } ".join(chains)
 
 
-def read_line(text: str, scope: Scope, equation: bool, before: Statement | None) -> list[Statement]:
-    """The statements on a line, which arrows may part. A line that only names things has none."""
-    statements = []
+def read_lines(
+    lines: Sequence[str], symbols: Mapping[str, str], equation: bool
+) -> list[tuple[str, str]]:
+    """Each step as plain text and as LaTeX. Raises `Unreadable`, with the line."""
+    if len(lines) > MAX_LINES:
+        raise Unreadable(f"a derivation has at most {MAX_LINES} lines.")
+    scope = scope_of(symbols)
+    steps: list[TypedStep] = []
+    for number, text in enumerate(lines, 1):
+        try:
+            steps += read_line(text, scope, equation, steps[-1] if steps else None)
+        except Unreadable as error:
+            raise Unreadable(f"Line {number} cannot be read. {error}") from error
+
+    def as_text(step: TypedStep) -> str:
+        chains = ((plain(side, scope) for side in chain) for chain in step.alternatives)
+        return " or ".join(map(" = ".join, chains))
+
+    return [(as_text(step), step.tex) for step in steps]
+
+
+def read_line(text: str, scope: Scope, equation: bool, before: TypedStep | None) -> list[TypedStep]:
+    """The steps on a line, separated by arrows. A line that only names things has none."""
+    steps = []
     for clause in split_tokens(checked_tokens(text, scope), {"⇒"}):
         if len(clause) == 1:
             continue
@@ -39,9 +62,9 @@ def read_line(text: str, scope: Scope, equation: bool, before: Statement | None)
             if len(signed) > 1 and (chain := _chain(text, signed, scope, equation, before))
         ]
         if chains:
-            before = Statement(tuple(chains))
-            statements.append(before)
-    return statements
+            before = TypedStep(tuple(chains))
+            steps.append(before)
+    return steps
 
 
 def _both_signs(tokens: list[Token]) -> list[list[Token]]:
@@ -51,7 +74,7 @@ def _both_signs(tokens: list[Token]) -> list[list[Token]]:
 
 
 def _chain(
-    text: str, tokens: list[Token], scope: Scope, equation: bool, before: Statement | None
+    text: str, tokens: list[Token], scope: Scope, equation: bool, before: TypedStep | None
 ) -> Chain:
     sides = split_tokens(tokens, {"=", "=="})
     if len(sides) > 1 and len(sides[-1]) == 1:

@@ -7,12 +7,12 @@ from ..domains import Scope
 from ..errors import MAX_LENGTH, Unevaluated, Unreadable
 from ..tree import Node, difference, is_zero, walk
 from .cursor import CLOSERS
+from .grammar import SERIES_WORDS
 from .normalise import normalise
 from .parser import parse
 from .tokens import Token, tokenize
 
 _EQUALS = {"=", "==", "∝", "≈"}
-_SERIES = {r"\sum", r"\prod", "sum", "prod", "Sigma", "Pi"}
 _MAX_SIDES = 8
 
 # These patterns see a left-hand side with its spaces gone and its brackets emptied.
@@ -50,7 +50,7 @@ def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[l
     for at, token in enumerate(tokens):
         nesting += token.text in CLOSERS or token.text.startswith(r"\begin")
         nesting -= token.text in CLOSERS.values() or token.text.startswith(r"\end")
-        sets_index = at > 2 and tokens[at - 2].text == "_" and tokens[at - 3].text in _SERIES
+        sets_index = at > 2 and tokens[at - 2].text == "_" and tokens[at - 3].text in SERIES_WORDS
         if token.text in between and nesting <= 0 and not sets_index:
             sides[-1].append(Token("end", "", token.position))
             sides.append([])
@@ -64,7 +64,7 @@ def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[l
 def formulas(
     text: str, sides: list[list[Token]], scope: Scope, equation: bool, derivation: bool = False
 ) -> list[Node]:
-    """The trees of the sides that say something, leaving out those that only name the answer."""
+    """The trees of the sides that are formulas, leaving out those that only name the answer."""
     *earlier, last = sides
     if len(last) == 1:
         raise Unreadable(
@@ -74,7 +74,7 @@ def formulas(
     start = sides[0][0].position if derivation else 0
     for number, side in enumerate(earlier):
         typed, start = text[start : side[-1].position], side[-1].position + 1
-        tree = _claim(typed, side, scope, equation, first=number == 0)
+        tree = _earlier_side(typed, side, scope, equation, first=number == 0)
         if tree and number == 0 and not (equation or derivation) and _only_names(side, typed):
             continue
         if tree is not None and (derivation or not has_derivative(tree)):
@@ -89,7 +89,9 @@ def has_derivative(tree: Node) -> bool:
     return any(node.op == "derivative" for node in walk(tree))
 
 
-def _claim(typed: str, side: list[Token], scope: Scope, equation: bool, first: bool) -> Node | None:
+def _earlier_side(
+    typed: str, side: list[Token], scope: Scope, equation: bool, first: bool
+) -> Node | None:
     """The formula on a side that is not the last, or None if that side is only a name."""
     if len(side) == 1 and first:
         return None

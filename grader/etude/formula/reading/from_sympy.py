@@ -23,11 +23,8 @@ _CHAINED = {"And": "and", "Or": "or", "HadamardProduct": "hadamard"}
 def from_sympy(expression: Any) -> Node:
     """Raises ValueError for what the grammar cannot express."""
     if isinstance(expression, int | float | Fraction):
-        expression = (
-            sympy.Number(expression)
-            if not isinstance(expression, Fraction)
-            else sympy.Rational(expression)
-        )
+        make = sympy.Rational if isinstance(expression, Fraction) else sympy.Number
+        expression = make(expression)
     if not isinstance(expression, sympy.Basic | sympy.MatrixBase):
         raise ValueError(f"{expression!r} is not a SymPy expression")
     # SymPy's own indices, such as _i_1, get letters that can be typed.

@@ -30,10 +30,10 @@ def name_tex(name: str) -> str:
         if name in GREEK_NAMES or name == "ell":
             return f"\\{name}"
         return name if len(name) == 1 or name.isdigit() else rf"\mathrm{{{name.replace('_', '')}}}"
-    stem, script = name_tex(parts[1]), parts[2] or parts[3]
-    if script in ("hat", "bar", "tilde"):
-        return rf"\{script}{{{stem}}}"
-    return f"{stem}_{_group(name_tex(script))}"
+    stem, suffix = name_tex(parts[1]), parts[2] or parts[3]
+    if suffix in ("hat", "bar", "tilde"):
+        return rf"\{suffix}{{{stem}}}"
+    return f"{stem}_{_group(name_tex(suffix))}"
 
 
 def _group(text: str) -> str:

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 from ..vocabulary import GREEK
 
-# Parts two names as a space does, but does not count as one: `1/2λ` is as ambiguous as `1/2x`.
-SEAM = "\x1f"
+# Separates two names, but does not count as a space: `1/2λ` is as ambiguous as `1/2x`.
+NAME_BREAK = "\x1f"
 
 
 @dataclass(frozen=True)
-class Source:
+class Rewritten:
     """Rewritten text, and the position in the typed text of each character and of the end."""
 
     text: str
     origins: list[int]
 
-    def rewrite(self, pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]) -> "Source":
+    def rewrite(self, pattern: re.Pattern[str], new: Callable[[re.Match[str]], str]) -> "Rewritten":
         pieces: list[str] = []
         origins: list[int] = []
         done = 0
@@ -30,7 +30,7 @@ class Source:
             done = match.end()
         if not pieces:
             return self
-        return Source("".join(pieces) + self.text[done:], origins + self.origins[done:])
+        return Rewritten("".join(pieces) + self.text[done:], origins + self.origins[done:])
 
 
 _CHARACTERS = {
@@ -41,21 +41,21 @@ _CHARACTERS = {
     **dict.fromkeys("′’⊺", "'"),
     **dict.fromkeys("∥‖", "‖"),
     **dict.fromkeys("⇒⟹⇔⟺→∴", "⇒"),
-    **dict.fromkeys("\u200b\u2061\u2062\ufeff", SEAM),
+    **dict.fromkeys("\u200b\u2061\u2062\ufeff", NAME_BREAK),
     "∣": "|",
     "≤": "<=",
     "≥": ">=",
-    "∑": r"\sum" + SEAM,
-    "∏": r"\prod" + SEAM,
-    "√": r"\surd" + SEAM,
-    "∛": r"\cbrt" + SEAM,
-    "∂": r"\partial" + SEAM,
-    "∇": r"\nabla" + SEAM,
-    "∫": r"\int" + SEAM,
-    "⊤": r"\top" + SEAM,
-    "ℓ": SEAM + "ell" + SEAM,
+    "∑": r"\sum" + NAME_BREAK,
+    "∏": r"\prod" + NAME_BREAK,
+    "√": r"\surd" + NAME_BREAK,
+    "∛": r"\cbrt" + NAME_BREAK,
+    "∂": r"\partial" + NAME_BREAK,
+    "∇": r"\nabla" + NAME_BREAK,
+    "∫": r"\int" + NAME_BREAK,
+    "⊤": r"\top" + NAME_BREAK,
+    "ℓ": NAME_BREAK + "ell" + NAME_BREAK,
     "…": "...",
-    **{letter: SEAM + name + SEAM for letter, name in GREEK.items()},
+    **{letter: NAME_BREAK + name + NAME_BREAK for letter, name in GREEK.items()},
 }
 _ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
 _SCRIPTS = {"<super>": "^", "<sub>": "_"}
@@ -136,7 +136,7 @@ _LEFT_DIVISION = re.compile(r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z])| \\ )")
 _FULL_STOP = re.compile(r"(?<!\.)[.,;]\s*$")
 
 
-def normalise(text: str) -> Source:
+def normalise(text: str) -> Rewritten:
     source = _plain_characters(text)
     if not _LATEX_WORD.search(text) and text.isascii():  # MATLAB's `A\b` is not A times b.
         source = source.rewrite(_LEFT_DIVISION, lambda _: "∖")
@@ -145,16 +145,16 @@ def normalise(text: str) -> Source:
     source = source.rewrite(_LAYOUT, lambda _: " ")
     for _ in range(2):  # Once more for a font within a font.
         source = source.rewrite(_FONT_GROUP, _without_font)
-    source = source.rewrite(_FONT_ALONE, lambda _: SEAM)
+    source = source.rewrite(_FONT_ALONE, lambda _: NAME_BREAK)
     source = source.rewrite(_SIDED_BAR, _sided_bar)
     source = source.rewrite(_COMMAND, _command)
     source = source.rewrite(_POWER_THEN_SUBSCRIPT, lambda match: match[2] + match[1])
     return source.rewrite(_FULL_STOP, lambda _: "")
 
 
-def _plain_characters(text: str) -> Source:
+def _plain_characters(text: str) -> Rewritten:
     if text.isascii():
-        return Source(text, list(range(len(text) + 1)))
+        return Rewritten(text, list(range(len(text) + 1)))
     pieces: list[tuple[str, int]] = []
     script = ""
     for position, typed in enumerate(text):
@@ -172,25 +172,25 @@ def _plain_characters(text: str) -> Source:
                 pieces.append((_CHARACTERS.get(character, character), position))
     pieces.append(("}" * bool(script), len(text)))
     origins = [position for piece, position in pieces for _ in piece]
-    return Source("".join(piece for piece, _ in pieces), [*origins, len(text)])
+    return Rewritten("".join(piece for piece, _ in pieces), [*origins, len(text)])
 
 
 def _without_font(match: re.Match[str]) -> str:
-    return f"{match[1]}{{{match[2]}}}" if match[1] else SEAM + match[2] + SEAM
+    return f"{match[1]}{{{match[2]}}}" if match[1] else NAME_BREAK + match[2] + NAME_BREAK
 
 
 def _sided_bar(match: re.Match[str]) -> str:
     if match[2] == ".":
-        return SEAM
+        return NAME_BREAK
     return _SIDED[match[1], "|" if match[2] in ("|", r"\vert") else "‖"]
 
 
 def _command(match: re.Match[str]) -> str:
     word, mark = match.groups()
     if word in _STRUCTURAL:
-        return match[0] + SEAM
+        return match[0] + NAME_BREAK
     if word:
-        return SEAM + _COMMANDS.get(word, word) + SEAM
+        return NAME_BREAK + _COMMANDS.get(word, word) + NAME_BREAK
     if mark is None or mark in ",;:! \n()[]":
-        return SEAM if mark == "!" else " "
+        return NAME_BREAK if mark == "!" else " "
     return _ESCAPES.get(mark, match[0])

@@ -15,12 +15,12 @@ from itertools import pairwise
 
 from ..domains import Scope
 from ..errors import MAX_DEPTH, Unreadable
-from ..tree import COMPARISONS, MINUS_ONE, Node, call, depth, free_names, number, size_node, walk
+from ..tree import COMPARISONS, MINUS_ONE, Node, call, depth, free_names, number, size_node
+from ..vocabulary import RAISED_DOT
 from . import atoms, brackets, series
 from .calls import apply
-from .cursor import Cursor
-from .plain import plain
-from .reductions import RAISED_DOT, bare_arrays, subscripts
+from .grammar import SERIES_SIGNS, SERIES_WORDS, Grammar
+from .reductions import bare_arrays, subscripts
 from .tokens import Token, unknown_name
 
 _PRODUCTS = {"*": "mul", "/": "div", "@": "dot", "·": "dot", "⊙": "hadamard"}
@@ -57,21 +57,7 @@ def parse(tokens: Sequence[Token], scope: Scope, estimates: bool = False) -> Nod
     return tree
 
 
-class Parser(Cursor):
-    def __init__(self, tokens: Sequence[Token], scope: Scope, estimates: bool) -> None:
-        super().__init__(tokens)
-        self.scope = scope
-        self.estimates = estimates
-        self.indices: list[str] = []  # Of the sums that are open.
-        self.bar = ""  # The kind of bar that would close the innermost bracket.
-        self.undeclared: dict[str, int] = {}  # Letters that a sum may yet bind, and where.
-        # A sum sign looks at the next term and may give it back, so each is parsed only once.
-        self._terms: dict[int, tuple[Node, int]] = {}
-
-    def check_depth(self, node: Node) -> None:
-        if depth(node) > MAX_DEPTH:
-            raise Unreadable(f"the formula is more than {MAX_DEPTH} operations deep; simplify it.")
-
+class Parser(Grammar):
     def condition(self) -> Node:
         node = self.formula()
         if comparison := self.accept(*COMPARISONS):
@@ -121,20 +107,12 @@ class Parser(Cursor):
             raise Unreadable("this term has too many factors; simplify it.", self.token.position)
         return node
 
-    def starts_factor(self) -> bool:
-        token = self.token
-        if token.kind != "mark":
-            return token.kind != "end"
-        if token.text in ("|", "‖"):
-            return token.text != self.bar
-        return atoms.starts_atom(token.text)
-
     def adjacent(self) -> Node:
         """A factor that follows another with no operator between them."""
         token, before = self.token, self.tokens[self.at - 1]
         if token.kind == "number":
-            scripted = self.at > 1 and self.tokens[self.at - 2].text in ("^", "_")
-            if before.kind == "number" and not (scripted and token.spaced):
+            after_exponent = self.at > 1 and self.tokens[self.at - 2].text in ("^", "_")
+            if before.kind == "number" and not (after_exponent and token.spaced):
                 raise Unreadable("two numbers stand side by side; add `*` or `,`.", token.position)
             if len(before.text) == 1 and before.text.isalpha() and not token.spaced:
                 both = f"`{before.text}^{token.text}` or `{before.text}*{token.text}`"
@@ -144,7 +122,7 @@ class Parser(Cursor):
 
     def _refuse_unclear_denominator(self, quotient: Node) -> None:
         token = self.token
-        if token.spaced or not self.starts_factor() or token.text in atoms.SERIES_WORDS:
+        if token.spaced or not self.starts_factor() or token.text in SERIES_WORDS:
             return
         if self.tokens[self.at - 1].text == ")" and not self.sees("("):
             return
@@ -152,10 +130,6 @@ class Parser(Cursor):
         factor = self.power()
         inside = call("div", top, call("mul", bottom, factor))
         raise self.ambiguous(call("mul", quotient, factor), inside, token)
-
-    def ambiguous(self, one: Node, other: Node, token: Token) -> Unreadable:
-        both = f"`{plain(one, self.scope)}` or `{plain(other, self.scope)}`"
-        return Unreadable(f"this could mean {both}; type the one that you mean.", token.position)
 
     def signed(self, exponent: bool = False) -> Node:
         negative = False
@@ -166,7 +140,7 @@ class Parser(Cursor):
 
     def power(self, exponent: bool = False) -> Node:
         with self.nested():
-            node = atoms.atom(self)
+            node = self.atom()
             for _ in range(MAX_DEPTH):
                 # In `A^-1^T` the transpose belongs to the matrix, not to its exponent.
                 if not exponent and self._accept_transpose(node):
@@ -177,6 +151,9 @@ class Parser(Cursor):
                     break
                 self.check_depth(node)
             return node
+
+    def atom(self) -> Node:
+        return atoms.atom(self)
 
     def _accept_transpose(self, node: Node) -> bool:
         if self.accept("'", ".T", r"\top"):
@@ -197,10 +174,6 @@ class Parser(Cursor):
         """Whether a small `t` can mean nothing else, being neither declared nor an index."""
         texts = [token.text for token in self.tokens if token.text != "{"]
         return "t" not in self.scope and all(a == "^" for a, b in pairwise(texts) if b == "t")
-
-    def has_arrays(self, node: Node) -> bool:
-        written = any(each.op in ("list", "table", "eye") for each in walk(node))
-        return written or bool(bare_arrays(node, self.scope))
 
     def _suffixed(self, node: Node, exponent: bool) -> Node | None:
         token = self.token
@@ -252,7 +225,7 @@ class Parser(Cursor):
             forms = ("-", mark), ("{", "-", mark, "}"), ("(", "-", mark, ")")
             if any(self.accept_texts(*form) for form in forms):
                 return call("transpose", call("pow", base, MINUS_ONE))
-        if self.sees(*series.SIGNS):
+        if self.sees(*SERIES_SIGNS):
             return call("pow", base, series.in_exponent(self))
         if base.op == "symbol" and self.scope.kind(base.name) == "sample":
             for index in "ij":
@@ -260,7 +233,7 @@ class Parser(Cursor):
                     return call("entry", base, Node("symbol", name=index))
         # A braced exponent is complete: in `e^{x}!` the factorial is of the power.
         if self.sees("{"):
-            return call("pow", base, atoms.atom(self))
+            return call("pow", base, self.atom())
         exponent = self.signed(exponent=True)
         token, before = self.token, self.tokens[self.at - 1]
         if base.op == "e" and token.kind == "name" and not token.spaced and before.text != ")":

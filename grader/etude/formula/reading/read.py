@@ -1,4 +1,4 @@
-"""Typed text, read."""
+"""Reading one typed formula, and refusing constants that are too large to work with."""
 
 import math
 from collections.abc import Mapping
@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ..domains import Scope, scope_of
-from ..errors import MAX_COUNT, MAX_MAGNITUDE, Misshapen, Unreadable
+from ..errors import MAX_COUNT, MAX_MAGNITUDE, ShapeError, Unreadable
 from ..evaluating.arithmetic import NotReal, OutOfReach, Pole, Precise, Undefined, magnitude
-from ..evaluating.evaluate import Budget, evaluate
+from ..evaluating.evaluate import WorkBudget, evaluate
 from ..evaluating.matrices import entries
 from ..evaluating.points import FREE_INDEX
 from ..evaluating.shapes import fit
@@ -44,7 +44,7 @@ class Reading:
 
     @property
     def _shown(self) -> Node:
-        with suppress(Misshapen):
+        with suppress(ShapeError):
             return fit(self.tree, self.scope)[0]
         return self.tree
 
@@ -57,7 +57,7 @@ class Reading:
             raise Unreadable(f"a number is needed here, without `{names[0]}`.")
         tree, _ = fit(self.tree, self.scope)
         try:
-            value = _constant(tree, self.scope, Budget(_CONSTANT_WORK), _CONSTANT_BITS)
+            value = _constant(tree, self.scope, WorkBudget(_CONSTANT_WORK), _CONSTANT_BITS)
         except Undefined as error:
             raise Unreadable("this has no real value that can be worked out.") from error
         flat = [float(entry) for entry in entries(value)]
@@ -94,7 +94,7 @@ def read_in(text: str, scope: Scope, equation: bool) -> Reading:
     return Reading(tree, scope, tuple(claims))
 
 
-def _constant(tree: Node, scope: Scope, budget: Budget, bits: int) -> Any:
+def _constant(tree: Node, scope: Scope, budget: WorkBudget, bits: int) -> Any:
     return evaluate(tree, scope, {FREE_INDEX: 0}, Precise(bits), budget)
 
 
@@ -107,7 +107,7 @@ def _counts(node: Node) -> range:
 
 def check_magnitudes(trees: list[Node], scope: Scope) -> None:
     """Refuse a constant such as 9^9^9^9, wherever it stands in a formula."""
-    budget = Budget(_CONSTANT_WORK)
+    budget = WorkBudget(_CONSTANT_WORK)
 
     def is_constant(node: Node) -> bool:
         parts = [is_constant(arg) for arg in node.args]
@@ -125,7 +125,7 @@ def check_magnitudes(trees: list[Node], scope: Scope) -> None:
         try:
             values = entries(_constant(fit(node, scope)[0], scope, budget, 64))
             within = all(low <= magnitude(x) <= high + 1 for x in values if x)
-        except (NotReal, Pole, Misshapen):
+        except (NotReal, Pole, ShapeError):
             return
         except OutOfReach:
             within = False

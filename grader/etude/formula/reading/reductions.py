@@ -3,8 +3,8 @@
 from ..domains import Scope, Size
 from ..errors import Unreadable
 from ..tree import ONE, REDUCTIONS, Node, call, free_names, size_node, symbol, walk
+from ..vocabulary import RAISED_DOT
 
-RAISED_DOT = "·"  # Between samples in a sum it is a plain product, which `@` never is.
 _MATRIX_OPERATIONS = {"transpose", "dot", "norm", "norm1", "list", "table", "eye"}
 
 

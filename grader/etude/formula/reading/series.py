@@ -1,24 +1,15 @@
 """Sum and product signs: their limits, and how far they reach."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from ..errors import Unevaluated, Unreadable
 from ..tree import ONE, Node, call, difference, free_names
-from . import atoms
+from .grammar import SERIES_SIGNS, Grammar
 from .reductions import own_index, reduction, subscripts
 from .tokens import Token
 
-if TYPE_CHECKING:
-    from .parser import Parser
-
-Limits = tuple[str | None, Node | None, Node | None]  # An index, its first and last values.
-
-SIGNS = {r"\sum": "sum", "Sigma": "sum", r"\prod": "prod", "Pi": "prod"}
+Bounds = tuple[str | None, Node | None, Node | None]  # An index, its first and last values.
 
 
-def series(parser: Parser, op: str, sign: Token) -> Node:
+def series(parser: Grammar, op: str, sign: Token) -> Node:
     *outer, (index, first, last) = _pair(parser) or _inequalities(parser) or [_limits(parser)]
     parser.indices += [name or "" for name, _, _ in outer]
     parser.indices.append(index or "")
@@ -48,7 +39,7 @@ def series(parser: Parser, op: str, sign: Token) -> Node:
     return node
 
 
-def in_exponent(parser: Parser) -> Node:
+def in_exponent(parser: Grammar) -> Node:
     """In `λ^Σxᵢ e^(-nλ)` the sum sign covers only the data that follow it."""
     sign = parser.advance()
     index, first, last = _limits(parser)
@@ -57,21 +48,21 @@ def in_exponent(parser: Parser) -> Node:
         body = call("mul", body, parser.power())
         parser.check_depth(body)
     index = index or own_index(body, parser.scope, parser.indices, sign.position)
-    return reduction(SIGNS[sign.text], body, parser.scope, sign.position, index, first, last)
+    return reduction(SERIES_SIGNS[sign.text], body, parser.scope, sign.position, index, first, last)
 
 
-def _pair(parser: Parser) -> list[Limits]:
+def _pair(parser: Grammar) -> list[Bounds]:
     """`_{i,j}` or `_{i,j=1}^n`."""
     for one, other in ("ij", "jk", "ik"):
         if parser.accept_texts("_", "{", one, ",", other):
             first = parser.formula() if parser.accept("=") else None
             parser.expect("}")
-            last = atoms.tex_argument(parser, one_digit=False) if parser.accept("^") else None
+            last = parser.tex_argument(one_digit=False) if parser.accept("^") else None
             return [(one, first, last), (other, first, last)]
     return []
 
 
-def _inequalities(parser: Parser) -> list[Limits]:
+def _inequalities(parser: Grammar) -> list[Bounds]:
     """`_{1 <= i <= n}`, `_{i < j}` or `_{j > i}`. It runs over each letter that is new."""
     rising = parser.ahead(3).text in ("<", "<=")
     if not (rising or parser.ahead(3).text in (">", ">=")) or not parser.accept_texts("_", "{"):
@@ -102,35 +93,35 @@ def _inequalities(parser: Parser) -> list[Limits]:
     return [(terms[at].name, firsts[at], last) for at in new]
 
 
-def _limits(parser: Parser) -> Limits:
+def _limits(parser: Grammar) -> Bounds:
     index = first = last = None
     if parser.accept("^"):
-        last = atoms.tex_argument(parser, one_digit=False)
+        last = parser.tex_argument(one_digit=False)
     if parser.accept("_"):
         opener = parser.accept("{", "(")
         if parser.token.kind == "number":
-            first = atoms.atom(parser)
+            first = parser.atom()
         else:
             index = _index(parser)
             if parser.accept("="):
-                first = parser.formula() if opener else atoms.atom(parser)
+                first = parser.formula() if opener else parser.atom()
             if opener and parser.accept("..", "...", ":", "⇒"):
                 last = parser.formula()
         if opener:
             parser.close(opener)
     if last is None and parser.accept("^"):
-        last = atoms.tex_argument(parser, one_digit=False)
+        last = parser.tex_argument(one_digit=False)
     return index, first, last
 
 
-def _index(parser: Parser) -> str:
+def _index(parser: Grammar) -> str:
     token = parser.advance()
     if not token.text.isalpha() or parser.scope.kind(token.text) not in (None, "scalar"):
         raise Unreadable("an index is needed here, as in sum_{i=1}^n.", token.position)
     return token.text
 
 
-def extreme(parser: Parser, function: Token) -> Node:
+def extreme(parser: Grammar, function: Token) -> Node:
     """`\\max_i x_i`, the largest of the data. Over anything else it restates a question."""
     index = parser.ahead(2 if parser.ahead(1).text == "{" else 1).text
     if index in parser.scope:
@@ -138,7 +129,7 @@ def extreme(parser: Parser, function: Token) -> Node:
     return series(parser, "largest" if function.text == "max" else "smallest", function)
 
 
-def refuse_unclear_power(parser: Parser, args: list[Node], total: Node) -> None:
+def refuse_unclear_power(parser: Grammar, args: list[Node], total: Node) -> None:
     """`sum(x_i - mu)^2` is a squared sum to a programmer and a sum of squares on a blackboard."""
     if len(args) == 1 and args[0].op == "add" and total.name in subscripts(args[0], parser.scope):
         token = parser.advance()

@@ -1,4 +1,4 @@
-"""Answers in which it is unclear how far a sum or product sign was meant to reach."""
+"""Answers in which it is unclear how far a sum or product sign was meant to extend."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -9,7 +9,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from ..domains import Scope
 from ..errors import MAX_COUNT, Unreadable
 from ..evaluating.functions import SLOW
-from ..evaluating.shapes import SCALAR, fit, shape_of
+from ..evaluating.shapes import SCALAR, fit
 from ..tree import REDUCTIONS, Node
 from ..vocabulary import ELEMENTWISE
 from .symbols import declare
@@ -132,7 +132,7 @@ def _refuse_long_arithmetic(op: str, args: list[Any]) -> None:
 def _reduction(node: Node, scope: Scope, bound: frozenset[str]) -> Any:
     body = _build(node.args[0], scope, bound | {node.name})
     first, last = (_build(limit, scope, bound) for limit in node.args[1:])
-    if node.op in ("largest", "smallest") or shape_of(node.args[0], scope) != SCALAR:
+    if node.op in ("largest", "smallest") or fit(node.args[0], scope)[1] != SCALAR:
         raise NotImplementedError(node.op)
     limits = (_index(node.name), first, last)
     if node.op == "prod":

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from ..domains import Scope
 from ..vocabulary import CONSTANTS, FUNCTIONS, GREEK_NAMES, KEYWORDS, MODULES, UNEVALUATED
-from .normalise import Source, normalise
+from .normalise import Rewritten, normalise
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +60,9 @@ def _name_pattern(name: str) -> str:
     parts = re.fullmatch(r"([A-Za-z]+)(?:_(\w+)|(\d+))", name)
     if parts is None:
         return name
-    stem, script = parts[1], parts[2] or parts[3]
-    tail = rf"{script}(?!\d)"
-    return rf"{stem}(?:\x1f*{tail}|\s*_\s*(?:{tail}|\{{\s*{script}\s*\}}|\({script}\)))"
+    stem, suffix = parts[1], parts[2] or parts[3]
+    tail = rf"{suffix}(?!\d)"
+    return rf"{stem}(?:\x1f*{tail}|\s*_\s*(?:{tail}|\{{\s*{suffix}\s*\}}|\({suffix}\)))"
 
 
 def tokenize(text: str, scope: Scope) -> list[Token]:
@@ -85,7 +85,7 @@ def tokenize(text: str, scope: Scope) -> list[Token]:
 _ACCENTED = re.compile(r"\\(hat|bar|tilde)\s*(?:\{\s*([A-Za-z]+)\s*\}|([A-Za-z]+))")
 
 
-def _with_declared_accents(source: Source, scope: Scope) -> Source:
+def _with_declared_accents(source: Rewritten, scope: Scope) -> Rewritten:
     def declared(match: re.Match[str]) -> str:
         stem, accent = match[2] or match[3], match[1]
         names = (name for name in (f"{stem}_{accent}", stem + accent) if name in scope)
@@ -97,16 +97,16 @@ def _with_declared_accents(source: Source, scope: Scope) -> Source:
 _BOTH_SCRIPTS = re.compile(r"([A-Za-z]{1,20})\x1f*\^([A-Za-z])(_(?:\w(?!\w)|\{\w+\}))")
 
 
-def _with_subscripts_first(source: Source, scope: Scope) -> Source:
+def _with_subscripts_first(source: Rewritten, scope: Scope) -> Rewritten:
     """In `beta^t_1` the subscript belongs to the base, but in `lambda^x_i` to the exponent."""
 
     def reordered(match: re.Match[str]) -> str:
         base, exponent, subscript = match.groups()
-        script = subscript.strip("_{}")
+        suffix = subscript.strip("_{}")
 
         def takes_it(stem: str) -> bool:
             is_array = scope.kind(stem) not in (None, "scalar")
-            return is_array or f"{stem}_{script}" in scope or stem + script in scope
+            return is_array or f"{stem}_{suffix}" in scope or stem + suffix in scope
 
         swaps = takes_it(base) and not takes_it(exponent)
         return f"{base}{subscript}^{exponent}\x1f" if swaps else match[0]

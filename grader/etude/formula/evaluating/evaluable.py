@@ -1,4 +1,4 @@
-"""A formula ready to be compared, which remembers its values at the points it has met."""
+"""A formula that is ready to be compared, with a cache of its values at points."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,19 +6,19 @@ from functools import cached_property
 from ..domains import Scope
 from ..tree import Node
 from .arithmetic import OutOfReach, Precise, Real, Undefined
-from .breakpoints import Thresholds, thresholds
-from .evaluate import FLOATS, Budget, evaluate
+from .breakpoints import Breakpoints, breakpoints
+from .evaluate import FLOATS, WorkBudget, evaluate
 from .matrices import entries
 from .points import Point
 from .shapes import fit
 
 _WORK_IN_FLOATS = 12_000
 _WORK_IN_DIGITS = 150_000
-_MOST_REMEMBERED = 200
+_MOST_CACHED = 200
 
 
 @dataclass(frozen=True)
-class Sample:
+class PointValue:
     """A formula's entries at a point, or why it has none."""
 
     entries: list[Real]
@@ -31,28 +31,28 @@ class Sample:
         return self.failure is not None and issubclass(self.failure, OutOfReach)
 
 
-class Formula:
+class Evaluable:
     def __init__(self, tree: Node, scope: Scope) -> None:
         self.tree, self.shape = fit(tree, scope)
         self.scope = scope
-        # Each point is kept beside its sample, so that no other object can take over its id.
-        self._samples: dict[tuple[int, int], tuple[Point, Sample]] = {}
+        # Each point is kept beside its result, so that no other object can take over its id.
+        self._results: dict[tuple[int, int], tuple[Point, PointValue]] = {}
 
     @cached_property
-    def thresholds(self) -> Thresholds:
-        return thresholds(self.tree, self.scope)
+    def breakpoints(self) -> Breakpoints:
+        return breakpoints(self.tree, self.scope)
 
-    def at(self, point: Point, bits: int = FLOATS.bits) -> Sample:
-        if known := self._samples.get((id(point), bits)):
+    def at(self, point: Point, bits: int = FLOATS.bits) -> PointValue:
+        if known := self._results.get((id(point), bits)):
             return known[1]
         a = FLOATS if bits == FLOATS.bits else Precise(bits)
         work = _WORK_IN_FLOATS if a is FLOATS else _WORK_IN_DIGITS
-        budget = Budget(work)
+        budget = WorkBudget(work)
         try:
             values, failure = entries(evaluate(self.tree, self.scope, point, a, budget)), None
         except Undefined as error:
             values, failure = [], type(error)
-        sample = Sample(values, failure, a.gap, work - budget.left)
-        if len(self._samples) < _MOST_REMEMBERED:
-            self._samples[id(point), bits] = point, sample
-        return sample
+        result = PointValue(values, failure, a.gap, work - budget.left)
+        if len(self._results) < _MOST_CACHED:
+            self._results[id(point), bits] = point, result
+        return result
