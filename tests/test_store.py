@@ -19,7 +19,6 @@ from etude.gradebook.database import Database
 from etude.gradebook.gradebook import Gradebook, NewAttempt
 from etude.gradebook.store import Store
 from etude.grading.results import Result
-from etude.practice.database import MIGRATIONS
 from etude.practice.history import History
 from etude.problem import DrawnValues, ManualGrade
 from etude.roster import Student
@@ -104,7 +103,6 @@ def test_everything_comes_back_as_it_was_stored(store):
         minutes=30
     )
 
-    store.migrate(MIGRATIONS)
     History(store, "a").set_exam_date(today := datetime.now().date())
     assert (History(store, "a").exam_date(), History(store, "c").exam_date()) == (today, None)
 

@@ -6,6 +6,7 @@ import pytest
 from pypdf import PdfReader
 
 from etude.errors import Closed, EtudeError
+from etude.gradebook import work_sessions
 from etude.practice import exams, exercises
 from etude.practice.student import mark_own
 from practice.studying import Work
@@ -50,7 +51,7 @@ def test_the_server_ends_the_exam_with_what_was_saved_in_time(student, quiz, clo
     clock.now += 2 * 60
     with pytest.raises(Closed):
         quiz.write("estimate", quiz.key("estimate"))
-    exams.settle(student)
+    exams.mark_finished(student)
     session = student.history.session(quiz.id)
     assert session.work.finished == session.work.deadline
     assert exams.score(session).points == 2
@@ -60,7 +61,7 @@ def test_the_server_ends_the_exam_with_what_was_saved_in_time(student, quiz, clo
 
 def test_an_exam_that_was_handed_in_before_a_crash_is_marked_later(student, quiz, clock):
     quiz.write("estimator", "sum(x_i)/n")
-    student.history.finish(student.history.session(quiz.id), clock.now)
+    work_sessions.finish(student.history.database, student.history.session(quiz.id).work, clock.now)
     assert exams.score(exams.exam(student, quiz.id)).points == 2
 
 
@@ -88,7 +89,7 @@ def test_an_exam_on_topics_mixes_kinds_of_question(student):
 def test_a_senseless_exam_is_refused(student, topics, size, minutes):
     with pytest.raises(EtudeError):
         exams.start_topics(student, topics, size, minutes)
-    assert student.history.work_sessions(is_exam=True) == []
+    assert student.history.latest("mock exam", 1) == []
 
 
 def test_an_exam_prints_and_so_do_its_solutions_afterwards(student, quiz):

@@ -10,7 +10,7 @@ from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
 from etude.practice import exercises
 from etude.practice.feedback import as_feedback, feedback
-from etude.practice.student import mark_own, read
+from etude.practice.student import mark_own
 from etude.problem.parts import KINDS
 from etude.web.local import local_student
 from etude.workers.graders import GraderCache
@@ -164,12 +164,8 @@ def test_saving_does_not_wait_for_marking(student):
 def test_an_overlong_answer_is_refused_and_the_last_one_kept(student):
     work = begin(student, "poisson-mle")
     work.write("estimator", "n")
-    for act in (
-        lambda text: work.write("estimator", text),
-        lambda text: read(student, work.id, work.field("estimator"), text),
-    ):
-        with pytest.raises(EtudeError, match="50,000"):
-            act("n" * 50_001)
+    with pytest.raises(EtudeError, match="50,000"):
+        work.write("estimator", "n" * 50_001)
     assert student.history.session(work.id).drafts[work.field("estimator")] == "n"
 
 

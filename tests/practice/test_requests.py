@@ -135,6 +135,7 @@ def test_what_a_student_types_stays_text(client, student):
         ("/exercises", {"topic": "cooking"}, 400, "no topic"),
         ("/sittings/0/parts/x/check", {}, 404, "no such exercise"),
         ("/sittings/0/parts/x/save", {"draft": "x" * 1_100_000}, 413, "Shorten"),
+        ("/sittings/0/parts/x/read", {"draft": "x" * 50_001}, 400, "50,000"),
     ],
 )
 def test_bad_input_is_explained(client, url, form, status, says):

@@ -9,7 +9,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from etude.errors import EtudeError
-from etude.practice import exercises, progress, schema
+from etude.gradebook import schema
+from etude.practice import exercises, progress
 from etude.practice.database import open_database
 from practice.studying import DAY, Work, another_student, begin
 
@@ -106,7 +107,7 @@ def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(student, clock):
 
 def test_the_migrations_build_the_schema(shared_student):
     with shared_student.history.database.reading() as db:
-        context = MigrationContext.configure(db, opts={"version_table": schema.VERSION_TABLE})
+        context = MigrationContext.configure(db)
         assert compare_metadata(context, schema.metadata) == []
 
 
@@ -114,7 +115,7 @@ def test_a_newer_or_damaged_history_is_refused_and_left_alone(tmp_path):
     newer, damaged = tmp_path / "newer.sqlite", tmp_path / "damaged.sqlite"
     open_database(newer).close()
     with closing(sqlite3.connect(newer)) as db, db:
-        db.execute(f"UPDATE {schema.VERSION_TABLE} SET version_num = '9999'")
+        db.execute("UPDATE alembic_version SET version_num = '9999'")
     damaged.write_text("not a database " * 100)
     for path, cause in [(newer, "newer etude"), (damaged, "move the file")]:
         with pytest.raises(EtudeError, match=cause):

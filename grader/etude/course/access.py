@@ -1,16 +1,14 @@
 """What one student may see of an assignment, and may do, at one moment."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-
-import sqlalchemy as sa
 
 from etude.assignment.definition import Assignment, Level
 from etude.errors import Closed, Missing
+from etude.gradebook import schema, work_sessions
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.schema import clocks
-from etude.practice.student import GRACE
+from etude.gradebook.work_sessions import WorkSession
 from etude.scoring.policy import Policy, Released
 from etude.scoring.scores import Attempt, submitted
 
@@ -23,7 +21,7 @@ class Access:
     student: str
     policy: Policy
     attempts: list[Attempt]  # the whole team's, as they were received
-    started: datetime | None  # a timed exam
+    session: WorkSession  # the whole team's too
     now: datetime
 
     @property
@@ -45,8 +43,12 @@ class Access:
         return duration and duration + self.policy.extra_time(self.student)
 
     @property
+    def started(self) -> datetime | None:
+        return _moment(self.session.started)
+
+    @property
     def ends(self) -> datetime | None:
-        return exam_end(self.policy, self.student, self.started) if self.started else None
+        return _moment(self.session.deadline)
 
     @property
     def limit(self) -> int | None:
@@ -79,7 +81,7 @@ class Access:
 
     @property
     def level(self) -> Level | None:
-        """How much feedback to give. An exam gives none while others may still be sitting it."""
+        """How much feedback to give. An exam gives none while others may still be taking it."""
         if self.is_settled:
             return "solutions" if self.is_released("solutions") else "full"
         if self.minutes:
@@ -103,7 +105,7 @@ class Access:
     @property
     def _is_out_of_time(self) -> bool:
         if self.ends:
-            return self.now > self.ends + timedelta(seconds=GRACE)
+            return self.session.is_over(self.now.timestamp())
         if self.due is None:
             return False
         # Late work is taken for as long as the penalty leaves it any points.
@@ -137,12 +139,17 @@ class Access:
         return submitted(attempt, self.policy)
 
 
-def exam_end(policy: Policy, student: str, started: datetime) -> datetime | None:
-    """Return when a student's time is up. Starting late gives no time past the due date."""
-    if not (duration := policy.duration):
-        return None
-    end = started + timedelta(minutes=duration + policy.extra_time(student))
-    return min(end, policy.due(student) or end)
+def with_exam_deadline(session: WorkSession, policy: Policy) -> WorkSession:
+    """Give a session the deadline that the policy now sets. It is never past the due date."""
+    if not (policy.duration and session.started):
+        return session.with_deadline(None)
+    end = session.started + 60 * (policy.duration + policy.extra_time(session.student))
+    due = policy.due(session.student)
+    return session.with_deadline(min(end, due.timestamp()) if due else end)
+
+
+def _moment(seconds: float | None) -> datetime | None:
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
 def access_to(course: CourseFolder, name: str, student: str, now: datetime) -> Access:
@@ -163,12 +170,20 @@ def open_access(course: CourseFolder, name: str, student: str, now: datetime) ->
 def _access(
     course: CourseFolder, assignment: Assignment, student: str, policy: Policy, now: datetime
 ) -> Access:
-    team, started = policy.team(student), None
+    team = policy.team(student)
     received = course.gradebook(assignment.id, team).attempts().values()
     attempts = sorted((each for own in received for each in own), key=lambda each: each.id)
-    if policy.duration:
-        theirs = (clocks.c.assignment == assignment.id) & clocks.c.student.in_(team)
-        with course.store.reading() as db:
-            seconds = db.scalar(sa.select(sa.func.min(clocks.c.started)).where(theirs))
-        started = datetime.fromtimestamp(seconds, UTC) if seconds else None
-    return Access(assignment, student, policy, attempts, started, now)
+    session = _team_session(course, assignment.id, team, policy)
+    return Access(assignment, student, policy, attempts, session, now)
+
+
+def _team_session(course: CourseFolder, name: str, team: list[str], policy: Policy) -> WorkSession:
+    """Partners share the first one's session. Its clock runs from when any of them began."""
+    session = WorkSession(f"{name}/{team[0]}", team[0], "assignment", name)
+    if not policy.duration:
+        return session
+    table = schema.work_sessions
+    with course.store.reading() as db:
+        found = work_sessions.find(db, table.c.assignment == name, table.c.student.in_(team))
+    started = min((each.started for each in found if each.started), default=None)
+    return with_exam_deadline(replace(session, started=started), policy)

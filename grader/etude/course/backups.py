@@ -15,20 +15,13 @@ from etude.gradebook import schema
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.gradebook import in_utc
 from etude.gradebook.store import Store
-from etude.practice import schema as practice_schema
-from etude.practice.database import MIGRATIONS
 from etude.submissions.intake import ZIP_FAULTS
 
 FORMAT = b"etude backup 1"
 DATABASE = ".etude/course.db"
 _SAVED = ("course.toml", ".gitignore", ".etude/secret")
 _FOLDERS = ("assignments", "solutions", "templates")
-_TABLES = [
-    table
-    for metadata in (schema.metadata, practice_schema.metadata)
-    for table in metadata.sorted_tables
-    if table is not schema.owner
-]
+_TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.owner]
 
 
 @dataclass
@@ -136,8 +129,6 @@ def _restore_link(path: Path, root: Path) -> None:
 
 
 def _copy(source: Store, target: Store) -> None:
-    for store in (source, target):
-        store.migrate(MIGRATIONS)
     with source.reading() as old, target.transaction() as new:
         for table in _TABLES:
             for rows in old.execute(table.select().execution_options(yield_per=50)).partitions():

@@ -1,24 +1,23 @@
-"""Drafts, exam clocks and hand-ins. Nothing here poses a problem, so none of it has to wait."""
+"""Drafts, exam clocks and hand-ins. Nothing here builds a problem, so none of it has to wait."""
 
 import re
-from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 
-import sqlalchemy as sa
 from msgspec import msgpack
 
-from etude.course.access import NO_ATTEMPTS, Access, exam_end
+from etude.course.access import NO_ATTEMPTS, Access, access_to, with_exam_deadline
 from etude.course.staff_actions import require_private
 from etude.errors import Closed, EtudeError, Missing
+from etude.gradebook import schema, work_sessions
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import NewAttempt, signed_by
-from etude.gradebook.schema import clocks, drafts
-from etude.practice.student import GRACE, require_short
+from etude.gradebook.work_sessions import WorkSession
 from etude.scoring.policy import GradebookEvent
 from etude.submissions.intake import FileEntry, Submission, load
 
-MOST_DRAFTS = 500
 LONGEST_REQUEST = 2000
 
 
@@ -31,39 +30,21 @@ def start_exam(course: CourseFolder, access: Access) -> None:
         require_private(course, access.assignment)  # its file may have changed since it was opened
     except EtudeError as error:
         raise Closed("This exam is not ready. Ask your instructor to open it again.") from error
-    row = {"assignment": access.name, "student": access.team[0], "collected": False}
+    session = replace(access.session, started=access.now.timestamp())
     with course.store.transaction() as db:
-        if not db.execute(clocks.select().where(_own(clocks, access))).first():
-            db.execute(clocks.insert(), row | {"started": access.now.timestamp()})
+        work_sessions.start(db, with_exam_deadline(session, access.policy))
 
 
 def saved_drafts(course: CourseFolder, access: Access) -> dict[str, str]:
-    query = sa.select(drafts.c.field, drafts.c.draft).where(_own(drafts, access))
     with course.store.reading() as db:
-        return dict(db.execute(query).all())
+        return work_sessions.drafts_of(db, access.session)
 
 
 def save_draft(course: CourseFolder, access: Access, field: str, draft: str) -> None:
     access.require_working()
-    require_short(draft)
-    own = _own(drafts, access)
-    with course.store.transaction() as db:
-        if access.ends:  # extra time may have been given after the clock had run out
-            db.execute(clocks.update().where(_own(clocks, access)), {"collected": False})
-        if db.execute(
-            drafts.update().where(own, drafts.c.field == field), {"draft": draft}
-        ).rowcount:
-            return
-        count = db.execute(sa.select(sa.func.count()).where(own)).scalar_one()
-        if field.rpartition("--")[0] not in access.assignment.problems or count >= MOST_DRAFTS:
-            raise Missing("There is no such part.")
-        row = {"assignment": access.name, "student": access.team[0], "field": field, "draft": draft}
-        db.execute(drafts.insert(), row)
-
-
-def _own(table: sa.Table, access: Access) -> sa.ColumnElement[bool]:
-    """Partners share a clock and their drafts, under the first one's id."""
-    return (table.c.assignment == access.name) & (table.c.student == access.team[0])
+    if field.rpartition("--")[0] not in access.assignment.problems:
+        raise Missing("There is no such part.")
+    work_sessions.save_draft(course.store, access.session, field, draft, access.now.timestamp())
 
 
 def uploaded(files: Mapping[str, bytes]) -> Submission:
@@ -94,27 +75,33 @@ def _store(course: CourseFolder, access: Access, work: Submission, limit: int | 
     return course.gradebook(access.name, access.team).hand_in(attempt, limit)
 
 
-def exams_run_out(course: CourseFolder, now: datetime) -> Iterator[tuple[str, str]]:
-    """Yield each exam and student whose time is up, and who has not been dealt with."""
+def exams_run_out(course: CourseFolder, now: datetime) -> list[WorkSession]:
+    """Return the sessions whose time is up, and which have not been collected."""
+    table, policy = schema.work_sessions, cache(course.policy)
+    unfinished = table.c.purpose == "assignment", table.c.finished.is_(None)
     with course.store.reading() as db:
-        running = db.execute(clocks.select().where(~clocks.c.collected)).all()
-    policy = cache(course.policy)
-    for row in running:
-        end = exam_end(
-            policy(row.assignment), row.student, datetime.fromtimestamp(row.started, UTC)
-        )
-        # Twice the grace, so that the last save to be let in has been stored.
-        if end and now > end + timedelta(seconds=2 * GRACE):
-            yield row.assignment, row.student
+        running = work_sessions.find(db, *unfinished, table.c.started.is_not(None))
+    timed = (with_exam_deadline(each, policy(each.assignment)) for each in running)
+    return [each for each in timed if each.has_run_out(now.timestamp())]
 
 
-def collect(course: CourseFolder, access: Access, typed: Submission | None) -> None:
-    """Hand in what was typed when the time ran out, unless the student handed something in."""
-    if typed:
-        _store(course, access, typed, limit=1)
-    theirs = (clocks.c.assignment == access.name) & clocks.c.student.in_(access.team)
-    with course.store.transaction() as db:
-        db.execute(clocks.update().where(theirs), {"collected": True})
+def collect(
+    course: CourseFolder,
+    session: WorkSession,
+    now: datetime,
+    submission_of: Callable[[str, str, dict[str, str]], Submission],
+) -> None:
+    """Hand in what was typed when the time ran out, unless the student handed something in.
+
+    `submission_of` takes the assignment, the student and the drafts.
+    """
+    assert session.assignment
+    access = access_to(course, session.assignment, session.student, now)
+    if not access.session.has_run_out(now.timestamp()):  # extra time was given just now
+        return
+    if not access.attempts and (drafts := saved_drafts(course, access)):
+        _store(course, access, submission_of(access.name, access.student, drafts), limit=1)
+    work_sessions.finish(course.store, session, now.timestamp())
 
 
 def ask_regrade(course: CourseFolder, access: Access, variable: str, reason: str) -> None:

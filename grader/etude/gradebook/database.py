@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,15 +21,6 @@ class DatabaseError(EtudeError):
     @property
     def cause(self) -> object:
         return getattr(self.__cause__, "orig", self)
-
-
-@dataclass(frozen=True)
-class Migrations:
-    """A set of tables. Sets with different version tables can share a database."""
-
-    package: str
-    version_table: str
-    revision: str
 
 
 class Database:
@@ -88,17 +78,17 @@ class Database:
                 f"that {what}, then try again."
             ) from error
 
-    def migrate(self, wanted: Migrations) -> None:
-        version = sa.table(wanted.version_table, sa.column("version_num"))
+    def migrate(self, revision: str) -> None:
+        version = sa.table("alembic_version", sa.column("version_num"))
         with self.reading() as db:
-            known = sa.inspect(db).has_table(wanted.version_table)
-            if known and db.scalar(version.select()) == wanted.revision:
+            known = sa.inspect(db).has_table("alembic_version")
+            if known and db.scalar(version.select()) == revision:
                 return
         from alembic import command, config, util  # slow to import, and seldom needed
 
         with self.transaction() as db:
             settings = config.Config(attributes={"connection": db})
-            settings.set_main_option("script_location", f"{wanted.package}:migrations")
+            settings.set_main_option("script_location", "etude.gradebook:migrations")
             try:
                 command.upgrade(settings, "head")
             except util.CommandError as error:

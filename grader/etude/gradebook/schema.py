@@ -1,10 +1,13 @@
 """The store's tables. A change here needs a migration in migrations/versions."""
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
     Boolean,
     Column,
+    Date,
     DateTime,
     Double,
     Float,
@@ -137,7 +140,7 @@ rulings = Table(
 # Which course a database that is reached by URL belongs to.
 owner = Table("owner", metadata, Column("fingerprint", String, primary_key=True))
 
-# The rest is the course server's. Its times are seconds since 1970.
+# The rest is for the server and practice. Its times are seconds since 1970.
 
 # A link is made from the course's secret and the salt, so these rows alone let nobody in.
 links = Table(
@@ -147,26 +150,6 @@ links = Table(
     Column("is_staff", Boolean, primary_key=True),
     Column("salt", String, nullable=False),
     Column("digest", String, nullable=False, index=True),
-)
-
-# What is typed into an assignment's page, until it is handed in.
-drafts = Table(
-    "drafts",
-    metadata,
-    Column("assignment", String, primary_key=True),
-    Column("student", ForeignKey("students.id"), primary_key=True),
-    Column("field", String, primary_key=True),
-    Column("draft", Text, nullable=False),
-)
-
-# When each student began a timed exam, and whether its end has been dealt with.
-clocks = Table(
-    "clocks",
-    metadata,
-    Column("assignment", String, primary_key=True),
-    Column("student", ForeignKey("students.id"), primary_key=True),
-    Column("started", Double, nullable=False),
-    Column("collected", Boolean, nullable=False),
 )
 
 # Marking that is still to be done. A server holds a job only while it renews the lease.
@@ -180,4 +163,54 @@ jobs = Table(
     Column("failures", Integer, nullable=False, default=0),
     Column("lease", String, nullable=False, default=""),
     Column("leased_until", Double, nullable=False, default=0),
+)
+
+# See work_sessions.py. A student's own practice file has no roster, and its `student` is empty.
+work_sessions = Table(
+    "work_sessions",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("student", String, nullable=False, index=True),
+    Column("purpose", String, nullable=False),
+    Column("assignment", String),
+    Column("started", Double),
+    Column("deadline", Double),
+    Column("finished", Double),
+    Index(None, "purpose", "finished"),
+)
+
+
+def _per_session(name: str, *keys: str, **types: Any) -> Table:
+    """Make a table of rows that belong to a work session, and differ in their `keys`."""
+    return Table(
+        name,
+        metadata,
+        Column("session", ForeignKey("work_sessions.id"), primary_key=True),
+        *(Column(key, String, primary_key=True) for key in keys),
+        *(Column(column, kind, nullable=False) for column, kind in types.items()),
+    )
+
+
+work_drafts = _per_session("work_drafts", "field", draft=Text)
+
+# What practice adds to a work session. See practice/records.py.
+practice_sessions = _per_session(
+    "practice_sessions", title=String, topic=String, marked=Boolean, items=LargeBinary
+)
+practice_responses = _per_session("practice_responses", "field", response=LargeBinary)
+practice_outcomes = _per_session(
+    "practice_outcomes",
+    "problem",
+    topic=String,
+    skills=JSON,
+    time=Double,
+    score=Double,
+    rating=Integer,
+)
+practice_mistakes = _per_session("practice_mistakes", "problem", "name", feedback=Text, time=Double)
+practice_plans = Table(
+    "practice_plans",
+    metadata,
+    Column("student", String, primary_key=True),
+    Column("exam_date", Date, nullable=False),
 )

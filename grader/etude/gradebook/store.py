@@ -13,19 +13,19 @@ from etude.assignment.definition import Assignment, Level
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.errors import EtudeError
 from etude.gradebook import schema
-from etude.gradebook.database import Database, Migrations
+from etude.gradebook.database import Database
 from etude.problem import DrawnValues
 from etude.problem.parts.function import Cases
 from etude.problem.records import ProblemRecord
 from etude.roster import Student
 
-REVISION = "0002"
+REVISION = "0004"
 
 
 class Store(Database):
-    def __init__(self, place: Path | str, pooled: bool = False) -> None:
-        super().__init__(place, pooled)
-        self.migrate(Migrations("etude.gradebook", "alembic_version", REVISION))
+    def __init__(self, place: Path | str, pooled: bool = False, wal: bool = True) -> None:
+        super().__init__(place, pooled, wal)
+        self.migrate(REVISION)
 
     def claim(self, fingerprint: str) -> None:
         """Keep a URL that was meant for one course from mixing another into its database."""

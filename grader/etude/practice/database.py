@@ -5,22 +5,18 @@ from contextlib import closing
 from pathlib import Path
 
 from etude.errors import EtudeError
-from etude.gradebook.database import Database, DatabaseError, Migrations
-from etude.practice.schema import VERSION_TABLE
-
-# Covers the tables and the records that are packed into them.
-REVISION = "0001"
-MIGRATIONS = Migrations("etude.practice", VERSION_TABLE, REVISION)
+from etude.gradebook.database import DatabaseError
+from etude.gradebook.store import Store
 
 
-def open_database(path: Path) -> Database:
+def open_database(path: Path) -> Store:
+    """The file has the same tables as a course's database, and leaves most of them empty."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch(mode=0o600)
-    # A home folder may be on a network drive, where WAL mode fails or corrupts the file.
-    database = Database(path, pooled=True, wal=False)
     try:
+        # A home folder may be on a network drive, where WAL mode fails or corrupts the file.
         _leave_wal_mode(path)
-        database.migrate(MIGRATIONS)
+        return Store(path, pooled=True, wal=False)
     except (sqlite3.Error, DatabaseError) as error:
         cause = error.cause if isinstance(error, DatabaseError) else error
         advice = (
@@ -30,7 +26,6 @@ def open_database(path: Path) -> Database:
             else "Restore your practice history from a copy, or move the file away to start afresh."
         )
         raise EtudeError(f"{path}: {cause}. {advice}") from error
-    return database
 
 
 def _leave_wal_mode(path: Path) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from etude.errors import Closed, EtudeError, Missing
+from etude.gradebook import work_sessions
 from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
@@ -39,7 +40,7 @@ def start_assignment(student: PracticeStudent, name: str, minutes: int | None) -
         for slot in assignment.slots
         for index in sorted(student.rng.permutation(len(slot.pool))[: slot.pick])
     ]
-    return student.begin(assignment.title, items, is_exam=True, minutes=minutes)
+    return student.begin("mock exam", assignment.title, items, minutes=minutes)
 
 
 @on_grading_thread
@@ -65,7 +66,7 @@ def start_topics(
     if not items:
         raise EtudeError("No problem could be drawn for these topics. Choose others.")
     names = ", ".join(topics) if len(topics) <= 3 else f"{len(topics)} topics"
-    return student.begin(f"Mock exam on {names}", items, is_exam=True, minutes=minutes)
+    return student.begin("mock exam", f"Mock exam on {names}", items, minutes=minutes)
 
 
 def _most_different(
@@ -88,31 +89,32 @@ def _require_minutes(minutes: int | None) -> None:
 def exam(student: PracticeStudent, id: str) -> PracticeSession:
     """Return an exam, marked if its time has run out."""
     session = student.history.session(id)
-    if not session.work.is_exam:
+    if not session.is_exam:
         raise Missing("This is an exercise, and not an exam.")
-    if student.is_over(session.work) and not session.work.marked:
+    if session.work.is_over(student.clock()) and not session.marked:
         return _mark(student, id)
     return session
 
 
 def hand_in(student: PracticeStudent, id: str) -> PracticeSession:
-    student.history.finish(exam(student, id), student.clock())
+    work_sessions.finish(student.history.database, exam(student, id).work, student.clock())
     return exam(student, id)
 
 
-def settle(student: PracticeStudent) -> None:
-    """Mark the exams whose time ran out while nobody was looking."""
-    for work in student.history.work_sessions(is_exam=True):
-        if student.is_over(work) and not work.marked:
-            _mark(student, work.id)
+def mark_finished(student: PracticeStudent) -> None:
+    """Mark the exams that ended while no page of theirs was open."""
+    for session in student.history.unmarked_exams():
+        if session.work.is_over(student.clock()):
+            _mark(student, session.id)
 
 
 @on_grading_thread
 def _mark(student: PracticeStudent, id: str) -> PracticeSession:
-    session = student.history.session(id)
-    student.history.finish(session, session.work.deadline or student.clock())
+    work_sessions.finish(
+        student.history.database, student.history.session(id).work, student.clock()
+    )
     session = student.history.session(id)  # no draft can change from here on
-    if not session.work.marked:
+    if not session.marked:
         marked = [_mark_item(student, session, item) for item in session.items]
         student.record(session, {field: r for each in marked for field, r in each.items()})
     return student.history.session(id)
@@ -163,12 +165,12 @@ def as_pdf(student: PracticeStudent, id: str, solved: bool) -> bytes:
     from etude.render.pdf import exam_pdf  # slow to import
 
     session = exam(student, id)
-    if solved and not session.work.marked:
+    if solved and not session.marked:
         raise Closed("The solutions come once the exam is handed in.")
     problem_copies = [student.problem_copy(item) for item in session.items]
     slots = tuple(s for each in problem_copies for s in each.assigned.assignment.slots)
     first = problem_copies[0].assigned
-    assignment = replace(first.assignment, title=session.work.title, slots=slots)
+    assignment = replace(first.assignment, title=session.title, slots=slots)
     assigned = replace(
         first, assignment=assignment, variants=tuple(each.variant for each in problem_copies)
     )

@@ -25,10 +25,9 @@ def start_next(student: PracticeStudent, topic: str = "", skill: str = "") -> st
     entries = [entry for entry in entries if not skill or skill in entry.skills]
     done = [outcome.problem for outcome in student.history.outcomes()]
     # The latest count even if they were skipped, or "next" would offer them again.
-    for latest in reversed(student.history.work_sessions(is_exam=False, most=RECENT)):
-        done.append(student.history.session(latest.id).items[0].question.problem)
+    done += [each.questions[0].problem for each in student.history.latest("exercise", RECENT)][::-1]
     item = _first_sound(student, student.schedule().order(entries, done, student.rng))
-    return student.begin(item.question.title, [item], topic)
+    return student.begin("exercise", item.question.title, [item], topic)
 
 
 @on_grading_thread
@@ -41,7 +40,7 @@ def start_problem(
         parts = student.problem_copy(item).variant.parts.values()
         if not mistake or any(mistake in part.mistakes for part in parts):
             break
-    return student.begin(item.question.title, [item], topic)
+    return student.begin("exercise", item.question.title, [item], topic)
 
 
 def _first_sound(student: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
@@ -153,6 +152,6 @@ def reveal(student: PracticeStudent, id: str, field: str) -> PracticeSession:
 
 def _open(student: PracticeStudent, id: str, field: str) -> tuple[PracticeSession, Item, Field]:
     session = student.history.session(id)
-    if session.work.is_exam:
+    if session.is_exam:
         raise Closed("An exam gives no feedback until it is handed in.")
     return session, *session.find(field)

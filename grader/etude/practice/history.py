@@ -1,26 +1,24 @@
-"""One student's history. Nothing here reaches another student's rows."""
+"""One student's practice history. Nothing here reaches another student's rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec import msgpack
 
+from etude.errors import Missing
+from etude.gradebook import work_sessions
 from etude.gradebook.database import Database
-from etude.practice.records import (
-    Item,
-    Missing,
-    Mistake,
-    PracticeSession,
-    ProblemOutcome,
-    Response,
-    WorkSession,
-)
-from etude.practice.schema import mistakes, outcomes, plans, responses, sittings
-
-_HEADING = [sittings.c[field.name] for field in fields(WorkSession)]
+from etude.gradebook.schema import practice_mistakes as mistakes
+from etude.gradebook.schema import practice_outcomes as outcomes
+from etude.gradebook.schema import practice_plans as plans
+from etude.gradebook.schema import practice_responses as responses
+from etude.gradebook.schema import practice_sessions as sessions
+from etude.gradebook.schema import work_sessions as work
+from etude.gradebook.work_sessions import Purpose, WorkSession
+from etude.practice.records import Item, Mistake, PracticeSession, ProblemOutcome, Response
 
 
 @dataclass(frozen=True)
@@ -28,53 +26,31 @@ class History:
     database: Database
     student: str = ""
 
-    @property
-    def _own(self) -> sa.ColumnElement[bool]:
-        return sittings.c.student == self.student
-
-    def add(self, work: WorkSession, items: Sequence[Item]) -> None:
-        row = asdict(work) | {"student": self.student, "items": msgpack.encode(items)}
-        untouched = {"sitting": work.id, "response": msgpack.encode(Response())}
-        blanks = [
-            untouched | {"field": field.id, "draft": field.starter}
-            for item in items
-            for field in item.question.fields
-        ]
+    def add(self, session: WorkSession, title: str, topic: str, items: Sequence[Item]) -> None:
+        row = {"session": session.id, "title": title, "topic": topic, "marked": False}
         with self.database.transaction() as db:
-            db.execute(sittings.insert(), row)
-            db.execute(responses.insert(), blanks)
+            work_sessions.start(db, session)
+            db.execute(sessions.insert(), row | {"items": msgpack.encode(items)})
 
     def session(self, id: str) -> PracticeSession:
-        query = sa.select(*_HEADING, sittings.c["items"]).where(self._own, sittings.c.id == id)
-        with self.database.reading() as db:
-            row = db.execute(query).first()
-            parts = db.execute(responses.select().where(responses.c.sitting == id)).all()
-        if row is None:
+        if not (found := self._newest_first(work.c.id == id)):
             raise Missing("There is no such exercise or exam in your history.")
-        return PracticeSession(
-            WorkSession(*row[:-1]),
-            msgpack.decode(row[-1], type=tuple[Item, ...]),
-            {part.field: part.draft for part in parts},
-            {part.field: msgpack.decode(part.response, type=Response) for part in parts},
-        )
+        return found[0]
 
-    def work_sessions(self, is_exam: bool, most: int | None = None) -> list[WorkSession]:
-        """Return the exams or the exercises, newest first."""
-        query = sa.select(*_HEADING).where(self._own, sittings.c.is_exam == is_exam)
+    def latest(self, purpose: Purpose, most: int) -> list[PracticeSession]:
+        """Return the last few exercises or mock exams, newest first."""
+        return self._newest_first(work.c.purpose == purpose, most)
+
+    def unmarked_exams(self) -> list[PracticeSession]:
+        return self._newest_first((work.c.purpose == "mock exam") & ~sessions.c.marked)
+
+    def _newest_first(
+        self, wanted: sa.ColumnElement[bool], most: int | None = None
+    ) -> list[PracticeSession]:
+        query = sa.select(work, sessions).join(sessions).where(work.c.student == self.student)
         with self.database.reading() as db:
-            rows = db.execute(query.order_by(sittings.c.started.desc()).limit(most))
-            return [WorkSession(*row) for row in rows]
-
-    def save_draft(self, session: PracticeSession, field: str, draft: str) -> bool:
-        """Keep what was typed, unless the session has been finished. Say whether it was kept."""
-        is_open = sa.exists().where(sittings.c.id == session.id, sittings.c.finished.is_(None))
-        with self.database.transaction() as db:
-            return bool(db.execute(_part(session, field).where(is_open), {"draft": draft}).rowcount)
-
-    def finish(self, session: PracticeSession, time: float) -> None:
-        unfinished = _row(session).where(sittings.c.finished.is_(None))
-        with self.database.transaction() as db:
-            db.execute(unfinished, {"finished": time})
+            rows = db.execute(query.where(wanted).order_by(work.c.started.desc()).limit(most))
+            return [_session(db, row) for row in rows.all()]
 
     def record(
         self,
@@ -86,12 +62,13 @@ class History:
         """Store responses with what follows from them, and note that the session has marks."""
         with self.database.transaction() as db:
             for field, response in changed.items():
-                db.execute(_part(session, field), {"response": msgpack.encode(response)})
+                row = {"session": session.id, "field": field, "response": msgpack.encode(response)}
+                _put(db, responses, row)
             for outcome in results:
                 _put(db, outcomes, asdict(outcome))
             for mistake in made:
                 _put(db, mistakes, asdict(mistake))
-            db.execute(_row(session), {"marked": True})
+            db.execute(sessions.update().where(sessions.c.session == session.id), {"marked": True})
 
     def outcomes(self) -> list[ProblemOutcome]:
         return [ProblemOutcome(**row) for row in self._oldest_first(outcomes)]
@@ -100,9 +77,9 @@ class History:
         return [Mistake(**row) for row in self._oldest_first(mistakes)]
 
     def _oldest_first(self, table: sa.Table) -> Sequence[Any]:
-        query = sa.select(table).join(sittings).where(self._own).order_by(table.c.time)
+        query = sa.select(table).join(work).where(work.c.student == self.student)
         with self.database.reading() as db:
-            return db.execute(query).mappings().all()
+            return db.execute(query.order_by(table.c.time)).mappings().all()
 
     def exam_date(self) -> date | None:
         with self.database.reading() as db:
@@ -115,14 +92,18 @@ class History:
                 db.execute(plans.insert(), {"student": self.student, "exam_date": day})
 
 
-def _row(session: PracticeSession) -> sa.Update:
-    return sittings.update().where(sittings.c.id == session.id)
-
-
-def _part(session: PracticeSession, field: str) -> sa.Update:
-    return responses.update().where(responses.c.sitting == session.id, responses.c.field == field)
+def _session(db: sa.Connection, row: sa.Row[Any]) -> PracticeSession:
+    session = WorkSession(*row[: len(work.c)])
+    items = msgpack.decode(row.items, type=tuple[Item, ...])
+    fields = [field for item in items for field in item.question.fields]
+    drafts = {field.id: field.starter for field in fields} | work_sessions.drafts_of(db, session)
+    found = {field.id: Response() for field in fields}
+    for each in db.execute(responses.select().where(responses.c.session == session.id)):
+        found[each.field] = msgpack.decode(each.response, type=Response)
+    return PracticeSession(session, row.title, row.topic, row.marked, items, drafts, found)
 
 
 def _put(db: sa.Connection, table: sa.Table, row: dict[str, Any]) -> None:
+    """Insert a row, in place of any that has the same primary key."""
     db.execute(table.delete().where(*(key == row[key.name] for key in table.primary_key)))
     db.execute(table.insert(), row)

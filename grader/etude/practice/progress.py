@@ -63,7 +63,7 @@ def recurring_mistakes(
     groups: dict[tuple[str, str], list[Mistake]] = {}
     for mistake in mistakes:
         # A slip, such as a wrong sign, is the same habit in every problem.
-        problem = mistake.problem if mistake.lesson else ""
+        problem = mistake.problem if mistake.feedback else ""
         groups.setdefault((problem, mistake.name), []).append(mistake)
     found = [RecurringMistake(made[-1], len(made)) for made in groups.values()]
     live = [recurring for recurring in found if not _is_cured(recurring.latest, outcomes)]
@@ -72,5 +72,5 @@ def recurring_mistakes(
 
 def _is_cured(mistake: Mistake, outcomes: Iterable[ProblemOutcome]) -> bool:
     later = (each for each in outcomes if each.time > mistake.time)
-    same = (e for e in later if e.problem == mistake.problem and e.sitting != mistake.sitting)
+    same = (e for e in later if e.problem == mistake.problem and e.session != mistake.session)
     return sum(each.rating == Rating.Good for each in same) >= CURED_AFTER

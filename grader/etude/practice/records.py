@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from etude.errors import Missing
+from etude.gradebook.work_sessions import WorkSession
 from etude.problem import Mark
 
 
@@ -83,22 +84,13 @@ class Response(Struct, frozen=True, omit_defaults=True):
 
 
 @dataclass(frozen=True)
-class WorkSession:
-    """A session without its questions. An exercise is a session of one problem."""
+class PracticeSession:
+    """An exercise, which has one problem, or a mock exam."""
 
-    id: str
-    is_exam: bool
+    work: WorkSession
     title: str
     topic: str  # that the student chose, if any
-    started: float
-    deadline: float | None = None
-    finished: float | None = None
-    marked: bool = False
-
-
-@dataclass(frozen=True)
-class PracticeSession:
-    work: WorkSession
+    marked: bool
     items: tuple[Item, ...]
     drafts: dict[str, str]
     responses: dict[str, Response]
@@ -106,6 +98,14 @@ class PracticeSession:
     @property
     def id(self) -> str:
         return self.work.id
+
+    @property
+    def is_exam(self) -> bool:
+        return self.work.purpose == "mock exam"
+
+    @property
+    def questions(self) -> list[Question]:
+        return [item.question for item in self.items]
 
     def fields(self) -> Iterator[Field]:
         return (field for item in self.items for field in item.question.fields)
@@ -122,7 +122,7 @@ class PracticeSession:
 class ProblemOutcome:
     """How one problem went, for the schedule. `rating` is one of FSRS's."""
 
-    sitting: str
+    session: str
     problem: str
     topic: str
     skills: list[str]
@@ -133,10 +133,10 @@ class ProblemOutcome:
 
 @dataclass(frozen=True)
 class Mistake:
-    """A named mistake with its lesson, or a general slip, which has none."""
+    """A named mistake with its author's feedback, or a general slip, which has none."""
 
-    sitting: str
+    session: str
     problem: str
     name: str
-    lesson: str
+    feedback: str
     time: float

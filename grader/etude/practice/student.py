@@ -12,12 +12,14 @@ from msgspec import structs
 
 from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
+from etude.gradebook import work_sessions
+from etude.gradebook.work_sessions import Purpose, WorkSession
 from etude.practice.catalogue import Catalogue
 from etude.practice.copies import PracticeProblem, draw_copy, pose
 from etude.practice.drafts import read_draft
 from etude.practice.history import History
 from etude.practice.questions import question_of
-from etude.practice.records import Item, PracticeSession, Response, WorkSession
+from etude.practice.records import Item, PracticeSession, Response
 from etude.practice.schedule import Schedule, replay
 from etude.practice.scoring import mistakes_in, outcome_of
 from etude.problem import earned
@@ -27,8 +29,6 @@ from etude.workers.graders import GraderCache
 
 P = ParamSpec("P")
 T = TypeVar("T")
-LONGEST_DRAFT = 50_000
-GRACE = 2.0  # seconds, for the save that is on its way when the time runs out
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,6 @@ class PracticeStudent:
 
     def schedule(self) -> Schedule:
         return Schedule(replay(self.history.outcomes()), self.clock(), self.history.exam_date())
-
-    def is_over(self, work: WorkSession) -> bool:
-        late = work.deadline is not None and self.clock() > work.deadline + GRACE
-        return late or work.finished is not None
 
     def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
         self.catalogue.require(problem)
@@ -71,26 +67,25 @@ class PracticeStudent:
 
     def begin(
         self,
+        purpose: Purpose,
         title: str,
         items: Sequence[Item],
         topic: str = "",
-        is_exam: bool = False,
         minutes: float | None = None,
     ) -> str:
-        now = self.clock()
+        """Start a session with these questions, and return its id."""
+        id, now = secrets.token_hex(8), self.clock()
         deadline = now + 60 * minutes if minutes else None
-        work = WorkSession(secrets.token_hex(8), is_exam, title, topic, now, deadline)
-        self.history.add(work, items)
-        return work.id
+        work = WorkSession(id, self.history.student, purpose, started=now, deadline=deadline)
+        self.history.add(work, title, topic, items)
+        return id
 
     def record(self, session: PracticeSession, changed: Mapping[str, Response]) -> PracticeSession:
         """Store responses. Each problem's outcome is rewritten, so leaving early loses nothing."""
-        responses, when = (
-            session.responses | dict(changed),
-            session.work.finished or self.clock(),
-        )
+        responses = session.responses | dict(changed)
+        when = session.work.finished or self.clock()
         outcomes, mistakes = [], []
-        for question in (item.question for item in session.items):
+        for question in session.questions:
             before = outcome_of(session.id, question, session.responses, when)
             after = outcome_of(session.id, question, responses, when)
             # A problem left blank may have been done on paper, and rereading is no new review.
@@ -123,19 +118,16 @@ def on_grading_thread(
 
 def save_draft(student: PracticeStudent, id: str, field: str, draft: str) -> None:
     """Keep what was typed. This never waits for marking."""
-    require_short(draft)
     session = student.history.session(id)
     session.find(field)
-    if session.responses[field].closed and not session.work.is_exam:
+    if session.responses[field].closed and not session.is_exam:
         raise Closed("This part is finished, so its answer stays as it is.")
-    if student.is_over(session.work) or not student.history.save_draft(session, field, draft):
-        raise Closed("The exam is over, so this change was not saved.")
+    work_sessions.save_draft(student.history.database, session.work, field, draft, student.clock())
 
 
 @on_grading_thread
 def read(student: PracticeStudent, id: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
-    require_short(draft)
     item, found = student.history.session(id).find(field)
     return read_draft(student.problem_copy(item).variant.parts[found.name], draft)
 
@@ -162,8 +154,3 @@ def public_file(student: PracticeStudent, id: str, problem: str, name: str) -> b
         if item.question.problem == problem and name in item.question.files:
             return student.problem_copy(item).variant.files.contents[name]
     raise Missing("This problem has no such file.")
-
-
-def require_short(draft: str) -> None:
-    if len(draft) > LONGEST_DRAFT:
-        raise EtudeError(f"An answer may have {LONGEST_DRAFT:,} characters. Shorten this one.")

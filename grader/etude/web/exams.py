@@ -17,15 +17,13 @@ MOST_LISTED = 20
 @pages.get("")
 def choose(complaint: str = "") -> str:
     student = current_student()
-    exams.settle(student)
-    sessions = [
-        student.history.session(h.id) for h in student.history.work_sessions(True, MOST_LISTED)
-    ]
+    exams.mark_finished(student)
+    sessions = student.history.latest("mock exam", MOST_LISTED)
     return render_template(
         "exams.html",
         assignments=sorted(student.catalogue.assignments, key=lambda each: each.id != FIRST_CHOICE),
         topics=student.catalogue.topics,
-        earlier=[(session.work, exams.score(session)) for session in sessions],
+        earlier=[(session, exams.score(session)) for session in sessions],
         most_minutes=exams.MOST_MINUTES,
         most_problems=exams.MOST_PROBLEMS,
         complaint=complaint,
@@ -50,17 +48,24 @@ def start() -> Response | tuple[str, int]:
 @pages.get("/<id>")
 def exam(id: str) -> str:
     session = exams.exam(current_student(), id)
-    if session.work.marked:
+    if session.marked:
         return render_template("review.html", session=session, score=exams.score)
-    return render_template("exam.html", session=session, **clock(id))
+    return render_template(
+        "exam.html",
+        id=id,
+        title=session.title,
+        questions=session.questions,
+        drafts=session.drafts,
+        **clock(id),
+    )
 
 
 @pages.get("/<id>/clock")
 def clock(id: str) -> dict[str, float | bool | None]:
     """The page only counts down. It asks again now and then, since a laptop may have slept."""
-    work = current_student().history.session(id).work
-    left = None if work.deadline is None else work.deadline - current_student().clock()
-    return {"left": left, "over": current_student().is_over(work)}
+    student = current_student()
+    work, now = student.history.session(id).work, student.clock()
+    return {"left": work.seconds_left(now), "over": work.is_over(now)}
 
 
 @pages.post("/<id>/hand-in")

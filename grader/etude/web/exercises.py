@@ -1,8 +1,6 @@
 """An exercise's page, and what the scripts ask of any part, in an exercise or an exam."""
 
-from collections.abc import Callable
 from io import BytesIO
-from typing import Any
 
 from flask import (
     Blueprint,
@@ -15,17 +13,22 @@ from flask import (
 )
 from werkzeug import Response
 
-from etude.formula import Unreadable
 from etude.practice import exercises
 from etude.practice.feedback import as_feedback
 from etude.practice.records import PracticeSession
 from etude.practice.student import mark_own, public_file, read, save_draft
-from etude.problem.part import Answer
 from etude.web.context import current_student
+from etude.web.drafts import Reply, add_draft_routes
 
 pages = Blueprint("exercises", __name__)
+# A browser keeps unsent drafts under this URL, so they would be lost if it changed.
 PART = "/sittings/<id>/parts/<field>"
-Reply = dict[str, Any]
+add_draft_routes(
+    pages,
+    PART,
+    lambda *draft: save_draft(current_student(), *draft),
+    lambda *draft: read(current_student(), *draft),
+)
 
 
 @pages.post("/exercises")
@@ -41,7 +44,7 @@ def start() -> Response:
 @pages.get("/exercises/<id>")
 def exercise(id: str) -> Response | str:
     session = current_student().history.session(id)
-    if session.work.is_exam:
+    if session.is_exam:
         return redirect(url_for("exams.exam", id=id))
     return render_template("exercise.html", session=session, question=session.items[0].question)
 
@@ -50,25 +53,6 @@ def exercise(id: str) -> Response | str:
 def file(id: str, problem: str, name: str) -> Response:
     content = BytesIO(public_file(current_student(), id, problem, name))
     return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
-
-
-@pages.post(f"{PART}/save")
-def save(id: str, field: str) -> Reply:
-    save_draft(current_student(), id, field, request.form["draft"])
-    return {}
-
-
-@pages.post(f"{PART}/read")
-def preview(id: str, field: str) -> Reply:
-    return reading_of(lambda: read(current_student(), id, field, request.form["draft"]))
-
-
-def reading_of(reader: Callable[[], Answer | None]) -> Reply:
-    show = get_template_attribute("marks.html", "reading")
-    try:
-        return {"reading": show(reader(), "")}
-    except Unreadable as cause:
-        return {"reading": show(None, str(cause))}
 
 
 @pages.post(f"{PART}/check")

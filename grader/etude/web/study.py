@@ -8,7 +8,7 @@ from werkzeug import Response
 
 from etude.errors import EtudeError
 from etude.practice import exams, progress
-from etude.practice.records import WorkSession
+from etude.practice.records import PracticeSession
 from etude.web.context import current_student
 
 pages = Blueprint("study", __name__)
@@ -18,7 +18,7 @@ YEARS_AHEAD = 5
 @pages.get("/")
 def home() -> str:
     student = current_student()
-    exams.settle(student)
+    exams.mark_finished(student)
     outcomes, schedule = student.history.outcomes(), student.schedule()
     # A new student's first page needs no problem to be imported.
     entries = list(student.catalogue.entries.values()) if outcomes or schedule.exam_date else []
@@ -39,18 +39,18 @@ def home() -> str:
     )
 
 
-def _unfinished() -> list[WorkSession]:
+def _unfinished() -> list[PracticeSession]:
     history = current_student().history
-    recent = [history.session(each.id) for each in history.work_sessions(is_exam=False, most=10)]
+    recent = history.latest("exercise", 10)
     begun = [
-        session.work
+        session
         for session in recent
         if not all(response.closed for response in session.responses.values())
         and (
             session is recent[0] or any(session.drafts[f.id] != f.starter for f in session.fields())
         )
     ]
-    return [each for each in history.work_sessions(is_exam=True) if not each.marked] + begun[:3]
+    return history.unmarked_exams() + begun[:3]
 
 
 @pages.post("/exam-date")
@@ -85,7 +85,7 @@ def topic(topic: str) -> str:
 @pages.get("/progress")
 def show_progress() -> str:
     student = current_student()
-    exams.settle(student)
+    exams.mark_finished(student)
     outcomes, catalogue = student.history.outcomes(), student.catalogue
     times = progress.timeline(outcomes, student.clock())
     recurring_mistakes = progress.recurring_mistakes(student.history.mistakes(), outcomes)

@@ -13,13 +13,11 @@ from etude.course.access import Access, open_access
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.database import DatabaseError
 from etude.gradebook.folder import CourseFolder
-from etude.practice.records import Item, PracticeSession, WorkSession
-from etude.practice.records import Response as Untouched
-from etude.practice.student import require_short
+from etude.problem.part import Answer
 from etude.render.handout import Format
 from etude.scoring.scores import StudentScore
 from etude.submissions.intake import Submission
-from etude.web.exercises import Reply, reading_of
+from etude.web.drafts import Reply, add_draft_routes
 from etude.web.server.context import download, person, server, text
 from etude.web.server.state import Busy
 
@@ -90,36 +88,34 @@ def answers(id: str) -> Response | str:
     access = _access(id)
     if access.why_not or access.must_start:
         return redirect(url_for(".overview", id=id), 303)
-    questions = _ask(student_pages.questions, id, access.student)
-    fields = [field for question in questions for field in question.fields]
-    session = PracticeSession(
-        WorkSession(id, True, access.assignment.title, "", g.now.timestamp()),
-        tuple(Item(question, b"") for question in questions),
-        {field.id: field.starter for field in fields}
-        | hand_ins.saved_drafts(server().course, access),
-        {field.id: Untouched() for field in fields},
+    return render_template(
+        "course/answers.html",
+        access=access,
+        id=id,
+        title=access.assignment.title,
+        questions=_ask(student_pages.questions, id, access.student),
+        drafts=hand_ins.saved_drafts(server().course, access),
+        **clock(id),
     )
-    return render_template("course/answers.html", access=access, session=session, **clock(id))
 
 
 @pages.get("/<id>/clock")
 def clock(id: str) -> Reply:
     access = _access(id)
-    left = access.ends and (access.ends - server().now()).total_seconds()
+    left = access.session.seconds_left(server().now().timestamp())
     return {"left": left, "over": bool(access.why_not)}
 
 
-@pages.post("/<id>/parts/<field>/save")
-def save(id: str, field: str) -> Reply:
-    hand_ins.save_draft(server().course, _access(id), field, request.form["draft"])
-    return {}
+def _save_draft(id: str, field: str, draft: str) -> None:
+    hand_ins.save_draft(server().course, _access(id), field, draft)
 
 
-@pages.post("/<id>/parts/<field>/read")
-def preview(id: str, field: str) -> Reply:
+def _read_draft(id: str, field: str, draft: str) -> Answer | None:
     _access(id).require_working()
-    require_short(draft := request.form["draft"])
-    return reading_of(lambda: _ask(student_pages.read, id, person().id, field, draft))
+    return _ask(student_pages.read, id, person().id, field, draft)
+
+
+add_draft_routes(pages, "/<id>/parts/<field>", _save_draft, _read_draft)
 
 
 @pages.get("/<id>/files/<problem>/<name>")
@@ -141,7 +137,7 @@ def hand_in(id: str) -> Response:
     if not (drafts := hand_ins.saved_drafts(server().course, access)):
         raise EtudeError("Nothing was handed in, since you have not answered any part here.")
     with _hiding_faults():
-        work = server().insist(student_pages.typed_work, id, access.student, drafts)
+        work = server().typed_work(id, access.student, drafts)
     return _acknowledge(access, work)
 
 

@@ -12,15 +12,14 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from etude.course import hand_ins, practice_offers, student_pages
-from etude.course.access import access_to
 from etude.course.background import MOST_SLOW, NICENESS, Marker
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.parallel import cores
 from etude.practice.catalogue import Catalogue
-from etude.practice.database import MIGRATIONS
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
+from etude.submissions.intake import Submission
 from etude.workers.graders import GraderCache
 from etude.workers.pool import WorkerPool
 
@@ -39,7 +38,6 @@ class Server:
     def __init__(self, course: CourseFolder, clock: Callable[[], datetime] | None = None) -> None:
         self.now = clock or partial(datetime.now, UTC)
         self.store = course.open_store(pooled=True)
-        self.store.migrate(MIGRATIONS)
         self._files = _files_of(course.root)
         self._adopt(course)
         self.marker = Marker(lambda: self.course, student_pages.variant_owner_of)
@@ -66,6 +64,9 @@ class Server:
     ) -> T:
         """As `ask`, for a hand-in, which is never turned away."""
         return self._pages.run(work, *args, **kwargs)
+
+    def typed_work(self, name: str, student: str, drafts: dict[str, str]) -> Submission:
+        return self.insist(student_pages.typed_work, name, student, drafts)
 
     @contextmanager
     def _queueing(self, pool: WorkerPool) -> Iterator[None]:
@@ -117,16 +118,11 @@ class Server:
 
     def _collect_exams(self) -> None:
         course, now = self.course, self.now()
-        for name, student in hand_ins.exams_run_out(course, now):
+        for session in hand_ins.exams_run_out(course, now):
             try:
-                access = access_to(course, name, student, now)
-                drafts = {} if access.attempts else hand_ins.saved_drafts(course, access)
-                work = (
-                    self.insist(student_pages.typed_work, name, student, drafts) if drafts else None
-                )
-                hand_ins.collect(course, access, work)
+                hand_ins.collect(course, session, now, self.typed_work)
             except EtudeError as error:  # the drafts stay, and other exams must not wait
-                _log.error("Collecting %s of %s: %s", name, student, error)
+                _log.error("Collecting %s: %s", session.id, error)
 
     def _follow_edits(self) -> None:
         """A mended solution must not go on being marked with the old one."""
