@@ -23,8 +23,8 @@ from etude.problem.marks import Attachment
 from etude.problem.parts.manual import Essay
 from etude.roster import NOBODY
 from etude.workers.bundle import bundle_context, open_context, write_bundle
-from server.serving import site_of
 from support import etude, feedback_text, grade, make_course, verdicts, write
+from web.serving import site_of
 
 PROBLEM, SOLUTION, WORDS = (
     "assignments/own/quiz.py",

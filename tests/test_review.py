@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from server.serving import FILES
 from support import documented_files, etude, feedback_text, grade, make_course, notebook, write
+from web.serving import FILES
 
 STUDENTS = ["ann", "bob", "cat", "dan"]
 # Off by more than a float32 usually is, but not plainly wrong.

@@ -23,8 +23,8 @@ from etude.practice.history import History
 from etude.problem import DrawnValues, ManualGrade
 from etude.roster import Student
 from etude.scoring.policy import GradebookEvent
-from server.serving import new_postgres
 from support import etude, make_course, write
+from web.serving import new_postgres
 
 CLASS = [Student(id, f"Zoë {id}", "", {"sid": id}) for id in ("B", "a", "c")]
 

@@ -17,8 +17,8 @@ import pytest
 from etude.assignment.bank import ProblemBank
 from etude.web.local import local_app, local_student
 from etude.web.local_auth import LocalAuth
-from server.serving import Site, Visitor, grades, printed_links, until
 from support import ROOT, etude, grade, write
+from web.serving import Site, Visitor, grades, printed_links, until
 
 STORED = ROOT / "tests/stored"
 HOMEWORK = [f"homework-{number}" for number in range(1, 6)]

@@ -16,8 +16,8 @@ from etude.gradebook import schema, work_sessions
 from etude.gradebook.database import Database
 from etude.gradebook.store import Store
 from etude.gradebook.work_sessions import GRACE, WorkSession, finish, save_draft
-from server.serving import new_postgres
 from support import ROOT
+from web.serving import new_postgres
 
 EXAM = WorkSession("exam/ann", "ann", "assignment", "exam", started=100, deadline=700)
 

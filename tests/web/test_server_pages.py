@@ -12,8 +12,8 @@ from flask import url_for
 from etude.course import background
 from etude.gradebook import jobs
 from etude.web.server import auth
-from server.serving import FILES, LOOP, Visitor, site_of, small_course, until
 from support import etude, write, zipped
+from web.serving import FILES, LOOP, Visitor, site_of, small_course, until
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STUDENTS = ["ann", "bob", "cat", "dan", "dot", "eve", "fay", "gus", "hal", "ivy", "jon"]

@@ -17,7 +17,8 @@ import pytest
 
 from etude.gradebook import jobs
 from etude.gradebook.folder import require_course
-from server.serving import (
+from support import ROOT, etude, make_course, write
+from web.serving import (
     FILES,
     Visitor,
     at_port,
@@ -30,7 +31,6 @@ from server.serving import (
     small_course,
     until,
 )
-from support import ROOT, etude, make_course, write
 
 CLASS = [f"s{number:02d}" for number in range(40)]
 WORK = "loss_slope = '2*w'\ndef double(x): return x + x"

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from server.serving import site_of
 from support import make_course, notebook
 from test_review import DOUBTFUL, HALF
+from web.serving import site_of
 
 FILES = {
     "assignments/mine/halves.py": HALF,

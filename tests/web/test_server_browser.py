@@ -1,17 +1,13 @@
 """A student's and a teacher's whole journeys, in Chromium, with each page checked by axe-core."""
 
 import json
-import shutil
 
 from axe_playwright_python.base import AXE_SCRIPT
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from practice.test_browser import press, tab
-from server.serving import grades, missing, printed_links, server, small_course
 from support import etude
-
-expect.set_options(timeout=60_000)  # for busy machines
-
+from web.browsing import chromium, press, serious_findings, tab
+from web.serving import grades, printed_links, server, small_course
 
 checked = set()
 
@@ -22,12 +18,7 @@ def check(page):
         return
     checked.add(seen)
     page.evaluate(AXE_SCRIPT)
-    found = page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)")
-    assert [
-        (each["id"], each["nodes"][0]["html"])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ] == []
+    assert serious_findings(page) == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
@@ -89,13 +80,11 @@ def review_by_keyboard(page):
 
 
 def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path):
-    chromium = shutil.which("chromium") or missing("chromium is not on PATH")
     root = small_course(tmp_path, ["ann", "bob"])
     phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}
     with (
         server(root),
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=chromium) as browser,
+        chromium() as browser,
         tab(browser) as staff,
         tab(browser, **phone) as ann,
         tab(browser) as bob,

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from datetime import date
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from waitress import wasyncore
 from waitress.server import create_server
 
@@ -21,36 +20,13 @@ from etude.web.local import local_app
 from etude.web.local_auth import LocalAuth
 from practice.studying import DAY, Work, begin
 from support import write
-
-expect.set_options(timeout=30_000)  # for busy machines
+from web.browsing import chromium, press, serious_findings, tab
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
         yield browser
-        browser.close()
-
-
-@contextmanager
-def tab(browser, **options):
-    """Open a page, and fail if a script breaks or anything is fetched from elsewhere."""
-    with browser.new_context(**options) as context:
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "console", lambda line: "Content Security" in line.text and faults.append(line.text)
-        )
-        page.on(
-            "request",
-            lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url),
-        )
-        yield page
-        assert faults == []
 
 
 @pytest.fixture
@@ -74,10 +50,6 @@ def page(browser, student):
         stop.set()
         thread.join()
         wasyncore.close_all(channels)
-
-
-def press(place, name):
-    place.get_by_role("button", name=name).first.click()
 
 
 def part_of(page, work, name):
@@ -254,14 +226,7 @@ def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, student, c
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})
             page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
-            found = page.evaluate(
-                "axe.run({resultTypes: ['violations']}).then((all) => all.violations)"
-            )
-            findings += [
-                (url, scheme, each["id"], each["nodes"][0]["html"])
-                for each in found
-                if each["impact"] in ("serious", "critical")
-            ]
+            findings += [(url, scheme, *each) for each in serious_findings(page)]
             assert page.evaluate("document.documentElement.scrollWidth") <= width, url
     assert findings == []
 

@@ -4,8 +4,8 @@ import base64
 import io
 import zipfile
 
-from server.serving import site_of, small_course
 from support import notebook
+from web.serving import site_of, small_course
 
 ESSAY = b"<script>alert('my essay')</script>"
 

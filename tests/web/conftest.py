@@ -1,0 +1,1 @@
+from practice.fixtures import clock, shared_student, student  # noqa: F401
