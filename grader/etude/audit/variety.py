@@ -16,8 +16,8 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
 from etude.audit.report import Fault
 from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof, Variant
-from etude.problem.listed import MOST_ENTRIES
 from etude.problem.parts import Lettered
+from etude.problem.parts.listed import MOST_ENTRIES
 from etude.render.handout import handout_files
 from etude.render.texts import Texts
 

@@ -20,12 +20,12 @@ from etude.problem import (
     Witness,
     code_text,
 )
+from etude.problem.latex_strings import keep_backslashes
 from etude.problem.part import Answer
 from etude.problem.parts import Lettered
 from etude.problem.parts.missing import MissingPart
 from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
-from etude.submissions.latex import keep_backslashes
 from etude.submissions.statements import split
 
 YOUR_CODE = "your code"

@@ -13,10 +13,10 @@ import numpy as np
 from msgspec import Struct
 
 from etude.problem import code_text
-from etude.problem.listed import withhold_listed
 from etude.problem.part import MOST_DRAWS, Part, Parts, Redraw, require
 from etude.problem.parts import Function, Lettered, Number
 from etude.problem.parts.function import Cases
+from etude.problem.parts.listed import withhold_listed
 from etude.problem.parts.missing import MissingPart
 from etude.problem.records import ProblemRecord, tidy
 from etude.sandbox import pack, unpack

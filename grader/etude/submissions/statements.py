@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from etude.problem.latex_strings import keep_backslashes
 from etude.submissions import magics
 from etude.submissions.cells import BadFile
-from etude.submissions.latex import keep_backslashes
 from etude.submissions.newer_syntax import in_older_syntax
 
 MOST_BROKEN = 200
