@@ -6,7 +6,7 @@ import numpy as np
 
 from etude.assignment.bank import ProblemBank
 from etude.problem import DrawnValues, Files, mark_variant
-from etude.problem.parts import Lettered
+from etude.problem.parts.choice import Lettered
 from etude.problem.parts.function import Runs
 from etude.sandbox import Outcome, pack, unpack
 

@@ -11,7 +11,7 @@ from etude.practice.feedback import feedback
 from etude.practice.history import History
 from etude.practice.student import save_draft
 from etude.problem import Derivation, Function, Predictions, code_text
-from etude.problem.parts import Lettered
+from etude.problem.parts.choice import Lettered
 
 DAY = 86400
 

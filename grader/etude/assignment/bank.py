@@ -15,10 +15,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from etude.assignment.definition import Assignment, load_assignment
 from etude.assignment.pytest_files import problem_from_tests
 from etude.errors import EtudeError, suggestion
-from etude.problem import Files, Problem
+from etude.problem import Files, Problem, Variant
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the built-in course inside the package; a checkout has it at its top.
@@ -91,6 +93,18 @@ class ProblemBank:
 
     def is_pytest_file(self, name: str) -> bool:
         return name in self.problem_files and self.problem_files[name].stem.startswith("test_")
+
+    def uses_pytest(self, name: str) -> bool:
+        """Say whether a problem has pytest parts, without the cost of drawing it."""
+        file = self.find(str(self.problem_files.get(name)))
+        return self.is_pytest_file(name) or bool(file and b"pytest_parts" in file.read_bytes())
+
+    def sample(self, name: str, rng: np.random.Generator | None = None) -> Variant:
+        """Draw a variant that is nobody's, to see what parts a problem has."""
+        problem = self.problem(name)
+        files = self.files(problem)
+        with self.author_errors(name):
+            return problem.pose(problem.draw_variant(rng or np.random.default_rng(0), files), files)
 
     def built_in_files(self, name: str) -> tuple[str, ...]:
         """Return those of a problem's two Python files that the course does not have itself."""

@@ -9,7 +9,6 @@ from etude.assignment.stored import StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.assignment.updates import with_points
 from etude.errors import EtudeError
-from etude.problem import Number, Part
 
 UNTIL_THEN = "Its stored marks are kept, other answers go to review, and no handout is rewritten."
 
@@ -93,7 +92,7 @@ def _of_problem(
             changes.append(f"{cause} {UNTIL_THEN}")
         elif (variable := today.variable(authored)) != each.variable:
             changes.append(f"`{each.variable}` is now `{variable}`. It is marked by its old name.")
-        elif _places(today.parts[authored]) != _places(variant.parts[each.name]):
+        elif today.parts[authored].places != variant.parts[each.name].places:
             changes.append(f"`{each.variable}` now asks for more decimal places.")
         if abs(now.points - each.points) > 1e-6:
             yield FileChange(
@@ -103,7 +102,3 @@ def _of_problem(
     if files != shared_data.files or today.problem.public != variant.problem.public:
         changes.append(f"The data files of `{name}` have changed.")
     yield from (FileChange(text, name) for text in changes)
-
-
-def _places(part: Part) -> int | None:
-    return part.places if isinstance(part, Number) else None

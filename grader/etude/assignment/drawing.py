@@ -19,8 +19,8 @@ from etude.assignment.student_assignment import (
     picked_problems,
 )
 from etude.errors import EtudeError, suggestion
-from etude.problem import DrawnValues, Files, Function, Variant
-from etude.problem.parts.function import Cases
+from etude.problem import DrawnValues, Files
+from etude.problem.part import Cases
 from etude.problem.records import ProblemRecord, record_of
 from etude.roster import Student
 from etude.sandbox import Limits
@@ -74,13 +74,11 @@ class VariantDrawer:
             drawn = problem.draw_variant(self._rng("variant", student, name, draw), files)
             variant = problem.pose(drawn, files)
             # A shared part is drawn here only if it was added after the shared data were stored.
-            cases = {
-                label: part.draw_cases(
-                    self._rng("inputs", name, label, "" if part.shared else student)
-                )
-                for label, part in _code_parts(variant).items()
-                if label not in shared
-            }
+            cases = {}
+            for label, part in variant.parts.items():
+                if part.collected == "code" and label not in shared:
+                    rng = self._rng("inputs", name, label, "" if part.shares_cases else student)
+                    cases[label] = part.draw_cases(rng)
             record = record_of(variant, self.context.assignment.points_of(name))
         stored = StoredVariant(name, draw, id, drawn, cases, record)
         example = self.examples.get(name)
@@ -142,24 +140,17 @@ def draw_shared_data(
         times_drawn = sum(problem == name for problem, _ in shared.values())
         if times_drawn and name not in renew:
             continue
-        sample = _sample(bank, name, secret)
+        sample = bank.sample(name, seeded(secret, name))
         with bank.author_errors(name):
             cases: dict[str, Cases] = {
                 label: part.draw_cases(seeded(secret, assignment.id, name, times_drawn, label))
-                for label, part in _code_parts(sample).items()
-                if part.shared
+                for label, part in sample.parts.items()
+                if part.shares_cases
             }
         files, built_in = dict(sample.files.contents), bank.built_in_files(name)
         new[-1 - len(new)] = name, SharedData(files, cases, sample.problem.public, built_in)
     require_equal_pools(bank, assignment, secret, {name for name, _ in new.values()})
     return new
-
-
-def _sample(bank: ProblemBank, name: str, secret: bytes) -> Variant:
-    problem = bank.problem(name)
-    files = bank.files(problem)
-    with bank.author_errors(name):
-        return problem.pose(problem.draw_variant(seeded(secret, name), files), files)
 
 
 def require_equal_pools(
@@ -168,7 +159,9 @@ def require_equal_pools(
     """Check that every pick from the pools of these problems is worth the same."""
     for slot in assignment.slots:
         if slot.points is None and slot.pick < len(slot.pool) and set(slot.pool) & set(problems):
-            parts = {name: _sample(bank, name, secret).parts.values() for name in slot.pool}
+            parts = {
+                name: bank.sample(name, seeded(secret, name)).parts.values() for name in slot.pool
+            }
             _require_equal(assignment, {k: sum(p.points for p in v) for k, v in parts.items()})
 
 
@@ -179,10 +172,6 @@ def _require_equal(assignment: Assignment, totals: Mapping[str, float]) -> None:
             f"{assignment.id}.toml picks from problems of unequal points ({worth}). "
             "Give that entry `points`, so that every student can earn the same."
         )
-
-
-def _code_parts(variant: Variant) -> dict[str, Function]:
-    return {name: part for name, part in variant.parts.items() if isinstance(part, Function)}
 
 
 def preview(bank: ProblemBank, name: str, seed: int) -> StudentAssignment:

@@ -1,18 +1,14 @@
-"""Posing a stored variant as it was handed out, with the keys that today's files give."""
+"""Building a stored variant as it was handed out, with the keys that today's files give."""
 
-import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from types import FunctionType
 from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.errors import EtudeError
-from etude.problem import DrawnValues, Files, Function, Number, Part, Problem, Variant
+from etude.problem import DrawnValues, Files, Part, Problem, Variant
 from etude.problem.part import Route
-from etude.problem.parts import Lettered
-from etude.problem.parts.function import Cases
 from etude.problem.parts.missing import MissingPart
 from etude.problem.records import PartRecord, ProblemRecord, key_digest
 
@@ -37,8 +33,7 @@ def pose_as_recorded(
     public = shared_data.public_names(bank, stored.problem)
     try:
         today = pose_today(bank, stored, shared_data)
-        code = {each.__name__: each for each in today.problem.code}
-        if gone := [name for name in record.code if name not in code]:
+        if gone := [name for name in record.code if name not in today.tested_code]:
             raise EtudeError(f"The solution of `{stored.problem}` no longer defines `{gone[0]}`.")
     except EtudeError as error:
         parts = {each.name: _missing(each, str(error)) for each in record.parts}
@@ -61,18 +56,13 @@ def pose_as_recorded(
         if fitting != [each.name]:
             renamed[each.name] = fitting[0]
             added.remove(fitting[0])
-        if isinstance(part, Number) and each.places is not None:  # no finer than was asked
-            part.places = each.places if part.places is None else min(part.places, each.places)
-        if isinstance(part, Function) and part.key.__name__ != each.variable:
-            part.key = _renamed(part.key, each.variable)
-        if isinstance(part, Function) and (failure := _failure(part, cases.get(each.name))):
+        if failure := part.restore(each, record.code, cases.get(each.name)):
             parts[each.name] = _missing(each, f"`{each.variable}` {failure}.")
     asked = set(parts.values())
     for part in asked:
         part.routes = [_among(asked, route) for route in part.routes]
-    written = tuple(code[name] for name in record.code or code)
     given = tuple(dict.fromkeys([*record.given, *today.problem.given]))
-    problem = replace(today.problem, given=given, public=public, code=written)
+    problem = replace(today.problem, given=given, public=public)
     return replace(today, problem=problem, parts=parts, renamed=renamed, authored=today.parts)
 
 
@@ -85,37 +75,16 @@ def _fit(record: PartRecord, order: list[str] | None, today: Variant, name: str)
     part = today.parts[name]
     if record.kind not in (part.kind, ""):
         return f"is now another kind of part ({part.kind})"
-    if isinstance(part, Lettered):
-        if set(order or ()) != set(part.options):
-            return "now has other options"
+    try:
         part.arrange(order or ())
+    except ValueError:
+        return "now has other options"
     if today.variable(name) == record.variable:
         return ""
     # Another name may mean another question, unless the key is just what it was.
-    can_rename = not isinstance(part, Function) or inspect.isfunction(part.key)
-    if can_rename and record.key and key_digest(part) == record.key:
+    if part.can_be_renamed and record.key and key_digest(part) == record.key:
         return ""
     return f"is now `{today.variable(name)}`, which may be another question"
-
-
-def _failure(part: Function, cases: Cases | None) -> str:
-    """Return why today's reference cannot take the examples that were handed out."""
-    if cases is None:
-        return "has no stored inputs"
-    try:
-        part.results(part.key, cases.public)
-    except Exception as error:
-        return f"now fails on its example ({type(error).__name__}: {error})"
-    return ""
-
-
-def _renamed(function: Any, name: str) -> FunctionType:
-    copy = FunctionType(
-        function.__code__, function.__globals__, name, function.__defaults__, function.__closure__
-    )
-    copy.__kwdefaults__ = function.__kwdefaults__
-    vars(copy).update(vars(function))
-    return copy
 
 
 def _among(asked: set[Part], route: Route) -> Route:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.problem import DrawnValues
-from etude.problem.parts.function import Cases
+from etude.problem.part import Cases
 from etude.problem.records import ProblemRecord
 
 

@@ -10,7 +10,7 @@ from etude.assignment.matching import pose_as_recorded
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.versions import version_of
 from etude.errors import EtudeError
-from etude.problem import Files, Function, Params, Part, Variant
+from etude.problem import Files, Params, Part, Variant
 from etude.problem.records import record_of
 from etude.roster import Student
 
@@ -138,7 +138,7 @@ class AssignmentContext:
         problem = self.bank.problem(stored.problem)
         with self.bank.author_errors(problem.id):
             variant = problem.pose(stored.drawn, Files(shared_data.files))
-        code = {name for name, part in variant.parts.items() if isinstance(part, Function)}
+        code = {name for name, part in variant.parts.items() if part.collected == "code"}
         if code - cases.keys() or set(problem.public) - shared_data.files.keys():
             raise EtudeError(f"`{problem.id}` has gained a code part or a file since it was drawn.")
         points = self.assignment.points_of(problem.id)

@@ -42,7 +42,7 @@ def run(report: Report, sitting: TrialStudent) -> None:
     variant = assigned.variants[0]
     for name, source in code.items():
         # A pytest file's tests may need all of its functions.
-        others = code if variant.problem.code else {}
+        others = code if name in variant.tested_code else {}
         mutants = list(_mutants(source))
         mutants = Random(0).sample(mutants, min(len(mutants), MOST_MUTANTS))
         survivors = []
@@ -51,7 +51,8 @@ def run(report: Report, sitting: TrialStudent) -> None:
             if all(
                 each.mark.verdict == "correct"
                 for each in results
-                if others or each.variable == name
+                if each.variable == name
+                or (others and variant.parts[each.name].collected == "tests")
             ):
                 survivors.append(f"{name}: {change}")
         report.mutants += len(mutants)

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from etude import formula
 from etude.audit.trial_student import TrialStudent
 from etude.errors import suggestion
-from etude.problem import Manual
-from etude.problem.parts import PytestCase
-from etude.render.handout import legend
 from etude.render.markup import html, mathml
+from etude.render.question import question_view
 from etude.render.texts import FIGURE, Plot, Texts
 
 _CODE_OR_MATH = re.compile(r"<(code|math)\b.*?</\1>|<img [^>]*>", re.DOTALL)
@@ -20,14 +18,17 @@ _STRAY = re.compile(
 
 def render_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
     variant = sitting.for_student(seed).variants[0]
-    texts = Texts(sitting.bank, variant)
-    pieces = {"the statement": texts.statement, "the symbols": "\n".join(legend(variant))}
+    view = question_view(sitting.bank, variant, "handout")
+    texts = view.texts
+    pieces = {"the statement": texts.statement, "the symbols": "\n".join(view.symbols)}
     for name, part in variant.parts.items():
-        pieces[f"the prompt of `{name}`"] = f"{texts.prompt(name)}\n\n{part.instruction}"
+        pieces[f"the prompt of `{name}`"] = "\n\n".join(
+            [texts.prompt(name), part.instruction, part.page_instruction, part.paper_instruction]
+        )
         pieces[f"the hints of `{name}`"] = "\n\n".join(texts.hints(name))
         pieces[f"the solution of `{name}`"] = texts.solution(name)
-        pieces |= {f"the mistake `{each}`": texts.lesson(name, each) for each in part.mistakes}
-        if not isinstance(part, PytestCase):
+        pieces |= {f"the mistake `{each}`": texts.mistake(name, each) for each in part.mistakes}
+        if not part.code:
             try:
                 for tex in part.read(variant.solution(name), part.form).tex:
                     mathml(tex)
@@ -60,15 +61,15 @@ def _figure_faults(plot: Plot) -> Iterator[str]:
 def omissions(sitting: TrialStudent) -> Iterator[str]:
     """Name what a problem can do without, but a good one has."""
     variant = sitting.for_student(0).variants[0]
-    if variant.problem.code:
-        return
     texts = Texts(sitting.bank, variant)
     expected = {"statement"}
     for name, part in variant.parts.items():
         own = {name, f"{name}_hint", f"{name}_solution"}
         expected |= own
+        if part.label:  # it needs no block
+            continue
         # A manual part's model answer is its solution.
-        wanted = own - {f"{name}_solution"} if isinstance(part, Manual) else own
+        wanted = own - {f"{name}_solution"} if part.collected == "prose" else own
         yield from (f"There is no block `{block}`." for block in sorted(wanted - texts.blocks))
     for block in sorted(texts.blocks - expected):
         if "mistake_" not in block:

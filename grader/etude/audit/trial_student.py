@@ -13,7 +13,7 @@ from etude.assignment.drawing import preview, preview_context
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.grader import Grader, open_grader
 from etude.grading.results import PartResult
-from etude.problem import Function, code_text
+from etude.problem import code_text
 from etude.render.handout import solved_answers
 from etude.submissions.intake import Submission
 
@@ -49,9 +49,8 @@ class TrialStudent:
 
 
 def code_variables(assigned: StudentAssignment) -> list[str]:
-    own = [part.key for _, _, part in assigned.parts() if isinstance(part, Function)]
-    shared = [code for variant in assigned.variants for code in variant.problem.code]
-    return [code.__name__ for code in (*own, *shared)]
+    names = (code.__name__ for _, _, part in assigned.parts() for code in part.code)
+    return list(dict.fromkeys(names))
 
 
 @contextmanager
@@ -60,8 +59,9 @@ def open_sitting(bank: ProblemBank, problem: str, confined: bool) -> Iterator[Tr
     assigned = preview(bank, problem, 0)
     # Outside an assignment, the solution's own imports say which packages are allowed.
     sources = "\n".join(solved_answers(assigned)[name] for name in code_variables(assigned))
-    if bank.problem(problem).code:  # its tests may pass a package's objects in
-        sources += f"\n{inspect.getsource(bank.module(bank.problem_files[problem]))}"
+    # Tests may pass a package's objects in.
+    modules = {part.key[0] for _, _, part in assigned.parts() if part.collected == "tests"}
+    sources = "\n".join([sources, *map(inspect.getsource, modules)])
     imported = set(re.findall(r"^\s*(?:from|import) (\w+)", sources, re.MULTILINE))
     packages = tuple(sorted(imported - {*sys.stdlib_module_names, "pytest", "etude"} | {"numpy"}))
     limits = replace(context.assignment.limits, seconds=SECONDS, packages=packages)

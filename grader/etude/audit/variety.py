@@ -6,17 +6,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
-from typing import Any
 
 import numpy as np
 
-from etude import formula
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
 from etude.audit.report import Fault
-from etude.problem import Choice, Choices, Formula, Function, Matching, Number, Part, Proof, Variant
-from etude.problem.parts import Lettered
+from etude.problem import Part, Variant
 from etude.problem.parts.listed import MOST_ENTRIES
 from etude.render.handout import handout_files
 from etude.render.texts import Texts
@@ -58,14 +54,17 @@ def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
         )
     files = handout_files(bank, assigned, "py", figures=False)
     lessons = [
-        texts.lesson(name, each) for name, part in variant.parts.items() for each in part.mistakes
+        texts.mistake(name, each) for name, part in variant.parts.items() for each in part.mistakes
     ]
     public = "\n".join([files[f"{assigned.assignment.id}.py"].decode(), *lessons])
-    leaks = {name: _leaks(variant, name, public) for name in variant.parts}
+    leaks = {
+        name: part.is_given_away(public, variant.cases.get(name))
+        for name, part in variant.parts.items()
+    }
     numbers = frozenset(map(float, _NUMBER.findall(public)))
     telling = {name: _telling(part, variant) for name, part in variant.parts.items()}
     for name, part in variant.parts.items():
-        if isinstance(part, Number) and telling[name]:
+        if telling[name]:
             close = 0.5 * 10.0 ** -(part.places if part.places is not None else 6)
             leaks[name] = all(
                 any(abs(each - key) <= close for each in numbers) for key in telling[name]
@@ -76,81 +75,25 @@ def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
         int(assigned.student.id.rpartition("-")[2]),
         bool(variant.params),
         hashlib.sha256(seen.encode()).hexdigest(),
-        repr([_key_text(part) for part in variant.parts.values()]),
-        {name: found for name, part in variant.parts.items() if (found := _guesses(part))},
+        repr([part.unshuffled_key for part in variant.parts.values()]),
+        {name: found for name, part in variant.parts.items() if (found := part.blind_guesses())},
         {name: leaked for name, leaked in leaks.items() if leaked is not None},
         numbers,
         telling,
         {
-            name: tuple(np.ravel(part.written(part.key)).tolist())
+            name: part.numbers
             for name, part in variant.parts.items()
-            if isinstance(part, Number)
-            and part.key.size <= MOST_ENTRIES
-            and not (part.withheld or part.declared)
+            if 0 < len(part.numbers) <= MOST_ENTRIES
+            and not (part.withheld or part.guessable_is_declared)
         },
         frozenset(map(float, _NUMBER.findall(seen))),
     )
 
 
-def _key_text(part: Part) -> Any:
-    if isinstance(part, Matching):
-        return [(row, sorted(names)) for row, names in zip(part.rows, part.key, strict=True)]
-    if isinstance(part, Lettered):
-        return sorted(part.options[name] for name in part.key)
-    return part.written(part.key)
-
-
-def _guesses(part: Part) -> tuple[dict[str, float], float] | None:
-    if not isinstance(part, Lettered) or isinstance(part, Proof):
-        return None
-    letters = [part.letter(name) for name in part.options]
-    answers: list[Sequence[str]] = list(letters)
-    if isinstance(part, Choices) and len(letters) <= 8:
-        answers = [each for size in range(len(letters) + 1) for each in combinations(letters, size)]
-    elif isinstance(part, Matching):
-        few = len(letters) ** len(part.rows) <= 1500
-        rows = len(part.rows)
-        answers = (
-            list(product(letters, repeat=rows)) if few else [[each] * rows for each in letters]
-        )
-    credits = {}
-    for answer in answers:
-        credit = (
-            part.compare(
-                list(answer) if isinstance(part, Matching) else frozenset(answer), part.key
-            ).credit
-            or 0
-        )
-        credits[f"the letters {list(answer)}"] = credit
-        # A choice that follows from earlier work, such as a conjugate family, need not vary.
-        if not part.routes:
-            credits[f"the options {[part.name(letter) for letter in answer]}"] = credit
-    return credits, 1 / len(letters) if isinstance(part, Choice) else 0.25
-
-
-def _leaks(variant: Variant, name: str, public: str) -> bool | None:
-    part = variant.parts[name]
-    dense = _dense(public)
-    if isinstance(part, Formula):
-        forms = [_dense(formula.typeset(part.key)), _dense(formula.write(part.key))]
-        # Followed by more mathematics, it is only a piece of something else.
-        return any(
-            re.search(rf"[=$`\"]{re.escape(form)}[.,]?[=$`\"]", dense)
-            for form in forms
-            if len(form) > 4
-        )
-    if isinstance(part, Function):
-        body = part.written(part.key).splitlines()
-        lines = [_dense(line) for line in body if re.match(r"\s+return .{15}", line)]
-        calls = [_dense(part.call_text(case, whole=True)) for case in variant.cases[name].scored]
-        return any(text in dense for text in [*lines, *calls])
-    return None
-
-
 def _telling(part: Part, variant: Variant) -> set[float]:
-    if not isinstance(part, Number):
+    if not part.numbers:
         return set()
-    keys = {abs(float(each)) for each in np.ravel(part.written(part.key))}
+    keys = {abs(float(each)) for each in part.numbers}
     with np.printoptions(threshold=10**6):
         given = set(map(float, _NUMBER.findall(repr(variant.params))))
     return {key for key in keys - given if len(f"{key:g}".replace(".", "").strip("0")) > 1}
@@ -161,10 +104,6 @@ def _always_on_show(sample: Sample, name: str, samples: Sequence[Sample]) -> boo
     key = sample.telling.get(name)
     others = [each for each in samples if each.telling.get(name) != key]
     return bool(key and others and all(key <= each.numbers for each in others))
-
-
-def _dense(text: str) -> str:
-    return re.sub(r"\s|\\left|\\right|\\[,;]|^# ", "", text, flags=re.MULTILINE)
 
 
 def faults(samples: Sequence[Sample]) -> Iterator[Fault]:

@@ -80,7 +80,7 @@ def code_in(path: Path) -> list[str]:
 
 def save_files(group: ClassState, own: StudentScore, folder: Path) -> None:
     """Write out the files of the attempt that counts, for staff to read or correct."""
-    files = {folder / name: content for name, content in submission_of(group, own).files.items()}
+    files = {folder / name: content for name, content in submission_of(group, own).readable.items()}
     for path, content in files.items():
         if not path.resolve().is_relative_to(folder.resolve()):
             raise EtudeError(f"{path} would lie outside {folder}. Give an empty folder.")

@@ -11,9 +11,7 @@ from etude.errors import EtudeError, suggestion
 from etude.formula import Unreadable
 from etude.grading.grader import WHOLE_FILE
 from etude.grading.results import Flag, PartResult
-from etude.problem import Function, Manual, ManualGrade, Part, Variant
-from etude.problem.parts import PytestCase
-from etude.problem.parts.missing import MissingPart
+from etude.problem import ManualGrade, Part, Variant
 from etude.scoring.policy import GradebookEvent
 from etude.scoring.scores import Attempt, StudentScore
 from etude.submissions.intake import Submission
@@ -98,9 +96,9 @@ def award_percent(
 def reread(group: ClassState, own: StudentScore, variable: str, meant: str, comment: str) -> None:
     """Mark a part, and those that follow it, as if the student had typed `meant`."""
     result, part = part_of(own, variable), parts_of(group, own).get(variable)
-    if part is None or isinstance(part, Manual | MissingPart):
+    if part is None or part.collected == "prose" or part.why_missing is not None:
         raise EtudeError(f"etude cannot mark `{variable}` by itself. Give it --points.")
-    if isinstance(part, Function | PytestCase):
+    if part.code:
         _require_code(meant)
         comment = f"{CORRECTED} {comment}".strip()
     else:

@@ -11,7 +11,7 @@ from etude.course.class_state import ClassState
 from etude.errors import EtudeError
 from etude.files import write_whole
 from etude.gradebook.folder import CourseFolder, create_course
-from etude.problem import Formula, Function, Part, code_text
+from etude.problem import Part, code_text
 from etude.render.handout import handout_files, solved_answers
 from etude.roster import read_roster
 
@@ -50,7 +50,9 @@ def hand_in(group: ClassState, folder: Path) -> None:
     snoop = f"return open({str(group.course.root / '.etude' / 'secret')!r}).read()"
     right = {id: solved_answers(assigned) for id, assigned in all_assigned.items()}
     formula = next(
-        v for v, part in _parts(all_assigned["gus"]).items() if isinstance(part, Formula)
+        v
+        for v, part in _parts(all_assigned["gus"]).items()
+        if part.symbols and isinstance(right["gus"].get(v), str)
     )
     work = {
         "ada": right["ada"],
@@ -90,12 +92,10 @@ def _mistakes(assigned: StudentAssignment) -> dict[str, Any]:
     return {
         variable: part.written(list(part.mistakes.values())[rng.integers(len(part.mistakes))])
         for variable, part in _parts(assigned).items()
-        if part.mistakes and (isinstance(part, Function) or rng.random() < 0.5)
+        if part.mistakes and (part.code or rng.random() < 0.5)
     }
 
 
 def _first_function(assigned: StudentAssignment, body: str) -> dict[str, str]:
-    variable, part = next(
-        each for each in _parts(assigned).items() if isinstance(each[1], Function)
-    )
+    variable, part = next(each for each in _parts(assigned).items() if each[1].collected == "code")
     return {variable: code_text.stub(part.key).replace("raise NotImplementedError", body)}

@@ -4,16 +4,13 @@ import hashlib
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal
 
-from etude import formula
 from etude.gradebook.table import GradeTable
 from etude.grading.grader import WHOLE_FILE
 from etude.grading.results import PartResult
-from etude.problem import Formula, Manual, Number, Part, Variant
+from etude.problem import Part, Variant
 from etude.problem.marking import LONGEST_TYPED
 from etude.scoring.scores import StudentScore
 
@@ -139,7 +136,7 @@ def _open_items(
             continue  # deciding the earlier part may settle this one
         key: Hashable = own.student
         if len(mark.typed) < LONGEST_TYPED and not mark.attachments:
-            if isinstance(part, Formula | Number | Manual):
+            if part.key_says_all:
                 key = repr((part.written(part.key), part.form))
             else:  # its key may be only an example, or stand for shuffled options
                 key = pickle.dumps(variant.params), repr(part.form)
@@ -161,11 +158,8 @@ def _add(item: ReviewItem, part: Part | None, cases: list[Case]) -> None:
         return
     typed = " ".join(result.mark.typed.split())
     case = next((each for each in cases if typed in each.spellings), None)
-    if not case and isinstance(part, Formula) and result.mark.tex:
-        symbols = tuple(part.symbols.items())
-        alike = (
-            c for c in cases[:MOST_COMPARED] if _agree(typed, c.spellings[0], symbols, part.mode)
-        )
+    if not case and part and result.mark.tex:
+        alike = (c for c in cases[:MOST_COMPARED] if part.same_answer(typed, c.spellings[0]))
         case = next(alike, None)
     if not case:
         cases.append(case := _answer_case(result, part))
@@ -175,15 +169,8 @@ def _add(item: ReviewItem, part: Part | None, cases: list[Case]) -> None:
 
 
 def _answer_case(result: PartResult, part: Part | None) -> Case:
-    if not isinstance(part, Manual):
+    if not part or not part.rubric:
         return Case("answer", result.explanation)
     scale = result.max_points / part.points
     rubric = tuple((text, worth * scale) for text, worth in part.rubric.items())
     return Case("answer", result.explanation, rubric=rubric, model_answer=part.key)
-
-
-@lru_cache(maxsize=65536)
-def _agree(one: str, other: str, symbols: tuple[tuple[str, str], ...], mode: str) -> bool:
-    with suppress(ValueError):  # an answer need not be usable as a key
-        return formula.agrees(one, other, dict(symbols), mode) is True
-    return False

@@ -19,9 +19,7 @@ from etude.gradebook.gradebook import signed_by
 from etude.gradebook.table import read_grade_table
 from etude.grading.grader import WHOLE_FILE
 from etude.practice.questions import rubric_of
-from etude.problem import Function, Manual, Variant
-from etude.problem.parts import PytestCase
-from etude.problem.parts.missing import MissingPart
+from etude.problem import Variant
 from etude.scoring.policy import TOTAL
 from etude.scoring.scores import StudentScore, score_of
 from etude.submissions.cells import BadFile
@@ -73,8 +71,8 @@ def review(course: CourseFolder, name: str, place: int, student: str = "") -> Re
     return replace(
         shown,
         section=next(sections, None),
-        rubric=rubric_of(part) if isinstance(part, Manual) else (),
-        can_reread=not isinstance(part, Function | Manual | PytestCase | MissingPart | None),
+        rubric=rubric_of(part) if part and part.rubric else (),
+        can_reread=bool(part and part.collected == "value" and part.why_missing is None),
     )
 
 

@@ -21,7 +21,7 @@ from etude.gradebook.folder import CourseFolder
 from etude.practice.copies import PracticeProblem
 from etude.practice.drafts import read_draft, submission_of_all
 from etude.practice.questions import field_id, question_of
-from etude.practice.records import Field, Question
+from etude.practice.records import Question
 from etude.problem.part import Answer, Part
 from etude.render.handout import Format, handout_files
 from etude.scoring.policy import GradebookEvent
@@ -98,23 +98,17 @@ def _question(course: CourseFolder, assigned: StudentAssignment) -> Question:
     problem_copy = PracticeProblem(
         course.cached_context(assigned.assignment.id), replace(assigned, variants=(shown,))
     )
-    question = question_of(course.bank, problem_copy)
+    question = question_of(course.bank, problem_copy, "A person marks this part.")
     return structs.replace(
         question,
         statement=question.statement + NOT_SHOWN * bool(variant.missing),
-        fields=tuple(map(_for_credit, question.fields)),
     )
 
 
 def _typeable(assigned: StudentAssignment) -> StudentAssignment:
-    if any(variant.problem.code for variant in assigned.variants):
+    if any(part.widget == "none" for _, _, part in assigned.parts()):
         raise Closed(FILE_ONLY)
     return assigned
-
-
-def _for_credit(field: Field) -> Field:
-    words = "Write your answer. A person marks this part."
-    return structs.replace(field, instruction=words) if field.kind == "manual" else field
 
 
 def read(course: CourseFolder, name: str, student: str, field: str, draft: str) -> Answer | None:

@@ -15,7 +15,6 @@ from etude.errors import EtudeError
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.store import Store
 from etude.grading.results import PartResult, Result
-from etude.problem.parts import Lettered
 from etude.problem.records import PartRecord, ProblemRecord, key_digest, record_of
 
 Marked = dict[str, list[PartResult]]  # by problem
@@ -94,9 +93,8 @@ def _recorded(
     else:
         today = record_of(variant, context.assignment.points_of(stored.problem), with_keys=False)
         for name, part in variant.parts.items():
-            order = stored.drawn.orders.get(name, ())
-            if isinstance(part, Lettered) and set(order) == set(part.options):
-                part.arrange(order)
+            with suppress(ValueError):  # its options have changed
+                part.arrange(stored.drawn.orders.get(name, ()))
         keys = {name: key_digest(part) for name, part in variant.parts.items()}
     known = {each.variable: structs.replace(each, key=keys[each.name]) for each in today.parts}
     parts = list(known.values())

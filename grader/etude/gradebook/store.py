@@ -15,7 +15,7 @@ from etude.errors import EtudeError
 from etude.gradebook import schema
 from etude.gradebook.database import Database
 from etude.problem import DrawnValues
-from etude.problem.parts.function import Cases
+from etude.problem.part import Cases
 from etude.problem.records import ProblemRecord
 from etude.roster import Student
 

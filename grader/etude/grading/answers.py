@@ -9,9 +9,9 @@ from typing import Any
 
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.pytest_runner import PytestRunner
-from etude.problem import Function, Manual, Mark, Number, Predictions, Variant, mark_variant
-from etude.problem.parts import PytestCase
-from etude.problem.parts.function import Cases, Runs
+from etude.problem import Mark, Variant, mark_variant
+from etude.problem.part import Cases, Part
+from etude.problem.parts.function import Runs
 from etude.sandbox import Outcome, Session
 from etude.submissions import owners
 from etude.submissions.answers import Answers, Unsure
@@ -23,27 +23,22 @@ def collect_answers(
     assigned: StudentAssignment, answers: Answers, tests: PytestRunner
 ) -> dict[str, Any]:
     """Return each variable's answer, or a mark where there is none to judge."""
-    given: dict[str, Any] = {}
+    found: dict[str, Any] = {}
     functions = []
     for variant, name, part in assigned.parts():
         variable = variant.variable(name)
-        if isinstance(part, Function):
+        if part.collected == "code":
             functions.append((variable, part, variant, name))
-        elif isinstance(part, Manual):
-            typed = answers.value(variable, is_text=True)
-            typed = typed.value if isinstance(typed, Unsure) else typed
-            given[variable] = answers.work.essay(variable, typed) or typed
-        elif not isinstance(part, PytestCase):
-            statement = answers.work.source.definition(variable)
-            unclear = isinstance(part, Number) and _decimal_comma(statement, part.key.size)
-            is_text = not isinstance(part, Number | Predictions)
-            given[variable] = unclear or answers.value(variable, is_text)
+        elif part.collected == "prose":
+            found[variable] = answers.prose(variable)
+        elif part.collected == "value":
+            found[variable] = _value(answers, variable, part)
     # Every public example runs before any scored input is sent. Otherwise one function
     # could keep a scored input for another to print where the student will see it.
     public: dict[str, list[Outcome]] = {}
     for variable, part, variant, name in functions:
-        given[variable] = answers.load_error(variable)
-        if given[variable] is None:
+        found[variable] = answers.load_error(variable)
+        if found[variable] is None:
             examples = variant.cases[name].public
             public[variable] = answers.session.call_each(variable, examples, part.harness)
     for variable, part, variant, name in functions:
@@ -51,17 +46,23 @@ def collect_answers(
             run = partial(_run, variable, part, variant.cases[name])
             credit = partial(_credit, replace(variant, parts={name: part}), {}, name)
             first = run(answers.session, public[variable])
-            given[variable] = _fair_runs(answers, variable, first, run, credit)
+            found[variable] = _fair_runs(answers, variable, first, run, credit)
     for variant in assigned.variants:
-        if variant.problem.code:
-            given |= tests.run(variant, answers)
-        _settle(variant, given)
-    return given
+        found |= tests.run(variant, answers)
+        _settle(variant, found)
+    return found
+
+
+def _value(answers: Answers, variable: str, part: Part) -> Any:
+    if (typed := answers.typed(variable, part)) is not None:
+        return typed
+    unclear = _decimal_comma(answers.work.source.definition(variable), part)
+    return unclear or answers.value(variable, part.is_text)
 
 
 def _run(
     variable: str,
-    part: Function,
+    part: Part,
     cases: Cases,
     session: Session,
     public: Sequence[Outcome] | None = None,
@@ -113,38 +114,38 @@ def _doubt(answers: Answers, variable: str, runs: Runs) -> owners.Cause | None:
     return answers.doubt(variable) or next(ours, None)
 
 
-def _settle(variant: Variant, given: dict[str, Any]) -> None:
+def _settle(variant: Variant, found: dict[str, Any]) -> None:
     """Replace each `Unsure` by its value if that is what counts, and otherwise by its mark."""
     variables = {name: variant.variable(name) for name in variant.parts}
-    unsure = {name: given[v] for name, v in variables.items() if isinstance(given[v], Unsure)}
+    unsure = {name: found[v] for name, v in variables.items() if isinstance(found[v], Unsure)}
     answers = {
-        name: unsure[name].value if name in unsure else given[v] for name, v in variables.items()
+        name: unsure[name].value if name in unsure else found[v] for name, v in variables.items()
     }
     for name, each in unsure.items():
         credit = partial(_credit, variant, answers, name)
         is_final = each.mark.credit is not None
         if variant.parts[name].withheld:  # the outcome must not show whether it is right
-            stands = is_final
+            counts = is_final
         elif is_final:
-            stands = credit(each.value) != 0
+            counts = credit(each.value) != 0
         elif each.other is not None:
-            stands = (credit(each.value) or 0) >= (credit(each.other) or 0)
+            counts = (credit(each.value) or 0) >= (credit(each.other) or 0)
         else:
-            stands = credit(each.value) == 1
-        given[variables[name]] = answers[name] = each.value if stands else each.mark
+            counts = credit(each.value) == 1
+        found[variables[name]] = answers[name] = each.value if counts else each.mark
 
 
 def _credit(variant: Variant, others: Mapping[str, Any], name: str, answer: Any) -> float | None:
     return mark_variant(variant, {**others, name: answer})[name].credit
 
 
-def _decimal_comma(statement: SourceStatement | None, size: int) -> Mark | None:
+def _decimal_comma(statement: SourceStatement | None, part: Part) -> Mark | None:
     """Python reads `1250,5` as two numbers. Return a mark if commas explain a wrong count."""
     match statement and statement.node:
         case (
             ast.Assign(value=ast.Tuple() | ast.List() as value)
             | ast.AnnAssign(value=ast.Tuple() | ast.List() as value)
-        ) if statement:
+        ) if statement and (size := len(part.numbers)):
             commas = len(re.findall(r"(?<=\d),(?=\d)", statement.source))
             count = _count_entries(value)
             has_spaces = bool(re.search(r"\d\]?, ", statement.source))

@@ -15,8 +15,7 @@ from etude.grading.corrections import open_corrected
 from etude.grading.missing_parts import mark_as_handed_out
 from etude.grading.pytest_runner import PytestRunner
 from etude.grading.results import Flag, ManualGrades, PartResult, Result
-from etude.problem import Function, ManualGrade, Mark, Variant
-from etude.problem.parts import PytestCase
+from etude.problem import ManualGrade, Mark, Variant
 from etude.problem.parts.manual import Essay
 from etude.render.attachments import reference
 from etude.render.feedback import feedback_for
@@ -98,7 +97,7 @@ class Grader:
             if name in old and name in variant.missing and mark.mistake:
                 lesson = old[name].lesson
             elif mark.mistake:
-                lesson = texts_of(self.context.bank, variant).lesson(name, mark.mistake)
+                lesson = texts_of(self.context.bank, variant).mistake(name, mark.mistake)
             result = PartResult(
                 variant.problem.id,
                 name,
@@ -125,7 +124,7 @@ def open_grader(context: AssignmentContext, confined: bool = True) -> Iterator[G
 
 def _code_variables(assigned: StudentAssignment) -> Iterator[str]:
     for variant, name, part in assigned.parts():
-        if isinstance(part, Function | PytestCase):
+        if part.code:
             yield variant.variable(name)
 
 

@@ -21,9 +21,8 @@ import pytest
 from _pytest.runner import runtestprotocol
 from msgspec.structs import replace
 
-from etude.assignment.bank import ProblemBank
 from etude.grading.pytest_runner import Request
-from etude.problem import Mark, code_text, earned
+from etude.problem import Mark, earned
 from etude.problem.marks import FailedCase
 from etude.sandbox import Failure, Program, Sandbox, SandboxError, Session, Statement, Stopped
 from etude.sandbox.inside.seeds import reseed, take_over_entropy
@@ -167,17 +166,16 @@ def _mark(runs: list[_Run]) -> Mark:
 
 
 def _serve(
-    bank: ProblemBank, problem: str, sandbox: Sandbox, requests: IO[bytes], replies: IO[bytes]
+    file: Path, sources: list[str], sandbox: Sandbox, requests: IO[bytes], replies: IO[bytes]
 ) -> Callable[[_Plugin, list[pytest.Item]], None]:
     def serve(plugin: _Plugin, items: list[pytest.Item]) -> None:
         # A test that the instructor's own solution fails must cost no student anything.
-        sources = map(code_text.standalone, bank.problem(problem).code)
         solved = [Statement(each, "the solution", 1) for each in ("import numpy as np", *sources)]
         broken = {
             name: Cause(
                 "problem",
                 _NOT_RUN,
-                f"The solution of `{problem}` fails it: "
+                f"The solution fails this test of {file.as_posix()}: "
                 + " ".join(
                     [
                         mark.detail or mark.hint,
@@ -203,16 +201,15 @@ def main() -> None:
     with open(os.devnull, "r+") as nowhere:
         os.dup2(nowhere.fileno(), 0)
         os.dup2(nowhere.fileno(), 1)
-    problem, bank, limits, files, confined = pickle.load(requests)
+    file, sources, bank, limits, files, confined = pickle.load(requests)
     take_over_entropy()
     reseed(0)
-    file = bank.problem_files[problem]
     path = bank.find(str(file))
     top = path.parents[len(file.parts) - 2]
     options = ["-c", os.devnull, "--rootdir", str(top), "--confcutdir", str(top), "--tb=no", "-s"]
     options += ["-p", "no:cacheprovider", "--import-mode=importlib", "-vv"]
     with Sandbox(limits, files, confined) as sandbox:
-        serve = _serve(bank, problem, sandbox, requests, replies)
+        serve = _serve(file, sources, sandbox, requests, replies)
         sys.exit(pytest.main([str(path), *options], [_Plugin(serve, lambda: bank.module(file))]))
 
 

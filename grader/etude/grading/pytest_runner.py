@@ -1,4 +1,4 @@
-"""The grader's side of pytest files as problems: one lasting, trusted process for each."""
+"""The grader's side of pytest parts: one lasting, trusted process for each file of tests."""
 
 import os
 import pickle
@@ -7,16 +7,19 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from etude.assignment.bank import ProblemBank
-from etude.problem import Mark, Variant
+from etude.problem import Mark, Variant, code_text
 from etude.problem.marks import BLANK
 from etude.sandbox import Limits, Program
 from etude.submissions.answers import Answers
 from etude.submissions.owners import Cause
 from etude.submissions.readings import Reading, choose, reading_of_functions
 
+TestFile = tuple[ModuleType, tuple[code_text.Code, ...]]  # the tests, and the code that they mark
 _LOST = Cause("etude", "The tests could not be run.", "Pytest did not run this test, or died.")
 
 
@@ -35,65 +38,77 @@ class PytestRunner:
         self, bank: ProblemBank, limits: Limits, files: Mapping[str, bytes], confined: bool
     ) -> None:
         self._setup = (bank, limits, dict(files), confined)
-        self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._processes: dict[TestFile, subprocess.Popen[bytes]] = {}
 
     def run(self, variant: Variant, answers: Answers) -> dict[str, Mark]:
         """Return the mark of each of a problem's tests, by variable."""
-        names = [code.__name__ for code in variant.problem.code]
+        files: dict[TestFile, dict[str, str]] = {}
+        for name, part in variant.parts.items():
+            if part.collected == "tests":
+                module, test = part.key
+                files.setdefault((module, part.code), {})[variant.variable(name)] = test
+        return {
+            variable: mark
+            for file, tests in files.items()
+            for variable, mark in self._run_file(file, tests, answers).items()
+        }
+
+    def _run_file(
+        self, file: TestFile, tests: Mapping[str, str], answers: Answers
+    ) -> dict[str, Mark]:
+        names = [code.__name__ for code in file[1]]
         load_errors = {name: mark for name in names if (mark := answers.load_error(name))}
-        tests = {variant.variable(name): part.key for name, part in variant.parts.items()}
         if all(load_errors.get(name) is BLANK for name in names):
             return dict.fromkeys(tests, BLANK)
-        dependencies, problem = answers.work.source.dependencies, variant.problem.id
+        dependencies = answers.work.source.dependencies
         packages = frozenset(each for name in names for each in dependencies.packages_behind(name))
         request = Request(answers.program, load_errors, packages)
         answers.session.rest()
-        marks = self._marks(problem, request, tests)
+        marks = self._marks(file, request, tests)
         if reading := _reading(answers, names, marks):
-            other = self._marks(
-                problem, replace(request, program=answers.program_for(reading)), tests
-            )
+            other = self._marks(file, replace(request, program=answers.program_for(reading)), tests)
             marks = {v: choose(reading, marks[v], other[v], lambda m: m.credit) for v in marks}
         if doubt := next(filter(None, map(answers.doubt, names)), None):
             marks |= {v: doubt.mark for v, m in marks.items() if m != BLANK and m.credit != 1}
         return marks
 
-    def _marks(self, problem: str, request: Request, tests: Mapping[str, str]) -> dict[str, Mark]:
+    def _marks(self, file: TestFile, request: Request, tests: Mapping[str, str]) -> dict[str, Mark]:
         try:
-            marks = self._ask(problem, request)
+            marks = self._ask(file, request)
         except (EOFError, OSError):
-            self._stop(problem)
+            self._stop(file)
             marks = {}
         return {variable: marks.get(test, _LOST.mark) for variable, test in tests.items()}
 
-    def _ask(self, problem: str, request: Request) -> dict[str, Mark]:
+    def _ask(self, file: TestFile, request: Request) -> dict[str, Mark]:
         messages: list[Any] = [request]
-        if problem not in self._processes:
+        if file not in self._processes:
             # The test's author is trusted, but the folder that we run in may not be.
             command = [sys.executable, "-P", "-B", "-m", "etude.grading.pytest_process"]
             environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
             environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
-            self._processes[problem] = subprocess.Popen(
+            self._processes[file] = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
             )
-            messages.insert(0, (problem, *self._setup))
-        process = self._processes[problem]
+            path = Path(*file[0].__name__.split(".")[1:]).with_suffix(".py")  # within the course
+            messages.insert(0, (path, list(map(code_text.standalone, file[1])), *self._setup))
+        process = self._processes[file]
         assert process.stdin and process.stdout
         process.stdin.write(b"".join(map(pickle.dumps, messages)))
         process.stdin.flush()
         # Safe to unpickle: the other end is our own code, and students' runs elsewhere.
         return pickle.load(process.stdout)
 
-    def _stop(self, problem: str) -> None:
-        process = self._processes.pop(problem)
+    def _stop(self, file: TestFile) -> None:
+        process = self._processes.pop(file)
         with suppress(subprocess.TimeoutExpired):
             process.communicate(timeout=10)  # the end of its input tells it to finish
         process.kill()
         process.wait()
 
     def close(self) -> None:
-        for problem in list(self._processes):
-            self._stop(problem)
+        for file in list(self._processes):
+            self._stop(file)
 
 
 def _reading(answers: Answers, names: list[str], marks: Mapping[str, Mark]) -> Reading | None:

@@ -10,10 +10,10 @@ from typing import Any
 
 from etude.errors import EtudeError
 from etude.formula import Unreadable
-from etude.problem import Function, Manual, Mark, Number, Predictions, code_text
+from etude.problem import Mark, Part, code_text
 from etude.problem.closeness import difference
 from etude.problem.marking import is_blank
-from etude.problem.parts import KINDS, PytestCase
+from etude.problem.parts import KINDS
 from etude.render.manifest import Manifest, ManifestPart, read_manifest
 from etude.sandbox import Limits, Sandbox, SandboxError, pack
 from etude.submissions.answers import Answers, Unsure, answers_in
@@ -42,8 +42,8 @@ def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
     try:
         cells = read_cells(path.name, path.read_bytes())
         manifest = read_manifest(cells, path.name)
-        script = StudentSource(cells, {entry.variable for entry in manifest.parts})
-        work = ParsedSubmission(script, files=_files_used(path, cells))
+        source = StudentSource(cells, {entry.variable for entry in manifest.parts})
+        work = ParsedSubmission(source, files=_files_used(path, cells))
         with (
             _sandbox(manifest, path.parent) as sandbox,
             answers_in(work, {}, sandbox) as answers,
@@ -87,26 +87,27 @@ def _sandbox(manifest: Manifest, folder: Path) -> Iterator[Sandbox]:
 
 
 def _check(entry: ManifestPart, answers: Answers) -> Finding:
-    kind = KINDS.get(entry.kind)
-    if kind is None:
-        raise BadFile(f"`{entry.variable}` is of a kind that this etude lacks. Upgrade etude.")
-    if kind in (Function, PytestCase):
-        given: Any = answers.load_error(entry.variable)
-        if given is None:
+    kind = KINDS.get(entry.kind, Part)
+    collected = entry.collected or kind.collected
+    if collected in ("code", "tests"):
+        answer: Any = answers.load_error(entry.variable)
+        if answer is None:
             return _run_examples(entry, answers)
+    elif collected == "prose":
+        answer = answers.prose(entry.variable)
     else:
-        given = answers.value(entry.variable, kind not in (Number, Predictions))
-    if isinstance(given, Unsure):
-        given = given.mark if given.other is None else given.value
-    if kind is Manual:
-        given = answers.work.essay(entry.variable, given) or given
-    if isinstance(given, Mark):
-        trace = [failed_case.traceback for failed_case in given.failed_cases]
-        return Finding(entry.variable, given.verdict, "\n".join(trace or [given.hint]))
-    if is_blank(given):
+        answer = answers.value(entry.variable, kind.is_text)
+    if isinstance(answer, Unsure):
+        answer = answer.mark if answer.other is None else answer.value
+    if isinstance(answer, Mark):
+        trace = [failed_case.traceback for failed_case in answer.failed_cases]
+        return Finding(entry.variable, answer.verdict, "\n".join(trace or [answer.hint]))
+    if is_blank(answer):
         return Finding(entry.variable, "blank", "No answer was given.")
+    if entry.kind not in KINDS:  # the instructor's own, whose code stays in the course
+        return Finding(entry.variable, "ok", f"filled in: {code_text.abridged(answer)}")
     try:
-        return Finding(entry.variable, "ok", f"read as {kind.read(given, entry.form).plain}")
+        return Finding(entry.variable, "ok", f"read as {kind.read(answer, entry.form).plain}")
     except Unreadable as cause:
         return Finding(entry.variable, "unreadable", str(cause))
 

@@ -1,4 +1,4 @@
-"""A student's own copy of a problem: drawn once, packed, and posed again from the same bytes."""
+"""A student's own copy of a problem: drawn once, packed, and built again from the same bytes."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,8 +11,8 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StudentAssignment
-from etude.problem import DrawnValues, Function, Problem, Variant
-from etude.problem.parts.function import Cases
+from etude.problem import DrawnValues, Problem, Variant
+from etude.problem.part import Cases
 from etude.roster import Student
 from etude.sandbox import Limits
 
@@ -31,7 +31,7 @@ class _Copy(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class PracticeProblem:
-    """A paper of one problem, and the setting that its grader needs."""
+    """An assignment of one problem, and the context that its grader needs."""
 
     context: AssignmentContext
     assigned: StudentAssignment
@@ -53,7 +53,7 @@ def draw_copy(
     with bank.author_errors(name):
         drawn = problem.draw_variant(rng, files)
         parts = problem.pose(drawn, files).parts
-        cases = {k: part.draw_cases(rng) for k, part in parts.items() if isinstance(part, Function)}
+        cases = {k: part.draw_cases(rng) for k, part in parts.items() if part.collected == "code"}
     copy = _Copy(name, drawn, cases, dict(files.contents), points, limits or _limits(problem))
     return msgpack.encode(copy)
 

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from etude.errors import Closed, EtudeError
 from etude.formula import Unreadable
 from etude.practice.catalogue import CatalogueEntry, report_broken
-from etude.practice.drafts import is_code, read_draft
+from etude.practice.drafts import read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
 from etude.practice.records import Field, Item, PracticeSession, Response
 from etude.practice.schedule import RECENT
 from etude.practice.student import PracticeStudent, on_grading_thread
-from etude.problem import Manual, Mark, Variant
+from etude.problem import Mark, Variant
 
 DRAWS_FOR_A_MISTAKE = 12
 
@@ -72,7 +72,7 @@ def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     tries = (*before.tries, *_cost(before, new))
     after = replace(before, checked=draft, mark=new.mark, lesson=new.lesson, tries=tries)
     session = student.record(session, {field: after})
-    needs_model = isinstance(variant.parts[found.name], Manual) and draft.strip()
+    needs_model = found.collected == "prose" and draft.strip()
     return reveal(student, id, field) if needs_model else session
 
 
@@ -92,8 +92,8 @@ def _context(
 ) -> dict[str, str]:
     """Return the other drafts that bear on a part: code for code, else the answers it follows."""
     others = [each for each in item.question.fields if each is not field]
-    if is_code(variant.parts[field.name]):
-        return {f.name: session.drafts[f.id] for f in others if is_code(variant.parts[f.name])}
+    if field.widget == "code":
+        return {f.name: session.drafts[f.id] for f in others if f.widget == "code"}
     earlier, drafts = followed_by(variant, field.name), {}
     for each in others:
         response = session.responses[each.id]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from etude.practice.drafts import YOUR_CODE
 from etude.practice.records import Field, Response
 from etude.problem import Mark
 from etude.problem.marks import FailedCase
+from etude.submissions.parsed import YOUR_CODE
 
 
 @dataclass(frozen=True)

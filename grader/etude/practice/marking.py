@@ -1,4 +1,4 @@
-"""Handing a page's drafts to the grader. Everything here runs on the workshop's thread."""
+"""Handing a page's drafts to the grader. Everything here runs on the grading thread."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -7,17 +7,16 @@ from msgspec import structs
 
 from etude.errors import Closed
 from etude.practice.copies import PracticeProblem
-from etude.practice.drafts import YOUR_CODE, is_code, submission_of
+from etude.practice.drafts import submission_of_all
 from etude.practice.records import Response
-from etude.problem import Function, Mark, Variant, undecided
+from etude.problem import Mark, Variant, undecided
 from etude.problem.marks import FailedCase
-from etude.problem.parts.function import Cases
-from etude.render.manifest import public_examples
+from etude.problem.part import Cases
 from etude.render.markup import html
 from etude.sandbox import SandboxError, pack
 from etude.submissions.answers import answers_in
 from etude.submissions.cells import Cell
-from etude.submissions.parsed import ParsedSubmission
+from etude.submissions.parsed import YOUR_CODE, ParsedSubmission
 from etude.submissions.source import StudentSource
 from etude.workers.graders import GraderCache
 
@@ -34,23 +33,21 @@ def mark_drafts(
 
 def followed_by(variant: Variant, name: str) -> set[str]:
     """Return the parts that a part's follow-through builds on, however far back."""
-    earlier = [each for route in variant.parts[name].routes for each in route.earlier]
-    direct = {other for other, part in variant.parts.items() if part in earlier}
-    return direct.union(*(followed_by(variant, other) for other in direct))
+    earlier = variant.parts[name].earlier
+    return {other for other, part in variant.parts.items() if part in earlier}
 
 
 def run_code(
     graders: GraderCache, problem_copy: PracticeProblem, drafts: Mapping[str, str], name: str
 ) -> Mark:
-    """Run a function on its public examples, or a script for what it prints. Nothing is scored."""
+    """Run a function on its public examples, or other code for its output. Nothing is scored."""
     variant = problem_copy.variant
     part = variant.parts[name]
-    if not is_code(part):
+    if part.widget != "code":
         raise Closed("This part has no code to run.")
-    if not isinstance(part, Function):
-        return _run_script(graders, problem_copy, drafts[name])
-    shown = {call for call, _ in public_examples(variant, name, part)}
-    cases = tuple(c for c in variant.cases[name].public if part.call_text(c, whole=True) in shown)
+    if part.collected != "code":
+        return _run_for_output(graders, problem_copy, drafts[name])
+    cases = tuple(example.case for example in variant.examples(name))
     if not cases:
         raise Closed("This part has no public example.")
     examples_only = replace(variant, cases={name: Cases(cases, cases)})
@@ -70,12 +67,12 @@ def _grade(
     parts = {name: part for name, part in variant.parts.items() if name in names}
     assigned = replace(problem_copy.assigned, variants=(replace(variant, parts=parts),))
     result = graders.grader(problem_copy.context).grade(
-        assigned, submission_of(variant, drafts), {}
+        assigned, submission_of_all((variant, *draft) for draft in drafts.items()), {}
     )
     responses = {}
     for each in result.parts:
         mark = each.mark
-        if is_code(parts[each.name]) and mark.verdict not in ("correct", "blank"):
+        if parts[each.name].widget == "code" and mark.verdict not in ("correct", "blank"):
             # A failed import at the top explains a NameError further down.
             notes = [note for note in result.notes if mark.hint not in note]
             mark = structs.replace(mark, hint="\n".join([mark.hint, *notes]).strip())
@@ -84,7 +81,7 @@ def _grade(
     return responses
 
 
-def _run_script(graders: GraderCache, problem_copy: PracticeProblem, source: str) -> Mark:
+def _run_for_output(graders: GraderCache, problem_copy: PracticeProblem, source: str) -> Mark:
     # Inside a call, since only what a call prints comes back.
     wrapped = f"def run(): exec(compile({source!r}, {YOUR_CODE!r}, 'exec'), globals())"
     work = ParsedSubmission(StudentSource([Cell("the page", True, wrapped)]))

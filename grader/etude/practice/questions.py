@@ -1,4 +1,4 @@
-"""A posed problem in the words of a page. They are stored, so pages never wait for the engine."""
+"""A question view as HTML. It is stored, so that pages never wait for the engine."""
 
 import re
 
@@ -8,54 +8,36 @@ from etude.practice.catalogue import skills_of, topic_of
 from etude.practice.copies import PracticeProblem
 from etude.practice.records import Field, Question
 from etude.problem import (
-    Choice,
-    Choices,
-    Derivation,
-    Formula,
-    Function,
-    Manual,
-    Matching,
-    Number,
     Part,
-    Predictions,
-    Proof,
     Variant,
-    Witness,
     code_text,
 )
-from etude.problem.parts import Lettered
-from etude.render.handout import legend
-from etude.render.manifest import public_examples
 from etude.render.markup import html
+from etude.render.question import PartView, question_view
 from etude.render.texts import Texts
 
-# Where a handout's instruction is about Python, and a page has controls instead.
-_INSTRUCTIONS: dict[type[Part], str] = {
-    Choice: "Choose one.",
-    Choices: "Tick every one that applies. Wrong ticks cost marks.",
-    Matching: "Choose a letter for each item. A letter may be used more than once.",
-    Proof: "Put the steps in a valid order. Leave out those that are false or do not belong.",
-    Manual: "Write your answer. You will mark it yourself, beside a model answer.",
-    Witness: "Write it in the form that the question gives. Formulas need no quotes here.",
-}
+SELF_MARKED = "You will mark it yourself, beside a model answer."
 
 
-def question_of(bank: ProblemBank, problem_copy: PracticeProblem) -> Question:
+def question_of(
+    bank: ProblemBank, problem_copy: PracticeProblem, marker: str = SELF_MARKED
+) -> Question:
+    """`marker` tells the student who marks their prose."""
     variant = problem_copy.variant
-    problem, texts = variant.problem, Texts(bank, variant)
-    if problem.code:
-        raise EtudeError(f"`{problem.id}` is a pytest file, which only a handout can pose.")
+    problem, view = variant.problem, question_view(bank, variant, "page")
+    if any(part.widget == "none" for part in view.parts):
+        raise EtudeError(f"`{problem.id}` has a part that can be answered only in a handout.")
     with bank.author_errors(problem.id):
         return Question(
             problem.id,
             problem.title,
             topic_of(problem),
             skills_of(problem),
-            _block(texts, texts.statement),
-            tuple(map(_inline, legend(variant))),
+            _block(view.texts, view.statement),
+            tuple(map(_inline, view.symbols)),
             "\n".join(f"{k} = {code_text.literal(value)}" for k, value in variant.given.items()),
             problem.public,
-            tuple(_field(texts, problem_copy, name) for name in variant.parts),
+            tuple(_field(view.texts, problem_copy, part, marker) for part in view.parts),
         )
 
 
@@ -73,79 +55,38 @@ def solution_of(bank: ProblemBank, variant: Variant, name: str) -> str:
     """Return the worked solution, which ends with the answer as it would be given on the page."""
     texts, part = Texts(bank, variant), variant.parts[name]
     with bank.author_errors(variant.problem.id):
-        markdown = texts.solution(name)
-        if not isinstance(part, Function | Manual | Predictions):
-            worked = markdown.rpartition("```python")[0]
-            markdown = f"{worked}\n\n{_answer(part)}"
-        return _block(texts, markdown)
+        answer = part.key_on_page(variant.variable(name))
+        return _block(texts, f"{texts.working(name)}\n\n{answer}")
 
 
 def rubric_of(part: Part) -> tuple[tuple[str, float], ...]:
     """Return what a student ticks to mark an answer that the engine leaves to a person."""
-    if isinstance(part, Manual):
+    if part.rubric:
         return tuple((_inline(text), worth / part.points) for text, worth in part.rubric.items())
     return (("My answer says the same as the solution.", 1.0),)
 
 
-def _answer(part: Part) -> str:
-    written = part.written(part.key)
-    if isinstance(part, Lettered):
-        bullet = "1." if isinstance(part, Matching | Proof) else "-"
-        lines = (f"{bullet} **({letter})** {part.lettered[letter]}" for letter in written)
-        return "\n".join(["**Answer**", "", *lines])
-    if isinstance(part, Derivation):
-        written = "\n".join(written)
-    typed = written if isinstance(written, str) else code_text.literal(written, digits=12)
-    return f"**Answer**\n\n```\n{typed}\n```"
-
-
-def _field(texts: Texts, problem_copy: PracticeProblem, name: str) -> Field:
-    variant = problem_copy.variant
-    part = variant.parts[name]
+def _field(texts: Texts, problem_copy: PracticeProblem, view: PartView, marker: str) -> Field:
+    part = problem_copy.variant.parts[view.name]
+    packages = ", ".join(problem_copy.assigned.assignment.limits.packages)
+    advice = {"code": f"You may import {packages}; `np` is ready.", "prose": marker}
     return Field(
-        field_id(variant, name),
-        name,
+        field_id(problem_copy.variant, view.name),
+        view.name,
         part.kind,
-        variant.points(name),
-        _block(texts, texts.block(name)),
-        _inline(_instruction(part, problem_copy)),
-        len(texts.hints(name)),
+        view.points,
+        _block(texts, view.prompt),
+        _inline(f"{view.instruction} {advice.get(view.widget, '')}".strip()),
+        len(texts.hints(view.name)),
         part.guessable,
-        _explains(part),
-        {letter: _inline(text) for letter, text in part.form.get("options", {}).items()},
-        tuple(map(_inline, part.form.get("rows", ()))),
-        _starter(part, variant.variable(name)),
-        _examples(variant, name, part) if isinstance(part, Function) else "",
+        part.explains,
+        {letter: _inline(text) for letter, text in view.options.items()},
+        tuple(map(_inline, view.rows)),
+        part.starter(view.variable),
+        view.examples_text(),
+        view.widget,
+        view.collected,
     )
-
-
-def _instruction(part: Part, problem_copy: PracticeProblem) -> str:
-    if isinstance(part, Function | Predictions):
-        packages = ", ".join(problem_copy.assigned.assignment.limits.packages)
-        return f"{part.instruction} You may import {packages}; `np` is ready.".strip()
-    if isinstance(part, Number) and part.key.ndim:
-        example = "[1, 2/3]" if part.key.ndim == 1 else "[[1, 2], [3, 4]]"
-        return f"{part.instruction} Write it as in `{example}`."
-    text = _INSTRUCTIONS.get(type(part), part.instruction)
-    return re.sub(r' in quotes|"', "", text.replace(" in a list, each in quotes and", ","))
-
-
-def _explains(part: Part) -> bool:
-    # A formula's counterexample is its value at one point, which is all of a constant key.
-    if isinstance(part, Formula):
-        return bool(part.key.free_symbols)
-    return isinstance(part, Derivation | Function | Predictions | Proof)
-
-
-def _starter(part: Part, variable: str) -> str:
-    if isinstance(part, Predictions):
-        return f"# Replace None: compute them here, or paste a list.\n{variable} = None\n"
-    return f"{code_text.stub(part.key)}\n" if isinstance(part, Function) else ""
-
-
-def _examples(variant: Variant, name: str, part: Function) -> str:
-    shown = [f">>> {call}\n{result}" for call, result in public_examples(variant, name, part)]
-    return "\n\n".join(filter(None, [part.harness, *shown])) if shown else ""
 
 
 def _block(texts: Texts, markdown: str) -> str:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from etude.errors import Missing
 from etude.gradebook.work_sessions import WorkSession
-from etude.problem import Mark
+from etude.problem import Mark, Part
+from etude.problem.parts import KINDS
 
 
 class Field(Struct, frozen=True, omit_defaults=True):
@@ -27,6 +28,13 @@ class Field(Struct, frozen=True, omit_defaults=True):
     rows: tuple[str, ...] = ()
     starter: str = ""  # plain text, as are the examples
     examples: str = ""
+    widget: str = ""
+    collected: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.widget:  # the first histories stored only the kind
+            structs.force_setattr(self, "widget", KINDS.get(self.kind, Part).widget)
+            structs.force_setattr(self, "collected", KINDS.get(self.kind, Part).collected)
 
 
 class Question(Struct, frozen=True, omit_defaults=True):

@@ -9,30 +9,25 @@ from numpy.typing import NDArray
 from etude.formula import Unreadable
 from etude.problem.marking import ManualGrade, mark_variant
 from etude.problem.marks import Mark, earned, undecided
-from etude.problem.part import Part, Parts, draw_until, require
-from etude.problem.parts import (
-    Choice,
-    Choices,
-    Derivation,
-    Formula,
-    Function,
-    Manual,
-    Matching,
-    Number,
-    Predictions,
-    Proof,
-    Witness,
-)
-from etude.problem.parts.formula import as_text
-from etude.problem.parts.number import as_floats, nontrivial
-from etude.problem.parts.predictions import accuracy, rmse
-from etude.problem.parts.proof import Step
+from etude.problem.part import Answer, AnswerBox, Part, Parts, draw_until, require
+from etude.problem.parts.choice import Choice, Choices, Matching
+from etude.problem.parts.derivation import Derivation
+from etude.problem.parts.formula import Formula, as_text
+from etude.problem.parts.function import Function
+from etude.problem.parts.manual import Manual
+from etude.problem.parts.number import Number, as_floats, nontrivial
+from etude.problem.parts.predictions import Predictions, accuracy, rmse
+from etude.problem.parts.proof import Proof, Step
+from etude.problem.parts.pytest_case import pytest_parts
+from etude.problem.parts.witness import Witness
 from etude.problem.variant import DrawnValues, Files, Params, Problem, Variant, problem
 
 Array = NDArray[Any]
 Arguments = Iterator[tuple[Any, ...]]  # what the `inputs` of a code part yield
 
 __all__ = [
+    "Answer",
+    "AnswerBox",
     "Arguments",
     "Array",
     "Choice",
@@ -66,6 +61,7 @@ __all__ = [
     "mark_variant",
     "nontrivial",
     "problem",
+    "pytest_parts",
     "require",
     "rmse",
     "undecided",

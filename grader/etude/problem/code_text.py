@@ -3,6 +3,7 @@
 import ast
 import builtins
 import inspect
+import re
 import sys
 import textwrap
 from collections.abc import Callable
@@ -66,6 +67,10 @@ def stub(code: Code) -> str:
     needed = sorted(_outer_names(ast.parse(source).body[0]) - {"np"})
     imports = [line for name in needed if (line := _imports(code.__module__).get(name))]
     return "\n\n\n".join(filter(None, ["\n".join(imports), source]))
+
+
+def undocumented(source: str) -> str:
+    return re.sub(r'(?s)(?<=:)\n +""".*?"""', "", source)
 
 
 def _stub_of(node: Definition) -> str:

@@ -1,10 +1,12 @@
 """Recognising code that ignores the values of its input, and so is right only by luck."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from etude.problem import code_text
 from etude.problem.closeness import difference
 from etude.problem.precision import numeric
 
@@ -71,3 +73,23 @@ def _is_trivial(value: Any) -> bool:
     if not isinstance(value, tuple) and (array := numeric(value)) is not None:
         return bool((array == 0).all() or (array == 1).all())
     return all(map(_is_trivial, value)) if isinstance(value, list | tuple) else _is_empty(value)
+
+
+def filling_sources(code: code_text.Code) -> list[str]:
+    """Return functions that keep only the shape of the right result, and fill it with 0 or 1."""
+    if inspect.isclass(code):
+        return []
+    helpers = [code_text.standalone(code, name="_reference"), code_text.standalone(filled)]
+    header = f"def {code.__name__}(*args, **kwargs):"
+    bodies = [f"return filled(_reference(*args, **kwargs), {fill})" for fill in (0, 1)]
+    return ["\n\n".join([*helpers, f"{header}\n    {body}"]) for body in bodies]
+
+
+def returning_source(code: code_text.Code, value: Any) -> str:
+    """Return a stub whose every function, but a constructor, returns this value."""
+    lines, body = [], "pass"
+    for line in code_text.stub(code).splitlines():
+        if line.lstrip().startswith("def "):
+            body = "self._ = 0" if "__init__" in line else f"return {code_text.literal(value)}"
+        lines.append(line.replace("raise NotImplementedError", body))
+    return "\n".join(lines)

@@ -1,14 +1,32 @@
-"""What every kind of part has in common."""
+"""What a kind of part declares about itself. The rest of etude knows parts only by this."""
 
 from __future__ import annotations
 
+import ast
+import re
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
 
+import numpy as np
+from msgspec import Struct
+
+from etude.problem import code_text
+from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
 
+if TYPE_CHECKING:
+    from etude.problem.records import PartRecord
+
+# How grading gets an answer: a variable's value, a function to call, prose with its attachments,
+# or the mark that pytest gives.
+Collected = Literal["value", "code", "prose", "tests"]
+# What takes the answer on a page. A part with "none" can be answered only in a handout.
+Widget = Literal[
+    "line", "lines", "code", "prose", "option", "options", "matching", "ordering", "none"
+]
 Form = dict[str, Any]
 T = TypeVar("T")
 MOST_DRAWS = 500
@@ -49,15 +67,52 @@ class Route:
     derive: Callable[..., Any]
 
 
+class Cases(Struct, frozen=True):
+    """Packed argument tuples. The public ones are in the handout; the scored ones never are."""
+
+    public: tuple[bytes, ...]
+    scored: tuple[bytes, ...]
+
+
+@dataclass(frozen=True)
+class Example:
+    """A public input of a student's function: packed, as a call, and with its result."""
+
+    case: bytes
+    call: str
+    result: str
+
+
+@dataclass(frozen=True)
+class AnswerBox:
+    """An answer box on paper, in lines of handwriting. The layout file draws it."""
+
+    style: Literal["answer", "ticks", "slots", "ruled"]
+    working: float = 0
+    answer: float = 0
+    labels: tuple[str, ...] = ()
+
+
 class Part(ABC):
     """One question of a problem, with its key.
 
+    A kind needs `kind`, `instruction`, `compare` and `written`; all else has a default.
     With `follows`, `key` is a function of the earlier parts' keys. The same function later
     works out what a student's own earlier answers lead to.
     """
 
     kind: ClassVar[str]
+    collected: ClassVar[Collected] = "value"
+    widget: ClassVar[Widget] = "line"
+    is_text: ClassVar[bool] = True  # whether a handout's answer needs quotes
+    # Whether two parts with the same written key and form mark every answer alike.
+    key_says_all: ClassVar[bool] = False
     key: Any
+    label = ""  # the question, if it is not a block of the template
+    rubric: Mapping[str, float] = {}  # the points for each thing that a person looks for
+    places: int | None = None  # the decimal places that are asked for
+    why_missing: str | None = None  # set if today's files no longer give a handed-out part
+    guessable_is_declared = False
     # Whether a verdict would let a student who can resubmit find the key by elimination.
     guessable: bool = False
 
@@ -74,7 +129,7 @@ class Part(ABC):
         self.key = self.as_key(key)
 
     def also_follows(self, earlier: Earlier, derive: Callable[..., Any]) -> Self:
-        """Add another road to this part's key. The student gets the kindest one."""
+        """Add another way to work out this part's key. The student gets the kindest one."""
         parts = (earlier,) if isinstance(earlier, Part) else tuple(earlier)
         self.routes.append(Route(parts, derive))
         return self
@@ -108,20 +163,61 @@ class Part(ABC):
         """Whether the mark waits for full feedback: it would reveal a key that can be guessed."""
         return self.guessable or any(part.guessable for part in self.earlier)
 
+    # Asking
+
     @property
     @abstractmethod
     def instruction(self) -> str:
-        """A sentence of Markdown that tells the student how to write the answer."""
+        """A sentence of Markdown that tells the student how to write the answer in a handout."""
+
+    @property
+    def page_instruction(self) -> str:
+        return self.instruction
+
+    @property
+    def paper_instruction(self) -> str:
+        return self.page_instruction
+
+    @property
+    def answer_box(self) -> AnswerBox:
+        return AnswerBox("answer", min(2 + self.points, 7), 2.5)
+
+    def variable(self, usual: str) -> str:
+        """Return the Python name that holds the answer."""
+        return usual
+
+    def starter(self, variable: str) -> str:
+        """Return what the widget holds before the student types."""
+        return ""
 
     @property
     def form(self) -> Form:
-        """The public facts that `read` needs. They go out with the handout."""
+        """The public facts that `read` needs. They go out with the handout.
+
+        A widget with options shows "options", by letter, and "rows".
+        """
         return {}
 
+    # Reading and marking
+
+    def is_code(self, typed: str) -> bool:
+        """Say whether what was typed into the widget is to be run, and not read."""
+        return self.widget == "code"
+
+    def from_typed(self, typed: str) -> Any:
+        """Turn text from the widget into what a handout would assign, or raise `Unreadable`."""
+        if isinstance(self.written(self.key), str):
+            return unquoted(typed.strip())
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.literal_eval(typed.strip())
+        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return typed.strip()
+
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
+    def read(assigned: Any, form: Form) -> Answer:
         """Read what a student assigned, or raise `Unreadable`."""
-        return Answer(given, repr(given))
+        return Answer(assigned, repr(assigned))
 
     @abstractmethod
     def compare(self, answer: Any, key: Any) -> Mark:
@@ -130,10 +226,6 @@ class Part(ABC):
     @abstractmethod
     def written(self, key: Any) -> Any:
         """Return a key as a student would write it."""
-
-    def trivial_answers(self) -> list[Any]:
-        """Return answers that take no work, and so must earn nothing. The audit tries them."""
-        return []
 
     def as_key(self, value: Any) -> Any:
         """Bring an author's value into the shape that `compare` expects."""
@@ -145,6 +237,16 @@ class Part(ABC):
     def collides(self, mistake: Any) -> bool:
         """Say whether a mistake would pass for the key in this draw."""
         return self.matches(self.read(self.written(mistake), self.form).value, self.key)
+
+    def near(self, one: Any, other: Any) -> bool:
+        """Say whether two mistakes could pass for each other, so that neither can be named."""
+        return False
+
+    def same_answer(self, one: str, other: str) -> bool:
+        """Say whether two answers are spellings of one, so that a person decides them once."""
+        return False
+
+    # Follow-through
 
     def carry(self, answer: Any, into: Part) -> Any:
         """Return a wrong answer as a later part can build on it, or None if it cannot."""
@@ -165,6 +267,119 @@ class Part(ABC):
     def admits(self, recomputed: Any) -> bool:
         """Say whether a key recomputed from a slip still makes a real question."""
         return True
+
+    # Showing the key, in Markdown
+
+    @property
+    def explains(self) -> bool:
+        """Whether the detail of a wrong answer's mark can be shown without giving the key away."""
+        return False
+
+    def key_in_handout(self, variable: str) -> str:
+        return f"```python\n{variable} = {code_text.abridged(self.written(self.key))}\n```"
+
+    def key_on_page(self, variable: str) -> str:
+        key = self.written(self.key)
+        typed = key if isinstance(key, str) else code_text.literal(key, digits=12)
+        return f"**Answer**\n\n{fenced(typed)}"
+
+    def key_on_paper(self, key: Any) -> str:
+        return fenced(code_text.abridged(self.written(key)))
+
+    def mistake_on_paper(self, mistake: Any) -> str:
+        return self.key_on_paper(mistake)
+
+    @property
+    def also_accepted(self) -> str:
+        """What else earns the marks, for the person who marks a paper exam."""
+        return ""
+
+    # Code that the student writes
+
+    @property
+    def code(self) -> tuple[code_text.Code, ...]:
+        """The functions and classes to write, as the solution has them."""
+        return ()
+
+    @property
+    def harness(self) -> str | None:
+        """The source of a function that stands in for a plain call of the student's code."""
+        return None
+
+    def public_examples(self, cases: Cases) -> list[Example]:
+        return []
+
+    @property
+    def example_check(self) -> dict[str, Any]:
+        """How a student's own check compares results with the examples. See `ManifestPart`."""
+        return {}
+
+    # What is drawn and stored at build, and finding the part again after an edit
+
+    def draw_order(self, rng: np.random.Generator) -> list[str] | None:
+        """Return the names of the options in one variant's order, if there are options."""
+        return None
+
+    def arrange(self, order: Sequence[str]) -> None:  # noqa: B027
+        """Put the options in a stored order, or raise `ValueError` if they are other options."""
+
+    def draw_cases(self, rng: np.random.Generator) -> Cases:
+        """Return the inputs of the student's code. Only a part collected as "code" is asked."""
+        raise NotImplementedError
+
+    @property
+    def shares_cases(self) -> bool:
+        """Whether the whole class gets the same inputs."""
+        return False
+
+    def fingerprint(self) -> str:
+        """Return a text for the key that no renaming changes, or "". Its digest is stored."""
+        return f"{code_text.literal(self.written(self.key))} []"
+
+    @property
+    def can_be_renamed(self) -> bool:
+        return True
+
+    def restore(self, record: PartRecord, code: Sequence[str], cases: Cases | None) -> str:
+        """Ask no more than was handed out. Return why that is impossible, or "".
+
+        `code` names what the problem's tests asked for, and `cases` are the stored inputs.
+        """
+        return ""
+
+    # The audit
+
+    def trivial_answers(self) -> list[Any]:
+        """Return answers that take no work, and so must earn nothing."""
+        return []
+
+    def trivial_code(self, cases: Cases | None) -> dict[str, list[str]]:
+        """Return code that must earn nothing, by the name that it defines."""
+        return {}
+
+    def blind_guesses(self) -> tuple[dict[str, float], float] | None:
+        """Return the credit of each answer that takes no thought, and what chance would give."""
+        return None
+
+    def is_given_away(self, public: str, cases: Cases | None) -> bool | None:
+        """Say whether a text holds the key, or return None if that cannot be told."""
+        return None
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """The key as it is written, if it is a number or an array of them."""
+        return ()
+
+    @property
+    def unshuffled_key(self) -> Any:
+        """The key, in a form that the order of the options does not change."""
+        return self.written(self.key)
+
+
+def unquoted(text: str) -> str:
+    """Forgive the quotes that a handout asks for."""
+    quoted = re.fullmatch(r"""(["'])([^"']+)\1""", text)
+    return quoted[2] if quoted else text
 
 
 Earlier = Part | Sequence[Part]

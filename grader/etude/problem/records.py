@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from etude.problem import code_text
 from etude.problem.part import Part
-from etude.problem.parts import Function, Lettered, Number, PytestCase
 
 if TYPE_CHECKING:
     from etude.problem.variant import Variant
@@ -27,7 +25,7 @@ class PartRecord(Struct, frozen=True, omit_defaults=True):
 class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     title: str
     parts: tuple[PartRecord, ...]
-    code: tuple[str, ...] = ()  # for a pytest file, the functions and classes to write
+    code: tuple[str, ...] = ()  # for pytest parts, the functions and classes to write
     given: tuple[str, ...] = ()  # the params that the handout held as code
 
     @property
@@ -52,25 +50,19 @@ def record_of(variant: "Variant", points: float | None, with_keys: bool = True) 
             part.points * scale,
             tuple(dict.fromkeys(names[each] for route in part.routes for each in route.earlier)),
             part.withheld,
-            part.places if isinstance(part, Number) else None,
+            part.places,
             key_digest(part) if with_keys else "",
         )
         for name, part in variant.parts.items()
     )
-    code = tuple(each.__name__ for each in variant.problem.code)
+    code = tuple(variant.tested_code)
     return ProblemRecord(variant.problem.title, parts, code, variant.problem.given)
 
 
 def key_digest(part: Part) -> str:
     """Return a digest of a part's key that no renaming changes, or "" if there is none."""
-    if isinstance(part, PytestCase):
-        return ""
     try:
-        if isinstance(part, Function):
-            text = code_text.standalone(part.key, name="reference")
-        else:
-            text = code_text.literal(part.written(part.key))
+        text = part.fingerprint()
     except Exception:  # an author's key need not be one that can be written out
         return ""
-    options = list(part.options) if isinstance(part, Lettered) else []
-    return hashlib.sha256(f"{text} {options}".encode()).hexdigest()[:16]
+    return text and hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -13,11 +13,8 @@ import numpy as np
 from msgspec import Struct
 
 from etude.problem import code_text
-from etude.problem.part import MOST_DRAWS, Part, Parts, Redraw, require
-from etude.problem.parts import Function, Lettered, Number
-from etude.problem.parts.function import Cases
+from etude.problem.part import MOST_DRAWS, Cases, Example, Part, Parts, Redraw, require
 from etude.problem.parts.listed import withhold_listed
-from etude.problem.parts.missing import MissingPart
 from etude.problem.records import ProblemRecord, tidy
 from etude.sandbox import pack, unpack
 
@@ -36,7 +33,7 @@ class Files:
 
 
 class DrawnValues(Struct, frozen=True):
-    """All that is stored of a variant: plain data, from which it is posed again."""
+    """All that is stored of a variant: plain data, from which it is built again."""
 
     params: bytes
     orders: dict[str, list[str]]
@@ -51,9 +48,7 @@ class Problem:
     given: tuple[str, ...] = ()
     public: tuple[str, ...] = ()
     private: tuple[str, ...] = ()
-    # For a pytest file: what the student writes, which no single test owns, and its docstring.
-    code: tuple[code_text.Code, ...] = ()
-    summary: str = ""
+    summary: str = ""  # the statement, if the template has none
     # Set on loading: the topic and stem that the problem's three files share.
     path: str = ""
 
@@ -70,12 +65,8 @@ class Problem:
         for _ in range(MOST_DRAWS):
             try:
                 params = pack(dict(_call(self.draw, {"files": files}, rng)))
-                parts = self._pose_parts(unpack(params), files)
-                orders = {
-                    name: part.draw_order(rng)
-                    for name, part in parts.items()
-                    if isinstance(part, Lettered)
-                }
+                parts = self._build_parts(unpack(params), files)
+                orders = {k: order for k, part in parts.items() if (order := part.draw_order(rng))}
                 _arrange(parts, orders)
                 for name, part in parts.items():
                     _require_distinct(name, part)
@@ -87,17 +78,17 @@ class Problem:
 
     def pose(self, drawn: DrawnValues, files: Files) -> Variant:
         params = unpack(drawn.params)
-        parts = self._pose_parts(params, files)
+        parts = self._build_parts(params, files)
         _arrange(parts, drawn.orders)
 
         def another(seed: int) -> tuple[Params, Parts]:
             other = unpack(self.draw_variant(np.random.default_rng(seed), files).params)
-            return other, self._pose_parts(other, files)
+            return other, self._build_parts(other, files)
 
         withhold_listed(self.parts, params, parts, another)
         return Variant(self, params, parts, files)
 
-    def _pose_parts(self, params: Params, files: Files) -> Parts:
+    def _build_parts(self, params: Params, files: Files) -> Parts:
         parts = dict(_call(self.parts, {**params, "files": files}))
         seen: list[Any] = []
         for name, part in parts.items():
@@ -145,14 +136,11 @@ class Variant:
     def missing(self) -> dict[str, str]:
         """The parts that today's files no longer give, each with the cause."""
         parts = self.parts.items()
-        return {name: part.cause for name, part in parts if isinstance(part, MissingPart)}
+        return {name: part.why_missing for name, part in parts if part.why_missing is not None}
 
     def variable(self, name: str) -> str:
         """Return the Python name under which a handout holds a part's answer."""
-        part = self.parts[name]
-        if isinstance(part, MissingPart):
-            return part.variable
-        return part.key.__name__ if isinstance(part, Function) else f"{self.problem.stem}_{name}"
+        return self.parts[name].variable(f"{self.problem.stem}_{name}")
 
     @property
     def given(self) -> Params:
@@ -162,13 +150,26 @@ class Variant:
     @property
     def names(self) -> list[str]:
         """Every Python name that this variant takes up in a handout."""
-        shared = [code.__name__ for code in self.problem.code]
-        return [*self.given, *map(self.variable, self.parts), *shared]
+        tested = dict.fromkeys([*self.record.code, *self.tested_code])
+        return [*self.given, *map(self.variable, self.parts), *tested]
+
+    @property
+    def tested_code(self) -> dict[str, code_text.Code]:
+        """What the student writes for the pytest parts, which share it, by name."""
+        tests = (part for part in self.parts.values() if part.collected == "tests")
+        return {code.__name__: code for part in tests for code in part.code}
+
+    def examples(self, name: str) -> list[Example]:
+        """Return a part's public examples, but none on the student's own data."""
+        if name not in self.cases:
+            return []
+        # Such an example would answer an earlier part.
+        own = {pack(value) for value in self.given.values() if hasattr(value, "__len__")}
+        examples = self.parts[name].public_examples(self.cases[name])
+        return [each for each in examples if own.isdisjoint(map(pack, unpack(each.case)))]
 
     def solution(self, name: str) -> Any:
         """Return the value that a student would assign; for code, its source."""
-        if self.problem.code:
-            return "\n\n\n".join(map(code_text.standalone, self.problem.code))
         return self.parts[name].written(self.parts[name].key)
 
 
@@ -204,14 +205,13 @@ def problem(
 def _require_distinct(name: str, part: Part) -> None:
     for mistake, value in part.mistakes.items():
         require(not part.collides(value), f"`{mistake}` is the key of `{name}`")
-    if isinstance(part, Number):  # two slips may lead to one number, and then neither can be named
-        for (first, one), (second, other) in combinations(part.mistakes.items(), 2):
-            require(not part.near(one, other), f"`{first}` and `{second}` agree in `{name}`")
+    for (first, one), (second, other) in combinations(part.mistakes.items(), 2):
+        require(not part.near(one, other), f"`{first}` and `{second}` agree in `{name}`")
 
 
 def _arrange(parts: Parts, orders: Mapping[str, Sequence[str]]) -> None:
     for name, part in parts.items():
-        if isinstance(part, Lettered) and name in orders:
+        if name in orders:
             part.arrange(orders[name])
 
 

@@ -26,8 +26,8 @@ class FeedbackTexts:
     def solution(self, name: str) -> str:
         return self._render(lambda texts: texts.solution(name))
 
-    def lesson(self, name: str, mistake: str) -> str:
-        return self._render(lambda texts: texts.lesson(name, mistake))
+    def mistake(self, name: str, mistake: str) -> str:
+        return self._render(lambda texts: texts.mistake(name, mistake))
 
     def with_images(self, markdown: str) -> str:
         return self._render(lambda texts: texts.with_images(markdown)) or without_images(markdown)

@@ -1,18 +1,17 @@
-"""A paper as the files that a student receives."""
+"""A student's assignment as the files that a student receives."""
 
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from etude import formula
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
-from etude.problem import Function, Manual, Variant, code_text
-from etude.problem.parts import PytestCase
+from etude.problem import code_text
 from etude.render import self_check
-from etude.render.manifest import NAME, manifest_source, public_examples
+from etude.render.manifest import NAME, manifest_source
 from etude.render.pages import page
+from etude.render.question import PartView, question_view
 from etude.render.texts import Texts, environment, without_images
 from etude.sandbox.packages import installed_versions
 from etude.submissions.essays import PROSE_PLACEHOLDER, prose_marker
@@ -23,7 +22,7 @@ WIDTH = 96
 
 @dataclass(frozen=True)
 class _Cell:
-    kind: Literal["text", "prose", "data", "answer", "check"]
+    role: Literal["text", "prose", "data", "answer", "check"]
     source: str
     texts: Texts | None = None
 
@@ -34,19 +33,13 @@ class _Cell:
 
 def solved_answers(assigned: StudentAssignment) -> dict[str, Any]:
     """Return the key as a student would assign it, by variable; for code, its source."""
-    answers = {}
+    answers: dict[str, Any] = {}
     for variant, name, part in assigned.parts():
-        if not isinstance(part, PytestCase):
+        if part.collected == "tests":
+            answers |= {code.__name__: code_text.standalone(code) for code in part.code}
+        else:
             answers[variant.variable(name)] = variant.solution(name)
-    for variant in assigned.variants:
-        answers |= {code.__name__: code_text.standalone(code) for code in variant.problem.code}
     return answers
-
-
-def legend(variant: Variant) -> list[str]:
-    """Describe each symbol that a formula may use."""
-    symbols = {name: kind for part in variant.parts.values() for name, kind in part.symbols.items()}
-    return [formula.describe(name, domain) for name, domain in symbols.items()]
 
 
 def handout_files(
@@ -60,13 +53,13 @@ def handout_files(
     name = assigned.assignment.id
     cells = list(_cells(bank, assigned, format, answers or {}))
     if not figures:
-        cells = [_Cell(cell.kind, without_images(cell.source)) for cell in cells]
+        cells = [_Cell(cell.role, without_images(cell.source)) for cell in cells]
     if format == "ipynb":
         texts = {f"{name}.ipynb": _notebook(cells)}
     else:
-        shown = [(cell.kind, cell.illustrated) for cell in cells if cell.kind != "check"]
+        shown = [(cell.role, cell.illustrated) for cell in cells if cell.role != "check"]
         statement = page(bank, "statement", assigned.assignment.title, cells=shown)
-        texts = {f"{name}.py": _script(cells), f"{name}.html": statement}
+        texts = {f"{name}.py": _python_file(cells), f"{name}.html": statement}
     return assigned.public_files | {file: text.encode() for file, text in texts.items()}
 
 
@@ -79,21 +72,19 @@ def _cells(
     yield _Cell("text", layout.opening(assigned, format).strip())
     yield _Cell("data", f"import numpy as np\n\n# {assigned.handout_id}")
     for number, variant in enumerate(assigned.variants, 1):
-        texts = Texts(bank, variant)
-        opening = layout.problem(number, variant, texts.statement, legend(variant))
-        yield _Cell("text", opening.strip(), texts)
+        view = question_view(bank, variant, "handout")
+        yield _Cell("text", layout.problem(number, view).strip(), view.texts)
         if variant.given:
             data = (_assignment(name, value) for name, value in variant.given.items())
             yield _Cell("data", "\n".join(data))
-        for code in variant.problem.code:
-            yield _Cell("answer", answers.get(code.__name__) or code_text.stub(code))
-        for place, name in enumerate(() if variant.problem.code else variant.parts, 1):
-            part = variant.parts[name]
-            examples = public_examples(variant, name, part) if isinstance(part, Function) else []
-            heading = f"{number}.{place}", variant.points(name)
-            question = layout.part(*heading, texts.prompt(name), part, examples)
-            yield _Cell("text", question.strip(), texts)
-            yield _answer_cell(variant, name, format, answers.get(variant.variable(name)))
+        for place, parts in enumerate(view.by_answer, 1):
+            part = parts[0]
+            if part.collected == "tests":
+                question = layout.tests(f"{number}.{place}", parts)
+            else:
+                question = layout.part(f"{number}.{place}", part, view.texts.prompt(part.name))
+            yield _Cell("text", question.strip(), view.texts)
+            yield from _answer_cells(part, format, answers)
     yield _Cell("text", layout.closing(assigned, format).strip())
     check = code_text.definition(self_check._etude_check)
     yield _Cell(
@@ -101,13 +92,13 @@ def _cells(
     )
 
 
-def _answer_cell(variant: Variant, name: str, format: Format, answer: Any) -> _Cell:
-    part, variable = variant.parts[name], variant.variable(name)
-    if isinstance(part, Function):
-        return _Cell("answer", answer or code_text.stub(part.key))
-    if isinstance(part, Manual) and format == "ipynb":
-        return _Cell("prose", f"{prose_marker(variable)}\n\n{answer or PROSE_PLACEHOLDER}")
-    return _Cell("answer", f"{variable} = {code_text.literal(answer)}")
+def _answer_cells(part: PartView, format: Format, answers: Mapping[str, Any]) -> list[_Cell]:
+    answer = answers.get(part.variable)
+    if part.stubs:
+        return [_Cell("answer", answers.get(name) or stub) for name, stub in part.stubs.items()]
+    if part.collected == "prose" and format == "ipynb":
+        return [_Cell("prose", f"{prose_marker(part.variable)}\n\n{answer or PROSE_PLACEHOLDER}")]
+    return [_Cell("answer", f"{part.variable} = {code_text.literal(answer)}")]
 
 
 def _assignment(name: str, value: Any) -> str:
@@ -125,7 +116,7 @@ def _notebook(cells: list[_Cell]) -> str:
     made = []
     for number, cell in enumerate(cells):
         entry: dict[str, Any] = {"id": f"cell-{number}", "metadata": {}}
-        if cell.kind in ("text", "prose"):
+        if cell.role in ("text", "prose"):
             entry |= {"cell_type": "markdown", "source": cell.illustrated}
         else:
             entry |= {
@@ -134,7 +125,7 @@ def _notebook(cells: list[_Cell]) -> str:
                 "execution_count": None,
                 "outputs": [],
             }
-        if cell.kind == "check" or (cell.kind == "data" and len(cell.source) > 2000):
+        if cell.role == "check" or (cell.role == "data" and len(cell.source) > 2000):
             entry["metadata"] = {"jupyter": {"source_hidden": True}}
         made.append(entry)
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -145,11 +136,11 @@ def _notebook(cells: list[_Cell]) -> str:
     return nbformat.writes(notebook) + "\n"
 
 
-def _script(cells: list[_Cell]) -> str:
+def _python_file(cells: list[_Cell]) -> str:
     """Write the cells in the percent format, which editors run one at a time."""
     blocks = []
     for cell in cells:
-        if cell.kind == "text":
+        if cell.role == "text":
             comment = textwrap.indent(without_images(cell.source), "# ", lambda _: True)
             blocks.append("# %% [markdown]\n" + "\n".join(map(str.rstrip, comment.splitlines())))
         else:

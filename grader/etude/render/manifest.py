@@ -1,15 +1,14 @@
 """What a handout says of its own parts, for the self-check and `etude check`. Never for grading."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import DecodeError, Struct, json
 
 from etude.assignment.student_assignment import StudentAssignment
-from etude.problem import Function, Variant, code_text
-from etude.problem.parts import PytestCase
-from etude.sandbox import pack, unpack
+from etude.problem import Variant
+from etude.problem.parts import KINDS, read_as
 from etude.sandbox.packages import installed_versions
 from etude.submissions.cells import BadFile, Cell
 from etude.submissions.statements import split
@@ -20,12 +19,13 @@ NAME = "_ETUDE_MANIFEST"
 
 class ManifestPart(Struct, frozen=True, omit_defaults=True):
     variable: str
-    kind: str
+    kind: str  # the built-in one that can read the answer, if there is one
     form: dict[str, Any] = {}
     examples: list[tuple[str, str]] = []  # each a call and its result, as Python
     use: str | None = None
     tolerance: tuple[float, float] = (0, 0)
     several: bool = False  # whether other results than the example's may be right
+    collected: str = ""  # as `Part.collected`. The first handouts have only the kind
 
 
 class Manifest(Struct, frozen=True, rename={"handout_id": "stamp"}):
@@ -39,43 +39,23 @@ class Manifest(Struct, frozen=True, rename={"handout_id": "stamp"}):
     versions: dict[str, str] = {}  # the grader's, of Python and the allowed packages
 
 
-def public_examples(variant: Variant, name: str, part: Function) -> list[tuple[str, str]]:
-    cases = variant.cases[name].public
-    # An example on the student's own data would answer an earlier part.
-    own = {pack(value) for value in variant.given.values() if hasattr(value, "__len__")}
-    return [
-        (part.call_text(case, whole=True), code_text.literal(result, digits=_digits(part)))
-        for case, result in zip(cases, part.results(part.key, cases), strict=True)
-        if not own & {pack(argument) for argument in unpack(case)}
-    ]
-
-
-def _digits(part: Function) -> int:
-    """Return enough significant digits for a rounded result to stay well within the tolerance."""
-    return next((digits for digits in range(6, 17) if 10.0 ** (2 - digits) <= part.rtol), 17)
+def _entries(variant: Variant) -> Iterator[ManifestPart]:
+    for name, part in variant.parts.items():
+        kind = read_as(part)
+        for variable in [code.__name__ for code in part.code] or [variant.variable(name)]:
+            yield ManifestPart(
+                variable,
+                kind,
+                part.form if kind in KINDS else {},
+                [(each.call, each.result) for each in variant.examples(name)],
+                part.harness,
+                collected=part.collected,
+                **part.example_check,
+            )
 
 
 def manifest_source(assigned: StudentAssignment) -> str:
-    entries = []
-    for variant in assigned.variants:
-        entries += [ManifestPart(code.__name__, PytestCase.kind) for code in variant.problem.code]
-        for name, part in variant.parts.items():
-            variable = variant.variable(name)
-            if isinstance(part, Function):
-                examples, tolerance = public_examples(variant, name, part), (part.rtol, part.atol)
-                entries.append(
-                    ManifestPart(
-                        variable,
-                        part.kind,
-                        {},
-                        examples,
-                        part.harness,
-                        tolerance,
-                        bool(part.accept),
-                    )
-                )
-            elif not isinstance(part, PytestCase):
-                entries.append(ManifestPart(variable, part.kind, part.form))
+    entries = {each.variable: each for variant in assigned.variants for each in _entries(variant)}
     limits, files = assigned.assignment.limits, sorted(assigned.public_files)
     manifest = Manifest(
         FORMAT,
@@ -84,7 +64,7 @@ def manifest_source(assigned: StudentAssignment) -> str:
         limits.memory_mb,
         [*limits.packages],
         files,
-        entries,
+        list(entries.values()),
         installed_versions(limits.packages),
     )
     # As a raw string it holds JSON unchanged; only its own quote mark needs hiding.
@@ -93,9 +73,9 @@ def manifest_source(assigned: StudentAssignment) -> str:
 
 
 def read_manifest(cells: Sequence[Cell], name: str) -> Manifest:
-    variant_owners = (cell for cell in cells if cell.is_code and NAME in cell.source)
+    holding = (cell for cell in cells if cell.is_code and NAME in cell.source)
     for statement in reversed(
-        [each for cell in variant_owners for each in split(cell.source, cell.origin)]
+        [each for cell in holding for each in split(cell.source, cell.origin)]
     ):
         match statement.node:
             case ast.Assign([ast.Name(target)], ast.Constant(str(text))) if target == NAME:

@@ -2,22 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-
 from etude.assignment.bank import ProblemBank
-from etude.problem import Function, Variant, code_text
-from etude.render.handout import legend
-from etude.render.manifest import public_examples
-from etude.render.texts import Texts, environment, without_images
+from etude.problem import Variant, code_text
+from etude.render.question import question_view
+from etude.render.texts import environment, without_images
 
 
 def catalogue(bank: ProblemBank) -> dict[str, list[dict[str, Any]]]:
     problems = []
     for problem in map(bank.problem, bank.problem_files):
-        files = bank.files(problem)
-        with bank.author_errors(problem.id):
-            variant = problem.pose(problem.draw_variant(np.random.default_rng(0), files), files)
-        kinds = list(dict.fromkeys(part.kind for part in variant.parts.values()))
+        kinds = list(dict.fromkeys(part.kind for part in bank.sample(problem.id).parts.values()))
         problems.append(
             {"id": problem.id, "title": problem.title, "skills": problem.skills, "kinds": kinds}
         )
@@ -36,28 +30,25 @@ def catalogue_page(bank: ProblemBank) -> str:
 
 
 def outline(bank: ProblemBank, variant: Variant, solution: bool) -> dict[str, Any]:
-    texts = Texts(bank, variant)
-    sections = [texts.statement]
-    if symbols := legend(variant):
-        sections.append(f"Symbols: {'; '.join(symbols)}.")
-    sections += [f"```python\n{code_text.stub(code)}\n```" for code in variant.problem.code]
+    view = question_view(bank, variant, "handout")
+    texts, sections = view.texts, [view.statement]
+    if view.symbols:
+        sections.append(f"Symbols: {'; '.join(view.symbols)}.")
+    sections += [f"```python\n{code_text.stub(code)}\n```" for code in variant.tested_code.values()]
     parts = []
-    for name, part in variant.parts.items():
-        question = [texts.prompt(name), part.instruction]
-        if isinstance(part, Function):
-            examples = [
-                f">>> {call}\n{value}" for call, value in public_examples(variant, name, part)
-            ]
-            code = "\n\n".join(filter(None, [code_text.stub(part.key), part.harness, *examples]))
+    for part in view.parts:
+        name, question = part.name, [texts.prompt(part.name), part.instruction]
+        if part.collected == "code":
+            code = "\n\n".join(filter(None, [*part.stubs.values(), part.examples_text()]))
             question.append(f"```python\n{code}\n```")
         prompt = without_images("\n\n".join(filter(None, question)))
         entry = {
             "name": name,
-            "variable": variant.variable(name),
-            "kind": part.kind,
-            "points": round(variant.points(name), 6),
+            "variable": part.variable,
+            "kind": variant.parts[name].kind,
+            "points": round(part.points, 6),
             "prompt": prompt,
-            **part.form,
+            **variant.parts[name].form,
         }
         if solution:
             worked = without_images(texts.solution(name))

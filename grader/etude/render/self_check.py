@@ -24,11 +24,13 @@ def _etude_check(manifest: str, namespace: dict[str, Any]) -> None:
             return bool(np.all(np.asarray(got) == want))
         if getattr(got, "dtype", None) == np.float32:
             rtol, atol = max(rtol, 1e-4), max(atol, 1e-6)
+        if np.asarray(want).dtype.kind != "f":  # counts or labels, where nearly right is wrong
+            rtol = 0
         return bool(np.allclose(np.asarray(got, dtype=float), want, rtol, atol, equal_nan=True))
 
     def report(part: dict[str, Any]) -> str:
         answer = namespace.get(part["variable"])
-        if part["kind"] == "manual":
+        if part["collected"] == "prose":
             return "a person will mark this"
         if answer is None or answer is ... or (isinstance(answer, str) and not answer.strip()):
             return "BLANK"

@@ -10,13 +10,11 @@ from typing import Any
 
 import jinja2
 import numpy as np
-import sympy
 
-from etude import derive, formula
+from etude import derive
 from etude.assignment.bank import ProblemBank
-from etude.problem import Function, Manual, Matching, Variant, code_text
-from etude.problem.parts import Lettered, PytestCase
-from etude.problem.parts.missing import MissingPart
+from etude.problem import Variant
+from etude.problem.markdown import shown
 from etude.render.markup import data_url
 
 FIGURE = re.compile(r"!\[([^\]]*)\]\(figure:(\d+)\)")
@@ -40,24 +38,6 @@ class Plot:
         file = io.BytesIO()
         self.figure().savefig(file, format="png", dpi=100, metadata={"Software": None})
         return file.getvalue()
-
-
-def shown(value: Any) -> Any:
-    """Typeset what a template prints: formulas as LaTeX, and arrays as lists or matrices."""
-    if isinstance(value, str | int):
-        return value
-    if isinstance(value, sympy.Basic | sympy.MatrixBase):
-        return formula.typeset(value)
-    if isinstance(value, np.ndarray) and not value.ndim:
-        value = value.item()
-    if isinstance(value, np.ndarray | list | tuple):
-        if len(value) and isinstance(value[0], np.ndarray | list | tuple):
-            rows = r" \\ ".join(" & ".join(str(shown(entry)) for entry in row) for row in value)
-            return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
-        return ", ".join(str(shown(entry)) for entry in value)
-    if isinstance(value, float):
-        return np.format_float_positional(value + 0.0, 10, fractional=False, trim="-")
-    return value
 
 
 def markdown_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
@@ -108,8 +88,9 @@ class Texts:
         self._public: dict[str, str] = {}
         name = f"{variant.problem.path}.md"
         with bank.author_errors(variant.problem.id):
-            optional = variant.problem.code and not bank.find(f"templates/{name}")
-            optional = optional or all(isinstance(p, MissingPart) for p in variant.parts.values())
+            is_gone = len(variant.missing) == len(variant.parts)
+            has_labels = all(part.label for part in variant.parts.values())
+            optional = is_gone or (has_labels and not bank.find(f"templates/{name}"))
             templates = environment(bank)
             self._template = templates.from_string("") if optional else templates.get_template(name)
 
@@ -121,40 +102,40 @@ class Texts:
     def statement(self) -> str:
         return self.block("statement") or self.variant.problem.summary
 
-    def prompt(self, name: str) -> str:
-        """Return a part's question, with its options. A rubric would give the answer away."""
-        part = self.variant.parts[name]
-        if isinstance(part, PytestCase | MissingPart):
-            return part.label
+    def question(self, name: str) -> str:
+        """Return a part's question, without its options."""
+        if label := self.variant.parts[name].label:
+            return label
         if self._authored(name) not in self._template.blocks:
             with self.bank.author_errors(self.variant.problem.id):
                 raise ValueError(f"templates/{self._template.name} needs a block `{name}`")
-        lists = []
-        if isinstance(part, Matching):
-            lists.append([f"{number}. {row}" for number, row in enumerate(part.rows, 1)])
-        if isinstance(part, Lettered):
-            lists.append([f"- **({letter})** {text}" for letter, text in part.lettered.items()])
-        return "\n\n".join([self.block(name), *("\n".join(lines) for lines in lists)])
+        return self.block(name)
+
+    def prompt(self, name: str) -> str:
+        """Return a part's question, with its options. A rubric would give the answer away."""
+        form = self.variant.parts[name].form
+        rows = [f"{number}. {row}" for number, row in enumerate(form.get("rows", ()), 1)]
+        options = [f"- **({letter})** {text}" for letter, text in form.get("options", {}).items()]
+        return "\n\n".join([self.question(name), *map("\n".join, filter(None, [rows, options]))])
 
     def hints(self, name: str) -> list[str]:
         """Return a part's hints, gentlest first: a paragraph each."""
         return [hint for hint in re.split(r"\n\s*\n", self.block(f"{name}_hint")) if hint]
 
-    def solution(self, name: str) -> str:
-        """Return a part's worked solution, ending with the answer as it would be typed."""
-        if isinstance(self.variant.parts[name], MissingPart):
-            return ""
+    def working(self, name: str) -> str:
+        """Return the author's steps towards a part's key."""
         parts = self.variant.authored or self.variant.parts
         keys = SimpleNamespace(**{each: part.key for each, part in parts.items()})
-        worked = self.block(f"{name}_solution", key=keys)
-        part, answer = self.variant.parts[name], self.variant.solution(name)
-        if isinstance(part, Manual):
-            return f"{worked}\n\n{answer}".strip()
-        if not isinstance(part, Function | PytestCase):
-            answer = f"{self.variant.variable(name)} = {code_text.abridged(answer)}"
-        return f"{worked}\n\n```python\n{answer}\n```".strip()
+        return self.block(f"{name}_solution", key=keys)
 
-    def lesson(self, name: str, mistake: str) -> str:
+    def solution(self, name: str) -> str:
+        """Return a part's worked solution, ending with the answer as a handout would hold it."""
+        if name in self.variant.missing:
+            return ""
+        answer = self.variant.parts[name].key_in_handout(self.variant.variable(name))
+        return f"{self.working(name)}\n\n{answer}".strip()
+
+    def mistake(self, name: str, mistake: str) -> str:
         """Return the feedback on a named mistake. Parts may share one block."""
         block = f"mistake_{mistake.replace('-', '_')}"
         return self.block(f"{name}_{block}") or self.block(block)

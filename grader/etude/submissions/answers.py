@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from etude.problem import Mark, code_text
+from etude.problem import Mark, Part, Unreadable, code_text
+from etude.problem.marking import LONGEST_TYPED
 from etude.problem.marks import BLANK
 from etude.sandbox import Program, Sandbox, Session, Statement, Unsupported, pack
 from etude.submissions import owners
@@ -36,7 +37,7 @@ class Unsure:
 
 
 class Answers:
-    """One student's answers. The sandbox is entered on first need."""
+    """One student's answers, from files or typed fields. The sandbox is entered on first need."""
 
     def __init__(
         self, work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox, stack: ExitStack
@@ -146,6 +147,24 @@ class Answers:
 
     def _blank(self, name: str) -> Mark:
         return owners.NOT_DEFINED_THERE.mark if self._source.is_defined_in_a_magic(name) else BLANK
+
+    def typed(self, name: str, part: Part) -> Any:
+        """Return the answer in a field of a page: a value, a mark if unreadable, or else None."""
+        text = self.work.typed.get(name, "")
+        try:
+            return part.from_typed(text) if text.strip() else None
+        except Unreadable as cause:
+            return Mark("unreadable", None, str(cause), typed=text[:LONGEST_TYPED])
+        except Exception as error:  # in an instructor's own kind, which must cost nobody marks
+            detail = f"`{name}`: {type(error).__name__}: {error}"
+            return Mark("review", None, "Reading this part failed.", detail, typed=text)
+
+    def prose(self, name: str) -> Any:
+        """Return a written answer with its attachments, None if blank, or else a mark."""
+        value: Any = self.work.typed.get(name, "")
+        value = value if value.strip() else self.value(name, is_text=True)
+        value = value.value if isinstance(value, Unsure) else value
+        return self.work.essay(name, value) or value
 
     def value(self, name: str, is_text: bool) -> Any:
         """Return what a variable holds: its value, an `Unsure`, None if blank, or else a mark."""

@@ -41,18 +41,32 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError
 
 
 class Submission(Struct, frozen=True, omit_defaults=True):
-    """One student's files, whole."""
+    """One student's work, whole: files, or what they typed."""
 
     files: dict[str, bytes]
     refused: tuple[str, ...] = ()
     # Set where missing bytes were added to a stored attempt, whose digest must not change.
     stored_digest: str = ""
+    # For work done in a browser: the text of each field, by variable, and which fields are code.
+    typed: dict[str, str] | None = None
+    code_fields: tuple[str, ...] = ()
+
+    @property
+    def readable(self) -> dict[str, bytes]:
+        """The work as files, for a person to read or download. Grading never reads these."""
+        fields = (self.typed or {}).items()
+        code = [f"# %% {name}\n{text}\n" for name, text in fields if name in self.code_fields]
+        rest = [f"{name}:\n{text}\n" for name, text in fields if name not in self.code_fields]
+        made = {"code.py": "\n".join(code), "answers.txt": "\n".join(rest)}
+        return self.files | {name: text.encode() for name, text in made.items() if text}
 
     @property
     def digest(self) -> str:
         """Identify the work. Stored attempts and decisions depend on this value."""
         if self.stored_digest:
             return self.stored_digest
+        if self.typed is not None:
+            return hashlib.sha256(msgpack.encode(self.typed, order="sorted")).hexdigest()
         files = {name: data for name, data in self.files.items() if not is_receipt(name, data)}
         # An LMS may rename a file, and only the names that code can use matter.
         code = [PurePosixPath(name).name for name in files if name.endswith((".ipynb", ".py"))]

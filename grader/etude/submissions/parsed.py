@@ -8,13 +8,14 @@ from pathlib import PurePosixPath
 
 from etude.problem.marks import Attachment
 from etude.problem.parts.manual import Essay
-from etude.submissions.cells import BadFile, read_cells
+from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import is_named_as_code, is_notebook, is_other_archive, text_of
 from etude.submissions.essays import attachments_among, prose_marker, written_for
 from etude.submissions.filenames import all_names, files_beside, main_name
 from etude.submissions.intake import Submission
 from etude.submissions.source import StudentSource
 
+YOUR_CODE = "your code"  # what messages call code that was typed into a page
 _TEST_FILE = re.compile(r"(conftest|test_.*|.*_test)\.py", re.IGNORECASE)
 _TIMED = re.compile(r"^[ \t]*# +(%time [\w, ]+=.{0,60}|[\w, ]+= *%time .{0,60})", re.M)
 _RUNS_A_FILE = re.compile(
@@ -31,6 +32,7 @@ class ParsedSubmission:
     # Every other file, by its path from the main file's folder. See `files_beside`.
     files: Mapping[str, bytes] = field(default_factory=dict)
     data: tuple[Attachment, ...] = ()  # files that are an answer only if the answer names them
+    typed: Mapping[str, str] = field(default_factory=dict)  # the fields that are not code
 
     def essay(self, variable: str, assigned: object) -> Essay | None:
         """Gather a manual part's prose and pictures from wherever the student put them."""
@@ -49,6 +51,8 @@ class ParsedSubmission:
 
 def open_work(submission: Submission, expected: Collection[str]) -> ParsedSubmission:
     """Pick the file with the answers, or raise `BadFile` where a person must."""
+    if submission.typed is not None:
+        return _open_typed(submission.typed, submission.code_fields, expected)
     sources, unread = _read_sources(submission, expected)
     doubts = [*(f"Refused {refusal}." for refusal in submission.refused), *unread]
     if not sources:
@@ -101,6 +105,21 @@ def _read_sources(
         known = {name for source in sources.values() for name in _defined(source, expected)}
         sources |= {name: each for name, each in notes.items() if _defined(each, expected) - known}
     return sources, unread
+
+
+def _open_typed(
+    fields: Mapping[str, str], code: Collection[str], expected: Collection[str]
+) -> ParsedSubmission:
+    """Make a cell of each code field, which keeps the editor's line numbers."""
+    cells = [
+        Cell(f"{YOUR_CODE} for {name}" if len(code) > 1 else YOUR_CODE, True, fields[name])
+        for name in code
+    ]
+    source = StudentSource(cells, expected)
+    typed = {name: text for name, text in fields.items() if name not in code}
+    has_answers = typed or {"*", *expected} & source.names
+    doubts = () if has_answers else ("What was typed defines none of the answers.",)
+    return ParsedSubmission(source, doubts=doubts, typed=typed)
 
 
 def _doubts(

@@ -142,7 +142,7 @@ def _files(bank: ProblemBank, problems: list[str]) -> dict[str, bytes]:
     for name in problems:
         file, path = bank.problem_files[name], bank.path_of(name)
         waiting += [file.as_posix(), f"solutions/{path}.py", f"templates/{path}.md"]
-        if bank.is_pytest_file(name):
+        if bank.uses_pytest(name):
             waiting += [(folder / "conftest.py").as_posix() for folder in file.parents]
     files: dict[str, bytes] = {}
     for name in waiting:  # grows as files are read

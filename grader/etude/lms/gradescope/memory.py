@@ -19,7 +19,7 @@ def fitted(context: AssignmentContext, container_mb: int) -> AssignmentContext:
     """Lower the memory limit to what remains beside this process and a warm interpreter."""
     assignment = context.assignment
     # Each pytest file has a process like this one, with a sandbox of its own.
-    files = sum(map(context.bank.is_pytest_file, assignment.problems))
+    files = sum(map(context.bank.uses_pytest, assignment.problems))
     ours = (1 + files) * (_own_mb() + _interpreter_mb(context)) + RESERVE_MB
     # While a file's tests run, the student's code is loaded twice.
     room = (container_mb - ours) // (2 if files else 1)

@@ -43,7 +43,7 @@ def requirement_files(context: AssignmentContext, bundle: Bundle) -> dict[str, b
     bank, assignment = context.bank, context.assignment
     needed = {*ENGINE, *(each for name in assignment.limits.packages for each in _allowed(name))}
     needed |= {each for name in _imports(bundle) for each in _distributions(name)}
-    if any(map(bank.is_pytest_file, assignment.problems)):
+    if any(map(bank.uses_pytest, assignment.problems)):
         needed.add("pytest")
     needed |= {LINUX_ONLY} if sys.platform == "linux" else set()
     try:

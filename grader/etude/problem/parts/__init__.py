@@ -1,7 +1,7 @@
 """The kinds of part, one to a file."""
 
 from etude.problem.part import Part
-from etude.problem.parts.choice import Choice, Choices, Lettered, Matching
+from etude.problem.parts.choice import Choice, Choices, Matching
 from etude.problem.parts.derivation import Derivation
 from etude.problem.parts.formula import Formula
 from etude.problem.parts.function import Function
@@ -30,19 +30,8 @@ KINDS: dict[str, type[Part]] = {
     )
 }
 
-__all__ = [
-    "KINDS",
-    "Choice",
-    "Choices",
-    "Derivation",
-    "Formula",
-    "Function",
-    "Lettered",
-    "Manual",
-    "Matching",
-    "Number",
-    "Predictions",
-    "Proof",
-    "PytestCase",
-    "Witness",
-]
+
+def read_as(part: Part) -> str:
+    """Name the built-in kind that reads answers as this part does, or "own" if none does."""
+    alike = (name for name, kind in KINDS.items() if isinstance(part, kind))
+    return next((name for name in alike if KINDS[name].read is part.read), "own")

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations, product
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 
 from etude.formula import Unreadable
+from etude.problem import code_text
 from etude.problem.marks import Mark, earned
-from etude.problem.part import Answer, Earlier, Form, Part
+from etude.problem.part import Answer, AnswerBox, Earlier, Form, Part
 
 NONE_OF_THESE = "None of these."
 
@@ -22,6 +24,7 @@ class Lettered(Part):
     """
 
     guessable = True
+    bullet = "-"  # of the options in the key; "1." where their order matters
 
     def __init__(
         self,
@@ -71,16 +74,55 @@ class Lettered(Part):
             raise ValueError(f"{sorted(unknown)} is not among the options {list(self.options)}")
         return chosen
 
+    @property
+    def answer_box(self) -> AnswerBox:
+        return AnswerBox("ticks", labels=tuple(self.lettered))
+
+    def from_typed(self, typed: str) -> list[str] | None:
+        return typed.replace(",", " ").split() or None
+
+    def key_on_page(self, variable: str) -> str:
+        letters = self.written(self.key)
+        lines = (f"{self.bullet} **({letter})** {self.lettered[letter]}" for letter in letters)
+        return "\n".join(["**Answer**", "", *lines])
+
+    def key_on_paper(self, key: Any) -> str:
+        return show_letters(self.written(key))
+
+    def fingerprint(self) -> str:
+        return f"{code_text.literal(self.written(self.key))} {list(self.options)}"
+
+    @property
+    def unshuffled_key(self) -> Any:
+        return sorted(self.options[name] for name in self.key)
+
+    def _any_of(self, names: Iterable[str]) -> str:
+        return " or ".join(f"({letter})" for letter in sorted(map(self.letter, names)))
+
+    def _credits(self, answers: Iterable[Any]) -> dict[str, float]:
+        """Mark blind guesses. Each is named by its letters, and by the options behind them."""
+        credits = {}
+        for answer in answers:
+            letters = answer if isinstance(answer, list) else sorted(answer)
+            credit = credits[f"the letters {letters}"] = self.compare(answer, self.key).credit or 0
+            # A choice that follows from earlier work, such as a conjugate family, need not vary.
+            if not self.routes:
+                credits[f"the options {list(map(self.name, letters))}"] = credit
+        return credits
+
 
 class Choice(Lettered):
     """One option. The key names the right one, or several of which any is accepted."""
 
     kind = "choice"
     instruction = 'One letter in quotes, as in `"a"`.'
+    page_instruction = "Choose one."
+    paper_instruction = "Tick one box."
+    widget = "option"
 
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        letters = read_letters(given, form["options"])
+    def read(assigned: Any, form: Form) -> Answer:
+        letters = read_letters(assigned, form["options"])
         return Answer(frozenset(letters), show_letters(letters))
 
     def as_key(self, value: Any) -> frozenset[str]:
@@ -95,12 +137,21 @@ class Choice(Lettered):
     def written(self, key: frozenset[str]) -> str:
         return min(map(self.letter, key))
 
+    def key_on_paper(self, key: frozenset[str]) -> str:
+        return self._any_of(key)
+
+    def blind_guesses(self) -> tuple[dict[str, float], float]:
+        return self._credits(map(frozenset, self.lettered)), 1 / len(self.options)
+
 
 class Choices(Lettered):
     """Every true option. "None of these" is added as the last one."""
 
     kind = "choices"
     instruction = 'Every letter that applies, in a list, as in `["a", "c"]`. Wrong ones cost marks.'
+    page_instruction = "Tick every one that applies. Wrong ticks cost marks."
+    paper_instruction = "Tick every box that applies. Wrong ticks cost marks."
+    widget = "options"
 
     @property
     def lettered(self) -> dict[str, str]:
@@ -111,8 +162,8 @@ class Choices(Lettered):
         return ascii_lowercase[len(self.options)]
 
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        letters = sorted(set(read_letters(given, form["options"]))) or [max(form["options"])]
+    def read(assigned: Any, form: Form) -> Answer:
+        letters = sorted(set(read_letters(assigned, form["options"]))) or [max(form["options"])]
         return Answer(frozenset(letters), show_letters(letters))
 
     def as_key(self, value: Any) -> frozenset[str]:
@@ -132,11 +183,23 @@ class Choices(Lettered):
     def trivial_answers(self) -> list[Any]:
         return [list(self.lettered)]
 
+    def blind_guesses(self) -> tuple[dict[str, float], float]:
+        letters = list(map(self.letter, self.options))
+        sizes = range(len(letters) + 1) if len(letters) <= 8 else [1]
+        ticks = (frozenset(each) for size in sizes for each in combinations(letters, size))
+        return self._credits(ticks), 0.25
+
 
 class Matching(Lettered):
     """One option for each row. The key holds, for each row, the names that are accepted."""
 
     kind = "matching"
+    widget = "matching"
+    bullet = "1."
+    page_instruction = "Choose a letter for each item. A letter may be used more than once."
+    paper_instruction = (
+        "Write one letter for each numbered item. A letter may be used more than once."
+    )
 
     def __init__(
         self,
@@ -162,9 +225,19 @@ class Matching(Lettered):
     def form(self) -> Form:
         return super().form | {"rows": self.rows}
 
+    @property
+    def answer_box(self) -> AnswerBox:
+        return numbered_slots(len(self.rows))
+
+    def from_typed(self, typed: str) -> list[str] | None:
+        letters = super().from_typed(typed)
+        if letters and len(letters) < len(self.rows):
+            raise Unreadable("Choose a letter for every item.")
+        return letters
+
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        letters = read_letters(given, form["options"], ordered=True)
+    def read(assigned: Any, form: Form) -> Answer:
+        letters = read_letters(assigned, form["options"], ordered=True)
         if len(letters) != len(form["rows"]):
             raise Unreadable(f"Give {len(form['rows'])} letters, not {len(letters)}.")
         return Answer(letters, show_letters(letters))
@@ -184,24 +257,41 @@ class Matching(Lettered):
     def written(self, key: list[frozenset[str]]) -> list[str]:
         return [min(map(self.letter, row)) for row in key]
 
+    def key_on_paper(self, key: list[frozenset[str]]) -> str:
+        return "; ".join(f"{row}: {self._any_of(names)}" for row, names in enumerate(key, 1))
+
+    @property
+    def unshuffled_key(self) -> Any:
+        return [(row, sorted(names)) for row, names in zip(self.rows, self.key, strict=True)]
+
+    def blind_guesses(self) -> tuple[dict[str, float], float]:
+        letters, rows = list(self.lettered), len(self.rows)
+        if len(letters) ** rows > 1500:
+            return self._credits([each] * rows for each in letters), 0.25
+        return self._credits(map(list, product(letters, repeat=rows))), 0.25
+
+
+def numbered_slots(count: int) -> AnswerBox:
+    return AnswerBox("slots", labels=tuple(map(str, range(1, count + 1))))
+
 
 def _beyond_guessing(errors: int, blind_errors: int, right: str) -> Mark:
     """Give nothing for as many errors as the best same-everywhere answer makes."""
     return earned(1 - errors / max(1, blind_errors), detail=right if errors else "")
 
 
-def read_letters(given: Any, options: Mapping[str, str], ordered: bool = False) -> list[str]:
+def read_letters(assigned: Any, options: Mapping[str, str], ordered: bool = False) -> list[str]:
     """Read "b", "(B)", "a, c", ["a", "c"] or an option's own words."""
-    if ordered and isinstance(given, set):
+    if ordered and isinstance(assigned, set):
         raise Unreadable("A set has no order. Write the letters in a list, in square brackets.")
-    if isinstance(given, list | tuple | set | np.ndarray):
-        items = sorted(given, key=str) if isinstance(given, set) else given
+    if isinstance(assigned, list | tuple | set | np.ndarray):
+        items = sorted(assigned, key=str) if isinstance(assigned, set) else assigned
         return [letter for item in items for letter in _letters_in(item, options)]
-    return _letters_in(given, options)
+    return _letters_in(assigned, options)
 
 
-def _letters_in(given: Any, options: Mapping[str, str]) -> list[str]:
-    text = _bare(str(given)) if isinstance(given, str | int) else ""
+def _letters_in(assigned: Any, options: Mapping[str, str]) -> list[str]:
+    text = _bare(str(assigned)) if isinstance(assigned, str | int) else ""
     if text in options:
         return [text]
     named = [letter for letter, words in options.items() if _says(text, letter, words)]
@@ -215,7 +305,7 @@ def _letters_in(given: Any, options: Mapping[str, str]) -> list[str]:
     if letters and set(letters) <= options.keys() and len(words_typed) in (1, len(letters)):
         return letters
     raise Unreadable(
-        f"`{str(given)[:60]}` is not an option. Use the letters a to {max(options)}, in quotes."
+        f"`{str(assigned)[:60]}` is not an option. Use the letters a to {max(options)}, in quotes."
     )
 
 

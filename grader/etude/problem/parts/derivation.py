@@ -7,8 +7,9 @@ import sympy
 
 from etude import formula
 from etude.formula import Unreadable, read_lines
+from etude.problem.markdown import fenced
 from etude.problem.marks import Mark, earned, undecided
-from etude.problem.part import Answer, Form, Part
+from etude.problem.part import Answer, AnswerBox, Form, Part, unquoted
 
 
 class Derivation(Part):
@@ -18,6 +19,9 @@ class Derivation(Part):
     """
 
     kind = "derivation"
+    widget = "lines"
+    explains = True
+    also_accepted = "Accept any valid route."
 
     def __init__(
         self,
@@ -35,20 +39,37 @@ class Derivation(Part):
 
     @property
     def instruction(self) -> str:
+        return self._task("Your own lines in a list, each in quotes and")
+
+    @property
+    def page_instruction(self) -> str:
+        return self._task("Your own lines,")
+
+    @property
+    def paper_instruction(self) -> str:
+        return self._task("Write one step to a line,", style=r"\displaystyle ")
+
+    def _task(self, lines: str, style: str = "") -> str:
         each = "an equation" if isinstance(self.start, sympy.Eq) else "equal to the one before"
         return (
-            f"Your own lines in a list, each in quotes and each {each}. "
-            f"Start from ${formula.typeset(self.start)}$. "
+            f"{lines} each {each}. Start from ${style}{formula.typeset(self.start)}$. "
             f"The last line must be {self.goal.description}."
         )
+
+    @property
+    def answer_box(self) -> AnswerBox:
+        return AnswerBox("ruled", 4 + 2 * len(self.key))
 
     @property
     def form(self) -> Form:
         return {"symbols": self.symbols, "equation": isinstance(self.start, sympy.Eq)}
 
+    def from_typed(self, typed: str) -> list[str]:
+        return [unquoted(" ".join(line.split())) for line in typed.splitlines() if line.strip()]
+
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        entries = [given] if isinstance(given, str) else given
+    def read(assigned: Any, form: Form) -> Answer:
+        entries = [assigned] if isinstance(assigned, str) else assigned
         if not isinstance(entries, list | tuple) or not all(isinstance(e, str) for e in entries):
             raise Unreadable('Write the lines in a list, each in quotes: ["...", "..."].')
         lines = [line.strip() for entry in entries for line in entry.splitlines() if line.strip()]
@@ -74,6 +95,12 @@ class Derivation(Part):
             " = ".join(map(formula.write, line.args if isinstance(line, sympy.Eq) else [line]))
             for line in key
         ]
+
+    def key_on_page(self, variable: str) -> str:
+        return "**Answer**\n\n" + fenced("\n".join(self.written(self.key)))
+
+    def key_on_paper(self, key: list[Any]) -> str:
+        return "\n\n".join(rf"$\displaystyle {formula.typeset(line)}$" for line in key)
 
     def trivial_answers(self) -> list[Any]:
         return [["0"], self.written([self.start.doit()])]

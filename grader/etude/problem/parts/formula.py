@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -11,8 +12,9 @@ import sympy
 
 from etude import formula
 from etude.formula import Unreadable
+from etude.problem.markdown import dense
 from etude.problem.marks import Mark, earned, undecided
-from etude.problem.part import Answer, Earlier, Form, Part
+from etude.problem.part import Answer, AnswerBox, Cases, Earlier, Form, Part, unquoted
 
 # Where a constant may be dropped, a student may also just name it.
 _ADDED_CONSTANT = re.compile(
@@ -24,6 +26,7 @@ class Formula(Part):
     """The key is a SymPy expression. At most one keyword relaxes plain equality."""
 
     kind = "formula"
+    key_says_all = True
 
     def __init__(
         self,
@@ -51,22 +54,41 @@ class Formula(Part):
 
     @property
     def instruction(self) -> str:
+        return self._how_to_type(" in quotes", '"')
+
+    @property
+    def page_instruction(self) -> str:
+        return self._how_to_type("", "")
+
+    @property
+    def paper_instruction(self) -> str:
+        return "Give an equation." if self.is_equation else ""
+
+    def _how_to_type(self, quoted: str, quote: str) -> str:
         if self.is_equation:
-            return "An equation in quotes; or one side alone, if the other is 0."
+            return f"An equation{quoted}; or one side alone, if the other is 0."
         if not isinstance(self.key, sympy.MatrixBase) or len(self.key) == 1:
-            return "A formula in quotes."
+            return f"A formula{quoted}."
         if self.key.cols == 1:
-            return 'A list of formulas in quotes, as in `"[p, q]"`.'
-        return 'A matrix in quotes, row by row, as in `"[[p, q], [r, s]]"`.'
+            return f"A list of formulas{quoted}, as in `{quote}[p, q]{quote}`."
+        return f"A matrix{quoted}, row by row, as in `{quote}[[p, q], [r, s]]{quote}`."
+
+    @property
+    def answer_box(self) -> AnswerBox:
+        rows = self.key.rows if isinstance(self.key, sympy.MatrixBase) else 1
+        return AnswerBox("answer", min(2 + self.points, 7), 0.5 + 1.25 * rows)
 
     @property
     def form(self) -> Form:
         constant = self.mode.startswith("up to constant")
         return {"symbols": self.symbols, "equation": self.is_equation, "constant": constant}
 
+    def from_typed(self, typed: str) -> str:
+        return unquoted(" ".join(typed.split()))
+
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        text = as_text(given)
+    def read(assigned: Any, form: Form) -> Answer:
+        text = as_text(assigned)
         added = _ADDED_CONSTANT.search(text[-80:]) if form["constant"] else None
         if added and added["name"] not in form["symbols"]:
             text = text.removesuffix(added[0]) + added["end"]
@@ -98,6 +120,33 @@ class Formula(Part):
 
     def written(self, key: Any) -> str:
         return formula.write(key) + (" = 0" if self.is_equation else "")
+
+    @property
+    def explains(self) -> bool:
+        # A counterexample is the key's value at one point, which is all of a constant key.
+        return bool(self.key.free_symbols)
+
+    def key_on_paper(self, key: Any) -> str:
+        return rf"$\displaystyle {formula.typeset(key)}{' = 0' * self.is_equation}$"
+
+    @property
+    def also_accepted(self) -> str:
+        if self.is_equation:
+            return "Accept any equation with the same solutions."
+        if self.mode == "equal":
+            return ""
+        way, _, name = self.mode.rpartition(" in ")
+        change = "a positive factor" if way == "proportional" else "an added term"
+        return f"Allow {change} that is free of ${formula.read(name, self.symbols).tex}$."
+
+    def is_given_away(self, public: str, cases: Cases | None) -> bool:
+        forms = dense(formula.typeset(self.key)), dense(formula.write(self.key))
+        # Followed by more mathematics, it is only a piece of something else.
+        patterns = (rf"[=$`\"]{re.escape(form)}[.,]?[=$`\"]" for form in forms if len(form) > 4)
+        return any(re.search(pattern, dense(public)) for pattern in patterns)
+
+    def same_answer(self, one: str, other: str) -> bool:
+        return _agree(one, other, tuple(self.symbols.items()), self.mode)
 
     def trivial_answers(self) -> list[Any]:
         answers = ["0", "1", *self.symbols]
@@ -145,26 +194,30 @@ class Formula(Part):
         return any(formula.agrees(text, value, self.symbols) for text in plain)
 
 
-def as_text(given: Any) -> str:
+def as_text(assigned: Any) -> str:
     """Return the formula that a string, a number or nested lists of these stand for."""
-    if isinstance(given, np.ndarray):
-        given = given.tolist()
-    if isinstance(given, str):
-        return given
-    if isinstance(given, list | tuple):
-        return f"[{', '.join(map(as_text, given))}]"
-    if isinstance(given, bool) or not isinstance(given, int | float) or not abs(given) < 1e300:
+    if isinstance(assigned, np.ndarray):
+        assigned = assigned.tolist()
+    if isinstance(assigned, str):
+        return assigned
+    if isinstance(assigned, list | tuple):
+        return f"[{', '.join(map(as_text, assigned))}]"
+    if (
+        isinstance(assigned, bool)
+        or not isinstance(assigned, int | float)
+        or not abs(assigned) < 1e300
+    ):
         raise Unreadable('Write a formula in quotes, as in "2*x + 1".')
     # Python has already turned an unquoted 1/3 into a float; give the fraction back.
-    simple = Fraction(given).limit_denominator(10_000)
-    return str(simple) if float(simple) == given else repr(given)
+    simple = Fraction(assigned).limit_denominator(10_000)
+    return str(simple) if float(simple) == assigned else repr(assigned)
 
 
 def _shape(value: Any) -> tuple[Any, ...]:
     return tuple(getattr(value, "shape", None) or (1, 1))
 
 
-# Most keys are the same for the whole class, and posing must be cheap.
+# Most keys are the same for the whole class, and building a variant must be cheap.
 @lru_cache(maxsize=4096)
 def _symbols_of(*values: Any) -> dict[str, str]:
     return formula.symbols_of(*values)
@@ -173,3 +226,10 @@ def _symbols_of(*values: Any) -> dict[str, str]:
 @lru_cache(maxsize=4096)
 def _collide(mistake: Any, key: Any, symbols: tuple[tuple[str, str], ...], mode: str) -> bool:
     return formula.agrees(mistake, key, dict(symbols), mode) is not False
+
+
+@lru_cache(maxsize=65536)
+def _agree(one: str, other: str, symbols: tuple[tuple[str, str], ...], mode: str) -> bool:
+    with suppress(ValueError):  # an answer need not be usable as a key
+        return formula.agrees(one, other, dict(symbols), mode) is True
+    return False

@@ -1,22 +1,31 @@
 """A function or class that the student writes, compared with the reference on many inputs."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from types import FunctionType
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from etude.problem import code_text
 from etude.problem.closeness import WRONG, difference, exact_difference, misshapen
-from etude.problem.constants import filled, is_lucky
+from etude.problem.constants import (
+    are_constant,
+    filled,
+    filling_sources,
+    is_lucky,
+    returning_source,
+)
+from etude.problem.markdown import dense, fenced
 from etude.problem.marks import FailedCase, Mark, earned, undecided
-from etude.problem.part import Answer, Form, Part
+from etude.problem.part import Answer, AnswerBox, Cases, Example, Form, Part
 from etude.problem.precision import ROUNDING, fit, jittered, precision_of
+from etude.problem.records import PartRecord
 from etude.sandbox import Outcome, pack, unpack
 from etude.sandbox.values import Reader
 
@@ -24,13 +33,6 @@ Code = Callable[..., Any]
 Inputs = Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
 MOST_INPUTS = 1000
 JITTERED_RUNS = 6
-
-
-class Cases(Struct, frozen=True):
-    """Packed argument tuples. The public ones are in the handout; the scored ones never are."""
-
-    public: tuple[bytes, ...]
-    scored: tuple[bytes, ...]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ class Function(Part):
 
     kind = "function"
     instruction = ""
+    collected = "code"
+    widget = "code"
+    explains = True
 
     def __init__(
         self,
@@ -74,8 +79,34 @@ class Function(Part):
         self.atol = atol
 
     @property
-    def shared(self) -> bool:
-        """Whether the whole class gets the same inputs: it does unless the variant shapes them."""
+    def code(self) -> tuple[Code, ...]:
+        return (self.key,)
+
+    def variable(self, usual: str) -> str:
+        return str(self.key.__name__)
+
+    def starter(self, variable: str) -> str:
+        return f"{code_text.stub(self.key)}\n"
+
+    @property
+    def answer_box(self) -> AnswerBox:
+        return box_for_code(self.written(self.key))
+
+    def public_examples(self, cases: Cases) -> list[Example]:
+        # Enough significant digits for a rounded result to stay well within the tolerance.
+        digits = next((each for each in range(6, 17) if 10.0 ** (2 - each) <= self.rtol), 17)
+        return [
+            Example(case, self.call_text(case, whole=True), code_text.literal(result, digits))
+            for case, result in zip(cases.public, self.results(self.key, cases.public), strict=True)
+        ]
+
+    @property
+    def example_check(self) -> dict[str, Any]:
+        return {"tolerance": (self.rtol, self.atol), "several": bool(self.accept)}
+
+    @property
+    def shares_cases(self) -> bool:
+        """The class shares its inputs unless the variant shapes them."""
         names = (getattr(code, "__qualname__", "<locals>") for code in (self.key, self.inputs))
         return not any("<locals>" in name for name in names)
 
@@ -120,8 +151,8 @@ class Function(Part):
         return f"{self.key.__name__}({', '.join(arguments)})"
 
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        return Answer(given, "")
+    def read(assigned: Any, form: Form) -> Answer:
+        return Answer(assigned, "")
 
     def compare(self, answer: Runs, key: Code) -> Mark:
         cases = answer.cases
@@ -194,6 +225,59 @@ class Function(Part):
     def written(self, key: Code) -> str:
         return code_text.standalone(key, name=self.key.__name__)
 
+    def key_in_handout(self, variable: str) -> str:
+        return f"```python\n{self.written(self.key)}\n```"
+
+    key_on_page = key_in_handout
+
+    def key_on_paper(self, key: Code) -> str:
+        return fenced("\n\n".join(self._definitions(key)))
+
+    def mistake_on_paper(self, mistake: Code) -> str:
+        """Leave out what the mistake borrows from the right answer."""
+        right, name = self._definitions(self.key), self.key.__name__
+        wrong = self._definitions(mistake)
+        own = [each for each in wrong if each.replace(f"correct_{name}", name) not in right]
+        return fenced("\n\n".join(own or right))
+
+    def _definitions(self, code: Code) -> list[str]:
+        """Return code with its helpers, whose names need no prefix to keep them apart on paper."""
+        name, source = self.key.__name__, code_text.undocumented(self.written(code))
+        source = re.sub(rf"\b_{name}_{name}\b", f"correct_{name}", source)
+        return re.sub(rf"\b_{name}_", "_", source).split("\n\n\n")
+
+    def fingerprint(self) -> str:
+        return f"{code_text.standalone(self.key, name='reference')} []"
+
+    @property
+    def can_be_renamed(self) -> bool:
+        return inspect.isfunction(self.key)
+
+    def restore(self, record: PartRecord, code: Sequence[str], cases: Cases | None) -> str:
+        if self.key.__name__ != record.variable:
+            self.key = _renamed(self.key, record.variable)
+        if cases is None:
+            return "has no stored inputs"
+        try:
+            self.results(self.key, cases.public)
+        except Exception as error:
+            return f"now fails on its example ({type(error).__name__}: {error})"
+        return ""
+
+    def trivial_code(self, cases: Cases | None) -> dict[str, list[str]]:
+        # Where the right results are constant, so is a right answer.
+        if cases is None or are_constant(self.results(self.key, cases.scored)):
+            return {}
+        values = 0, self.results(self.key, cases.public)[0], list[Any]()
+        constants = [returning_source(self.key, value) for value in values]
+        return {self.key.__name__: [*constants, *filling_sources(self.key)]}
+
+    def is_given_away(self, public: str, cases: Cases | None) -> bool:
+        body, text = self.written(self.key).splitlines(), dense(public)
+        secrets = [line for line in body if re.match(r"\s+return .{15}", line)]
+        secrets += [self.call_text(case, whole=True) for case in (cases.scored if cases else ())]
+        return any(dense(each) in text for each in secrets)
+
     def matches(self, answer: Runs, mistake: Code) -> bool:
         wrong = self.results(mistake, answer.cases.scored)
         return all(
@@ -258,6 +342,20 @@ class Function(Part):
                     output=outcome.output,
                 )
                 return
+
+
+def box_for_code(solution: str) -> AnswerBox:
+    lines = [line for line in code_text.undocumented(solution).splitlines() if line.strip()]
+    return AnswerBox("ruled", 5 + len(lines))
+
+
+def _renamed(function: Any, name: str) -> FunctionType:
+    copy = FunctionType(
+        function.__code__, function.__globals__, name, function.__defaults__, function.__closure__
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    vars(copy).update(vars(function))
+    return copy
 
 
 @lru_cache(maxsize=512)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from etude.problem.part import Part, Parts
-from etude.problem.parts import Number
+from etude.problem.parts.number import Number
 from etude.problem.precision import numeric
 
 LONGEST_LIST = 20
@@ -27,7 +27,7 @@ def withhold_listed(
     One draw is not enough: a key may meet the data by chance, and withholding would reveal that.
     """
     for name, part in parts.items():
-        if isinstance(part, Number) and not part.declared and _is_listed(part, params):
+        if isinstance(part, Number) and not part.guessable_is_declared and _is_listed(part, params):
             if (problem, name) not in _always_listed:
                 _always_listed[problem, name] = _is_always_listed(name, draw)
             part.guessable = _always_listed[problem, name]

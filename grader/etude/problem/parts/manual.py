@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from etude.problem.marks import Attachment, Mark
-from etude.problem.part import Answer, Form, Part
+from etude.problem.part import Answer, AnswerBox, Form, Part
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,26 @@ class Manual(Part):
         "A person marks this part. Write your answer, or give the name of an image or PDF that "
         "you hand in beside this file."
     )
+    page_instruction = "Write your answer."
+    paper_instruction = ""
+    collected = "prose"
+    widget = "prose"
+    key_says_all = True
 
     def __init__(self, model_answer: str, *, rubric: Mapping[str, float]) -> None:
         super().__init__(model_answer, points=sum(rubric.values()))
         self.rubric = dict(rubric)
 
+    @property
+    def answer_box(self) -> AnswerBox:
+        return AnswerBox("ruled", 4 + len(self.key) // 50)
+
+    def from_typed(self, typed: str) -> str:
+        return typed
+
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        essay = given if isinstance(given, Essay) else Essay(str(given))
+    def read(assigned: Any, form: Form) -> Answer:
+        essay = assigned if isinstance(assigned, Essay) else Essay(str(assigned))
         names = [f"[{attachment.name}]" for attachment in essay.attachments]
         return Answer(essay, " ".join([essay.text, *names]).strip())
 
@@ -38,3 +50,9 @@ class Manual(Part):
 
     def written(self, key: str) -> str:
         return key
+
+    def key_in_handout(self, variable: str) -> str:
+        return self.written(self.key)
+
+    key_on_page = key_in_handout
+    key_on_paper = written

@@ -4,6 +4,7 @@ from typing import Any
 
 from etude.problem.marks import Mark, undecided
 from etude.problem.part import Part
+from etude.problem.parts import KINDS
 
 
 class MissingPart(Part):
@@ -15,14 +16,23 @@ class MissingPart(Part):
 
     def __init__(self, variable: str, former_kind: str, cause: str, guessable: bool) -> None:
         super().__init__(None)
-        self.variable = variable
+        self._variable = variable
         self.former_kind = former_kind
-        self.cause = cause
+        self.why_missing = cause
         self.guessable = guessable
+
+    def variable(self, usual: str) -> str:
+        return self._variable
+
+    def is_code(self, typed: str) -> bool:
+        return KINDS.get(self.former_kind, Part).widget == "code"
+
+    def from_typed(self, typed: str) -> str:
+        return typed
 
     def compare(self, answer: Any, key: Any) -> Mark:
         hint = "This part has changed since it was handed out, so a person will mark it."
-        return undecided(hint, f"It cannot be marked as it was handed out. {self.cause}")
+        return undecided(hint, f"It cannot be marked as it was handed out. {self.why_missing}")
 
     def written(self, key: Any) -> None:
         return None

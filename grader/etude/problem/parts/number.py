@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,21 @@ from numpy.typing import NDArray
 from etude import formula
 from etude.formula import Unreadable
 from etude.problem.closeness import describe_shape
+from etude.problem.markdown import as_mathematics
 from etude.problem.marks import Mark, earned, undecided
-from etude.problem.part import Answer, Earlier, Form, Part, Parts, require
+from etude.problem.part import (
+    Answer,
+    AnswerBox,
+    Cases,
+    Earlier,
+    Form,
+    Part,
+    Parts,
+    require,
+    unquoted,
+)
 from etude.problem.precision import DOUBT, ROUNDING, Narrow, gathered_error, precision_of
+from etude.problem.records import PartRecord
 
 Floats = NDArray[np.float64]
 MOST_SHOWN = 60
@@ -28,6 +41,8 @@ class Number(Part):
     """
 
     kind = "number"
+    is_text = False
+    key_says_all = True
 
     def __init__(
         self,
@@ -43,7 +58,7 @@ class Number(Part):
         self.places = places
         self.within = within
         self.guessable = bool(guessable)
-        self.declared = guessable is not None
+        self.guessable_is_declared = guessable is not None
         if not self.makes_sense(self.key):
             raise ValueError(f"the key {self.key} is not a finite number within {within}")
 
@@ -54,10 +69,33 @@ class Number(Part):
             return f"{what}, not rounded."
         return f"{what}, exact or rounded to {self.places} decimal place{'s' * (self.places != 1)}."
 
+    @property
+    def page_instruction(self) -> str:
+        example = "[1, 2/3]" if self.key.ndim == 1 else "[[1, 2], [3, 4]]"
+        return self.instruction + (f" Write it as in `{example}`." if self.key.ndim else "")
+
+    @property
+    def paper_instruction(self) -> str:
+        if self.places is None:
+            return "Give an exact answer."
+        unit = "place" if self.places == 1 else "places"
+        return f"Give an exact answer, or round to {self.places} decimal {unit}."
+
+    @property
+    def answer_box(self) -> AnswerBox:
+        height = len(self.key) + 1 if self.key.ndim > 1 else 1.25
+        return AnswerBox("answer", min(1 + self.points, 6), height)
+
+    def from_typed(self, typed: str) -> str:
+        text = " ".join(typed.split())
+        if self.key.ndim == 1 and text[0] not in "[(\\\"'":
+            return f"[{text}]" if "," in text and "[" not in text else text
+        return unquoted(text)
+
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        value = as_floats(given)
-        narrow = precision_of(given)
+    def read(assigned: Any, form: Form) -> Answer:
+        value = as_floats(assigned)
+        narrow = precision_of(assigned)
         # The array's type tells `compare` the precision.
         fits = narrow and (abs(value) <= float(np.finfo(narrow).max)).all()
         return Answer(value.astype(narrow) if fits else value, _plain(value), _tex(value))
@@ -88,6 +126,18 @@ class Number(Part):
         if self.places is not None:
             key = key.round(self.places) + 0.0
         return key.astype(int).tolist() if _is_whole(key) else key.tolist()
+
+    def key_on_paper(self, key: Floats) -> str:
+        return as_mathematics(self.written(key), {})
+
+    def restore(self, record: PartRecord, code: Sequence[str], cases: Cases | None) -> str:
+        if record.places is not None:  # no finer than was asked
+            self.places = record.places if self.places is None else min(self.places, record.places)
+        return ""
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        return tuple(np.ravel(self.written(self.key)).tolist())
 
     def trivial_answers(self) -> list[Any]:
         return [np.full(self.key.shape, value).tolist() for value in (0, 1)]
@@ -192,10 +242,10 @@ def nontrivial(parts: Parts) -> Parts:
     return parts
 
 
-def as_floats(given: Any) -> Floats:
+def as_floats(assigned: Any) -> Floats:
     """Read numbers from Python values, or from text such as "10/3"."""
     try:
-        value = np.array(_numbers(given), dtype=float)
+        value = np.array(_numbers(assigned), dtype=float)
     except (ValueError, OverflowError) as error:
         raise Unreadable("Write a number, or lists of numbers that are equally long.") from error
     if not value.size:
@@ -203,18 +253,18 @@ def as_floats(given: Any) -> Floats:
     return value
 
 
-def _numbers(given: Any) -> Any:
-    if isinstance(given, np.ndarray) and given.dtype.kind in "biuf":
-        return given
-    if isinstance(given, np.ndarray | list | tuple):
-        return [_numbers(item) for item in given]
-    if isinstance(given, str):
-        if re.fullmatch(r"\s*-?\d+,\d+\s*", given):
-            raise Unreadable(f"`{given}` may be one number or two. Write decimals with a point.")
-        return formula.read(given, {}).number()
-    if not isinstance(given, int | float | np.float32 | np.float16):
+def _numbers(assigned: Any) -> Any:
+    if isinstance(assigned, np.ndarray) and assigned.dtype.kind in "biuf":
+        return assigned
+    if isinstance(assigned, np.ndarray | list | tuple):
+        return [_numbers(item) for item in assigned]
+    if isinstance(assigned, str):
+        if re.fullmatch(r"\s*-?\d+,\d+\s*", assigned):
+            raise Unreadable(f"`{assigned}` may be one number or two. Write decimals with a point.")
+        return formula.read(assigned, {}).number()
+    if not isinstance(assigned, int | float | np.float32 | np.float16):
         raise Unreadable('Write a number, as in 3.25 or "13/4".')
-    return given
+    return assigned
 
 
 def _is_whole(value: Floats) -> bool:

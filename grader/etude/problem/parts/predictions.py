@@ -1,5 +1,6 @@
 """Predictions, scored on labels that the student never sees."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from etude.formula import Unreadable
 from etude.problem.closeness import describe_shape
 from etude.problem.marks import Mark, earned
-from etude.problem.part import Answer, Form, Part
+from etude.problem.part import Answer, AnswerBox, Form, Part
 
 Metric = Callable[[NDArray[Any], NDArray[Any]], float]
 
@@ -29,6 +30,10 @@ class Predictions(Part):
     """
 
     kind = "predictions"
+    widget = "code"
+    is_text = False
+    explains = True
+    also_accepted = "These are the reference model's predictions, and not the hidden labels."
 
     def __init__(
         self,
@@ -52,18 +57,44 @@ class Predictions(Part):
 
     @property
     def instruction(self) -> str:
+        return f"A list or array of {self._task}"
+
+    @property
+    def paper_instruction(self) -> str:
+        return f"Give {self._task}"
+
+    @property
+    def _task(self) -> str:
         side = "at least" if self.higher_is_better else "at most"
         steps = sorted(self.thresholds.items(), key=lambda step: step[1])
         scale = "; ".join(f"{side} {bound:g} earns {share:.0%}" for bound, share in steps)
         return (
-            f"A list or array of {len(self.labels)} predictions, scored by "
+            f"{len(self.labels)} predictions, scored by "
             f"{self.metric.__name__} on hidden labels: {scale}."
         )
 
-    @staticmethod
-    def read(given: Any, form: Form) -> Answer:
+    @property
+    def answer_box(self) -> AnswerBox:
+        return AnswerBox("ruled", 2 + self.key.size // 8)
+
+    def starter(self, variable: str) -> str:
+        return f"# Replace None: compute them here, or paste a list.\n{variable} = None\n"
+
+    def is_code(self, typed: str) -> bool:
+        return not (re.fullmatch(r"[-+.0-9eE,;\s\[\]]+", typed) and re.search(r"\d", typed))
+
+    def from_typed(self, typed: str) -> list[float]:
+        """Read pasted numbers, however they are separated."""
+        entries = re.findall(r"[-+.0-9eE]+", typed)
         try:
-            value = np.array(given)
+            return [int(each) if each.lstrip("-+").isdigit() else float(each) for each in entries]
+        except ValueError as error:
+            raise Unreadable("Some of the predictions are not numbers.") from error
+
+    @staticmethod
+    def read(assigned: Any, form: Form) -> Answer:
+        try:
+            value = np.array(assigned)
         except ValueError as error:
             raise Unreadable("The rows of the predictions are not equally long.") from error
         if value.dtype.kind not in "biufU" or not value.ndim:
@@ -89,6 +120,9 @@ class Predictions(Part):
 
     def written(self, key: NDArray[Any]) -> Any:
         return key.tolist()
+
+    def key_on_page(self, variable: str) -> str:
+        return self.key_in_handout(variable)
 
     def trivial_answers(self) -> list[Any]:
         values, counts = np.unique(self.labels, return_counts=True)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from etude.problem.marks import Mark, earned
-from etude.problem.part import Answer, Form
-from etude.problem.parts.choice import Lettered, read_letters, show_letters
+from etude.problem.part import Answer, AnswerBox, Form
+from etude.problem.parts.choice import Lettered, numbered_slots, read_letters, show_letters
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,16 @@ class Proof(Lettered):
         'The letters of the steps in a valid order, in a list, as in `["c", "a", "f"]`. '
         "Leave out the steps that are false or do not belong."
     )
+    page_instruction = (
+        "Put the steps in a valid order. Leave out those that are false or do not belong."
+    )
+    paper_instruction = (
+        "Write the letters of the steps in a valid order. Leave out the steps that are "
+        "false or do not belong."
+    )
+    widget = "ordering"
+    bullet = "1."
+    explains = True
 
     def __init__(
         self, steps: Mapping[str, Step], distractors: Mapping[str, str], *, points: float = 1
@@ -50,8 +60,8 @@ class Proof(Lettered):
         return max(orders, key=self._distance)
 
     @staticmethod
-    def read(given: Any, form: Form) -> Answer:
-        letters = read_letters(given, form["options"], ordered=True)
+    def read(assigned: Any, form: Form) -> Answer:
+        letters = read_letters(assigned, form["options"], ordered=True)
         return Answer(letters, show_letters(letters))
 
     def as_key(self, value: Any) -> list[str]:
@@ -72,6 +82,24 @@ class Proof(Lettered):
 
     def written(self, key: list[str]) -> list[str]:
         return [self.letter(name) for name in key]
+
+    @property
+    def answer_box(self) -> AnswerBox:
+        # A slot for every option, or their number would give the length away.
+        return numbered_slots(len(self.options))
+
+    def mistake_on_paper(self, mistake: list[str]) -> str:
+        return f"Includes {self.key_on_paper(mistake)}"
+
+    @property
+    def also_accepted(self) -> str:
+        needs = [
+            f"({self.letter(step)}) after {show_letters(sorted(map(self.letter, direct)))}"
+            for step in self.key
+            if (direct := self.needs[step].difference(*(self.needs[e] for e in self.needs[step])))
+        ]
+        condition = f" with {'; '.join(needs)}" if needs else ""
+        return f"Accept any order of these steps{condition}."
 
     def trivial_answers(self) -> list[Any]:
         return [list(self.lettered), [self.letter(self.key[0])]]

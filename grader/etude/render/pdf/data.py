@@ -14,8 +14,8 @@ import numpy as np
 
 from etude.errors import EtudeError
 from etude.problem import Variant, code_text
-from etude.render.pdf.guide import fenced
-from etude.render.texts import Texts, escaped, markdown_table, shown
+from etude.problem.markdown import fenced, shown
+from etude.render.texts import Texts, escaped, markdown_table
 
 MOST_VALUES = 240
 LARGEST_ATTACHED = 1_000_000  # bytes; a larger data file goes beside the PDF

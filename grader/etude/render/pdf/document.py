@@ -1,28 +1,28 @@
-"""A paper as Typst source: its words, figures and answer boxes, with no say in how they look."""
+"""An exam as Typst source: its words, figures and answer boxes, with no say in how they look."""
 
 import io
 import re
 from dataclasses import asdict, dataclass, field, replace
-from types import SimpleNamespace
 from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
-from etude.problem import Function, Manual, Matching, Part, Variant, code_text
-from etude.problem.parts import Lettered
-from etude.render.handout import legend
-from etude.render.manifest import public_examples
-from etude.render.pdf import data, guide, prose, questions
+from etude.problem import Part, Variant, code_text
+from etude.problem.markdown import fenced
+from etude.problem.records import tidy
+from etude.render.pdf import data, prose
 from etude.render.pdf.fonts import require_glyphs
 from etude.render.pdf.literals import Code, literal, string
-from etude.render.texts import Plot, Texts
+from etude.render.question import PartView, QuestionView, question_view
+from etude.render.texts import Plot
 
+MOST_LINES = 26  # of an answer box, which must fit on a page
 BLANK = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 
 @dataclass(frozen=True)
 class Document:
-    """Unlike a paper, it can be sent to another process."""
+    """Unlike a `StudentAssignment`, it can be sent to another process."""
 
     source: str
     figures: dict[str, bytes]
@@ -39,7 +39,7 @@ def document(
     for number, variant in enumerate(assigned.variants, 1):
         with bank.author_errors(variant.problem.id):
             variant = replace(variant, params=variant.params | {"on_paper": True})
-            writer = _Writer(number, variant, Texts(bank, variant))
+            writer = _Writer(number, variant, question_view(bank, variant, "paper"))
             problems.append(Code(literal(writer.problem(solved))))
             require_glyphs(problems[-1])
             figures |= {name: _svg(plot) if drawn else BLANK for name, plot in writer.plots.items()}
@@ -63,115 +63,73 @@ class _Writer:
 
     number: int
     variant: Variant
-    texts: Texts
+    view: QuestionView
     plots: dict[str, Plot] = field(default_factory=dict)
     attachments: dict[str, bytes] = field(default_factory=dict)
 
     def problem(self, solved: bool) -> dict[str, Any]:
-        variant = self.variant
-        prompts = {name: self._prompt(name) for name in variant.parts}
-        statement = self.texts.statement
-        asked = [statement, *prompts.values(), *map(_listed, variant.parts.values())]
-        missing = data.missing_data(self.texts, "\n".join(asked))
-        section, self.attachments = data.data_section(variant, missing)
-        symbols = "; ".join(line.partition(": ")[2] for line in legend(variant))
-        if variant.problem.code:
-            parts = [self._tested_code(prompts, solved)]
-        else:
-            parts = [self._part(name, prompt, solved) for name, prompt in prompts.items()]
+        view = self.view
+        asked = [text for p in view.parts for text in (p.prompt, *p.rows, *p.options.values())]
+        missing = data.missing_data(view.texts, "\n".join([view.statement, *asked]))
+        section, self.attachments = data.data_section(self.variant, missing)
         return {
             "number": self.number,
-            "title": self._content(variant.problem.title),
-            "points": self.variant.total,
-            "statement": self._content(f"{statement}\n\n{section}"),
-            "symbols": self._content(symbols),
-            "parts": parts,
+            "title": self._content(view.title),
+            "points": view.points,
+            "statement": self._content(f"{view.statement}\n\n{section}"),
+            "symbols": self._content("; ".join(each.partition(": ")[2] for each in view.symbols)),
+            "parts": [self._answer(parts, solved) for parts in view.by_answer],
         }
 
-    def _prompt(self, name: str) -> str:
-        if name not in self.texts.blocks:
-            return self.texts.prompt(name)  # a test's label, or else an error
-        return self.texts.block(name)
-
-    def _part(self, name: str, prompt: str, solved: bool) -> dict[str, Any]:
-        part = self.variant.parts[name]
-        if isinstance(part, Function):
-            prompt += f"\n\n{guide.fenced(self._stub(name, part))}"
-        rows = part.rows if isinstance(part, Matching) else []
-        options = part.lettered if isinstance(part, Lettered) else {}
+    def _answer(self, parts: list[PartView], solved: bool) -> dict[str, Any]:
+        """Ask for one answer. Where several tests mark it, they are its rubric."""
+        view, part = parts[0], self.variant.parts[parts[0].name]
+        prompt = view.prompt
+        rubric = [(text, points * self.variant.scale) for text, points in part.rubric.items()]
+        stubs = [re.sub(r"(?m)\n +raise NotImplementedError$", "", s) for s in view.stubs.values()]
+        code = "\n\n".join(filter(None, [*stubs, view.examples_text(code_text.LONGEST_SHOWN)]))
+        if view.collected == "tests":
+            rubric = [(each.prompt, each.points) for each in parts]
+            tests = "\n".join(f"- {each.prompt}" for each in parts)
+            prompt = f"Write this code.\n\n{fenced(code)}\n\nIt is marked on:\n\n{tests}"
+        elif code:
+            prompt += f"\n\n{fenced(code)}"
+        box = part.answer_box
+        box = replace(box, working=min(box.working, MOST_LINES), answer=min(box.answer, MOST_LINES))
         return {
             "number": self._label(part),
-            "points": self.variant.points(name),
+            "points": tidy(round(sum(each.points for each in parts), 6)),
             "prompt": self._content(prompt),
-            "rows": list(map(self._content, rows)),
-            "options": list(map(self._content, options.values())),
-            "instruction": self._content(questions.instruction(part)),
-            "room": asdict(questions.box(part)),
-            "key": self._key(name, part) if solved else None,
+            "rows": list(map(self._content, view.rows)),
+            "options": list(map(self._content, view.options.values())),
+            "instruction": self._content(view.instruction),
+            "room": asdict(box),
+            "key": self._key(view.name, rubric) if solved else None,
         }
 
-    def _stub(self, name: str, part: Function) -> str:
-        examples = [
-            f">>> {call}\n{result}"
-            for call, result in public_examples(self.variant, name, part)
-            if len(call) + len(result) <= code_text.LONGEST_SHOWN
-        ]
-        harness = [part.harness] if part.harness and examples else []
-        return "\n\n".join([_signatures(part.key), *harness, *examples])
-
-    def _key(self, name: str, part: Part) -> dict[str, Any]:
-        keys = SimpleNamespace(**{k: each.key for k, each in self.variant.parts.items()})
-        rubric = part.rubric if isinstance(part, Manual) else {}
+    def _key(self, name: str, rubric: list[tuple[str, float]]) -> dict[str, Any]:
+        """The names of the entries are those that the layout file reads."""
+        part, texts = self.variant.parts[name], self.view.texts
         earlier = (self._label(each) for route in part.routes for each in route.earlier)
         return {
-            "answer": self._content(guide.answer(part, part.key)),
-            "latitude": self._content(guide.latitude(part)),
+            "answer": self._content(part.key_on_paper(part.key)),
+            "latitude": self._content(part.also_accepted),
             "follows": list(dict.fromkeys(earlier)),
-            "solution": self._content(self.texts.block(f"{name}_solution", key=keys)),
-            "rubric": [
-                {"text": self._content(text), "points": points * self.variant.scale}
-                for text, points in rubric.items()
-            ],
+            "solution": self._content(texts.working(name)),
+            "rubric": [{"text": self._content(text), "points": points} for text, points in rubric],
             "mistakes": [
                 {
                     "name": mistake.replace("-", " "),
-                    "answer": self._content(guide.wrong_answer(part, value)),
-                    "lesson": self._content(self.texts.lesson(name, mistake)),
+                    "answer": self._content(part.mistake_on_paper(value)),
+                    "lesson": self._content(texts.mistake(name, mistake)),
                 }
                 for mistake, value in part.mistakes.items()
             ],
         }
 
-    def _tested_code(self, labels: dict[str, str], solved: bool) -> dict[str, Any]:
-        """Ask for a pytest problem's code as one part. Its tests are the rubric."""
-        variant = self.variant
-        reference = variant.solution(next(iter(labels)))
-        stubs = guide.fenced("\n\n".join(map(_signatures, variant.problem.code)))
-        tests = "\n".join(f"- {label}" for label in labels.values())
-        key = {
-            "answer": self._content(guide.fenced(reference)),
-            "latitude": None,
-            "follows": [],
-            "solution": None,
-            "rubric": [
-                {"text": self._content(label), "points": self.variant.points(name)}
-                for name, label in labels.items()
-            ],
-            "mistakes": [],
-        }
-        return {
-            "number": f"{self.number}.1",
-            "points": self.variant.total,
-            "prompt": self._content(f"Write this code.\n\n{stubs}\n\nIt is marked on:\n\n{tests}"),
-            "rows": [],
-            "options": [],
-            "instruction": None,
-            "room": asdict(questions.code_box(reference)),
-            "key": key if solved else None,
-        }
-
     def _label(self, part: Part) -> str:
-        return f"{self.number}.{list(self.variant.parts.values()).index(part) + 1}"
+        firsts = [self.variant.parts[parts[0].name] for parts in self.view.by_answer]
+        return f"{self.number}.{firsts.index(part) + 1}"
 
     def _content(self, markdown: str) -> Code | None:
         problem = self.variant.problem
@@ -184,18 +142,9 @@ class _Writer:
         if scheme != "figure":
             raise ValueError(f"cannot print the image {address[:60]}. Draw it with `figure`")
         file = f"figure-{self.number}-{index}.svg"
-        plot = self.plots[file] = self.texts.plots[int(index)]
+        plot = self.plots[file] = self.view.texts.plots[int(index)]
         width, height = plot.size
         return f"picture({string('/' + file)}, {width}in, {height}in, {string(description)})"
-
-
-def _listed(part: Part) -> str:
-    rows = part.rows if isinstance(part, Matching) else []
-    return "\n".join([*rows, *(part.options.values() if isinstance(part, Lettered) else ())])
-
-
-def _signatures(code: code_text.Code) -> str:
-    return re.sub(r"\n +raise NotImplementedError$", "", code_text.stub(code), flags=re.MULTILINE)
 
 
 def _one_line(text: str) -> str:

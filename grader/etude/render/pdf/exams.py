@@ -1,4 +1,4 @@
-"""Printing one paper, or all the papers of a class."""
+"""Printing one student's exam, or those of a whole class."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -22,7 +22,7 @@ def exam_pdf(
     solved: bool = False,
     layout: Layout | None = None,
 ) -> bytes:
-    """Return an exam, or its key. A `layout` shared with other papers aligns their boxes."""
+    """Return an exam, or its key. A `layout` shared with other exams aligns their boxes."""
     extra("typst")
     written = document(bank, assigned, solved)
     if solved:
@@ -31,7 +31,7 @@ def exam_pdf(
 
 
 def measure(bank: ProblemBank, assigned: StudentAssignment) -> Layout:
-    """Return the heights that a paper needs. No figure is drawn."""
+    """Return the heights that an exam needs. No figure is drawn."""
     return typesetter.measured(bank, document(bank, assigned, solved=False, drawn=False))
 
 
@@ -46,7 +46,7 @@ def print_class(
 ) -> Iterator[bytes]:
     """Yield each task's PDF, in order, with the answer boxes in the same places in all.
 
-    `make_paper` and the tasks go to other processes, and so must be picklable.
+    `make_assignment` and the tasks go to other processes, and so must be picklable.
     """
     extra("typst")
     if typst_has_run():  # a fork would wait for ever for threads that it has not inherited

@@ -162,7 +162,7 @@ def receipt(id: str, number: int) -> Reply | str:
     marked = attempt.id in server().course.gradebook(id, access.team).graded()
     if request.accept_mimetypes.best == "application/json":
         return {"marked": marked}
-    files = feedback.submission_in(server().course, id, attempt).files
+    files = feedback.submission_in(server().course, id, attempt).readable
     about = {"number": number, "attempt": attempt, "marked": marked, "files": files}
     return render_template("course/receipt.html", access=access, **about)
 
@@ -172,7 +172,7 @@ def work(id: str, number: int) -> Response:
     access = _access(id)
     attempt = access.attempt(number)
     access.require_questions()  # an exam's notebook holds its questions
-    files = feedback.submission_in(server().course, id, attempt).files
+    files = feedback.submission_in(server().course, id, attempt).readable
     return download(*student_pages.as_one_file(f"{id}-{number}", files))
 
 

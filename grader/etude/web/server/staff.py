@@ -129,5 +129,5 @@ def handout(name: str, student: str) -> Response:
 @pages.get(f"{STUDENT}/attempts/<int:number>")
 def work(name: str, student: str, number: int) -> Response:
     attempt = _access(name, student).attempt(number)
-    files = feedback.submission_in(server().course, name, attempt).files
+    files = feedback.submission_in(server().course, name, attempt).readable
     return download(*student_pages.as_one_file(f"{name}-{file_name(student)}-{number}", files))

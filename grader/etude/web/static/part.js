@@ -5,21 +5,13 @@ import { makeScrollersFocusable } from "./scrolling.js";
 import { ask, report } from "./server.js";
 
 // How long typing must pause before the preview. Half-written code is always unreadable.
-const PAUSES = {
-  formula: 120,
-  number: 120,
-  witness: 200,
-  derivation: 250,
-  matching: 2500,
-  function: 2000,
-  predictions: 2000,
-};
+const PAUSES = { line: 120, lines: 250, matching: 2500, code: 2000 };
 
 // A page that has just loaded wants many previews, and asks for them one at a time.
 let previews = Promise.resolve();
 
 export function setUpPart(part) {
-  const { url, kind, mode } = part.dataset;
+  const { url, widget, mode } = part.dataset;
   const answer = part.querySelector(".answer");
   const input = inputOf(answer);
   const draft = keeper(`${url}save`, input.get);
@@ -40,7 +32,7 @@ export function setUpPart(part) {
   }
 
   async function preview() {
-    if (isReading || !(kind in PAUSES)) return;
+    if (isReading || !(widget in PAUSES)) return;
     const asked = input.get();
     isReading = true;
     // Saving reports any trouble, and a preview can be done without.
@@ -56,7 +48,7 @@ export function setUpPart(part) {
     piece("verdict")?.classList.add("stale");
     if (piece("reading").querySelector(".complaint")) show({ reading: "" });
     clearTimeout(timer);
-    timer = setTimeout(preview, PAUSES[kind]);
+    timer = setTimeout(preview, PAUSES[widget]);
   }
 
   function close() {

@@ -1,0 +1,69 @@
+"""Values and code as Markdown, for questions and for keys."""
+
+import math
+import re
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+
+from etude import formula
+from etude.problem import code_text
+
+WIDE_COMMA = r",\;"
+
+
+def shown(value: Any) -> Any:
+    """Typeset what a template prints: formulas as LaTeX, and arrays as lists or matrices."""
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, sympy.Basic | sympy.MatrixBase):
+        return formula.typeset(value)
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value.item()
+    if isinstance(value, np.ndarray | list | tuple):
+        if len(value) and isinstance(value[0], np.ndarray | list | tuple):
+            rows = r" \\ ".join(" & ".join(str(shown(entry)) for entry in row) for row in value)
+            return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+        return ", ".join(str(shown(entry)) for entry in value)
+    if isinstance(value, float):
+        return np.format_float_positional(value + 0.0, 10, fractional=False, trim="-")
+    return value
+
+
+def fenced(source: str) -> str:
+    fence = "`" * (3 + source.count("`"))
+    return f"{fence}\n{source}\n{fence}"
+
+
+def dense(text: str) -> str:
+    """Drop spacing and comment signs, so that a text can be searched for a formula or code."""
+    return re.sub(r"\s|\\left|\\right|\\[,;]|^# ", "", text, flags=re.MULTILINE)
+
+
+def as_mathematics(value: Any, symbols: dict[str, str]) -> str:
+    """Typeset numbers and formulas, alone or in lists and dicts. Anything else stays Python."""
+    if isinstance(value, dict):
+        return "; ".join(
+            f"{name}: {as_mathematics(entry, symbols)}" for name, entry in value.items()
+        )
+    try:
+        tex = _typeset(value, symbols)
+    except formula.Unreadable:
+        return fenced(code_text.abridged(value))
+    if isinstance(tex, list) and not any(isinstance(entry, list) for entry in tex):
+        tex = f"({WIDE_COMMA.join(tex)})"
+    return f"${shown(tex)}$"
+
+
+def _typeset(value: Any, symbols: dict[str, str]) -> Any:
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_typeset(entry, symbols) for entry in value]
+    if isinstance(value, str):
+        return formula.read(value, symbols).tex
+    if isinstance(value, float) and abs(round(value, 8) - value) > 1e-12:  # such as 1/3
+        simple = Fraction(value).limit_denominator(10_000)
+        if math.isclose(simple, value, rel_tol=1e-13):
+            return str(simple)
+    return str(shown(value))
