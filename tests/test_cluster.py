@@ -135,7 +135,7 @@ def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local,
 
         def tasks():  # first asked for when the run has begun
             stack.enter_context(worker(tmp_path / "a", address, PYTHONPATH=str(copy)))
-            yield Task((), (), {}, Policy({}))
+            yield Task((), (), {}, Policy())
 
         with pytest.raises(EtudeError, match="says: It has etude"):
             list(cluster.run_on_cluster(address, context, True, tasks()))

@@ -1,6 +1,7 @@
 """Students are marked on what they were given, whatever becomes of the course's files."""
 
 import hashlib
+import json
 import os
 import shutil
 import sqlite3
@@ -338,9 +339,19 @@ def as_revision_0001(course):
         command.upgrade(settings, "0001")
     with closing(sqlite3.connect(old)) as db, db:
         db.execute("ATTACH ? AS new", [str(path)])
-        for table in ("students", "materials", "variants", "submissions", "results", "rulings"):
-            columns = ", ".join(f'"{row[1]}"' for row in db.execute(f"PRAGMA table_info({table})"))
-            db.execute(f"INSERT INTO {table} SELECT {columns} FROM new.{table}")
+        renamed = {"materials": "shared_data", "holder": "variant_owner"}
+        for table in ("students", "materials", "variants", "submissions", "results"):
+            names = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+            columns = ", ".join(f'"{renamed.get(name, name)}"' for name in names)
+            db.execute(f"INSERT INTO {table} SELECT {columns} FROM new.{renamed.get(table, table)}")
+        for name, text in db.execute("SELECT assignment, event FROM new.events").fetchall():
+            event = json.loads(text)  # these tests make only overrides
+            event |= {"name": name, "made_at": event["made_at"].replace("T", " ").rstrip("Z")}
+            db.execute(
+                "INSERT INTO rulings (assignment, kind, student, subject, value, comment, author, made_at)"
+                " VALUES (:name, :kind, :student, :variable, :points, :comment, :author, :made_at)",
+                event,
+            )
     old.replace(path)
 
 

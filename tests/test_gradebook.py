@@ -18,7 +18,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from etude.course.staff_actions import StaffActions
+from etude.course.staff_actions import override
 from etude.gradebook import schema
 from etude.gradebook.folder import require_course
 from etude.gradebook.store import REVISION, Store
@@ -213,7 +213,7 @@ def test_exported_feedback_is_rendered_at_the_level_in_force(course):
     grade(course, "hw", "in", "--feedback", "solutions")
     assert "Worked solution" in exported("--feedback", "solutions")["bob.html"]
     course_of = require_course(course)  # as the server rules, which writes no page
-    StaffActions(course_of, "hw").override("bob", "own_square", 1, "A start")
+    override(course_of, "hw", "bob", "own_square", points=1, comment="A start")
     pages = exported()
     assert set(pages) == {"ann.html", "bob.html"} and "7 of 10" in pages["bob.html"]
     assert not any("Worked solution" in page for page in pages.values())

@@ -16,9 +16,7 @@ CLASS = RosterIndex(Student(id, id.title(), f"{id}@example.edu") for id in ("ann
 
 def marks(path, column=None):
     """Return the marks in order, with EX for an excused student and None for a missing one."""
-    rulings = read_marks(path, CLASS, 60, column)
-    pairs = zip(rulings[::2], rulings[1::2], strict=True)
-    return ["EX" if excused.value else total.value for total, excused in pairs]
+    return ["EX" if row.is_excused else row.points for row in read_marks(path, CLASS, 60, column)]
 
 
 @pytest.fixture

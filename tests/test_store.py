@@ -7,6 +7,7 @@ from contextlib import closing, nullcontext
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import sqlalchemy as sa
 from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -22,7 +23,8 @@ from etude.grading.results import Result
 from etude.practice.history import History
 from etude.problem import DrawnValues, ManualGrade
 from etude.roster import Student
-from etude.scoring.policy import GradebookEvent
+from etude.scoring.events import DueDate, PartCredit, Partners, ReplacedAnswer
+from etude.scoring.policy import Policy
 from support import etude, make_course, write
 from web.serving import new_postgres
 
@@ -64,11 +66,14 @@ def test_older_results_lose_their_photos_and_older_overrides_learn_their_answer(
         db.execute(schema.submissions.insert(), about | file)
         db.execute(schema.results.insert(), {"submission": 1, "graded_at": then, "result": result})
         override = {"kind": "override", "value": 1, "subject": "p_n", "comment": "", "author": ""}
-        db.execute(schema.rulings.insert(), about | override | {"made_at": datetime.now(UTC)})
+        db.execute(
+            sa.Table("rulings", sa.MetaData(), autoload_with=db).insert(),
+            about | override | {"made_at": datetime.now(UTC)},
+        )
     gradebook = Gradebook(Store(place), "hw")
     (file,) = gradebook.results()[1].parts[0].mark.attachments
     assert (file.content, file.digest) == (b"", hashlib.sha256(b"photo").hexdigest())
-    assert gradebook.rulings()["a"][0].replaced == {"answer": "digest", "credit": 0, "last": 1}
+    assert gradebook.events()[0].replaced == ReplacedAnswer("digest", 0, 1)
 
 
 def test_the_migrations_make_the_schema_and_a_newer_one_is_refused(store, place):
@@ -95,13 +100,13 @@ def test_everything_comes_back_as_it_was_stored(store):
     old, new = Result("a"), Result("a", notes=("x",))
     assert [book.record({first.id: each}) for each in (old, old, new)] == [[], [], [(old, new)]]
     assert book.results() == {first.id: new} and second.id not in book.graded()
-    book.decide("a", "v", "digest", ManualGrade(1 / 3))
-    assert book.decisions() == {"a": {("v", "digest"): ManualGrade(1 / 3)}}
-    book.rule([GradebookEvent("due", None), GradebookEvent("partners", ["a", "c"], "a")])
-    [ruling] = Gradebook(store, "hw", ["c"]).rulings().values()
-    assert ruling[0].value is None and abs(ruling[0].made_at - datetime.now(UTC)) < timedelta(
-        minutes=30
-    )
+    book.append([PartCredit("a", "v", "digest", 1 / 3)])
+    assert Policy().including(book.events()).manual_grades("a") == {
+        ("v", "digest"): ManualGrade(1 / 3)
+    }
+    book.append([DueDate(None), Partners("a", ("a", "c"))])
+    [event] = Gradebook(store, "hw", ["c"]).events()
+    assert event.at is None and abs(event.made_at - datetime.now(UTC)) < timedelta(minutes=30)
 
     History(store, "a").set_exam_date(today := datetime.now().date())
     assert (History(store, "a").exam_date(), History(store, "c").exam_date()) == (today, None)

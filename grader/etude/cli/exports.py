@@ -38,7 +38,7 @@ def import_marks(
     from etude.gradebook.table import read_grade_table
     from etude.lms.paper_marks import changes, read_marks
     from etude.roster import RosterIndex
-    from etude.scoring.policy import GradebookEvent
+    from etude.scoring.events import OutOf
 
     course = require_course()
     if not re.fullmatch(r"\w[\w.-]*", name):
@@ -50,10 +50,11 @@ def import_marks(
     marks = read_marks(
         file, roster_index, out_of or read_grade_table(course, name).max_points, column
     )
-    scale = [GradebookEvent("out-of", out_of)] if out_of not in (None, policy.out_of) else []
-    course.gradebook(name).rule(scale + changes(marks, policy))
+    scale = [OutOf(out_of, source="import")] if out_of not in (None, policy.out_of) else []
+    gradebook = course.gradebook(name)
+    gradebook.append([*scale, *changes(marks, gradebook.events())])
     refresh(course, name, None)
-    count = sum(each.value is not None for each in marks)
+    count = sum(each.points is not None or each.is_excused for each in marks)
     say(f"Imported {count} marks. `etude export {name} --to ...` sends them on.")
 
 

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from etude.cli.options import AssignmentName, Comment, Feedback, StudentId, Undo
-from etude.errors import EtudeError
 
 if TYPE_CHECKING:
-    from etude.course.staff_actions import StaffActions
+    from etude.gradebook.folder import CourseFolder
 
 Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
 Attempts = Annotated[
@@ -16,19 +15,18 @@ Attempts = Annotated[
 ]
 
 
-def desk_for(assignment: str) -> "StaffActions":
-    from etude.course.staff_actions import staff_actions
+def act(
+    action: str, assignment: str, level: Feedback, *args: object, **options: object
+) -> "CourseFolder":
+    from etude.cli.summary import refresh
+    from etude.course import staff_actions
     from etude.gradebook.folder import require_course
 
-    return staff_actions(require_course(), assignment)
-
-
-def refresh_after(
-    desk: "StaffActions", students: list[str] | None, feedback: Feedback, regrade: bool = False
-) -> None:
-    from etude.cli.summary import refresh
-
-    refresh(desk.course, desk.name, students, feedback, regrade)
+    course = require_course()
+    students = getattr(staff_actions, action)(course, assignment, *args, **options)
+    if students != []:
+        refresh(course, assignment, students, level, action == "partners")
+    return course
 
 
 def policy(
@@ -50,11 +48,9 @@ def policy(
     """Show or set an assignment's due date, late penalty, attempts and time allowed."""
     from etude.cli.terminal import say
 
-    desk = desk_for(assignment)
-    desk.set_limits(attempts, minutes)
-    if desk.set_policy(due, timezone, late_penalty, counts):
-        refresh_after(desk, None, feedback)
-    say(desk.describe_policy())
+    given = {"due": due, "timezone": timezone, "late_penalty": late_penalty, "counts": counts}
+    course = act("set_policy", assignment, feedback, attempts=attempts, minutes=minutes, **given)
+    say(course.policy(assignment).describe())
 
 
 def partners(
@@ -66,10 +62,8 @@ def partners(
     """Let students share a variant, a submission and a mark."""
     from etude.cli.terminal import say
 
-    desk = desk_for(assignment)
-    team = desk.set_partners(students, undo)
-    say(f"{', '.join(team)}: {'each on their own' if undo else 'partners'}.")
-    refresh_after(desk, team, feedback, regrade=True)  # a partner's handout is now their own
+    act("partners", assignment, feedback, students, undo=undo)
+    say(f"{', '.join(students)}: {'each on their own' if undo else 'partners'}.")
 
 
 def extend(
@@ -82,10 +76,7 @@ def extend(
     feedback: Feedback = None,
 ) -> None:
     """Give a student a later due date."""
-    if (until is not None) + (days is not None) + undo != 1:
-        raise EtudeError("Give one of --until, --days and --undo.")
-    desk = desk_for(assignment)
-    refresh_after(desk, desk.extend(student, until, days, comment), feedback)
+    act("extend", assignment, feedback, student, until=until, days=days, undo=undo, comment=comment)
 
 
 def excuse(
@@ -96,8 +87,7 @@ def excuse(
     feedback: Feedback = None,
 ) -> None:
     """Excuse a student from an assignment."""
-    desk = desk_for(assignment)
-    refresh_after(desk, desk.excuse(student, undo, comment), feedback)
+    act("excuse", assignment, feedback, student, undo=undo, comment=comment)
 
 
 def void(
@@ -110,9 +100,7 @@ def void(
     """Void a part: everyone who handed in gets its points."""
     from etude.cli.terminal import say
 
-    desk = desk_for(assignment)
-    desk.void(variable, undo, comment)
-    refresh_after(desk, None, feedback)
+    act("void", assignment, feedback, variable, undo=undo, comment=comment)
     say(f"`{variable}` {'counts again' if undo else 'is void'}.")
 
 
@@ -127,14 +115,8 @@ def override(
     feedback: Feedback = None,
 ) -> None:
     """Set a student's points, or when they handed in. It outlasts any regrading."""
-    if (points is not None) + (submitted_at is not None) + undo != 1:
-        raise EtudeError("Give one of --points, --submitted-at and --undo.")
-    desk = desk_for(assignment)
-    if submitted_at is not None:
-        team = desk.set_time(student, submitted_at, comment)
-    else:
-        team = desk.override(student, variable, points, comment)
-    refresh_after(desk, team, feedback)
+    given = {"points": points, "submitted_at": submitted_at, "undo": undo, "comment": comment}
+    act("override", assignment, feedback, student, variable, **given)
 
 
 def withdraw(
@@ -146,8 +128,7 @@ def withdraw(
     feedback: Feedback = None,
 ) -> None:
     """Keep an attempt from counting, such as a file that was graded by mistake."""
-    desk = desk_for(assignment)
-    refresh_after(desk, desk.withdraw(student, attempt, undo, comment), feedback)
+    act("withdraw", assignment, feedback, student, attempt=attempt, undo=undo, comment=comment)
 
 
 def history(
@@ -156,7 +137,9 @@ def history(
 ) -> None:
     """List every ruling; for one student, also each attempt and each mark that it has had."""
     from etude.cli.terminal import table
-    from etude.course.history import events
+    from etude.course.history import history
+    from etude.gradebook.folder import require_course
 
-    desk = desk_for(assignment)
-    table(["when", "student", "what", "by", "comment"], events(desk, student))
+    table(
+        ["when", "student", "what", "by", "comment"], history(require_course(), assignment, student)
+    )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from etude.cli.gradebook import Attempts, Time, desk_for
+from etude.cli.gradebook import Attempts, Time, act
 from etude.cli.options import AsJson, AssignmentName, StudentId, Undo
 from etude.errors import EtudeError
 
@@ -72,13 +72,13 @@ def open_(assignment: AssignmentName, at: Time = None, undo: Undo = False) -> No
     """Draw an assignment's variants, and show it on the server: now, or --at a time."""
     from etude.cli.terminal import say
     from etude.course.student_pages import open_assignment
+    from etude.gradebook.folder import require_course
 
-    desk = desk_for(assignment)
     if undo:
-        desk.open(None, undo=True)
+        act("open_", assignment, None, undo=True)
     else:
-        open_assignment(desk, at)
-    say(desk.describe_policy())
+        open_assignment(require_course(), assignment, at)
+    say(require_course().policy(assignment).describe())
 
 
 def allow(
@@ -90,15 +90,10 @@ def allow(
     ] = None,
 ) -> None:
     """Give a student their own attempt limit, or extra time in an exam."""
-    from etude.cli.gradebook import refresh_after
     from etude.cli.terminal import say
 
-    desk = desk_for(assignment)
-    id = desk.id_of(student)
-    desk.set_limits(attempts, extra_minutes, id)
-    if extra_minutes is not None:  # it moves the student's due date
-        refresh_after(desk, [id], None)
-    policy = desk.policy
+    course = act("allow", assignment, None, student, attempts=attempts, extra_minutes=extra_minutes)
+    policy, id = course.policy(assignment), course.students([student])[0].id
     limit, extra = policy.attempt_limit(id) or "no limit", policy.extra_time(id)
     say(f"{id}: attempts: {limit}; extra minutes: {extra:g}.")
 
@@ -111,9 +106,7 @@ def release(
     """Show students their grades, or the solutions too. Handing in ends."""
     from etude.cli.terminal import say
 
-    desk = desk_for(assignment)
-    desk.release(what, undo)
-    say(desk.describe_policy())
+    say(act("release", assignment, None, what, undo=undo).policy(assignment).describe())
 
 
 def offer(problem: Annotated[str, typer.Argument()], undo: Undo = False) -> None:
@@ -135,13 +128,14 @@ def regrades(
 ) -> None:
     """List students' open requests for a regrade, or answer one."""
     from etude.cli.terminal import table
+    from etude.course.staff_actions import checked_policy
+    from etude.gradebook.folder import require_course
 
-    desk = desk_for(assignment)
     if student and variable:
-        desk.answer_regrade(student, variable, reply)
+        act("answer_regrade", assignment, None, student, variable, reply)
     elif student or reply:
         raise EtudeError("To answer a request, give the student, the part and --reply.")
-    asked = desk.policy.open_regrades()
+    asked = checked_policy(require_course(), assignment).open_regrades()
     table(["id", "part", "request"], ((each.student, each.subject, each.comment) for each in asked))
 
 

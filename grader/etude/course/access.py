@@ -9,7 +9,8 @@ from etude.errors import Closed, Missing
 from etude.gradebook import schema, work_sessions
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.work_sessions import WorkSession
-from etude.scoring.policy import Policy, Released
+from etude.scoring.events import Released
+from etude.scoring.policy import Policy
 from etude.scoring.scores import Attempt, submitted
 
 NO_ATTEMPTS = "You have used all your attempts."

@@ -13,7 +13,7 @@ from etude.assignment.student_assignment import AssignmentContext, StoredVariant
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import Gradebook
-from etude.grading.results import ManualGrades, Result
+from etude.grading.results import Result
 from etude.parallel import parallel_map_with
 from etude.render.markup import math_font
 from etude.roster import NOBODY, RosterIndex
@@ -61,10 +61,6 @@ class ClassState:
         return self.course.grades_folder(self.name)
 
     @cached_property
-    def _decisions(self) -> dict[str, ManualGrades]:
-        return self.gradebook.decisions()
-
-    @cached_property
     def _stored(self) -> dict[tuple[str, str], Result]:
         """The last result of each file, by student and digest."""
         attempts = {each.id: each for own in self.gradebook.attempts().values() for each in own}
@@ -103,7 +99,7 @@ class ClassState:
 
     def task(self, student: str, scripts: Iterable[AttemptToGrade]) -> Task:
         team = self.policy.team(student)
-        decisions = {key: each for id in team for key, each in self._decisions.get(id, {}).items()}
+        decisions = self.policy.manual_grades(student)
         members = tuple(self.roster_index.students[id] for id in team)
         known = (
             replace(each, earlier=self._stored.get((each.attempt.student, each.attempt.digest)))

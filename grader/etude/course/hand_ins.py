@@ -13,9 +13,9 @@ from etude.course.staff_actions import require_private
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook import schema, work_sessions
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.gradebook import NewAttempt, signed_by
+from etude.gradebook.gradebook import NewAttempt
 from etude.gradebook.work_sessions import WorkSession
-from etude.scoring.policy import GradebookEvent
+from etude.scoring.events import Regrade
 from etude.submissions.intake import FileEntry, Submission, load
 
 LONGEST_REQUEST = 2000
@@ -113,6 +113,5 @@ def ask_regrade(course: CourseFolder, access: Access, variable: str, reason: str
         raise EtudeError(f"Say what was marked wrongly, in up to {LONGEST_REQUEST:,} characters.")
     if access.policy.awaits_regrade(access.student, variable):
         raise Closed("You have asked about this part already. Wait for the reply.")
-    with signed_by(access.student):
-        request = GradebookEvent("regrade", "asked", access.student, variable, reason.strip())
-        course.gradebook(access.name).rule([request])
+    request = Regrade(access.student, variable, "asked", comment=reason.strip(), source="student")
+    course.signed_by(access.student).gradebook(access.name).append([request])

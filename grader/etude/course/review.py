@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from etude.gradebook.table import GradeTable
-from etude.grading.grader import WHOLE_FILE
-from etude.grading.results import PartResult
+from etude.grading.results import WHOLE_FILE, PartResult
 from etude.problem import Part, Variant
 from etude.problem.marking import LONGEST_TYPED
 from etude.scoring.scores import StudentScore

@@ -11,16 +11,14 @@ from etude.course.background import Team, open_team
 from etude.course.decisions import Remedy
 from etude.course.feedback import Section, feedback
 from etude.course.review import Case, ReviewItem, is_unread, open_cases
-from etude.course.staff_actions import StaffActions
+from etude.course.staff_actions import override
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.gradebook import signed_by
 from etude.gradebook.table import read_grade_table
-from etude.grading.grader import WHOLE_FILE
+from etude.grading.results import WHOLE_FILE
 from etude.practice.questions import rubric_of
 from etude.problem import Variant
-from etude.scoring.policy import TOTAL
 from etude.scoring.scores import StudentScore, score_of
 from etude.submissions.cells import BadFile
 from etude.submissions.parsed import open_work
@@ -79,8 +77,8 @@ def review(course: CourseFolder, name: str, place: int, student: str = "") -> Re
 def _cases(course: CourseFolder, name: str) -> list[Case]:
     # Read before the marks, or a job that ended in between would bring its case back.
     being_marked = jobs.waiting(course.store, name)
-    table, decided = read_grade_table(course, name), course.gradebook(name).decisions()
-    settled = {id: decided.get(id, {}) for id in being_marked}
+    table = read_grade_table(course, name)
+    settled = {id: table.policy.manual_grades(id) for id in being_marked}
 
     def is_ready(own: StudentScore) -> bool:
         """Leave out work that is not marked yet, or whose corrected code is being marked."""
@@ -129,7 +127,7 @@ def correct(
 ) -> None:
     """Have an edited copy of `editable_code` marked."""
     cells = re.split(rf"\n?^{NEXT_CELL}$\n?", code.replace("\r\n", "\n"), flags=re.MULTILINE)
-    with _deciding(course, author, name) as decided:
+    with _deciding(course := course.signed_by(author), name) as decided:
         team, own = _current(course, name, student)
         if ReviewItem(own).digest != digest:
             raise EtudeError("This attempt is not the one that counts, so nothing was corrected.")
@@ -146,16 +144,14 @@ def decide(
     comment: str,
 ) -> None:
     """Settle each student, variable and digest. On a file, points set the total."""
-    with _deciding(course, author, name) as decided:
+    with _deciding(course := course.signed_by(author), name) as decided:
         for student, variable, digest in items:
             team, own = _current(course, name, student)
             current = {part.variable: part.answer for part in own.parts}
             if (current | {WHOLE_FILE: ReviewItem(own).digest}).get(variable) != digest:
                 continue  # newer work has come in, and joins the queue by itself
             if not variable and remedy.points is not None:
-                StaffActions(team.course, team.name).override(
-                    student, TOTAL, remedy.points, comment
-                )
+                override(course, name, student, points=remedy.points, comment=comment)
             else:
                 decisions.settle(team, own, variable, remedy, comment)
             decided.add(student)
@@ -167,11 +163,10 @@ def _current(course: CourseFolder, name: str, student: str) -> tuple[Team, Stude
 
 
 @contextmanager
-def _deciding(course: CourseFolder, author: str, name: str) -> Iterator[set[str]]:
+def _deciding(course: CourseFolder, name: str) -> Iterator[set[str]]:
     """Yield a set for the students whose work must be marked again, even after an error."""
     decided: set[str] = set()
     try:
-        with signed_by(author):
-            yield decided
+        yield decided
     finally:
         jobs.mark_again(course.store, name, sorted(decided))

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec
 
 from etude.course.report import class_report
-from etude.course.staff_actions import StaffActions, staff_actions
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.gradebook import signed_by
 from etude.gradebook.table import GradeTable, read_grade_table
 from etude.lms import exports, moodle
 
@@ -23,14 +21,13 @@ def rule(
     course: CourseFolder,
     author: str,
     name: str,
-    ruling: Callable[Concatenate[StaffActions, P], Any],
+    ruling: Callable[Concatenate[CourseFolder, str, P], Any],
     /,
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> None:
     """Make a ruling as the command line does, in a member of staff's name."""
-    with signed_by(author):
-        ruling(staff_actions(course, name), *args, **kwargs)
+    ruling(course.signed_by(author), name, *args, **kwargs)
 
 
 def table(course: CourseFolder, name: str) -> GradeTable:

@@ -1,233 +1,275 @@
-"""Checking staff's rulings before they are stored. Each method returns whom it bears on."""
+"""What staff can set on an assignment. Each action checks its arguments, and then logs events.
+
+Each returns the students whose scores it may have changed, or None for the whole class.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Literal, get_args
 
-from etude.assignment.definition import Assignment
+from etude.assignment.definition import Assignment, Level
 from etude.assignment.drawing import preview
 from etude.course.decisions import part_of
 from etude.errors import EtudeError, suggestion
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import read_grade_table
-from etude.scoring.policy import GradebookEvent, Kind, Policy, Released, Replaced, partnership
-from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, in_order, submitted
+from etude.scoring import events as ev
+from etude.scoring.events import GradebookEvent
+from etude.scoring.policy import Policy, partnership
+from etude.scoring.scores import Attempt, eligible_attempts, in_order, submitted
 from etude.times import read_time, show_time, zone
 
-RELEASES: dict[str, Kind] = {"grades": "grades-released", "solutions": "solutions-released"}
-COURSE_WIDE = ""  # stands for the assignment in rulings that are about none
+COURSE_WIDE = ""  # in place of an assignment's name, for events that are about none
 MOST_MINUTES = 10_080
 MOST_ATTEMPTS = 1000
+MOST_DAYS = 3650
+Time = str | datetime
 
 
-@dataclass(frozen=True)
-class StaffActions:
-    course: CourseFolder
-    name: str
-
-    @property
-    def policy(self) -> Policy:
-        return self.course.policy(self.name)
-
-    def id_of(self, student: str) -> str:
-        return self.course.students([student])[0].id
-
-    def _rule(self, *rulings: GradebookEvent) -> list[str]:
-        self.course.gradebook(self.name).rule(rulings)
-        return self.policy.team(rulings[0].student)
-
-    def set_policy(
-        self, due: str | None, timezone: str | None, penalty: float | None, counts: str | None
-    ) -> bool:
-        """Store what is given, and say whether anything was."""
-        local = zone(timezone) if timezone else self.policy.zone
-        new = [GradebookEvent("timezone", timezone)] if timezone else []
-        if due:
-            moment = None if due == "none" else read_time(due, local, deadline=True).isoformat()
-            new.append(GradebookEvent("due", moment))
-        new += [GradebookEvent("late-penalty", penalty)] if penalty is not None else []
-        new += [GradebookEvent("counts", counts)] if counts else []
-        self.course.gradebook(self.name).rule(new)
-        return bool(new)
-
-    def describe_policy(self) -> str:
-        policy = self.policy
-        due, opens, minutes = policy.due(), policy.opens, policy.duration
-        released = [what for what, kind in RELEASES.items() if policy.value(kind)]
-        since = f"from {show_time(opens, policy.zone)}" if opens else "no"
-        return (
-            f"Due:          {show_time(due, policy.zone) if due else 'no date'}\n"
-            f"Late penalty: {policy.value('late-penalty') or 0:g}% for each day begun\n"
-            f"Counts:       the {policy.counts} attempt\n"
-            f"Open:         {since}\n"
-            f"Attempts:     {policy.attempt_limit() or 'no limit'}\n"
-            f"Time allowed: {f'{minutes:g} minutes' if minutes else 'no limit'}\n"
-            f"Released:     {' and '.join(released) or 'nothing'}"
-        )
-
-    def set_limits(self, attempts: int | None, minutes: float | None, student: str = "") -> None:
-        """Set the class's attempts and exam time, or a student's attempts and extra time.
-
-        None leaves a limit as it is, and 0 takes it back.
-        """
-        if not 0 <= (attempts or 0) <= MOST_ATTEMPTS or not 0 <= (minutes or 0) <= MOST_MINUTES:
-            raise EtudeError(f"Allow up to {MOST_ATTEMPTS} attempts and {MOST_MINUTES} minutes.")
-        if minutes and not student:
-            require_private(self.course, self.course.assignment(self.name))
-        elif minutes and not self.policy.duration:
-            raise EtudeError(f"`{self.name}` is not timed. Give an extension instead.")
-        id = student and self.id_of(student)
-        given: dict[Kind, float | None] = {"attempts": attempts}
-        given["extra-time" if student else "duration"] = minutes
-        self.course.gradebook(self.name).rule(
-            GradebookEvent(kind, value or None, id)
-            for kind, value in given.items()
-            if value is not None
-        )
-
-    def open(self, at: str | None, undo: bool = False) -> None:
-        """Show the assignment on the server, from a time or else from now."""
-        if not undo and self.policy.duration:
-            require_private(self.course, self.course.assignment(self.name))
-        moment = read_time(at, self.policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
-        self._rule(GradebookEvent("open", None if undo else moment.isoformat()))
-
-    def release(self, what: Released, undo: bool) -> None:
-        self._rule(GradebookEvent(RELEASES[what], None if undo else True))
-
-    def answer_regrade(self, student: str, variable: str, reply: str) -> None:
-        id = self.id_of(student)
-        if self.policy.value("regrade", id, variable) != "asked":
-            raise EtudeError(f"`{id}` has no open request about `{variable}`.")
-        if not reply.strip():
-            raise EtudeError("Write a reply. The student sees it beside the mark.")
-        self._rule(GradebookEvent("regrade", "answered", id, variable, reply))
-
-    def set_partners(self, students: Sequence[str], undo: bool) -> list[str]:
-        team = [student.id for student in self.course.students(students)]
-        if len(team) < 2 and not undo:
-            raise EtudeError("Name at least two students.")
-        for members in [[id] for id in team] if undo else [team]:
-            self._rule(*partnership(self.policy, members))
-        return team
-
-    def extend(
-        self, student: str, until: str | None, days: float | None, comment: str
-    ) -> list[str]:
-        policy, moment = self.policy, None
-        if (due := policy.due()) is None:
-            raise EtudeError(
-                f"`{self.name}` has no due date. Set it: `etude policy {self.name} --due`."
-            )
-        if until is not None:
-            moment = read_time(until, policy.zone or due.tzinfo, deadline=True)
-        elif days is not None:  # by the local clock, across a change of the clocks too
-            moment = due.astimezone(policy.zone or due.tzinfo) + timedelta(days=days)
-        if moment and moment < due:
-            raise EtudeError(f"That is before the due date, {show_time(due, policy.zone)}.")
-        value = moment and moment.isoformat()
-        return self._rule(GradebookEvent("extension", value, self.id_of(student), comment=comment))
-
-    def excuse(self, student: str, undo: bool, comment: str) -> list[str]:
-        return self._rule(
-            GradebookEvent("excused", None if undo else True, self.id_of(student), comment=comment)
-        )
-
-    def void(self, variable: str, undo: bool, comment: str) -> None:
-        bank, listed = self.course.bank, self.course.context(self.name).assignment.problems
-        held = [
-            each
-            for stored_variants in self.course.store.variants(self.name).values()
-            for each in stored_variants.values()
-        ]
-        known = {part.variable for each in held if each.record for part in each.record.parts}
-        undrawn = set(listed) - {each.problem for each in held}
-        for assigned in (preview(bank, name, 0) for name in undrawn & bank.problem_files.keys()):
-            known |= {variant.variable(name) for variant, name, _ in assigned.parts()}
-        known |= {
-            part.variable
-            for each in self.course.gradebook(self.name).results().values()
-            for part in each.parts
-        }
-        if variable not in known:
-            raise EtudeError(
-                f"`{self.name}` has no part `{variable}`. {suggestion(variable, known)}"
-            )
-        self._rule(
-            GradebookEvent("void", None if undo else True, subject=variable, comment=comment)
-        )
-
-    def override(
-        self, student: str, variable: str, points: float | None, comment: str
-    ) -> list[str]:
-        id, table = self.id_of(student), read_grade_table(self.course, self.name)
-        replaced = None
-        if variable:
-            part_of(table.of(id), variable, points or 0)
-            replaced = self._marked_answer(table.of(id), variable)
-        elif not (points or 0) <= table.max_points:
-            raise EtudeError(f"`{self.name}` is worth at most {table.max_points:g} points.")
-        if points is not None and not comment.strip():
-            raise EtudeError(
-                "Say why in a comment (--comment). The student sees it, and the history keeps it."
-            )
-        return self._rule(
-            GradebookEvent("override", points, id, variable, comment, replaced=replaced)
-        )
-
-    def _marked_answer(self, own: StudentScore, variable: str) -> Replaced:
-        """Describe the answer that counts, as it was marked before any override."""
-        assert own.attempt
-        results = self.course.gradebook(self.name, self.policy.team(own.student)).results()
-        part = next(each for each in results[own.attempt.id].parts if each.variable == variable)
-        last = max(each.id for each in self._attempts(own.student))
-        return Replaced(answer=part.answer, credit=part.mark.credit, last=last)
-
-    def set_time(self, student: str, text: str, comment: str) -> list[str]:
-        """Say when an attempt was handed in: one that awaits a time, or else the latest."""
-        policy, own = self.policy, self._attempts(student)
-        waiting = (
-            each
-            for each in eligible_attempts(own, policy)
-            if each.marked_late and not submitted(each, policy)
-        )
-        attempt, due = next(waiting, own[-1]), policy.due()
-        moment = read_time(text, policy.zone or (due.tzinfo if due else None)).isoformat()
-        copies = [
-            each for each in own if (each.digest, each.serial) == (attempt.digest, attempt.serial)
-        ]
-        return self._rule(
-            *(
-                GradebookEvent("submitted", moment, each.student, str(each.id), comment)
-                for each in copies
-            )
-        )
-
-    def withdraw(self, student: str, number: int | None, undo: bool, comment: str) -> list[str]:
-        own = self._attempts(student)
-        if number and number > len(own):
-            raise EtudeError(f"`{student}` has {len(own)} attempts. `etude history` lists them.")
-        digest, value = own[(number or 0) - 1].digest, None if undo else True
-        copies = [each for each in own if each.digest == digest]  # partners have one each
-        return self._rule(
-            *(
-                GradebookEvent("withdrawn", value, each.student, str(each.id), comment)
-                for each in copies
-            )
-        )
-
-    def _attempts(self, student: str) -> list[Attempt]:
-        policy, attempts = self.policy, self.course.gradebook(self.name).attempts()
-        own = [each for id in policy.team(self.id_of(student)) for each in attempts.get(id, ())]
-        if not own:
-            raise EtudeError(f"`{student}` has handed nothing in.")
-        return in_order(own, policy)
-
-
-def staff_actions(course: CourseFolder, name: str) -> StaffActions:
-    if not course.policy(name).out_of:  # else it is an exam whose marks were imported
+def checked_policy(course: CourseFolder, name: str) -> Policy:
+    """Return the policy, or refuse a name that is neither an assignment nor an imported exam."""
+    policy = course.policy(name)
+    if not policy.out_of:
         course.assignment(name)
-    return StaffActions(course, name)
+    return policy
+
+
+def set_policy(
+    course: CourseFolder,
+    name: str,
+    *,
+    due: Time | None = None,
+    timezone: str | None = None,
+    late_penalty: float | None = None,
+    counts: ev.Counted | None = None,
+    attempts: int | None = None,
+    minutes: float | None = None,
+    feedback: Level | Literal["none"] | None = None,
+) -> list[str] | None:
+    """Set what is given. "none" takes `due` or `feedback` back, and 0 a limit."""
+    policy, new = checked_policy(course, name), list[GradebookEvent]()
+    local = zone(timezone) if timezone else policy.zone
+    _check_limits(attempts, minutes)
+    if not 0 <= (late_penalty or 0) <= 100 or counts not in (None, *get_args(ev.Counted)):
+        raise EtudeError("A penalty is at most 100%, and the latest, best or first attempt counts.")
+    if minutes:
+        require_private(course, course.assignment(name))
+    if timezone:
+        new.append(ev.TimeZone(timezone))
+    if due:
+        new.append(ev.DueDate(None if due == "none" else _time(due, local, deadline=True)))
+    if late_penalty is not None:
+        new.append(ev.LatePenalty(float(late_penalty)))
+    if counts:
+        new.append(ev.CountedAttempt(counts))
+    if feedback:
+        new.append(ev.FeedbackLevel(None if feedback == "none" else feedback))
+    changes_scores = bool(new)
+    if attempts is not None:
+        new.append(ev.AttemptLimit("", attempts or None))
+    if minutes is not None:
+        new.append(ev.TimeLimit(float(minutes) or None))
+    course.gradebook(name).append(new)
+    return None if changes_scores else []
+
+
+def allow(
+    course: CourseFolder,
+    name: str,
+    student: str,
+    *,
+    attempts: int | None = None,
+    extra_minutes: float | None = None,
+) -> list[str]:
+    """Give a student their own attempt limit, or extra time in an exam. 0 takes either back."""
+    policy, id = checked_policy(course, name), _id_of(course, student)
+    _check_limits(attempts, extra_minutes)
+    if extra_minutes and not policy.duration:
+        raise EtudeError(f"`{name}` is not timed. Give an extension instead.")
+    new: list[GradebookEvent] = [] if attempts is None else [ev.AttemptLimit(id, attempts or None)]
+    if extra_minutes is not None:
+        new.append(ev.ExtraTime(id, float(extra_minutes) or None))
+    course.gradebook(name).append(new)
+    return [] if extra_minutes is None else policy.team(id)  # extra time moves the due date
+
+
+def open_(
+    course: CourseFolder, name: str, *, at: Time | None = None, undo: bool = False
+) -> list[str]:
+    """Show the assignment on the server, from a time or else from now."""
+    policy = checked_policy(course, name)
+    if not undo and policy.duration:
+        require_private(course, course.assignment(name))
+    moment = _time(at, policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
+    course.gradebook(name).append([ev.Opening(None if undo else moment)])
+    return []
+
+
+def release(course: CourseFolder, name: str, what: ev.Released, *, undo: bool = False) -> list[str]:
+    """Show students their "grades", or the "solutions" too. Handing in ends."""
+    checked_policy(course, name)
+    course.gradebook(name).append([ev.Release(what, undo)])
+    return []
+
+
+def answer_regrade(
+    course: CourseFolder, name: str, student: str, part: str, reply: str
+) -> list[str]:
+    """Reply to a student's request for a regrade. To change the mark too, override it."""
+    policy, id = checked_policy(course, name), _id_of(course, student)
+    if not policy.awaits_regrade(id, part):
+        raise EtudeError(f"`{id}` has no open request about `{part}`.")
+    if not reply.strip():
+        raise EtudeError("Write a reply. The student sees it beside the mark.")
+    course.gradebook(name).append([ev.Regrade(id, part, "answered", comment=reply)])
+    return []
+
+
+def partners(
+    course: CourseFolder, name: str, students: Sequence[str], *, undo: bool = False
+) -> list[str]:
+    """Let students share a variant, a submission and a mark. They get the first one's variant."""
+    policy, new = checked_policy(course, name), list[ev.Partners]()
+    team = [student.id for student in course.students(students)] if students else []
+    if len(team) < 2 and not undo:
+        raise EtudeError("Name at least two students.")
+    for members in [[id] for id in team] if undo else [team]:
+        new += partnership(policy.including(new), members)
+    course.gradebook(name).append(new)
+    return team
+
+
+def extend(
+    course: CourseFolder,
+    name: str,
+    student: str,
+    *,
+    until: Time | None = None,
+    days: float | None = None,
+    undo: bool = False,
+    comment: str = "",
+) -> list[str]:
+    """Give a student a later due date: a time, or so many days after the class's."""
+    if (until is not None) + (days is not None) + undo != 1:
+        raise EtudeError("Give one of --until, --days and --undo.")
+    policy, id, moment = checked_policy(course, name), _id_of(course, student), None
+    if (due := policy.due()) is None:
+        raise EtudeError(f"`{name}` has no due date. Set it: `etude policy {name} --due`.")
+    if until is not None:
+        moment = _time(until, policy.zone or due.tzinfo, deadline=True)
+    elif days is not None:  # by the local clock, across a change of the clocks too
+        if not 0 <= days <= MOST_DAYS:
+            raise EtudeError(f"Give from 0 to {MOST_DAYS} days.")
+        moment = due.astimezone(policy.zone or due.tzinfo) + timedelta(days=days)
+    if moment and moment < due:
+        raise EtudeError(f"That is before the due date, {show_time(due, policy.zone)}.")
+    course.gradebook(name).append([ev.Extension(id, moment, comment=comment)])
+    return policy.team(id)
+
+
+def excuse(
+    course: CourseFolder, name: str, student: str, *, undo: bool = False, comment: str = ""
+) -> list[str]:
+    """Excuse a student from the assignment."""
+    policy, id = checked_policy(course, name), _id_of(course, student)
+    course.gradebook(name).append([ev.Excusal(id, undo, comment=comment)])
+    return policy.team(id)
+
+
+def void(
+    course: CourseFolder, name: str, part: str, *, undo: bool = False, comment: str = ""
+) -> None:
+    """Give a part's points to everyone who handed in."""
+    bank, listed = course.bank, course.context(name).assignment.problems
+    drawn = [each for own in course.store.variants(name).values() for each in own.values()]
+    known = {each.variable for stored in drawn if stored.record for each in stored.record.parts}
+    undrawn = set(listed) - {stored.problem for stored in drawn}
+    for assigned in (preview(bank, each, 0) for each in undrawn & bank.problem_files.keys()):
+        known |= {variant.variable(each) for variant, each, _ in assigned.parts()}
+    results = course.gradebook(name).results().values()
+    known |= {each.variable for result in results for each in result.parts}
+    if part not in known:
+        raise EtudeError(f"`{name}` has no part `{part}`. {suggestion(part, known)}")
+    course.gradebook(name).append([ev.Void(part, undo, comment=comment)])
+
+
+def override(
+    course: CourseFolder,
+    name: str,
+    student: str,
+    part: str = ev.TOTAL,
+    *,
+    points: float | None = None,
+    submitted_at: Time | None = None,
+    undo: bool = False,
+    comment: str = "",
+) -> list[str]:
+    """Set a student's points for a part or in total, or say when they handed in."""
+    if (points is not None) + (submitted_at is not None) + undo != 1:
+        raise EtudeError("Give one of --points, --submitted-at and --undo.")
+    policy, id = checked_policy(course, name), _id_of(course, student)
+    gradebook = course.gradebook(name, team := policy.team(id))
+    if submitted_at is not None:
+        own = _attempts(course, name, id, policy)
+        gradebook.append(_submission_times(own, submitted_at, policy, comment))
+        return team
+    table, replaced = read_grade_table(course, name), None
+    if part:
+        part_of(score := table.of(id), part, points or 0)
+        assert score.attempt
+        marked = next(p for p in gradebook.results()[score.attempt.id].parts if p.variable == part)
+        last = max(each.id for each in _attempts(course, name, id, policy))
+        replaced = ev.ReplacedAnswer(marked.answer, marked.mark.credit, last)
+    elif not 0 <= (points or 0) <= table.max_points:
+        raise EtudeError(f"`{name}` is worth at least 0 and at most {table.max_points:g} points.")
+    if points is not None and not comment.strip():
+        raise EtudeError(
+            "Say why in a comment (--comment). The student sees it, and the history keeps it."
+        )
+    points = None if points is None else float(points)
+    gradebook.append([ev.Override(id, part, points, replaced, comment=comment)])
+    return team
+
+
+def _submission_times(
+    own: list[Attempt], time: Time, policy: Policy, comment: str
+) -> list[ev.SubmissionTime]:
+    """Give the time to an attempt that awaits one, or else the latest, and to partners' copies."""
+    eligible, due = eligible_attempts(own, policy), policy.due()
+    attempt = next((a for a in eligible if a.marked_late and not submitted(a, policy)), own[-1])
+    moment = _time(time, policy.zone or (due.tzinfo if due else None))
+    copies = [
+        each for each in own if (each.digest, each.serial) == (attempt.digest, attempt.serial)
+    ]
+    return [ev.SubmissionTime(each.student, each.id, moment, comment=comment) for each in copies]
+
+
+def withdraw(
+    course: CourseFolder,
+    name: str,
+    student: str,
+    *,
+    attempt: int | None = None,
+    undo: bool = False,
+    comment: str = "",
+) -> list[str]:
+    """Keep an attempt from counting: the one with this number, or else the latest."""
+    policy, id = checked_policy(course, name), _id_of(course, student)
+    own = _attempts(course, name, id, policy)
+    if attempt is not None and not 1 <= attempt <= len(own):
+        raise EtudeError(f"`{student}` has {len(own)} attempts. `etude history` lists them.")
+    digest = own[(attempt or 0) - 1].digest
+    copies = [each for each in own if each.digest == digest]  # partners have one each
+    course.gradebook(name).append(
+        ev.Withdrawal(each.student, each.id, undo, comment=comment) for each in copies
+    )
+    return policy.team(id)
+
+
+def offer_for_practice(course: CourseFolder, problem: str, undo: bool) -> None:
+    if problem not in (known := course.bank.problem_files):
+        raise EtudeError(f"There is no problem `{problem}`. {suggestion(problem, known)}")
+    course.gradebook(COURSE_WIDE).append([ev.PracticeOffer(problem, undo)])
 
 
 def require_private(course: CourseFolder, exam: Assignment) -> None:
@@ -240,9 +282,22 @@ def require_private(course: CourseFolder, exam: Assignment) -> None:
         )
 
 
-def offer_for_practice(course: CourseFolder, problem: str, undo: bool) -> None:
-    if problem not in (known := course.bank.problem_files):
-        raise EtudeError(f"There is no problem `{problem}`. {suggestion(problem, known)}")
-    course.gradebook(COURSE_WIDE).rule(
-        [GradebookEvent("practice", None if undo else True, "", problem)]
-    )
+def _id_of(course: CourseFolder, student: str) -> str:
+    return course.students([student])[0].id
+
+
+def _time(time: Time, local: tzinfo | None, deadline: bool = False) -> datetime:
+    return read_time(str(time), local, deadline)
+
+
+def _check_limits(attempts: int | None, minutes: float | None) -> None:
+    if not 0 <= (attempts or 0) <= MOST_ATTEMPTS or not 0 <= (minutes or 0) <= MOST_MINUTES:
+        raise EtudeError(f"Allow up to {MOST_ATTEMPTS} attempts and {MOST_MINUTES} minutes.")
+
+
+def _attempts(course: CourseFolder, name: str, student: str, policy: Policy) -> list[Attempt]:
+    """Return all that the student's team has handed in, oldest first."""
+    by_student = course.gradebook(name, policy.team(student)).attempts()
+    if not by_student:
+        raise EtudeError(f"`{student}` has handed nothing in.")
+    return in_order([each for own in by_student.values() for each in own], policy)

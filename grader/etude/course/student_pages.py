@@ -15,7 +15,7 @@ from etude.assignment.student_assignment import StudentAssignment
 from etude.assignment.versions import version_of
 from etude.course.background import open_team
 from etude.course.handouts import draw_variants, whole
-from etude.course.staff_actions import StaffActions
+from etude.course.staff_actions import open_
 from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
 from etude.practice.copies import PracticeProblem
@@ -24,7 +24,7 @@ from etude.practice.questions import field_id, question_of
 from etude.practice.records import Question
 from etude.problem.part import Answer, Part
 from etude.render.handout import Format, handout_files
-from etude.scoring.policy import GradebookEvent
+from etude.scoring.events import VersionChoice
 from etude.submissions.intake import Submission
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
@@ -34,18 +34,17 @@ NOT_SHOWN = (
 )
 
 
-def open_assignment(desk: StaffActions, at: str | None, everyone: bool = True) -> None:
+def open_assignment(course: CourseFolder, name: str, at: str | None, everyone: bool = True) -> None:
     """Draw before opening, so that staff are the ones who meet a broken problem.
 
     Variants that are not drawn now are drawn when their students first ask.
     """
-    course, name = desk.course, desk.name
     if not _versions(course, name):
         if everyone or course.assignment(name).versions:
             draw_variants(course, name, jobs=None if everyone else 1)
         else:
             draw_variants(course, name, only=[course.students()[0].id], jobs=1)
-    desk.open(at)
+    open_(course, name, at=at)
 
 
 def _versions(course: CourseFolder, name: str) -> list[int]:
@@ -66,8 +65,8 @@ def variant_owner_of(course: CourseFolder, name: str, student: str) -> str:
     chosen = int(
         seeded(course.secret, name, "version", team.policy.team(student)[0]).choice(versions)
     )
-    course.gradebook(name).rule(
-        [GradebookEvent("version", chosen, student, comment="Handed out online.")]
+    course.gradebook(name).append(
+        [VersionChoice(student, chosen, comment="Handed out online.", source="etude")]
     )
     return f"#{chosen}"
 

@@ -13,11 +13,10 @@ from etude.gradebook.gradebook import Gradebook, NewAttempt
 from etude.lms.downloads import Download, Upload, open_download
 from etude.lms.moodle import participants, read_worksheet
 from etude.roster import file_name
-from etude.scoring.policy import GradebookEvent, Policy, partnership
+from etude.scoring.events import Partners, SubmissionTime, Withdrawal
+from etude.scoring.policy import Policy, partnership
 from etude.scoring.scores import Attempt, eligible_attempts, in_order, submitted
 from etude.submissions.intake import LARGEST_SUBMISSION, Submission, load
-
-FROM_LMS = "As the LMS lists them."
 
 
 @dataclass(frozen=True)
@@ -32,20 +31,20 @@ class Received:
 @contextmanager
 def open_uploads(
     group: ClassState, path: Path, worksheet: Path | None = None
-) -> Iterator[tuple[ClassState, Download, list[GradebookEvent]]]:
-    """Yield the class with the partners that the LMS names, its uploads, and those new rulings."""
+) -> Iterator[tuple[ClassState, Download, list[Partners]]]:
+    """Yield the class with the partners that the LMS names, its uploads, and those new events."""
     listed = participants(read_worksheet(worksheet)) if worksheet else {}
     with open_download(path, group.roster_index, listed) as download:
-        policy, new = group.policy, list[GradebookEvent]()
+        policy, new = group.policy, list[Partners]()
         for upload in download.uploads:
-            known = policy.latest("partners", upload.students[:1])
+            known = policy.latest(Partners, upload.students[:1])
             # The LMS may also undo a team that it made; one that staff made stays.
             speaks = len(upload.students) > 1 or (
-                upload.whole_team and known and known.comment == FROM_LMS
+                upload.whole_team and known and known.source == "lms"
             )
             if speaks and set(upload.students) != set(policy.team(upload.students[0])):
-                rulings = partnership(policy, list(upload.students), FROM_LMS)
-                policy, new = policy.including(rulings), [*new, *rulings]
+                partners = partnership(policy, list(upload.students), "lms")
+                policy, new = policy.including(partners), [*new, *partners]
         uploads = _by_team(download.uploads, policy)
         yield replace(group, policy=policy), replace(download, uploads=uploads), new
 
@@ -81,10 +80,10 @@ def receive(
 ) -> tuple[ClassState, Received]:
     """Store each upload under whoever handed it in."""
     digests: dict[str, str] = {}
-    timed: dict[str, str] = {}
-    with open_uploads(group, path, worksheet) as (group, download, rulings):
+    timed: dict[str, datetime] = {}
+    with open_uploads(group, path, worksheet) as (group, download, partners):
         gradebook, uploads = group.gradebook, download.uploads
-        gradebook.rule(rulings)
+        gradebook.append(partners)
         some_late = any(upload.late for upload in uploads)
         batch, stored = list(_doubtful(download)), gradebook.attempts()
         for upload in uploads:
@@ -100,7 +99,7 @@ def receive(
                     )
                 )
                 if submitted_at and (upload.late or not some_late):  # Canvas knows who was on time
-                    timed[student] = submitted_at.astimezone(UTC).isoformat()
+                    timed[student] = submitted_at.astimezone(UTC)
             if (
                 len(batch) >= STORED_AT_ONCE
                 or sum(len(each.content) for each in batch) > LARGEST_SUBMISSION
@@ -113,18 +112,19 @@ def receive(
         id: next(each for each in attempts[id][::-1] if each.digest == digests[id])
         for id in digests
     }
-    rulings = [
-        GradebookEvent("submitted", moment, id, str(own[id].id)) for id, moment in timed.items()
-    ]
-    rulings += _settled(download, attempts)
+    policy, withdrawals = group.policy, list(_settled(download, attempts))
     if as_new:
-        rulings += [
-            each for id in own for each in _making_latest(own[id], attempts[id], group.policy)
+        withdrawals += [
+            each for id in own for each in _making_latest(own[id], attempts[id], policy)
         ]
-    gradebook.rule(
-        each
-        for each in rulings
-        if group.policy.value(each.kind, each.student, each.subject) != each.value
+    times = [SubmissionTime(id, own[id].id, moment) for id, moment in timed.items()]
+    gradebook.append(
+        [each for each in times if each.at != policy.submission_time(each.student, each.attempt)]
+        + [
+            each
+            for each in withdrawals
+            if each.undo == policy.is_withdrawn(each.student, each.attempt)
+        ]
     )
     policy = group.course.policy(group.name)
     superseded = [
@@ -171,22 +171,16 @@ def _doubtful(download: Download) -> Iterator[NewAttempt]:
         yield from (NewAttempt(student, f"doubt {name}", empty) for student in students)
 
 
-def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[GradebookEvent]:
+def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[Withdrawal]:
     """Withdraw those places once it is known whose the file is."""
     known = {f"doubt {name}" for name, students in download.doubts.items() if not students}
     known -= {f"doubt {name}" for path in download.unmatched for name in path.split("/")}
     for attempt in (each for own in attempts.values() for each in own if each.digest in known):
-        yield GradebookEvent(
-            "withdrawn", True, attempt.student, str(attempt.id), "Its owner is now known."
-        )
+        yield Withdrawal(attempt.student, attempt.id, comment="Its owner is known.", source="etude")
 
 
-def _making_latest(
-    attempt: Attempt, own: list[Attempt], policy: Policy
-) -> Iterator[GradebookEvent]:
+def _making_latest(attempt: Attempt, own: list[Attempt], policy: Policy) -> Iterator[Withdrawal]:
     ordered = in_order(own, policy)
-    yield GradebookEvent("withdrawn", None, attempt.student, str(attempt.id))
+    yield Withdrawal(attempt.student, attempt.id, undo=True)
     for later in ordered[ordered.index(attempt) + 1 :]:
-        yield GradebookEvent(
-            "withdrawn", True, later.student, str(later.id), "An earlier file counts."
-        )
+        yield Withdrawal(later.student, later.id, comment="An earlier file counts.")

@@ -6,6 +6,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -54,6 +55,7 @@ class CourseFolder:
     timezone: str | None
     url: str | None = None  # where students reach the course server
     opened: Store | None = field(default=None, compare=False)  # a store to use, and not open anew
+    author: str = ""  # of the events that are added; by default, the user who runs etude
 
     @cached_property
     def bank(self) -> ProblemBank:
@@ -99,15 +101,21 @@ class CourseFolder:
         chosen = [enrolled[id] for id in dict.fromkeys(map(str.casefold, only))]
         return chosen or [student for student in enrolled.values() if student.active]
 
+    def signed_by(self, author: str) -> "CourseFolder":
+        """Return the same course, with all that it has read, to add events in someone's name."""
+        signed = copy(self)
+        vars(signed).update(author=author, store=self.store, bank=self.bank)
+        return signed
+
     def gradebook(self, assignment: str, only: Sequence[str] | None = None) -> Gradebook:
-        return Gradebook(self.store, assignment, only)
+        return Gradebook(self.store, assignment, only, self.author)
 
     def policy(self, assignment: str, student: str | None = None) -> Policy:
-        """Return all rulings, or only those that bear on one student."""
+        """Return the policy for the whole class, or only for one student and their partners."""
         only = None if student is None else [student]
-        policy = Policy(self.gradebook(assignment, only).rulings(), self.timezone)
+        policy = Policy(self.timezone).including(self.gradebook(assignment, only).events())
         if student is not None and (team := policy.team(student)) != only:
-            return Policy(self.gradebook(assignment, team).rulings(), self.timezone)
+            return Policy(self.timezone).including(self.gradebook(assignment, team).events())
         return policy
 
     def assignment(self, name: str) -> Assignment:

@@ -1,31 +1,28 @@
-"""What the store keeps of students' work: submissions, results, decisions and rulings."""
+"""What the store keeps of students' work: submissions, results and the log of events."""
 
 import getpass
 import math
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
-from msgspec import msgpack, structs
+from msgspec import ValidationError, json, msgpack, structs
 
-from etude.gradebook.schema import decisions, jobs, results, rulings, submissions
+from etude.errors import EtudeError
+from etude.gradebook.schema import events, jobs, results, submissions
 from etude.gradebook.store import Store
-from etude.grading.results import ManualGrades, Result
-from etude.problem import ManualGrade
-from etude.scoring.policy import GradebookEvent
+from etude.grading.results import Result
+from etude.scoring.events import GradebookEvent
 from etude.scoring.scores import Attempt
 
-_author = ContextVar("author", default="")
 _ATTEMPTS = sa.select(*submissions.c[Attempt.__struct_fields__]).order_by(submissions.c.id)
-_RULINGS = sa.select(*rulings.c[GradebookEvent.__struct_fields__]).order_by(rulings.c.id)
-_DECISIONS = decisions.select().order_by(decisions.c.id)
+_EVENTS = sa.select(events.c.event).order_by(events.c.id)
+_read_event = json.Decoder(GradebookEvent).decode
 _GRADED = sa.select(results.c.submission).join(submissions)
 _later = results.alias()
 _RESULTS = (
@@ -59,6 +56,7 @@ class Gradebook:
     store: Store
     assignment: str
     only: Collection[str] | None = None  # the students to read about; by default, all
+    author: str = ""  # of the events that are added; by default, the user who runs etude
 
     def _read(self, db: sa.Connection, query: Any, table: sa.Table) -> Any:
         """Read this assignment's rows: those of the whole class, and of the students in `only`."""
@@ -147,44 +145,23 @@ class Gradebook:
         with self.store.reading() as db:
             return [(in_utc(row.graded_at), _result(row.result)) for row in db.execute(query)]
 
-    def decisions(self) -> dict[str, ManualGrades]:
-        found: dict[str, ManualGrades] = defaultdict(dict)
+    def events(self) -> list[GradebookEvent]:
+        """Return the log, oldest first."""
         with self.store.reading() as db:
-            for row in self._read(db, _DECISIONS, decisions):
-                decision = ManualGrade(row.credit, row.meant, row.comment)
-                found[row.student][row.variable, row.answer] = decision
-        return dict(found)
+            return list(map(_read_event, self._read(db, _EVENTS, events).scalars()))
 
-    def decide(self, student: str, variable: str, answer: str, decision: ManualGrade) -> None:
-        about = {"assignment": self.assignment, "student": student, "variable": variable}
-        row = about | structs.asdict(decision) | {"answer": answer, "made_at": datetime.now(UTC)}
-        with self.store.transaction() as db:
-            db.execute(decisions.insert(), row)
-
-    def rulings(self) -> dict[str, list[GradebookEvent]]:
-        found = defaultdict(list)
-        with self.store.reading() as db:
-            for row in self._read(db, _RULINGS, rulings):
-                found[row.student].append(
-                    structs.replace(GradebookEvent(*row), made_at=in_utc(row.made_at))
-                )
-        return dict(found)
-
-    def rule(self, new: Iterable[GradebookEvent]) -> None:
-        signed = {"assignment": self.assignment, "author": _user(), "made_at": datetime.now(UTC)}
-        if rows := [structs.asdict(ruling) | signed for ruling in new]:
+    def append(self, new: Iterable[GradebookEvent]) -> None:
+        """Sign and date these events, and add all of them to the log or none."""
+        signature, rows = {"author": self.author or _login_name(), "made_at": datetime.now(UTC)}, []
+        for event in new:
+            try:  # one that could not be read back would make the whole log unreadable
+                _read_event(text := json.encode(structs.replace(event, **signature)).decode())
+            except (ValidationError, TypeError, UnicodeError) as error:
+                raise EtudeError(f"Nothing was stored, because of a bad value: {error}.") from error
+            rows.append({"assignment": self.assignment, "student": event.student, "event": text})
+        if rows:
             with self.store.transaction() as db:
-                db.execute(rulings.insert(), rows)
-
-
-@contextmanager
-def signed_by(author: str) -> Iterator[None]:
-    """Sign rulings with this name, and not with that of the user who ran the command."""
-    before = _author.set(author)
-    try:
-        yield
-    finally:
-        _author.reset(before)
+                db.execute(events.insert(), rows)
 
 
 def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
@@ -221,8 +198,8 @@ def in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _user() -> str:
+def _login_name() -> str:
     try:
-        return _author.get() or getpass.getuser()
+        return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return ""

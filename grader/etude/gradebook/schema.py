@@ -10,7 +10,6 @@ from sqlalchemy import (
     Date,
     DateTime,
     Double,
-    Float,
     ForeignKey,
     Index,
     Integer,
@@ -48,8 +47,8 @@ assignments = Table(
 )
 
 # What a whole class shares of one problem: its data files and its code parts' inputs.
-materials = Table(
-    "materials",
+shared_data = Table(
+    "shared_data",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("assignment", String, nullable=False),
@@ -65,11 +64,11 @@ variants = Table(
     "variants",
     metadata,
     Column("assignment", String, primary_key=True),
-    Column("holder", String, primary_key=True),
+    Column("variant_owner", String, primary_key=True),
     Column("problem", String, primary_key=True),
     Column("draw", Integer, primary_key=True),
     Column("current", Boolean, nullable=False),
-    Column("materials", ForeignKey("materials.id"), nullable=False),
+    Column("shared_data", ForeignKey("shared_data.id"), nullable=False),
     Column("params", LargeBinary, nullable=False),
     Column("orders", JSON, nullable=False),
     Column("cases", LargeBinary, nullable=False),
@@ -104,37 +103,15 @@ results = Table(
     Column("result", LargeBinary, nullable=False),
 )
 
-# A person's decisions. Each holds for as long as the answer's digest stays the same.
-decisions = Table(
-    "decisions",
+# The log, to which rows are only ever added. An empty `student` is the whole class.
+events = Table(
+    "events",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("assignment", String, nullable=False),
-    Column("student", ForeignKey("students.id"), nullable=False),
-    Column("variable", String, nullable=False),
-    Column("answer", String, nullable=False),
-    Column("credit", Float),
-    Column("meant", Text),
-    Column("comment", Text, nullable=False),
-    Column("made_at", DateTime(timezone=True), nullable=False),
-    Index(None, "assignment", "student"),
-)
-
-# Deadlines, extensions, overrides and the like. An empty `student` is the whole class.
-rulings = Table(
-    "rulings",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("assignment", String, nullable=False),
-    Column("kind", String, nullable=False),
-    Column("value", JSON(none_as_null=True)),
     Column("student", String, nullable=False),
-    Column("subject", String, nullable=False),
-    Column("comment", Text, nullable=False),
-    Column("author", String, nullable=False),
-    Column("made_at", DateTime(timezone=True), nullable=False),
-    Column("replaced", JSON(none_as_null=True)),
-    Index(None, "student", "assignment"),
+    Column("event", Text, nullable=False),  # a GradebookEvent, as JSON
+    Index(None, "assignment", "student"),
 )
 
 # Which course a database that is reached by URL belongs to.

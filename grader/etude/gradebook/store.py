@@ -56,16 +56,16 @@ class Store(Database):
     def shared_data(
         self, assignment: str, problems: Collection[str] = ()
     ) -> dict[int, tuple[str, SharedData]]:
-        """Return the materials of `problems`, and of all that anyone holds, oldest first."""
-        table = schema.materials
-        held = sa.select(schema.variants.c.problem).where(_current(assignment, None))
-        wanted = table.c.problem.in_(problems) | table.c.problem.in_(held)
+        """Return the data of `problems`, and of every current variant's problem, oldest first."""
+        table = schema.shared_data
+        drawn = sa.select(schema.variants.c.problem).where(_current(assignment, None))
+        wanted = table.c.problem.in_(problems) | table.c.problem.in_(drawn)
         query = table.select().where(table.c.assignment == assignment, wanted).order_by(table.c.id)
         with self.reading() as db:
             return {row.id: (row.problem, _shared_data(row)) for row in db.execute(query)}
 
     def save_file_names(self, id: int, public: Sequence[str], built_in: Sequence[str]) -> None:
-        update = schema.materials.update().where(schema.materials.c.id == id)
+        update = schema.shared_data.update().where(schema.shared_data.c.id == id)
         with self.transaction() as db:
             db.execute(update.values(public=public, built_in=built_in))
 
@@ -93,26 +93,26 @@ class Store(Database):
         """Return the problems of each assignment that has been built."""
         found = defaultdict(set)
         with self.reading() as db:
-            for row in db.execute(sa.select(*schema.materials.c["assignment", "problem"])):
+            for row in db.execute(sa.select(*schema.shared_data.c["assignment", "problem"])):
                 found[row.assignment].add(row.problem)
         return dict(found)
 
     def variant_owners(self, assignment: str, only: Collection[str] | None = None) -> set[str]:
-        query = sa.select(schema.variants.c.holder).where(_current(assignment, only))
+        query = sa.select(schema.variants.c.variant_owner).where(_current(assignment, only))
         with self.reading() as db:
             return set(db.scalars(query))
 
     def variants(
         self, assignment: str, only: Collection[str] | None = None
     ) -> dict[str, dict[str, StoredVariant]]:
-        """Return the current variants, by holder and problem."""
+        """Return the current variants, by owner and problem."""
         found: dict[str, dict[str, StoredVariant]] = defaultdict(dict)
         with self.reading() as db:
             for row in db.execute(schema.variants.select().where(_current(assignment, only))):
                 drawn = DrawnValues(row.params, row.orders)
                 record = msgpack.decode(row.record, type=ProblemRecord) if row.record else None
-                found[row.holder][row.problem] = StoredVariant(
-                    row.problem, row.draw, row.materials, drawn, _cases(row.cases), record
+                found[row.variant_owner][row.problem] = StoredVariant(
+                    row.problem, row.draw, row.shared_data, drawn, _cases(row.cases), record
                 )
         return dict(found)
 
@@ -123,7 +123,7 @@ class Store(Database):
         variants_by_owner: Mapping[str, Mapping[str, StoredVariant]],
         record: Assignment | None = None,
     ) -> None:
-        """Store new materials, whose ids are negative until then, and changed hands, at once."""
+        """Store changed variants and new shared data, whose ids are negative until then."""
         with self.transaction() as db:
             if record:
                 db.execute(schema.assignments.delete().where(schema.assignments.c.id == assignment))
@@ -132,7 +132,7 @@ class Store(Database):
             ids = {id: _save_shared_data(db, assignment, *each) for id, each in shared_data.items()}
             table = schema.variants
             for variant_owner, stored_variants in variants_by_owner.items():
-                own = (table.c.assignment == assignment) & (table.c.holder == variant_owner)
+                own = (table.c.assignment == assignment) & (table.c.variant_owner == variant_owner)
                 db.execute(table.update().where(own).values(current=False))
                 for stored in stored_variants.values():
                     values = {
@@ -146,10 +146,10 @@ class Store(Database):
                     if not kept.rowcount:
                         row = {
                             "assignment": assignment,
-                            "holder": variant_owner,
+                            "variant_owner": variant_owner,
                             "problem": stored.problem,
                             "draw": stored.draw,
-                            "materials": ids.get(stored.shared_data, stored.shared_data),
+                            "shared_data": ids.get(stored.shared_data, stored.shared_data),
                             "params": stored.drawn.params,
                             "orders": stored.drawn.orders,
                         }
@@ -174,12 +174,12 @@ def _current(assignment: str, variant_owners: Collection[str] | None) -> sa.Colu
     return (
         (table.c.assignment == assignment)
         & table.c.current
-        & _among(table.c.holder, variant_owners)
+        & _among(table.c.variant_owner, variant_owners)
     )
 
 
 def _save_shared_data(db: sa.Connection, assignment: str, problem: str, new: SharedData) -> int:
-    insert = schema.materials.insert().values(
+    insert = schema.shared_data.insert().values(
         assignment=assignment,
         problem=problem,
         files=msgpack.encode(new.files),

@@ -14,7 +14,7 @@ from etude.grading.answers import collect_answers
 from etude.grading.corrections import open_corrected
 from etude.grading.missing_parts import mark_as_handed_out
 from etude.grading.pytest_runner import PytestRunner
-from etude.grading.results import Flag, ManualGrades, PartResult, Result
+from etude.grading.results import WHOLE_FILE, Flag, ManualGrades, PartResult, Result
 from etude.problem import ManualGrade, Mark, Variant
 from etude.problem.parts.manual import Essay
 from etude.render.attachments import reference
@@ -26,9 +26,6 @@ from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
 from etude.submissions.owners import Cause
 from etude.submissions.parsed import ParsedSubmission
-
-# The variable under which a decision on the submission as a whole is stored.
-WHOLE_FILE = ""
 
 
 @dataclass(frozen=True)

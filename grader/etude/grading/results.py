@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from etude.problem import ManualGrade, Mark
 
+# In place of a variable, for a decision on the submission as a whole.
+WHOLE_FILE = ""
 # By variable and the digest of the answer that was ruled on.
 ManualGrades = dict[tuple[str, str], ManualGrade]
 

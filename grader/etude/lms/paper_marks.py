@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from etude import roster
 from etude.errors import EtudeError
@@ -16,10 +17,10 @@ from etude.lms.mark_columns import (
     read_columns,
 )
 from etude.roster import RosterIndex, Student
-from etude.scoring.policy import TOTAL, GradebookEvent, Policy
+from etude.scoring.events import TOTAL, Excusal, GradebookEvent, Override
+from etude.scoring.policy import Policy
 from etude.tables import Table, plain_header, read_table
 
-IMPORTED = "Imported from"
 ROUNDING = 0.011  # by which a sum that is saved to two places may be off
 _STATISTIC = re.compile(
     r"(class)?(average|avg|mean|median|mode|min|minimum|highest|lowest|count|sum|totals?"
@@ -28,16 +29,23 @@ _STATISTIC = re.compile(
 Row = Sequence[str]
 
 
+class PaperMark(NamedTuple):
+    student: str
+    points: float | None  # None if the row is blank or excused
+    is_excused: bool
+    comment: str
+
+
 def read_marks(
     path: Path, roster_index: RosterIndex, out_of: float, column: str | None
-) -> list[GradebookEvent]:
+) -> list[PaperMark]:
     """Return what the file says of each student that it lists. One bad row refuses all of it."""
     table = read_table(path, roster.has_identity, "an `id` or `email` column")
     listed, maxima = _student_rows(table, roster_index)
     rows, columns = [row for _, row, _ in listed], read_columns(table, maxima)
     with _naming(f"{path}"):
         chosen = mark_columns(columns, rows, out_of, column)
-    rulings: list[GradebookEvent] = []
+    marks: list[PaperMark] = []
     first_rows: dict[str, int] = {}
     for number, row, student in listed:
         id = _student(student, roster_index)
@@ -57,24 +65,21 @@ def read_marks(
                 _check_scale(total, out_of, columns, row)
         first_rows[id] = number
         parts = ", ".join(f"{each.header}: {value:g}" for each, value in points.items())
-        comment = f"{IMPORTED} {path.name}. {parts}".strip()
-        rulings.append(GradebookEvent("override", total, id, TOTAL, comment))
-        rulings.append(GradebookEvent("excused", excused or None, id, comment=comment))
+        marks.append(PaperMark(id, total, excused, f"Imported from {path.name}. {parts}".strip()))
     if chosen.total:
         with _naming(f"{path}"):
             _check_unit(chosen.total, rows, out_of, is_named=bool(column))
-    return rulings
+    return marks
 
 
-def changes(rulings: Sequence[GradebookEvent], policy: Policy) -> list[GradebookEvent]:
-    """Keep what differs from the last import, so that importing again undoes no later ruling."""
-
-    def last_imported(new: GradebookEvent) -> object:
-        own = reversed(policy.rulings.get(new.student, []))
-        same = (old for old in own if (old.kind, old.subject) == (new.kind, new.subject))
-        return next((old.value for old in same if old.comment.startswith(IMPORTED)), None)
-
-    return [ruling for ruling in rulings if ruling.value != last_imported(ruling)]
+def changes(marks: Sequence[PaperMark], log: Sequence[GradebookEvent]) -> Iterator[GradebookEvent]:
+    """Yield what differs from the last import, so that importing again undoes no later change."""
+    imported = Policy().including(event for event in log if event.source == "import")
+    for id, points, is_excused, comment in marks:
+        if points != (old.points if (old := imported.override(id)) else None):
+            yield Override(id, TOTAL, points, comment=comment, source="import")
+        if is_excused != imported.is_excused(id):
+            yield Excusal(id, undo=not is_excused, comment=comment, source="import")
 
 
 def _student(listed: Student, roster_index: RosterIndex) -> str | None:
@@ -186,7 +191,7 @@ def _check_scale(total: float, out_of: float, columns: Sequence[Column], row: Ro
     if len(stated) == 1 and stated[0].number(row) not in (None, out_of):
         raise EtudeError(
             f"`{stated[0].header}` is {stated[0].cell(row)}, but the exam is out of {out_of:g}. "
-            "Correct the sheet, or give --out-of."
+            "Correct the spreadsheet, or give --out-of."
         )
 
 

@@ -1,191 +1,205 @@
-"""Staff's rulings on an assignment. None is ever erased: the latest on each subject holds."""
+"""What an assignment's events add up to: the deadline, limits, teams and overrides in force."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Any, Literal, TypedDict
-
-from msgspec import Struct
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, tzinfo
+from typing import TypeVar, cast, get_args
 
 from etude.assignment.definition import Level
-from etude.times import zone
+from etude.grading.results import WHOLE_FILE, ManualGrades
+from etude.problem import ManualGrade
+from etude.scoring import events as ev
+from etude.scoring.events import GradebookEvent
+from etude.times import show_time, zone
 
-Kind = Literal[
-    "due", "timezone", "late-penalty", "counts", "out-of", "void",  # for the whole class
-    "extension", "excused", "override", "submitted", "withdrawn", "partners", "version",
-    "open", "duration", "grades-released", "solutions-released", "practice",  # on the server
-    "attempts", "extra-time", "regrade", "feedback",
-]  # fmt: skip
-Released = Literal["grades", "solutions"]
-TOTAL = ""
-
-
-class Replaced(TypedDict):
-    """The marked answer that an override of a part took the place of."""
-
-    answer: str  # its digest
-    credit: float | None
-    last: int  # the id of the newest attempt at that time
-
-
-class GradebookEvent(Struct, frozen=True):
-    kind: Kind
-    value: Any  # None takes an earlier ruling back
-    student: str = ""
-    subject: str = ""  # a part's variable, an attempt's id, or a problem
-    comment: str = ""
-    author: str = ""
-    made_at: datetime | None = None
-    replaced: Replaced | None = None
-
-    @property
-    def is_open(self) -> bool:
-        return bool(self.value == "asked")
+E = TypeVar("E", bound=ev.Event)
+_CLASS = ("",)
 
 
 @dataclass(frozen=True)
 class Policy:
-    # By student, where "" is the whole class; oldest first.
-    rulings: dict[str, list[GradebookEvent]]
+    """Make one with `Policy(course_zone).including(events)`. It holds no database."""
+
     course_zone: str | None = None
+    # By student, and then by kind and subject: the latest event, with its place in the log.
+    _held: Mapping[str, Mapping[object, tuple[int, GradebookEvent]]] = field(default_factory=dict)
+    _length: int = 0
 
-    def latest(
-        self, kind: Kind, students: Sequence[str] = ("",), subject: str = ""
-    ) -> GradebookEvent | None:
-        found = [
-            ruling
-            for student in students
-            for ruling in self.rulings.get(student, ())
-            if (ruling.kind, ruling.subject) == (kind, subject)
-        ]
-        last = max(reversed(found), key=lambda each: each.made_at or 0, default=None)
-        return last if last and last.value is not None else None
-
-    def value(self, kind: Kind, student: str = "", subject: str = "") -> Any:
-        ruling = self.latest(kind, [student], subject)
-        return ruling and ruling.value
+    def including(self, events: Iterable[GradebookEvent]) -> "Policy":
+        """Return the policy after these further events, which are given oldest first."""
+        changed: dict[str, dict[object, tuple[int, GradebookEvent]]] = {}
+        place = self._length
+        for place, event in enumerate(events, self._length + 1):
+            if event.student not in changed:
+                changed[event.student] = dict(self._held.get(event.student, {}))
+            topic = type(event), event.subject
+            key = (*topic, event.answer) if isinstance(event, ev.Decision) else topic
+            changed[event.student][key] = place, event
+        return Policy(self.course_zone, {**self._held, **changed}, place)
 
     def about(self, students: Sequence[str]) -> "Policy":
         """Return only what bears on these students, to send to a worker."""
-        kept = {id: self.rulings[id] for id in ("", *students) if id in self.rulings}
-        return Policy(kept, self.course_zone)
+        return replace(self, _held={id: self._held.get(id, {}) for id in (*_CLASS, *students)})
 
-    def including(self, new: Sequence[GradebookEvent]) -> "Policy":
-        rulings = dict(self.rulings)
-        for ruling in new:
-            rulings[ruling.student] = [*rulings.get(ruling.student, ()), ruling]
-        return Policy(rulings, self.course_zone)
+    def latest_events(self, students: Iterable[str] | None = None) -> list[GradebookEvent]:
+        """Return the events that no later one has replaced, oldest first."""
+        ids = self._held if students is None else students
+        held = dict(each for id in ids for each in self._held.get(id, {}).values())
+        return [held[place] for place in sorted(held)]
+
+    def latest(
+        self, kind: type[E], students: Sequence[str] = _CLASS, subject: str | int = ""
+    ) -> E | None:
+        """Return the last event of a kind about any of these students, unless it is an undo."""
+        last, event = 0, None
+        for id in students:
+            if (found := self._held.get(id, {}).get((kind, subject))) and found[0] > last:
+                last, event = found
+        return None if getattr(event, "undo", False) else cast(E | None, event)
 
     @property
     def zone(self) -> tzinfo | None:
-        name = self.value("timezone") or self.course_zone
+        name = event.name if (event := self.latest(ev.TimeZone)) else self.course_zone
         return zone(name) if name else None
 
     @property
-    def counts(self) -> Literal["latest", "best", "first"]:
-        return self.value("counts") or "latest"
+    def counts(self) -> ev.Counted:
+        return event.which if (event := self.latest(ev.CountedAttempt)) else "latest"
 
     @property
     def late_penalty(self) -> float | None:
-        return self.value("late-penalty")
+        return event.percent if (event := self.latest(ev.LatePenalty)) else None
 
     @property
     def out_of(self) -> float | None:
-        return self.value("out-of")
+        return event.points if (event := self.latest(ev.OutOf)) else None
 
     @property
     def duration(self) -> float | None:
-        return self.value("duration")
+        """The minutes allowed, if this is a timed exam."""
+        return event.minutes if (event := self.latest(ev.TimeLimit)) else None
 
     @property
     def feedback_level(self) -> Level | None:
-        return self.value("feedback")
+        return event.level if (event := self.latest(ev.FeedbackLevel)) else None
 
     @property
     def opens(self) -> datetime | None:
-        return self.moment(text) if (text := self.value("open")) else None
+        return event.at if (event := self.latest(ev.Opening)) else None
 
-    def is_released(self, what: Released) -> bool:
-        return bool(self.value("grades-released" if what == "grades" else "solutions-released"))
+    def is_released(self, what: ev.Released) -> bool:
+        return bool(self.latest(ev.Release, subject=what))
 
     def is_offered(self, problem: str) -> bool:
-        return bool(self.value("practice", "", problem))
+        return bool(self.latest(ev.PracticeOffer, subject=problem))
 
     def is_excused(self, student: str) -> bool:
-        return bool(self.value("excused", student))
+        return bool(self.latest(ev.Excusal, [student]))
 
-    def extension(self, student: str) -> datetime | None:
-        return self.moment(text) if (text := self.value("extension", student)) else None
+    def is_withdrawn(self, student: str, attempt: int) -> bool:
+        return bool(self.latest(ev.Withdrawal, [student], attempt))
 
-    def attempts_set_for(self, student: str = "") -> int | None:
-        return self.value("attempts", student)
-
-    def version(self, student: str) -> int | None:
-        return event.value if (event := self.latest("version", self.team(student))) else None
-
-    def override(self, student: str, variable: str = TOTAL) -> GradebookEvent | None:
-        return self.latest("override", self.team(student), variable)
-
-    def regrade(self, student: str, variable: str) -> GradebookEvent | None:
-        return self.latest("regrade", [student], variable)
-
-    def awaits_regrade(self, student: str, variable: str) -> bool:
-        return bool(self.value("regrade", student, variable) == "asked")
+    def submission_time(self, student: str, attempt: int) -> datetime | None:
+        """Return when an attempt was handed in, if staff have said so."""
+        return event.at if (event := self.latest(ev.SubmissionTime, [student], attempt)) else None
 
     def team(self, student: str) -> list[str]:
-        """Return the student and any partners. The first one's variant is handed to all."""
-        return self.value("partners", student) or [student]
+        """Return the student and any partners. They all get the first one's variant."""
+        event = self.latest(ev.Partners, [student])
+        return list(event.team) if event and event.team else [student]
+
+    def version(self, student: str) -> int | None:
+        event = self.latest(ev.VersionChoice, self.team(student))
+        return event.version if event else None
+
+    def extension(self, student: str) -> datetime | None:
+        return event.until if (event := self.latest(ev.Extension, [student])) else None
 
     def due(self, student: str = "") -> datetime | None:
-        """Return the student's own deadline. Partners share the latest of theirs."""
-        extended = [self.value("extension", member) for member in self.team(student)]
-        times = [datetime.fromisoformat(text) for text in [self.value("due"), *extended] if text]
-        if not self.value("due"):
+        """Return the class's deadline, or a student's own. Partners share the latest of theirs."""
+        if not (event := self.latest(ev.DueDate)) or not event.at:
             return None
-        return max(times) + timedelta(minutes=self.extra_time(student))
+        extended = filter(None, map(self.extension, self.team(student)))
+        return max([event.at, *extended]) + timedelta(minutes=self.extra_time(student))
 
     def extra_time(self, student: str) -> float:
         """Return the minutes that a student has on top of a timed exam's."""
-        ruling = self.latest("extra-time", self.team(student))
-        return ruling.value if ruling and self.value("duration") else 0
+        event = self.latest(ev.ExtraTime, self.team(student)) if self.duration else None
+        return (event and event.minutes) or 0
+
+    def attempts_set_for(self, *students: str) -> int | None:
+        """Return the limit that was last set for any of these students, or else for the class."""
+        event = self.latest(ev.AttemptLimit, students or _CLASS)
+        return event.attempts if event else None
 
     def attempt_limit(self, student: str = "") -> int | None:
-        ruling = self.latest("attempts", self.team(student)) or self.latest("attempts")
-        return ruling.value if ruling else 1 if self.value("duration") else None
+        limit = self.attempts_set_for(*self.team(student)) or self.attempts_set_for()
+        return limit or (1 if self.duration else None)
 
-    def open_regrades(self) -> list[GradebookEvent]:
-        """Return the students' requests that nobody has answered."""
-        latest = {
-            (each.student, each.subject): each
-            for own in self.rulings.values()
-            for each in own
-            if each.kind == "regrade"
+    def override(self, student: str, variable: str = ev.TOTAL) -> ev.Override | None:
+        event = self.latest(ev.Override, self.team(student), variable)
+        return event if event and event.points is not None else None
+
+    def part_overrides(self, student: str) -> dict[str, ev.Override | ev.Void]:
+        """Return what replaces a student's marks, by variable. A void outweighs an override."""
+        events = self.latest_events([*_CLASS, *self.team(student)])
+        overrides = {each.variable: each for each in events if isinstance(each, ev.Override)}
+        voids = {
+            each.variable: each for each in events if isinstance(each, ev.Void) and not each.undo
         }
-        return [each for each in latest.values() if each.value == "asked"]
+        return {k: each for k, each in overrides.items() if k and each.points is not None} | voids
 
-    def moment(self, text: str) -> datetime:
-        """Read a stored time. One that an LMS gave without a zone is in the assignment's."""
-        moment = datetime.fromisoformat(text)
-        due = self.due()
+    def regrade(self, student: str, variable: str) -> ev.Regrade | None:
+        return self.latest(ev.Regrade, [student], variable)
+
+    def awaits_regrade(self, student: str, variable: str) -> bool:
+        return bool((event := self.regrade(student, variable)) and event.is_open)
+
+    def open_regrades(self) -> list[ev.Regrade]:
+        """Return the students' requests that nobody has answered, oldest first."""
+        events = self.latest_events()
+        return [each for each in events if isinstance(each, ev.Regrade) and each.is_open]
+
+    def manual_grades(self, student: str) -> ManualGrades:
+        """Return the review decisions on a team's work, as the grader takes them."""
+        grades: ManualGrades = {}
+        for event in self.latest_events(self.team(student)):
+            match event:
+                case ev.PartCredit(_, variable, answer, credit):
+                    grades[variable, answer] = ManualGrade(credit, None, event.comment)
+                case ev.PartCorrection(_, variable, answer, text):
+                    grades[variable, answer] = ManualGrade(None, text, event.comment)
+                case ev.FileCorrection(_, answer, cells):
+                    grades[WHOLE_FILE, answer] = ManualGrade(None, json.dumps(cells), event.comment)
+                case ev.FileAcceptance(_, answer):  # a correction of the same file stays
+                    grades.setdefault((WHOLE_FILE, answer), ManualGrade(comment=event.comment))
+        return grades
+
+    def describe(self) -> str:
+        """Return what holds for the whole class, as `etude policy` prints it."""
+        due, opens, minutes = self.due(), self.opens, self.duration
+        released = filter(self.is_released, get_args(ev.Released))
         return (
-            moment
-            if moment.tzinfo
-            else moment.replace(tzinfo=self.zone or (due.tzinfo if due else UTC))
+            f"Due:          {show_time(due, self.zone) if due else 'no date'}\n"
+            f"Late penalty: {self.late_penalty or 0:g}% for each day begun\n"
+            f"Counts:       the {self.counts} attempt\n"
+            f"Open:         {f'from {show_time(opens, self.zone)}' if opens else 'no'}\n"
+            f"Attempts:     {self.attempt_limit() or 'no limit'}\n"
+            f"Time allowed: {f'{minutes:g} minutes' if minutes else 'no limit'}\n"
+            f"Feedback:     {self.feedback_level or 'as the assignment says'}\n"
+            f"Released:     {' and '.join(released) or 'nothing'}"
         )
 
 
-def partnership(policy: Policy, team: list[str], comment: str = "") -> list[GradebookEvent]:
-    """Return the rulings that make a team, and take its members out of their former ones."""
+def partnership(
+    policy: Policy, team: Sequence[str], source: ev.Source = "staff"
+) -> list[ev.Partners]:
+    """Return the events that make a team, and take its members out of their former ones."""
     left = {id for member in team for id in policy.team(member)} - set(team)
     teams = {id: [each for each in policy.team(id) if each not in team] for id in sorted(left)}
-    teams |= dict.fromkeys(team, team)
+    teams |= {id: list(team) for id in team}
     return [
-        GradebookEvent(
-            "partners",
-            members if len(members) > 1 else None,
-            id,
-            comment=comment,
-            made_at=datetime.now(UTC),
-        )
+        ev.Partners(id, tuple(members) if len(members) > 1 else None, source=source)
         for id, members in teams.items()
     ]

@@ -1,4 +1,4 @@
-"""From a student's attempts and staff's rulings to the mark that counts."""
+"""From a student's attempts and the assignment's policy to the score that counts."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,8 @@ from msgspec import Struct, structs
 
 from etude.grading.results import PartResult, Result
 from etude.problem.marks import Mark, verdict_for
-from etude.scoring.policy import TOTAL, GradebookEvent, Policy
+from etude.scoring.events import Override, Void
+from etude.scoring.policy import Policy
 
 Status = Literal["graded", "review", "missing", "excused"]
 
@@ -47,8 +48,14 @@ class StudentScore:
 
 
 def submitted(attempt: Attempt, policy: Policy) -> datetime | None:
-    text = policy.value("submitted", attempt.student, str(attempt.id)) or attempt.submitted_at
-    return policy.moment(text).astimezone(UTC) if text else None
+    """Return when it was handed in. A time that an LMS gave with no zone is in the assignment's."""
+    moment = policy.submission_time(attempt.student, attempt.id)
+    if not moment and attempt.submitted_at:
+        moment = datetime.fromisoformat(attempt.submitted_at)
+        if not moment.tzinfo:
+            due = policy.due()
+            moment = moment.replace(tzinfo=policy.zone or (due.tzinfo if due else UTC))
+    return moment and moment.astimezone(UTC)
 
 
 def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
@@ -66,7 +73,7 @@ def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
 
 def eligible_attempts(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     """Return the attempts that can count."""
-    kept = [each for each in attempts if not policy.value("withdrawn", each.student, str(each.id))]
+    kept = [each for each in attempts if not policy.is_withdrawn(each.student, each.id)]
     ordered = in_order(kept, policy)
     return {"latest": ordered[-1:], "first": ordered[:1], "best": ordered}[policy.counts]
 
@@ -79,29 +86,29 @@ def score_of(
         _of_attempt(student, each, results.get(each.id), policy)
         for each in eligible_attempts(attempts, policy)
     ]
-    own = max(
+    score = max(
         reversed(options),
         key=lambda each: each.points or 0,
         default=StudentScore(student, "missing"),
     )
     # The best attempt is not known while another could still overtake it.
     rivals = [
-        each for each in options if each.status == "review" and _ceiling(each) > (own.points or 0)
+        each for each in options if each.status == "review" and _ceiling(each) > (score.points or 0)
     ]
-    if rivals and own.status == "graded":
-        own = rivals[-1]
-    if ruling := policy.latest("override", policy.team(student), TOTAL):
-        note = f"Staff set the total to {ruling.value:g}. {ruling.comment}".strip()
-        own = replace(own, status="graded", points=ruling.value, notes=(note,), doubt="")
+    if rivals and score.status == "graded":
+        score = rivals[-1]
+    if total := policy.override(student):
+        note = f"Staff set the total to {total.points:g}. {total.comment}".strip()
+        score = replace(score, status="graded", points=total.points, notes=(note,), doubt="")
     if policy.is_excused(student):
-        own = replace(own, status="excused", points=None, notes=("Excused.",), doubt="")
-    return own
+        score = replace(score, status="excused", points=None, notes=("Excused.",), doubt="")
+    return score
 
 
-def _ceiling(own: StudentScore) -> float:
-    if not own.parts:
+def _ceiling(score: StudentScore) -> float:
+    if not score.parts:
         return math.inf
-    return sum(part.max_points if part.points is None else part.points for part in own.parts)
+    return sum(part.max_points if part.points is None else part.points for part in score.parts)
 
 
 def _of_attempt(
@@ -112,61 +119,55 @@ def _of_attempt(
         return StudentScore(student, "review", attempt=attempt, doubt=doubt)
     result = with_overrides(result, student, policy, attempt.id)
     doubt = result.flag.cause if result.flag else ""
-    own = StudentScore(student, result.status, result.points, result, attempt, doubt=doubt)
+    score = StudentScore(student, result.status, result.points, result, attempt, doubt=doubt)
 
-    due, moment, rate = (
-        policy.due(student),
-        submitted(attempt, policy),
-        policy.late_penalty,
-    )
+    due, moment, rate = policy.due(student), submitted(attempt, policy), policy.late_penalty
     if moment is None and attempt.marked_late:
         if not rate:
-            return replace(own, notes=("Late.",))
+            return replace(score, notes=("Late.",))
         unknown = "The LMS says that it is late, but not by how much."
-        return replace(own, status="review", doubt=f"{doubt} {unknown}".strip())
+        return replace(score, status="review", doubt=f"{doubt} {unknown}".strip())
     days = math.ceil((moment - due) / timedelta(days=1)) if due and moment else 0
     if days <= 0:
-        return own
+        return score
     percent = min(100, days * (rate or 0))
     note = f"{days} day{'s' * (days > 1)} late" + (f": {percent:g}% off." if percent else ".")
-    points = own.points and round(own.points * (1 - percent / 100), 6)
-    return replace(own, points=points, days_late=days, notes=(note,))
+    points = score.points and round(score.points * (1 - percent / 100), 6)
+    return replace(score, points=points, days_late=days, notes=(note,))
 
 
 def with_overrides(
     result: Result, student: str, policy: Policy, attempt: float = math.inf
 ) -> Result:
     """Apply the voided parts and the student's overrides. `attempt` is the stored one's id."""
-    if not any(id in policy.rulings for id in ("", *policy.team(student))):
+    if not (events := policy.part_overrides(student)):
         return result
-    return structs.replace(
-        result, parts=tuple(_ruled(part, student, policy, attempt) for part in result.parts)
-    )
+    parts = (_overridden(part, events.get(part.variable), attempt) for part in result.parts)
+    return structs.replace(result, parts=tuple(parts))
 
 
-def _is_overtaken(override: GradebookEvent, part: PartResult, attempt: float) -> bool:
-    """Say whether a later answer is better than both the override and the answer it was for.
+def _is_overtaken(override: Override, given: float, part: PartResult, attempt: float) -> bool:
+    """Say whether a later answer beats both the credit given and the answer that it was for.
 
-    One that awaits a person may be, so it goes on waiting.
+    One that awaits a person may do so, and goes on waiting.
     """
     was = override.replaced
-    if not was or attempt <= was["last"] or part.answer == was["answer"]:
+    if not was or attempt <= was.last_attempt or part.answer == was.answer:
         return False
     credit = 1.0 if part.mark.credit is None else part.mark.credit
-    return credit > max(was["credit"] or 0, override.value / part.max_points) + 1e-9
+    return credit > max(was.credit or 0, given) + 1e-9
 
 
-def _ruled(part: PartResult, student: str, policy: Policy, attempt: float) -> PartResult:
-    # A void comes first, since it gives everything; taking it back restores the override.
-    if ruling := policy.latest("void", subject=part.variable):
-        credit, words = 1.0, "This part is void, so everyone gets its points."
-    elif ruling := policy.latest("override", policy.team(student), part.variable):
-        if _is_overtaken(ruling, part, attempt):
-            return part
-        credit, words = ruling.value / part.max_points, "Staff set this mark."
-    else:
+def _overridden(part: PartResult, event: Override | Void | None, attempt: float) -> PartResult:
+    if event is None:
         return part
-    words = f"{words} {ruling.comment}".strip()
+    if isinstance(event, Void):
+        credit, words = 1.0, "This part is void, so everyone gets its points."
+    else:
+        credit, words = (event.points or 0) / part.max_points, "Staff set this mark."
+        if _is_overtaken(event, credit, part, attempt):
+            return part
+    words = f"{words} {event.comment}".strip()
     old = part.mark
     mark = Mark(
         verdict_for(credit),

@@ -18,7 +18,7 @@ def variant_owner_for(
     variant_owners: Collection[str],
     policy: Policy,
 ) -> str:
-    """Return the holder of the student's variant. Their files can choose only among their own."""
+    """Return whose variant the student answers. A file can choose only among the team's own."""
     own = [] if assignment.versions else [id for id in policy.team(student) if id in variant_owners]
     if not own and (version := policy.version(student)):
         return f"#{version}"

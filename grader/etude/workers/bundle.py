@@ -14,7 +14,9 @@ import ast
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import jinja2
 import jinja2.meta
@@ -26,12 +28,13 @@ from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.errors import EtudeError
 from etude.roster import RosterIndex, Student
-from etude.scoring.policy import GradebookEvent, Policy
+from etude.scoring.events import Partners, VersionChoice, Void
+from etude.scoring.policy import Policy
 
-FORMAT = 2  # 1 had no records of what was handed out
+FORMAT = 3  # 1 had no records of what was handed out, and 2 had no typed events
 Bundle = dict[str, bytes]
-# The other rulings, such as overrides and extensions, are students' records.
-_RULINGS = ("void", "partners", "version")
+# The other events, such as overrides and extensions, are students' records.
+_Bundled = Void | Partners | VersionChoice
 _ALIASES = ("sid", "login")
 
 
@@ -46,8 +49,9 @@ class _Context(_Header, rename={"shared_data": "materials"}):
 
 class _Class(Struct, rename={"variant_owners": "holders"}):
     students: list[Student]
-    rulings: dict[str, list[GradebookEvent]]
     variant_owners: list[str]
+    events: list[_Bundled] = []
+    rulings: dict[str, list[dict[str, Any]]] = {}  # in place of `events`, up to format 2
 
 
 @dataclass(frozen=True)
@@ -82,18 +86,13 @@ def bundle_class(
         Student(each.id, "", each.email, {k: v for k, v in each.aliases.items() if k in _ALIASES})
         for each in roster_index.students.values()
     ]
-    rulings = {
-        student: [
-            # Only the comment on a void part is meant for the class.
-            structs.replace(each, author="", comment=each.comment * (each.kind == "void"))
-            for each in own
-            if each.kind in _RULINGS
-        ]
-        for student, own in policy.rulings.items()
-    }
-    index = _Class(
-        students, {id: own for id, own in rulings.items() if own}, list(variants_by_owner)
-    )
+    events = [
+        # Only the comment on a void part is meant for the class.
+        structs.replace(each, author="", comment=each.comment * isinstance(each, Void))
+        for each in policy.latest_events()
+        if isinstance(each, _Bundled)
+    ]
+    index = _Class(students, list(variants_by_owner), events)
     variants = {
         _variants_file(n): msgpack.encode(stored_variants)
         for n, stored_variants in enumerate(variants_by_owner.values())
@@ -123,9 +122,19 @@ def open_context(folder: Path) -> AssignmentContext:
 
 def open_bundled_class(folder: Path) -> BundledClass:
     index = msgpack.decode((folder / "class.msgpack").read_bytes(), type=_Class)
-    return BundledClass(
-        RosterIndex(index.students), Policy(index.rulings), index.variant_owners, folder
+    old = sorted(
+        (each for own in index.rulings.values() for each in own), key=itemgetter("made_at")
     )
+    policy = Policy().including([*map(_as_event, old), *index.events])
+    return BundledClass(RosterIndex(index.students), policy, index.variant_owners, folder)
+
+
+def _as_event(old: dict[str, Any]) -> _Bundled:
+    if old["kind"] == "void":
+        return Void(old["subject"], undo=not old["value"], comment=old["comment"])
+    if old["kind"] == "partners":
+        return Partners(old["student"], old["value"] and tuple(old["value"]))
+    return VersionChoice(old["student"], old["value"])
 
 
 def _variants_file(number: int) -> str:

@@ -7,8 +7,8 @@ from werkzeug import Response
 
 from etude.course import feedback, practice_offers, review_page, staff, student_pages
 from etude.course.access import Access, access_to
-from etude.course.history import events
-from etude.course.staff_actions import COURSE_WIDE, StaffActions
+from etude.course.history import history
+from etude.course.staff_actions import COURSE_WIDE
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.roster import file_name
@@ -115,7 +115,7 @@ def student(name: str, student: str) -> str:
         shown=server().ask(feedback.feedback, name, own, "solutions"),
         sources=feedback.source_of(work) if work else {},
         editable=server().ask(review_page.editable_code, name, own) if own == counting else "",
-        events=events(StaffActions(course, name), student),
+        events=history(course, name, student),
     )
 
 

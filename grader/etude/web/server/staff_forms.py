@@ -7,13 +7,12 @@ from typing import Any, Concatenate, ParamSpec
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from etude.course import feedback, review_page, staff, student_pages
+from etude.course import feedback, review_page, staff, staff_actions, student_pages
 from etude.course.decisions import Remedy
-from etude.course.staff_actions import StaffActions, offer_for_practice
 from etude.errors import EtudeError
 from etude.gradebook import jobs
-from etude.gradebook.gradebook import signed_by
-from etude.scoring.policy import Released
+from etude.gradebook.folder import CourseFolder
+from etude.scoring.events import Released
 from etude.web.context import whole_number
 from etude.web.server.context import amount, person, server, text
 from etude.web.server.staff import STUDENT, require_assignment
@@ -25,7 +24,7 @@ pages.before_request(require_assignment)
 
 def _rule(
     name: str,
-    ruling: Callable[Concatenate[StaffActions, P], Any],
+    ruling: Callable[Concatenate[CourseFolder, str, P], Any],
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> None:
@@ -54,15 +53,16 @@ def _limits() -> tuple[int | None, float | None]:
 
 @pages.post("/practice")
 def offer() -> Response:
-    with signed_by(person().id):
-        offer_for_practice(server().course, text("problem"), _undo())
+    staff_actions.offer_for_practice(
+        server().course.signed_by(person().id), text("problem"), _undo()
+    )
     return redirect(url_for("staff.home", _anchor="practice"), 303)
 
 
 @pages.post("/<name>/open")
 def open_(name: str) -> Response:
     if _undo():
-        _rule(name, StaffActions.open, None, undo=True)
+        _rule(name, staff_actions.open_, undo=True)
         return _done("Students no longer see it.", name)
     _rule(name, student_pages.open_assignment, text("at") or None, everyone=False)
     return _done("It will open then." if text("at") else "It is open.", name)
@@ -74,16 +74,20 @@ def policy(name: str) -> Response:
     penalty = amount("penalty") or 0 if _changed("penalty") else None
     counts = text("counts") if _changed("counts") else None
     zone = text("timezone") if _changed("timezone") else None
-    if (penalty or 0) > 100 or counts not in (None, "latest", "best", "first"):
-        raise EtudeError("A penalty is at most 100%, and the latest, best or first attempt counts.")
-    _rule(name, StaffActions.set_limits, *_limits())
-    _rule(name, StaffActions.set_policy, due, zone, penalty, counts)
+    attempts, minutes = _limits()
+    given: dict[str, Any] = {
+        "due": due,
+        "timezone": zone,
+        "late_penalty": penalty,
+        "counts": counts,
+    }
+    _rule(name, staff_actions.set_policy, attempts=attempts, minutes=minutes, **given)
     return _done("The rules are saved.", name)
 
 
 @pages.post("/<name>/release/<any(grades, solutions):what>")
 def release(name: str, what: Released) -> Response:
-    _rule(name, StaffActions.release, what, _undo())
+    _rule(name, staff_actions.release, what, undo=_undo())
     return _done(f"The {what} are {'hidden again' if _undo() else 'released'}.", name)
 
 
@@ -95,15 +99,18 @@ def mark_again(name: str) -> Response:
 
 @pages.post(f"{STUDENT}/allow")
 def allow(name: str, student: str) -> Response:
-    _rule(name, StaffActions.set_limits, *_limits(), student)
+    attempts, minutes = _limits()
+    _rule(name, staff_actions.allow, student, attempts=attempts, extra_minutes=minutes)
     if _changed("until"):
-        _rule(name, StaffActions.extend, student, text("until") or None, None, "")
+        _rule(
+            name, staff_actions.extend, student, until=text("until") or None, undo=not text("until")
+        )
     return _done("The allowances are saved.", name, student)
 
 
 @pages.post(f"{STUDENT}/excuse")
 def excuse(name: str, student: str) -> Response:
-    _rule(name, StaffActions.excuse, student, _undo(), "")
+    _rule(name, staff_actions.excuse, student, undo=_undo())
     return _done("No longer excused." if _undo() else "Excused.", name, student)
 
 
@@ -111,15 +118,25 @@ def excuse(name: str, student: str) -> Response:
 def override(name: str, student: str) -> Response:
     if (points := None if _undo() else amount("points")) is None and not _undo():
         raise EtudeError("Give the points.")
-    _rule(name, StaffActions.override, student, text("part"), points, text("comment"))
+    about = student, text("part")
+    _rule(
+        name, staff_actions.override, *about, points=points, undo=_undo(), comment=text("comment")
+    )
     return _done("The override is taken back." if _undo() else "The mark is set.", name, student)
 
 
 @pages.post(f"{STUDENT}/regrade")
 def answer(name: str, student: str) -> Response:
     if (points := amount("points")) is not None:
-        _rule(name, StaffActions.override, student, text("part"), points, text("comment"))
-    _rule(name, StaffActions.answer_regrade, student, text("part"), text("comment"))
+        _rule(
+            name,
+            staff_actions.override,
+            student,
+            text("part"),
+            points=points,
+            comment=text("comment"),
+        )
+    _rule(name, staff_actions.answer_regrade, student, text("part"), text("comment"))
     return _done("The request is answered.", name, student)
 
 

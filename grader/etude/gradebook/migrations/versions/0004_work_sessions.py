@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0004"
-down_revision = "0002"
+down_revision = "0003"
 
 _KEPT = ("responses", "outcomes", "mistakes")
 _FROM_COURSE = (
