@@ -1,4 +1,4 @@
-"""Mark sheets as people keep them: each is read rightly, or refused with its cause."""
+"""Spreadsheets of marks as people keep them: each is read rightly, or refused with its cause."""
 
 import zipfile
 from datetime import datetime
@@ -20,7 +20,7 @@ def marks(path, column=None):
 
 
 @pytest.fixture
-def sheet(tmp_path):
+def spreadsheet(tmp_path):
     def save(text):
         (tmp_path / "marks.csv").write_text(text.replace(" | ", "\n"))
         return tmp_path / "marks.csv"
@@ -67,8 +67,8 @@ def workbook(tmp_path):
         "id,Q1,Q2 | Out of,20,40 | ann,100%,31 | max,3/20,9 | Highest,20,31 | Std. dev.,1,2",
     ],
 )
-def test_a_sheet_gives_the_points_earned(sheet, text):
-    assert marks(sheet(text)) == [51, 12]
+def test_a_spreadsheet_gives_the_points_earned(spreadsheet, text):
+    assert marks(spreadsheet(text)) == [51, 12]
 
 
 @pytest.mark.parametrize(
@@ -99,9 +99,9 @@ def test_a_sheet_gives_the_points_earned(sheet, text):
         ("id,name,score | ann,Ann,40 | m9,Max,31", "`m9` is not one student"),
     ],
 )
-def test_a_doubtful_sheet_is_refused_with_its_cause(sheet, text, cause):
+def test_a_doubtful_spreadsheet_is_refused_with_its_cause(spreadsheet, text, cause):
     with pytest.raises(EtudeError, match=f"marks.csv.*{cause}"):
-        marks(sheet(text))
+        marks(spreadsheet(text))
 
 
 @pytest.mark.parametrize(
@@ -114,8 +114,8 @@ def test_a_doubtful_sheet_is_refused_with_its_cause(sheet, text, cause):
         ("id,Midterm (4107) | ann,0.5 | max,1", "Midterm (4107)", [0.5, 1]),
     ],
 )
-def test_excused_and_missing_students_and_a_named_column(sheet, text, column, expected):
-    assert marks(sheet(text), column) == expected
+def test_excused_and_missing_students_and_a_named_column(spreadsheet, text, column, expected):
+    assert marks(spreadsheet(text), column) == expected
 
 
 @pytest.mark.parametrize(("value", "shown_as"), [(0.85, "0%"), (0.85, "0.00%"), (85, '0"%"')])
