@@ -78,7 +78,7 @@ def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, student):
     )
     box.press("Enter")
     expect(part).to_contain_text("Not right")
-    lesson = part.locator(".incorrect .prose").inner_text()[:25]
+    mistake_feedback = part.locator(".incorrect .prose").inner_text()[:25]
     press(part, "Hint")
     expect(part.locator(".hint")).to_have_count(1)
     press(part, "Another hint")
@@ -92,11 +92,12 @@ def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, student):
     expect(page.locator(".solution")).to_have_count(0)
     page.get_by_role("link", name="Progress").click()
     expect(page.locator(".plot polyline")).to_have_count(1)
-    press(page.get_by_role("listitem").filter(has_text=lesson), "Practise this")
+    press(page.get_by_role("listitem").filter(has_text=mistake_feedback), "Practise this")
     again = current(page, student)
     assert again.id != work.id and again.item.question.problem == "poisson-mle"
 
 
+@pytest.mark.slow
 def test_the_editor_indents_runs_and_lets_the_keyboard_out(page, student):
     work = begin(student, "poisson-mle")
     page.goto(f"/exercises/{work.id}")
@@ -116,6 +117,7 @@ def test_the_editor_indents_runs_and_lets_the_keyboard_out(page, student):
     expect(part.locator(".note.correct")).to_contain_text("Right on all")
 
 
+@pytest.mark.slow
 def test_a_proof_is_ordered_by_keyboard_and_by_mouse(page, student):
     work = begin(student, "squares")
     page.set_viewport_size({"width": 1000, "height": 1600})
@@ -147,7 +149,8 @@ def test_a_proof_is_ordered_by_keyboard_and_by_mouse(page, student):
     expect(page.locator("#summary")).to_contain_text("2 of 3 parts right")
 
 
-def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, student):
+@pytest.mark.slow
+def test_an_exam_is_taken_reloaded_handed_in_and_reviewed(page, student):
     page.get_by_role("link", name="Mock exams").click()
     page.get_by_label("Midterm review").check()
     page.get_by_label("Minutes").fill("45")
@@ -172,6 +175,7 @@ def test_an_exam_is_sat_reloaded_handed_in_and_reviewed(page, student):
     expect(part_of(page, work, "estimate")).to_contain_text("Follows from your earlier answer")
 
 
+@pytest.mark.slow
 def test_the_page_follows_the_servers_clock(page, student, clock):
     work = Work(student, exams.start_assignment(student, "short", 1))
     page.goto(f"/exams/{work.id}")
@@ -183,6 +187,7 @@ def test_the_page_follows_the_servers_clock(page, student, clock):
     expect(page.locator(".total")).to_contain_text("3 of 6")
 
 
+@pytest.mark.slow
 def test_no_page_has_a_serious_finding_or_is_wider_than_a_phone(page, student, clock):
     poisson, squares, classifiers = (
         begin(student, name) for name in ("poisson-mle", "squares", "which-classifier")
@@ -244,6 +249,7 @@ def command(folder):
             process.kill()
 
 
+@pytest.mark.slow
 def test_a_killed_app_loses_nothing_typed_even_while_it_was_down(browser, tmp_path):
     write(tmp_path, {"course.toml": 'title = "Mine"', "assignments/private/exam.py": "1 / 0"})
     with tab(browser) as page:

@@ -1,7 +1,8 @@
-"""A student's and a teacher's whole journeys, in Chromium, with each page checked by axe-core."""
+"""A student's and a teacher's whole journeys, in Chromium."""
 
 import json
 
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
@@ -9,17 +10,12 @@ from support import etude
 from web.browsing import chromium, press, serious_findings, tab
 from web.serving import grades, printed_links, server, small_course
 
-checked = set()
-
 
 def check(page):
     page.wait_for_load_state()
-    if (seen := (page.viewport_size["width"], page.inner_text("main"))) in checked:
-        return
-    checked.add(seen)
-    page.evaluate(AXE_SCRIPT)
-    assert serious_findings(page) == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    if page.evaluate("'axe' in window"):
+        assert serious_findings(page) == [], page.url
 
 
 def follow(page, name):
@@ -79,7 +75,8 @@ def review_by_keyboard(page):
     follow(page, "hw")
 
 
-def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path):
+@pytest.mark.parametrize("with_axe", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path, with_axe):
     root = small_course(tmp_path, ["ann", "bob"])
     phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}
     with (
@@ -89,6 +86,8 @@ def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path):
         tab(browser, **phone) as ann,
         tab(browser) as bob,
     ):
+        for page in (staff, ann, bob) if with_axe else ():
+            page.add_init_script(AXE_SCRIPT)
         sign_in(staff, etude(root, "links", "--staff", "Prof", "--json").json["staff"][0]["link"])
         follow(staff, "hw")
         staff.get_by_label("Due").fill("2099-02-05T23:59")

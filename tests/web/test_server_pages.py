@@ -1,6 +1,9 @@
 """The server's rules, asked through its pages. The tests share one course, and its warm workers."""
 
+import base64
+import io
 import re
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import product
@@ -12,11 +15,24 @@ from flask import url_for
 from etude.course import background
 from etude.gradebook import jobs
 from etude.web.server import auth
-from support import etude, write, zipped
+from support import etude, notebook, write, zipped
 from web.serving import FILES, LOOP, Visitor, site_of, small_course, until
 
 MARKUP = "<img src=x onerror=alert(1)>"
-STUDENTS = ["ann", "bob", "cat", "dan", "dot", "eve", "fay", "gus", "hal", "ivy", "jon"]
+STUDENTS = [
+    "CS/21/042",
+    "ann",
+    "bob",
+    "cat",
+    "dan",
+    "dot",
+    "eve",
+    "fay",
+    "gus",
+    "hal",
+    "ivy",
+    "jon",
+]
 
 
 @pytest.fixture(scope="module")
@@ -314,7 +330,7 @@ def test_equivalent_formulas_are_one_case(site):
     assert "Case 1 of 2 j Next 2 students: ann , eve" in staff.read("/staff/doubt/review")
 
 
-def test_staff_pages_make_the_same_rulings_and_a_live_backup_holds_them(site, tmp_path):
+def test_staff_pages_make_the_same_events_and_a_live_backup_holds_them(site, tmp_path):
     staff, page = site.staff(), "/staff/doubt/students/ivy"
     for path, fields in [
         ("/staff/doubt/policy", {"due": "2099-07-01T12:00", "minutes": "20", "counts": "best"}),
@@ -329,7 +345,7 @@ def test_staff_pages_make_the_same_rulings_and_a_live_backup_holds_them(site, tm
     site.etude("backup", tmp_path / "live.zip")
     site.etude("restore", tmp_path / "live.zip", tmp_path / "copy")
     history = etude(tmp_path / "copy", "history", "doubt", "ivy").out
-    rulings = [
+    events = [
         "extension: 2099-07-02 12:00 BST",
         "duration: 20",
         "extra-time: 5",
@@ -338,12 +354,12 @@ def test_staff_pages_make_the_same_rulings_and_a_live_backup_holds_them(site, tm
         "total: 1",
         "excused",
     ]
-    assert [each for each in rulings if each not in history] == []
+    assert [each for each in events if each not in history] == []
 
 
 def test_a_flagged_file_waits_for_a_person(site):
-    notebook = site.student("ann").get("/assignments/limited/handout.ipynb").data
-    site.student("bob").upload("limited", notebook, "limited.ipynb")
+    handout = site.student("ann").get("/assignments/limited/handout.ipynb").data
+    site.student("bob").upload("limited", handout, "limited.ipynb")
     site.student("cat").upload("limited", "{ damaged", "limited.ipynb")
     staff = site.staff()
     site.marked("limited")
@@ -374,6 +390,22 @@ def test_what_students_write_stays_text_and_their_code_is_confined(site):
     assert "outside its folder" in own[1].text and "&lt;img src=x" in own[1].text
 
 
+def test_staff_download_any_file_of_a_student_whose_id_has_slashes(site):
+    essay = b"<script>alert('my essay')</script>"
+    files = {"work.ipynb.txt": notebook("essay_slope = '2*w'").encode(), "why.html": essay}
+    sent = [(io.BytesIO(content), name) for name, content in files.items()]
+    assert site.student("CS/21/042").post("/assignments/hw/upload", file=sent).status_code == 303
+    assert site.rows("hw")["CS/21/042"][0] == "review"
+
+    staff, address = site.staff(), "/staff/hw/students/CS~21~042"
+    assert address in staff.get("/staff/hw").text
+    page = staff.get(address).text
+    link = f"data:application/octet-stream;base64,{base64.b64encode(essay).decode()}"
+    assert f'<a download="why.html" href="{link}">' in page and "essay_slope = " in page
+    packed = zipfile.ZipFile(io.BytesIO(staff.get(f"{address}/attempts/1").data))
+    assert {name: packed.read(name) for name in packed.namelist()} == files
+
+
 def test_practice_offers_only_what_is_public_or_opened_and_not_held_back(site):
     ivy = site.student("ivy")
 
@@ -398,6 +430,7 @@ def test_practice_offers_only_what_is_public_or_opened_and_not_held_back(site):
     assert ivy.post(f"{part}/solution").status_code == 404
 
 
+@pytest.mark.slow
 def test_endless_loops_hold_nobody_else_up(site, monkeypatch):
     monkeypatch.setattr(background, "SLOW", 0.2)
     site.etude("open", "loops")
@@ -414,7 +447,7 @@ def test_a_preview_says_why_an_answer_cannot_be_read(site):
     assert "never closed" in reply.json["reading"]
 
 
-def test_a_mended_key_is_used_without_a_restart(site):
+def test_a_corrected_key_is_used_without_a_restart(site):
     before, file = site.server.course, "assignments/mine/loss.py"
     hand_in(site, "shared", "gus", slope="3w^2")
     assert site.rows("shared")["gus"] == ("graded", "6")

@@ -98,12 +98,13 @@ def test_two_processes_serve_one_course_from_postgresql(tmp_path):
             assert "Correct" in visitors[0].read("/assignments/quiz/attempts/1/feedback")
 
 
+@pytest.mark.slow
 def test_the_documented_nginx_serves_the_course_over_tls(tmp_path):
     if not (nginx := shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")):
         missing("nginx is not installed")
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        front = probe.getsockname()[1]
-    url, root = f"https://localhost:{front}", small_course(tmp_path, ["ann"])
+        public_port = probe.getsockname()[1]
+    url, root = f"https://localhost:{public_port}", small_course(tmp_path, ["ann"])
     write(root, {"course.toml": f'url = "{url}"'})
     etude(root, "open", "quiz")
     certify = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout ml.key -out ml.pem"
@@ -111,7 +112,7 @@ def test_the_documented_nginx_serves_the_course_over_tls(tmp_path):
     with server(root) as (_, port):
         site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/server.md").read_text(), re.DOTALL)[1]
         site = (
-            site.replace("443", f"127.0.0.1:{front}")
+            site.replace("443", f"127.0.0.1:{public_port}")
             .replace(":8000", f":{port}")
             .replace("/etc/ssl/etude", str(tmp_path))
         )
@@ -126,7 +127,7 @@ def test_the_documented_nginx_serves_the_course_over_tls(tmp_path):
                 until((tmp_path / "pid").exists)
                 trust = ssl.create_default_context(cafile=tmp_path / "ml.pem")
                 secure = remote(
-                    lambda: http.client.HTTPSConnection("localhost", front, context=trust)
+                    lambda: http.client.HTTPSConnection("localhost", public_port, context=trust)
                 )
                 link = printed_links(root)["ann"]
                 first = Visitor(secure, base=url).get(link.removeprefix(url))
