@@ -1,6 +1,7 @@
-"""Variants of built-in problems, for the tests that check their keys by another road."""
+"""Variants of built-in problems, for the tests that check their keys by an independent method."""
 
-from functools import cache
+from collections import defaultdict
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,13 +11,43 @@ from etude.problem.parts.choice import Lettered
 from etude.problem.parts.function import Runs
 from etude.sandbox import Outcome, pack, unpack
 
-LIBRARY = ProblemBank()
+BANK = ProblemBank()
+
+
+# By problem, the tests of its keys. test_bank.py makes each key wrong, and expects one to fail.
+KEY_CHECKS = defaultdict(dict)
+# test_bank.py adds a function here, which is given each variant before a test gets it.
+TAMPERING = []
+
+
+def checks_keys(*problems):
+    """Declare whose keys a test checks. With no names, its first parameter names the problem."""
+
+    def register(test):
+        (mark,) = getattr(test, "pytestmark", [None])
+        for number, case in enumerate(mark.args[1] if mark else [()]):
+            arguments = case if isinstance(case, tuple) else (case,)
+            for name in problems or arguments[:1]:
+                KEY_CHECKS[name][test.__name__, number] = partial(test, *arguments)
+        return test
+
+    return register
+
+
+def _tampered(variant):
+    for tamper in TAMPERING:
+        tamper(variant)
+    return variant
+
+
+def variant(name, seed=0):
+    return _tampered(_drawn(name, seed))
 
 
 @cache
-def variant(name, seed=0):
-    problem = LIBRARY.problem(name)
-    files = LIBRARY.files(problem)
+def _drawn(name, seed):
+    problem = BANK.problem(name)
+    files = BANK.files(problem)
     return problem.pose(problem.draw_variant(np.random.default_rng(seed), files), files)
 
 
@@ -25,12 +56,12 @@ def variants(name, count=8):
 
 
 def reference(name):
-    return LIBRARY.solutions(LIBRARY.problem(name).path)
+    return BANK.solutions(BANK.problem(name).path)
 
 
-def posed(name, **params):
+def with_params(name, **params):
     """Return the variant that has exactly these params."""
-    return LIBRARY.problem(name).pose(DrawnValues(pack(params), {}), Files())
+    return _tampered(BANK.problem(name).pose(DrawnValues(pack(params), {}), Files()))
 
 
 def key(variant, part):
@@ -46,6 +77,14 @@ def marks(variant, **answers):
             chosen = [answer] if isinstance(answer, str) else answer
             answers[name] = [part.letter(each) if each in part.options else each for each in chosen]
     return mark_variant(variant, answers)
+
+
+def accepts_its_reference(variant):
+    """Say whether a code part's `accept` function, if it has one, passes its reference."""
+    part = variant.parts["code"]
+    inputs = part.draw_cases(np.random.default_rng(0)).scored
+    results = zip(part.results(part.key, inputs), inputs, strict=True)
+    return not part.accept or all(part.accept(each, *unpack(case)) for each, case in results)
 
 
 def mark_code(variant, name, code, seed=0):

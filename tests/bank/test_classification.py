@@ -1,4 +1,4 @@
-"""The keys of the classification problems, each by another road."""
+"""The keys of the classification problems, each checked by an independent method."""
 
 from itertools import combinations_with_replacement, product
 
@@ -13,7 +13,7 @@ from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB, Multinom
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 
-from bank_support import key, mark_code, marks, reference, variant, variants
+from bank_support import checks_keys, key, mark_code, marks, reference, variant, variants
 from etude.derive import value_at
 
 
@@ -23,6 +23,7 @@ def drawn(name, names, count=6):
         yield each, *(each.params[param] for param in names.split())
 
 
+@checks_keys("bayes-optimal")
 def test_the_bayes_rule_is_the_best_of_all_rules():
     for each, table, prior, alarm, miss in drawn(
         "bayes-optimal", "conditionals prior false_alarm miss"
@@ -39,6 +40,7 @@ def test_the_bayes_rule_is_the_best_of_all_rules():
         assert (1 - t) * alarm == approx(t * miss)
 
 
+@checks_keys("naive-bayes-smoothing")
 def test_smoothing_agrees_with_scikit_learn():
     seen = set()
     for each, X, y, query, alpha in drawn("naive-bayes-smoothing", "X y query alpha", 16):
@@ -54,6 +56,7 @@ def test_smoothing_agrees_with_scikit_learn():
     assert len(seen) == 4
 
 
+@checks_keys("bag-of-words")
 def test_bag_of_words_agrees_with_scikit_learn():
     for each, totals, emails, message in drawn("bag-of-words", "totals emails message"):
         model = MultinomialNB(class_prior=emails / emails.sum()).fit(totals, [0, 1])
@@ -61,6 +64,7 @@ def test_bag_of_words_agrees_with_scikit_learn():
         assert key(each, "odds") == approx(np.diff(model.predict_log_proba([message])).item())
 
 
+@checks_keys("duplicated-features")
 def test_duplicated_features_agree_with_a_fit_on_copied_columns():
     m, rows = reference("duplicated-features").m, np.array(list(product((0, 1), repeat=3)))
     for each, prior, chances, seen, copies in drawn(
@@ -84,6 +88,7 @@ def gaussian_log_odds(x, means, deviations, prior):
     return one - zero + special.logit(prior)
 
 
+@checks_keys("gaussian-naive-bayes")
 def test_the_gaussian_line_agrees_with_the_densities():
     ref = reference("gaussian-naive-bayes")
     at = value_at({ref.mu_0: -0.7, ref.mu_1: 2.1, ref.sigma: 1.3, ref.p: 0.3})
@@ -113,6 +118,7 @@ def test_a_gaussian_intercept_may_be_built_on_a_wrong_slope():
     assert (ref.intercept_from_slope(slope) - intercept).expand() == 0
 
 
+@checks_keys("logistic-boundary")
 def test_the_logistic_boundary_fits_its_plot():
     for each, ends, known, asked, log_odds, threshold, changes in drawn(
         "logistic-boundary", "ends known asked log_odds threshold changes"
@@ -136,6 +142,7 @@ def penalised(w, X, y, lam):
     return value, (signs * special.expit(-margins)) @ X - lam * w
 
 
+@checks_keys("logistic-likelihood")
 def test_the_logistic_likelihood_agrees_with_finite_differences_and_a_grid():
     ref, grid, kinds = reference("logistic-likelihood"), np.linspace(-20, 20, 801), set()
     for each, xs, ys, lam, at in drawn("logistic-likelihood", "xs ys lam at", 8):
@@ -177,6 +184,7 @@ def test_the_usual_forms_of_the_logistic_derivatives_are_accepted():
     assert [marked[name].verdict for name in answers] == ["correct"] * 2
 
 
+@checks_keys("logistic-fit")
 def test_the_limit_and_the_strength_agree_with_scikit_learn():
     rng = np.random.default_rng(0)
     for each, size, positives, lam in drawn("logistic-fit", "size positives lam", 3):
@@ -190,6 +198,7 @@ def test_the_limit_and_the_strength_agree_with_scikit_learn():
         assert ours.coef_ == approx(theirs.coef_[0], abs=1e-5)
 
 
+@checks_keys("generative-discriminative")
 def test_generative_and_discriminative_keys():
     ref = reference("generative-discriminative")
     for each, methods, d, v, examples, before, after, floors, bayes in drawn(
@@ -215,6 +224,7 @@ def counted_cost(task, model, n=10**6, d=10**4, s=10**3, T=100):
     return kept * n * (1 if model == "bayes" else T) if task == "train" else kept
 
 
+@checks_keys("classifier-costs")
 def test_costs_agree_with_counts():
     sizes = {"n": 10**6, "d": 10**4, "s": 10**3, "T": 100}
     for each, matched, scaled, n, d, more in drawn(
@@ -234,6 +244,7 @@ def test_costs_agree_with_counts():
         assert list(key(each, "memory")) == kept
 
 
+@checks_keys("svm-margin")
 def test_the_margin_agrees_with_scikit_learn():
     for each, X, y, new, sign in drawn("svm-margin", "X y new sign", 12):
         model = SVC(kernel="linear", C=1e6, tol=1e-9).fit(X, y)
@@ -245,6 +256,7 @@ def test_the_margin_agrees_with_scikit_learn():
         assert key(each, "hinge") == approx(2 * hinge_loss([sign, -sign], scores), abs=1e-3)
 
 
+@checks_keys("kernel-features")
 def test_the_feature_map_gives_the_kernel():
     for each, gain, offset, u, v, features, degree in drawn(
         "kernel-features", "gain offset u v features degree"
@@ -320,6 +332,7 @@ def compact_map(X, c):
     return np.c_[np.full(len(X), c), np.sqrt(2 * c) * X, X**2, pairs]
 
 
+@checks_keys()
 @pytest.mark.parametrize(
     ("name", "peer"),
     [

@@ -1,4 +1,4 @@
-"""The keys of the four defining problems and the warm-up, each by another road."""
+"""The keys of the four defining problems and the warm-up, each checked by an independent method."""
 
 import warnings
 from collections import Counter
@@ -14,7 +14,16 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from bank_support import key, mark_code, marks, posed, reference, variant, variants
+from bank_support import (
+    checks_keys,
+    key,
+    mark_code,
+    marks,
+    reference,
+    variant,
+    variants,
+    with_params,
+)
 from etude.derive import value_at
 
 
@@ -23,6 +32,7 @@ def peak(log_density):
     return optimize.minimize_scalar(lambda rate: -log_density(rate), **options).x
 
 
+@checks_keys("poisson-mle")
 def test_poisson_keys_agree_with_scipy():
     ref = reference("poisson-mle")
     for each in variants("poisson-mle"):
@@ -34,12 +44,14 @@ def test_poisson_keys_agree_with_scipy():
         )
         best = peak(lambda rate, counts=counts: stats.poisson.logpmf(counts, rate).sum())
         assert key(each, "estimate") == pytest.approx(best, abs=1e-5)
+        assert at(key(each, "estimator")) == pytest.approx(best, abs=1e-5)
         assert value_at({ref.x: counts, ref.lam: best})(key(each, "condition")) == pytest.approx(
             0, abs=1e-4
         )
         assert key(each, "code")(counts) == pytest.approx(best, abs=1e-5)
 
 
+@checks_keys("gamma-poisson-map")
 def test_gamma_poisson_keys_agree_with_scipy():
     ref = reference("gamma-poisson-map")
     for each in variants("gamma-poisson-map"):
@@ -58,9 +70,11 @@ def test_gamma_poisson_keys_agree_with_scipy():
             log_joint(2)
         )
         assert key(each, "estimate") == pytest.approx(peak(log_joint), abs=1e-5)
+        assert value_at(data)(key(each, "mode")) == pytest.approx(peak(log_joint), abs=1e-5)
         assert key(each, "code")(counts, alpha, beta) == pytest.approx(peak(log_joint), abs=1e-5)
 
 
+@checks_keys("hessian-convexity")
 def test_hessians_agree_with_finite_differences_and_verdicts_with_eigenvalues():
     ref, rng = reference("hessian-convexity"), np.random.default_rng(0)
     for each in variants("hessian-convexity", 30):
@@ -86,6 +100,7 @@ def test_hessians_agree_with_finite_differences_and_verdicts_with_eigenvalues():
         assert key(each, "verdict") == {names[signs]}
 
 
+@pytest.mark.slow
 def test_the_three_verdicts_are_about_equally_common():
     counts = Counter(min(key(each, "verdict")) for each in variants("hessian-convexity", 90))
     assert len(counts) == 3 and min(counts.values()) >= 20
@@ -97,6 +112,7 @@ LOG_RATIO = {"size": 2, "terms": [("log", -1, (1, 0)), ("log", 1, (0, 1))]}
 FLAT_THEN_DOWN = {"size": 2, "terms": [("quadratic", 1, (0, 0, -1))]}
 
 
+@checks_keys("hessian-convexity")
 @pytest.mark.parametrize(
     ("params", "verdict"),
     [
@@ -107,7 +123,7 @@ FLAT_THEN_DOWN = {"size": 2, "terms": [("quadratic", 1, (0, 0, -1))]}
     ],
 )
 def test_known_curvatures(params, verdict):
-    assert key(posed("hessian-convexity", **params), "verdict") == {verdict}
+    assert key(with_params("hessian-convexity", **params), "verdict") == {verdict}
 
 
 @pytest.mark.parametrize(
@@ -134,13 +150,15 @@ def test_known_curvatures(params, verdict):
 )
 def test_evidence_is_checked(params, evidence, verdict):
     assert (
-        marks(posed("hessian-convexity", **params), evidence=evidence)["evidence"].verdict
+        marks(with_params("hessian-convexity", **params), evidence=evidence)["evidence"].verdict
         == verdict
     )
 
 
 def test_the_curvature_of_the_log_ratio_is_as_in_the_correction():
-    mark = marks(posed("hessian-convexity", **LOG_RATIO), evidence=([10, 1], [2, 1]))["evidence"]
+    mark = marks(with_params("hessian-convexity", **LOG_RATIO), evidence=([10, 1], [2, 1]))[
+        "evidence"
+    ]
     assert f"{24 / 25}" in mark.detail
 
 
@@ -166,6 +184,7 @@ def test_classifiers_do_as_scikit_learn_does(family):
         assert np.mean(ref.CLASSIFIERS[name](X[:140], y[:140], X[140:]) == theirs) > 0.95, name
 
 
+@checks_keys("which-classifier")
 def test_each_classifier_is_clearly_good_or_bad_and_good_about_half_the_time():
     drawn = variants("which-classifier", 40)
     for name in ("knn", "logistic", "quadratic", "bayes"):
@@ -175,14 +194,16 @@ def test_each_classifier_is_clearly_good_or_bad_and_good_about_half_the_time():
         assert [name in key(each, "good") for each in drawn] == list(scores >= 0.85)
 
 
+@checks_keys("which-classifier")
 def test_any_true_reason_is_accepted():
     scores = {"knn": 0.97, "logistic": 0.49, "quadratic": 0.51, "bayes": 0.46}
-    rings = posed("which-classifier", accuracy=scores, without_noise=scores)
+    rings = with_params("which-classifier", accuracy=scores, without_noise=scores)
     for reasons in (["line", "conic", "marginals"], ["conic", "conic", "conic"]):
         assert marks(rings, why=["well", *reasons])["why"].verdict == "correct"
     assert marks(rings, why=["well", "line", "line", "marginals"])["why"].verdict == "incorrect"
 
 
+@checks_keys("five-functions")
 @pytest.mark.parametrize(
     ("part", "peer"),
     [

@@ -7,7 +7,16 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
-from bank_support import key, mark_code, marks, posed, reference, variant, variants
+from bank_support import (
+    checks_keys,
+    key,
+    mark_code,
+    marks,
+    reference,
+    variant,
+    variants,
+    with_params,
+)
 from etude.derive import value_at
 
 
@@ -38,6 +47,7 @@ def each_of(name, count=4):
     """Run a test on some variants, with their params as its other arguments."""
 
     def decorate(check):
+        @checks_keys(name)
         def test():
             for each in variants(name, count):
                 check(partial(key, each), **each.params)
@@ -63,8 +73,8 @@ def test_coin(key, tosses, sizes, reported):
     )
 
 
-def test_four_heads_in_ten_and_another_road_to_the_estimator():
-    coin = posed("coin-mle", **variant("coin-mle").params | {"tosses": "HTTHTHTTHT"})
+def test_four_heads_in_ten_and_another_way_to_the_estimator():
+    coin = with_params("coin-mle", **variant("coin-mle").params | {"tosses": "HTTHTHTTHT"})
     assert key(coin, "estimate") == 0.4
     lines = ["h/theta = t/(1 - theta)", "1/theta - 1 = t/h", "theta = 1/(1 + t/h)"]
     assert marks(coin, solve=lines)["solve"].verdict == "correct"
@@ -72,7 +82,7 @@ def test_four_heads_in_ten_and_another_road_to_the_estimator():
 
 
 def test_a_miscounted_head_is_carried_into_the_pooled_estimate():
-    coin = posed(
+    coin = with_params(
         "coin-mle", tosses="HTTHTHTTHT", sizes=np.array([5, 25]), reported=np.array([1, 9])
     )
     assert marks(coin, estimate=0.3, pooled=13 / 40)["pooled"].credit == 0.5
@@ -123,7 +133,9 @@ def test_laplace(key, readings, extra, slide):
 
 
 def test_the_misprinted_laplace_density_integrates_to_two():
-    slide = posed("laplace-location", **variant("laplace-location").params | {"slide": (2, 2)})
+    slide = with_params(
+        "laplace-location", **variant("laplace-location").params | {"slide": (2, 2)}
+    )
     assert key(slide, "area") == 2
     mark = marks(slide, log_likelihood="-n log(2b) - sum(abs(x_i - mu))/(2b)")["log_likelihood"]
     assert (mark.credit, mark.mistake) == (0, "two-b-twice")
@@ -146,7 +158,7 @@ def test_beta_bernoulli(key, prior, heads, tails):
 
 
 def test_one_head_under_a_beta_prior():
-    coin = posed("beta-bernoulli", prior=np.array([2, 2]), heads=1, tails=0)
+    coin = with_params("beta-bernoulli", prior=np.array([2, 2]), heads=1, tails=0)
     assert list(key(coin, "shape")) == [3, 2]
     assert (key(coin, "mode"), key(coin, "mle")) == near((2 / 3, 1))
 
@@ -166,7 +178,7 @@ def test_dirichlet(key, alpha, counts, point):
 
 def test_multiplying_by_the_dirichlet_normaliser_is_wrong():
     drawn = {"alpha": np.array([2, 2, 2]), "point": np.array([0.2, 0.3, 0.5])}
-    prior = posed("dirichlet-categorical", counts=np.array([0, 2, 5]), **drawn)
+    prior = with_params("dirichlet-categorical", counts=np.array([0, 2, 5]), **drawn)
     mark = marks(prior, density=0.03 / 120)["density"]
     assert (mark.credit, mark.mistake) == (0, "times-normaliser")
 
@@ -176,6 +188,7 @@ def dirichlet_by_loop(labels, alpha):
     return [(list(labels).count(k) + each - 1) / total for k, each in enumerate(alpha)]
 
 
+@checks_keys()
 @pytest.mark.parametrize(
     ("name", "code"),
     [
@@ -205,6 +218,7 @@ def test_gaussian_posterior(key, readings, guess, noise, spread, target):
     assert at(key("log_posterior"), mu=grid[0], **numbers) == near(logged(readings)[0])
     assert key("values") == near(moments(readings))
     assert at(key("mean"), **numbers) == near(moments(readings)[0])
+    assert at(key("variance"), n=len(readings), **numbers) == near(moments(readings)[1])
     fewer, enough = (moments(np.full(int(key("size")) - k, guess))[1] for k in (1, 0))
     assert enough < target**2 < fewer
 
@@ -228,6 +242,7 @@ def test_fading_prior(key, priors, share, asked, percent, truths, rivals):
     assert mode((1, 1), 10) == near(share) != stats.beta.mean(1 + 10 * share, 11 - 10 * share)
 
 
+@checks_keys("fading-prior")
 def test_the_log_posterior_differs_by_a_constant_and_is_not_proportional():
     grid = np.array([0.2, 0.5, 0.7])
     kernel = stats.binom.logpmf(4, 10, grid) + stats.beta.logpdf(grid, 3, 2)
@@ -336,6 +351,19 @@ def test_every_drawn_model_against_an_optimiser(family):
 RAYLEIGH = {"family": "rayleigh", "form": "width", "k": 3, "xs": np.array([1, 2, 3, 2]), "ts": TS}
 
 
+@checks_keys("mle-derivation")
+def test_the_rayleigh_estimator_as_it_is_worked_out_on_paper():
+    answers = {
+        "log_likelihood": "sum(ln x) - 2n ln(theta) - sum(x^2)/(2 theta^2)",
+        "condition": "2n/theta = sum(x^2)/theta^3",
+        "estimator": "sqrt(sum(x^2)/(2n))",
+        "estimate": 1.5,
+    }
+    for part, answer in answers.items():  # one at a time, so that nothing is followed through
+        assert marks(with_params("mle-derivation", **RAYLEIGH), **{part: answer})[part].credit == 1
+
+
+@checks_keys("map-derivation")
 def test_a_right_derivation_as_a_student_types_it():
     answers = {
         "log_posterior": "-(2n + alpha + 1) ln(theta) - (sum(x^2)/2 + beta)/theta^2",
@@ -343,7 +371,7 @@ def test_a_right_derivation_as_a_student_types_it():
         "estimator": "sqrt((sum(x^2) + 2 beta)/(2n + alpha + 1))",
         "estimate": round((22 / 13) ** 0.5, 3),
     }
-    marked = marks(posed("map-derivation", alpha=4, beta=2, **RAYLEIGH), **answers)
+    marked = marks(with_params("map-derivation", alpha=4, beta=2, **RAYLEIGH), **answers)
     assert [mark.credit for mark in marked.values()] == [1] * 4
 
 
@@ -355,5 +383,5 @@ def test_a_slip_in_the_log_likelihood_is_followed_through(power, factor, credit)
         "estimator": f"sqrt(sum(x^2)/({power}))",
         "estimate": round((18 / factor) ** 0.5, 3),
     }
-    marked = marks(posed("mle-derivation", **RAYLEIGH), **answers)
+    marked = marks(with_params("mle-derivation", **RAYLEIGH), **answers)
     assert [mark.credit for mark in marked.values()] == [0, credit, credit, credit]

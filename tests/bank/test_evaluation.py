@@ -1,4 +1,4 @@
-"""The keys of the problems on evaluation, each by another road."""
+"""The keys of the problems on evaluation, each checked by an independent method."""
 
 from collections import Counter
 from itertools import pairwise, product
@@ -14,7 +14,17 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from bank_support import key, mark_code, marks, posed, reference, variant, variants
+from bank_support import (
+    BANK,
+    checks_keys,
+    key,
+    mark_code,
+    marks,
+    reference,
+    variant,
+    variants,
+    with_params,
+)
 from etude.derive import value_at
 
 MSE = "neg_mean_squared_error"
@@ -24,6 +34,7 @@ def params(each, names):
     return [each.params[name] for name in names.split()]
 
 
+@checks_keys("expected-loss")
 def test_expected_loss_agrees_with_listing_every_rule():
     for each in variants("expected-loss"):
         joint, seen, rule, alarm, miss = params(each, "joint seen rule alarm miss")
@@ -45,11 +56,12 @@ def test_expected_loss_agrees_with_listing_every_rule():
 def test_swapped_losses_are_charged_once():
     joint = np.array([[0.1, 0.15, 0.35], [0.25, 0.05, 0.1]])
     table = {"joint": joint, "seen": np.array([[2, 0, 6], [1, 1, 0]]), "rule": np.array([1, 0, 0])}
-    each = posed("expected-loss", alarm=8, miss=3, size=100, **table)
+    each = with_params("expected-loss", alarm=8, miss=3, size=100, **table)
     marked = marks(each, risk=1.5, least=1.5, spread=0.287)
     assert [marked[part].credit for part in ("risk", "least", "spread")] == [0, 1, 1]
 
 
+@checks_keys("error-sources")
 def test_error_sources_follow_their_definitions():
     for each in variants("error-sources"):
         bayes, risks, training, returned = params(each, "bayes risks training returned")
@@ -60,6 +72,7 @@ def test_error_sources_follow_their_definitions():
             assert key(each, part).tolist() == errors[shown]
 
 
+@checks_keys("error-sources")
 def test_each_ingredient_first_alters_the_error_that_the_key_names():
     def errors(distribution, rules, sample, optimiser):
         chance = np.random.default_rng(distribution).random(8)
@@ -74,8 +87,13 @@ def test_each_ingredient_first_alters_the_error_that_the_key_names():
         moved = [errors(*(seed * np.eye(4, dtype=int)[place])) for seed in range(12)]
         first = np.flatnonzero(np.ptp(moved, axis=0) > 1e-12)[0]
         assert ref.first_affected(ingredient) == list(ref.DEPENDS_ON)[first]
+    changes = BANK.module(BANK.problem_files["error-sources"]).CHANGES
+    for each in variants("error-sources", 2):
+        ingredients = [changes[change][0] for change in each.params["changes"]]
+        assert key(each, "causes") == [{ref.first_affected(name)} for name in ingredients]
 
 
+@checks_keys("bias-variance")
 def test_bias_and_variance_agree_with_an_exact_enumeration():
     def enumerated(weight, guess, size, mean, sd):
         """Each value is mean ± sd, so the number of high ones is binomial."""
@@ -111,6 +129,7 @@ def drawn_lines(name, *arguments):
     return [[line.get_ydata() for line in axes.lines] for axes in figure.axes]
 
 
+@checks_keys("learning-curves")
 def test_learning_curve_keys_can_be_read_from_the_figure():
     for each in variants("learning-curves", 3):
         budget = each.params["budget"]
@@ -126,12 +145,19 @@ def test_learning_curve_keys_can_be_read_from_the_figure():
             assert ("PQR"[k] in key(each, "hopeless")) == (training[-1] > target)
 
 
+@checks_keys("training-curves")
 def test_each_simulated_run_is_diagnosed_as_what_it_was_made_to_be():
     ref, rng = reference("training-curves"), np.random.default_rng(0)
     for kind in ref.KINDS * 200:
         assert ref.diagnose(*ref.simulate(rng, kind)) == kind
+    kinds = ["overfits", "underfits", "unfinished", "diverges"]
+    curves = np.array([ref.simulate(rng, kind) for kind in kinds])
+    runs = {"training": curves[:, 0], "validation": curves[:, 1], "run": 0}
+    each = with_params("training-curves", **variant("training-curves").params | runs)
+    assert key(each, "diagnosis") == [{kind} for kind in kinds]
 
 
+@checks_keys("training-curves")
 def test_early_stopping_agrees_with_a_sliding_window():
     for each in variants("training-curves"):
         errors, patience, run = params(each, "errors patience run")
@@ -147,6 +173,7 @@ def test_early_stopping_agrees_with_a_sliding_window():
             assert (name in key(each, "remedies")) == (text.startswith(loosens) == underfits)
 
 
+@checks_keys("holdout-leakage")
 def test_holdout_keys_agree_with_the_wording_and_with_scipy():
     telltales = ("all the stays", "on its own", "total bill", "best on the test set")
     for each in variants("holdout-leakage", 12):
@@ -159,6 +186,7 @@ def test_holdout_keys_agree_with_the_wording_and_with_scipy():
         )
 
 
+@checks_keys("cross-validation")
 def test_cross_validation_agrees_with_scikit_learn():
     for each in variants("cross-validation", 4):
         x, y, folds, k, penalties, size = params(each, "x y folds k penalties size")
@@ -172,6 +200,7 @@ def test_cross_validation_agrees_with_scikit_learn():
         assert key(each, "fits").tolist() == [len(fits), *set(fits)]
 
 
+@checks_keys("loss-functions")
 def test_losses_agree_with_scikit_learn():
     for each in variants("loss-functions", 4):
         y, predicted, labels, scores = params(each, "y predicted labels scores")
@@ -190,6 +219,7 @@ def test_losses_agree_with_scikit_learn():
         assert key(each, "margin") == pytest.approx(losses)
 
 
+@checks_keys("confusion-matrix")
 def test_confusion_matrix_keys_agree_with_scikit_learn():
     for each in variants("confusion-matrix", 4):
         truth, predicted, percent = params(each, "truth predicted percent")
@@ -210,6 +240,7 @@ def test_a_transposed_confusion_matrix_is_charged_once():
     assert (marked["counts"].mistake, marked["rates"].credit) == ("transposed", 1)
 
 
+@checks_keys("roc-auc")
 def test_roc_keys_agree_with_scikit_learn():
     for each in variants("roc-auc"):
         labels, scores, threshold, curve = params(each, "labels scores threshold curve")
@@ -230,6 +261,7 @@ def test_roc_keys_agree_with_scikit_learn():
         assert key(each, "cheapest") == cheapest
 
 
+@checks_keys("cohens-kappa")
 def test_kappa_agrees_with_scikit_learn():
     for each in variants("cohens-kappa"):
         first, second = np.divmod(np.repeat(range(9), each.params["counts"].ravel()), 3)
@@ -258,8 +290,9 @@ OPTIMISERS = {
 EVALUATIONS = {(5, 200): "training", (1, 160): "holdout", (5, 160): "folds", (200, 199): "one-out"}
 
 
+@checks_keys("method-anatomy")
 @pytest.mark.parametrize("seed", range(20))
-def test_the_script_does_what_the_key_says(seed):
+def test_the_program_does_what_the_key_says(seed):
     each, rng = variant("method-anatomy", seed), np.random.default_rng(seed)
     source = reference("method-anatomy").script(**each.params["method"])
     script = {"np": np, "rng": rng}
@@ -305,6 +338,7 @@ def stable_log_loss(labels, scores):
     return np.mean(np.maximum(0, -margins) + np.log(1 + np.exp(-abs(margins))))
 
 
+@checks_keys()
 @pytest.mark.parametrize(
     ("name", "part", "peer"),
     [

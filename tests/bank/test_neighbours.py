@@ -1,4 +1,4 @@
-"""The keys of the problems on neighbours, each by another road."""
+"""The keys of the problems on neighbours, each checked by an independent method."""
 
 from collections import Counter
 from itertools import combinations, count
@@ -10,13 +10,23 @@ from scipy.spatial.distance import cdist
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from bank_support import key, mark_code, marks, reference, variant, variants
+from bank_support import (
+    accepts_its_reference,
+    checks_keys,
+    key,
+    mark_code,
+    marks,
+    reference,
+    variant,
+    variants,
+)
 
 
 def drawn(each, names):
     return (each.params[name] for name in names.split())
 
 
+@checks_keys("distances")
 def test_distances_agree_with_scipy():
     for each in variants("distances"):
         X, query, cov, factor = drawn(each, "X query cov factor")
@@ -28,6 +38,7 @@ def test_distances_agree_with_scipy():
         assert key(each, "units") == [{"ABC"[table.argmin()]} for table in tables]
 
 
+@checks_keys("knn-by-hand")
 def test_knn_by_hand_agrees_with_scikit_learn():
     for each in variants("knn-by-hand"):
         X, query, labels, heights = drawn(each, "X query labels heights")
@@ -63,6 +74,7 @@ def winners_by_brute_force(lengths, labels, k):
     return found
 
 
+@checks_keys("knn-classifier")
 def test_tie_breaks_agree_with_brute_force():
     ref = reference("knn-classifier")
     for each in variants("knn-classifier", 40):
@@ -93,6 +105,7 @@ def smooth_by_softmax(X, y, Z, h):
     return special.softmax(-((cdist(Z, X) / h) ** 2) / 2, axis=1) @ y
 
 
+@checks_keys()
 @pytest.mark.parametrize(
     ("name", "peer"),
     [
@@ -103,6 +116,7 @@ def smooth_by_softmax(X, y, Z, h):
     ],
 )
 def test_other_implementations_earn_full_marks(name, peer):
+    assert accepts_its_reference(variant(name))
     for seed in range(3):
         assert mark_code(variant(name), "code", peer, seed).verdict == "correct"
 
@@ -114,6 +128,7 @@ def test_each_usual_bug_fails_many_inputs(name):
         assert (mark.mistake, mark.credit < 0.5) == (mistake, True)
 
 
+@checks_keys("kernel-regression")
 def test_kernel_regression_agrees_with_scikit_learn():
     for each in variants("kernel-regression"):
         x, y, query, h = drawn(each, "x y query h")
@@ -135,6 +150,7 @@ def test_error_curves_agree_with_scikit_learn():
     assert ref.error_curve(X, y, Z, truth) == pytest.approx(100 * np.array(errors))
 
 
+@checks_keys("choosing-k")
 def test_the_choice_of_k_can_be_read_from_the_curves():
     for each in variants("choosing-k", 4):
         curves, counts, other, copies = drawn(each, "curves counts other copies")
@@ -148,6 +164,7 @@ def test_the_choice_of_k_can_be_read_from_the_curves():
         assert key(each, "everyone") == pytest.approx(100 - 100 * accuracy)
 
 
+@checks_keys("curse-of-dimensionality")
 def test_the_curse_agrees_with_simulation():
     rng = np.random.default_rng(0)
     for each in variants("curse-of-dimensionality", 4):

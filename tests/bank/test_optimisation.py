@@ -1,4 +1,4 @@
-"""The keys of the optimisation problems, each by another road."""
+"""The keys of the optimisation problems, each checked by an independent method."""
 
 from itertools import permutations
 
@@ -9,7 +9,16 @@ from scipy import optimize, special, stats
 from sklearn.linear_model import SGDRegressor
 from sklearn.utils import gen_batches
 
-from bank_support import key, mark_code, marks, posed, reference, variant, variants
+from bank_support import (
+    checks_keys,
+    key,
+    mark_code,
+    marks,
+    reference,
+    variant,
+    variants,
+    with_params,
+)
 from etude.derive import value_at
 
 
@@ -17,6 +26,8 @@ def differences(f, at, h=1e-5):
     return np.array([(f(at + step) - f(at - step)) / (2 * h) for step in h * np.eye(len(at))])
 
 
+@checks_keys("matrix-gradients")
+@checks_keys("matrix-gradients")
 def test_shapes_agree_with_numpy():
     ref, size = reference("matrix-gradients"), {5: "n", 3: "d", 1: "1"}
     shapes = {"X": (5, 3), "A": (3, 3), "w": (3, 1), "b": (3, 1), "y": (5, 1)}
@@ -29,6 +40,8 @@ def test_shapes_agree_with_numpy():
             assert ref.shape(each) == "undefined"
         else:
             assert ref.shape(each) == size[found[0]] + size[found[1]]
+    for each in variants("matrix-gradients", 2):
+        assert key(each, "shapes") == [{ref.shape(product)} for product in each.params["products"]]
 
 
 def objective(penalty, weight, form, X, y, A, b):
@@ -39,6 +52,7 @@ def objective(penalty, weight, form, X, y, A, b):
     return f
 
 
+@checks_keys("matrix-gradients")
 def test_matrix_gradients_agree_with_finite_differences():
     ref = reference("matrix-gradients")
     for each in variants("matrix-gradients", 5):
@@ -51,11 +65,12 @@ def test_matrix_gradients_agree_with_finite_differences():
         assert on_data(key(each, "expand")[-1]) == pytest.approx(squares)
 
 
+@checks_keys("matrix-gradients")
 def test_matrix_algebra_may_be_typed_in_other_forms():
     data = {"X": [[1, 2], [1, -1], [2, 1]], "y": [1, 2, 1], "A": [[1, 2], [-1, 1]]}
     data = {name: np.array(value) for name, value in (data | {"b": [1, 2], "w": [2, 1]}).items()}
     own = {"penalty": "anchor", "weight": 3, "form": 2, "data": data}
-    each = posed("matrix-gradients", **variant("matrix-gradients").params | own)
+    each = with_params("matrix-gradients", **variant("matrix-gradients").params | own)
     lines = [
         "norm(X w - y)^2 + 3 norm(w - b)^2",
         "(X w)^T (X w) - 2 y^T X w + y^T y + 3 w^T w - 6 dot(b, w) + 3 b^T b",
@@ -81,7 +96,7 @@ def test_the_chord_gap_is_right_in_any_factored_form():
     [("sum", 2), ("maximum", 6), ("affine", 1), ("increasing", 3), ("sublevel", 2)],
 )
 def test_every_valid_order_of_a_proof_is_accepted_and_no_other(name, orders):
-    each = posed("convexity-proof", claim=name, weights=[2, 3], coefficients=(2, 3))
+    each = with_params("convexity-proof", claim=name, weights=[2, 3], coefficients=(2, 3))
     proof = each.parts["proof"]
     credits = [
         proof.compare(proof.written(order), proof.key).credit for order in permutations(proof.key)
@@ -118,9 +133,10 @@ def test_convexity_rules_agree_with_second_differences():
         assert safe == (not operation.fallacy), name
 
 
+@checks_keys("convexity-rules")
 def test_the_minimum_of_convex_functions_need_not_be_convex():
     names = ["min", "max", "square", "sum", "floor"]
-    each = posed("convexity-rules", names=names, a=2, b=3, subject=("min", -1, 1))
+    each = with_params("convexity-rules", names=names, a=2, b=3, subject=("min", -1, 1))
     for first, last in (("lines", "max"), ("mixed", "outer")):
         assert marks(each, claims=[first, "max", "parabolas", "sum", last])["claims"].credit == 1
     mark = marks(each, claims=["max", "max", "parabolas", "sum", "max"])["claims"]
@@ -132,10 +148,14 @@ def test_the_minimum_of_convex_functions_need_not_be_convex():
     assert marks(each, chord=[1, 2])["chord"].verdict == "unreadable"
 
 
+@checks_keys("gradient-descent")
 def test_gradient_descent_agrees_with_finite_differences():
+    ref = reference("gradient-descent")
     for each in variants("gradient-descent"):
         (a, b, c, d), point, rate, (heads, tails), guess = each.params.values()
         form = np.array([[a, b], [0, c]])
+        at_start = value_at({ref.u: point[0], ref.v: point[1]})(key(each, "gradient"))
+        assert at_start == pytest.approx((form + form.T) @ point + [d, 0])
         for part in ("first", "second"):
             point = point - rate * differences(lambda w, Q=form, d=d: w @ Q @ w + d * w[0], point)
             assert key(each, part) == pytest.approx(point, abs=1e-7)
@@ -143,6 +163,7 @@ def test_gradient_descent_agrees_with_finite_differences():
         assert key(each, "ascent") == pytest.approx(guess + 0.01 * (up - down) / 2e-6)
 
 
+@checks_keys("gradient-descent")
 def test_a_descent_that_works_in_place_earns_full_marks():
     def in_place(gradient, start, rate, steps, ascend):
         while steps:
@@ -160,6 +181,7 @@ def descend(slope, w, rate, steps):
     return np.array(path)
 
 
+@checks_keys("step-size")
 def test_step_size_limits_are_where_descent_begins_to_diverge():
     ref = reference("step-size")
     for each in variants("step-size"):
@@ -181,6 +203,7 @@ def test_step_size_limits_are_where_descent_begins_to_diverge():
             assert (abs(line) < 0.1) == (abs(plane).max() < 0.1) == (share < 1)
 
 
+@checks_keys("stochastic-gradient")
 def test_stochastic_gradient_agrees_with_scikit_learn():
     for each in variants("stochastic-gradient"):
         X, y, start, rate, picks, (n, size, epochs) = each.params.values()
@@ -194,6 +217,7 @@ def test_stochastic_gradient_agrees_with_scikit_learn():
         assert key(each, "updates") == epochs * len(list(gen_batches(n, size)))
 
 
+@checks_keys("stochastic-gradient")
 def test_mini_batches_by_finite_differences_earn_full_marks():
     def peer(X, y, start, rate, size, orders):
         for order in orders:
@@ -209,7 +233,7 @@ def test_mini_batches_by_finite_differences_earn_full_marks():
 
 def test_a_wrong_kind_of_step_costs_only_once():
     own = {"coefficients": [3, -2, 3, 1], "start": np.array([-1, -1]), "rate": 0.1}
-    each = posed("gradient-descent", tosses=[8, 4], guess=0.6, **own)
+    each = with_params("gradient-descent", tosses=[8, 4], guess=0.6, **own)
     for first, second, credit in [
         ([-1.3, -1.4], [-1.7, -1.98], 1),  # uphill twice
         ([-0.7, -0.54], [-0.488, -0.3136], 1),  # one variable at a time, twice

@@ -1,4 +1,4 @@
-"""The keys of the probability problems, each by another road."""
+"""The keys of the probability problems, each checked by an independent method."""
 
 from collections import Counter
 from fractions import Fraction
@@ -9,7 +9,7 @@ import pytest
 import sympy
 from scipy import integrate, special, stats
 
-from bank_support import key, mark_code, marks, posed, variant, variants
+from bank_support import checks_keys, key, mark_code, marks, variant, variants, with_params
 
 
 def chance(outcomes, event, given=lambda *_: True):
@@ -36,6 +36,7 @@ def boards(prior, camera, scan, flagged):
     }
 
 
+@checks_keys("bayes-rule")
 def test_bayes_rule_agrees_with_enumeration():
     for each in variants("bayes-rule"):
         for part, value in boards(**each.params).items():
@@ -51,6 +52,7 @@ def is_chain(text):
     return False
 
 
+@checks_keys("joint-table")
 def test_joint_table_agrees_with_simulation_and_the_chain_rule():
     rng = np.random.default_rng(0)
     for each in variants("joint-table", 12):
@@ -63,6 +65,7 @@ def test_joint_table_agrees_with_simulation_and_the_chain_rule():
         assert key(each, "identities") == set(filter(is_chain, products))
 
 
+@checks_keys("conditional-independence")
 def test_independence_is_a_table_of_rank_one():
     seen = Counter()
     for each in variants("conditional-independence", 60):
@@ -88,6 +91,7 @@ def test_independence_is_a_table_of_rank_one():
     assert len(seen) == 4 and all(12 <= count <= 42 for count in seen.values())
 
 
+@checks_keys("expectation-variance")
 def test_expectation_variance_agrees_with_scipy_and_convolution():
     for each in variants("expectation-variance"):
         values, chances, a, b, c, n = each.params.values()
@@ -102,6 +106,7 @@ def test_expectation_variance_agrees_with_scipy_and_convolution():
         assert key(each, "average") == pytest.approx(np.cov(averages, aweights=total, ddof=0))
 
 
+@checks_keys("entropy-and-kl")
 def test_entropy_and_kl_agree_with_scipy():
     seen = set()
     for each in variants("entropy-and-kl", 20):
@@ -116,6 +121,7 @@ def test_entropy_and_kl_agree_with_scipy():
     assert len(seen) == 4
 
 
+@checks_keys("entropy-and-kl")
 @pytest.mark.parametrize(
     ("part", "peer"),
     [
@@ -134,6 +140,7 @@ def numeric(formula):
     return sympy.lambdify(sorted(formula.free_symbols, key=str), formula)
 
 
+@checks_keys("common-densities")
 def test_common_densities_agree_with_scipy():
     for each in variants("common-densities", 6):
         mean, theta, labels, shapes, alpha, normal, peak = each.params.values()
@@ -155,7 +162,7 @@ def test_common_densities_agree_with_scipy():
 
 def test_the_misprinted_laplace_and_dirichlet_densities_are_marked_wrong():
     params = variant("common-densities").params | {"peak": [1, 3], "alpha": [2, 3, 2]}
-    each = posed("common-densities", **params)
+    each = with_params("common-densities", **params)
     right = marks(
         each,
         laplace="exp(-|x - 1|/3)/6",
@@ -171,7 +178,7 @@ def test_the_misprinted_laplace_and_dirichlet_densities_are_marked_wrong():
 
 
 def test_a_mistake_that_leaves_nothing_to_work_out_earns_no_follow_through():
-    each = posed("bayes-rule", prior=0.15, camera=[0.9, 0.2], scan=[0.8, 0.3], flagged=True)
+    each = with_params("bayes-rule", prior=0.15, camera=[0.9, 0.2], scan=[0.8, 0.3], flagged=True)
     certain = marks(each, flag=0.135, faulty=1, missed=0.015 / 0.865, second=1)
     assert [mark.credit for mark in certain.values()] == [0, 0, 1, 0]
     assert marks(each, flag=1.1, missed=-0.15)["missed"].credit == 0

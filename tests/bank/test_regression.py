@@ -1,4 +1,4 @@
-"""The keys of the problems on regression, each by another road."""
+"""The keys of the problems on regression, each checked by an independent method."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,16 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import DecisionTreeRegressor
 
-from bank_support import key, mark_code, marks, reference, variant, variants
+from bank_support import (
+    accepts_its_reference,
+    checks_keys,
+    key,
+    mark_code,
+    marks,
+    reference,
+    variant,
+    variants,
+)
 from etude.derive import value_at
 from etude.sandbox import pack
 
@@ -22,6 +31,7 @@ def lowest(loss, low=-100, high=100):
     return optimize.minimize_scalar(loss, bounds=(low, high), options={"xatol": 1e-9})
 
 
+@checks_keys("best-predictor")
 def test_the_best_predictor_agrees_with_an_optimiser():
     for each in variants("best-predictor"):
         joint, values = drawn(each, "joint values")
@@ -33,6 +43,7 @@ def test_the_best_predictor_agrees_with_an_optimiser():
         assert key(each, "blind") == pytest.approx(blind.fun)
 
 
+@checks_keys("table-features")
 def test_table_features_agree_with_pandas():
     for each in variants("table-features", 3):
         record, baseline, vehicle, ids = drawn(each, "record baseline vehicle ids")
@@ -55,6 +66,7 @@ def test_table_features_agree_with_pandas():
             assert marks(each, minutes=model.predict(fewer.loc[ids]))["minutes"].credit == 0
 
 
+@checks_keys("normal-equations")
 def test_the_normal_equations_agree_with_scikit_learn():
     columns = reference("normal-equations").COLUMNS
     for each in variants("normal-equations"):
@@ -70,6 +82,7 @@ def test_the_normal_equations_agree_with_scikit_learn():
             assert (name in key(each, "singular")) == (np.ptp(slopes) < 1e-9)
 
 
+@checks_keys("normal-equations", "ridge-as-map")
 def test_matrix_formulas_agree_with_finite_differences_and_scikit_learn():
     rng = np.random.default_rng(0)
     X, y, w = (rng.normal(size=shape).round(1) for shape in ((5, 2), 5, 2))
@@ -85,6 +98,7 @@ def test_matrix_formulas_agree_with_finite_differences_and_scikit_learn():
     assert at(key(variant("ridge-as-map"), "weights")) == pytest.approx(ridge.coef_)
 
 
+@checks_keys("gaussian-least-squares")
 def test_gaussian_keys_agree_with_scipy():
     ref = reference("gaussian-least-squares")
     for each in variants("gaussian-least-squares", 4):
@@ -102,6 +116,7 @@ def test_gaussian_keys_agree_with_scipy():
         assert at(key(each, "uneven")) == pytest.approx(lowest(lambda w, v=x**power: cost(w, v)).x)
 
 
+@checks_keys("ridge-as-map")
 def test_ridge_is_the_peak_of_the_posterior():
     for each in variants("ridge-as-map", 4):
         x, y, sigma, tau = drawn(each, "x y sigma tau")
@@ -140,6 +155,7 @@ def least_absolute_slope(x, y):
     return optimize.linprog(costs, A_eq=np.column_stack([x, eye, -eye]), b_eq=y, bounds=bounds).x[0]
 
 
+@checks_keys("robust-regression")
 def test_robust_keys_agree_with_scipy():
     ref = reference("robust-regression")
     for each in variants("robust-regression", 6):
@@ -162,6 +178,7 @@ def test_the_laplace_density_of_some_lecture_notes_is_marked_wrong():
     assert (mark.credit, mark.mistake) == (0, "two-in-exponent")
 
 
+@checks_keys("polynomial-features")
 def test_polynomial_models_agree_with_fitting_them():
     ref, points = reference("polynomial-features"), np.random.default_rng(0).normal(size=(60, 2))
     for each in variants("polynomial-features"):
@@ -180,6 +197,7 @@ def test_polynomial_models_agree_with_fitting_them():
             assert smallest == {next(exact, "none")}
 
 
+@checks_keys("tree-split")
 def test_the_split_agrees_with_scikit_learn():
     for each in variants("tree-split"):
         x, y = drawn(each, "x y")
@@ -225,6 +243,7 @@ def split_at_a_value(X, y):
     return max(((j, t) for j, x in enumerate(X.T) for t in x if t < x.max()), key=explained)
 
 
+@checks_keys()
 @pytest.mark.parametrize(
     ("name", "peer"),
     [
@@ -238,6 +257,7 @@ def split_at_a_value(X, y):
     ],
 )
 def test_other_implementations_earn_full_marks(name, peer):
+    assert accepts_its_reference(variant(name))
     for seed in range(2):
         assert mark_code(variant(name), "code", peer, seed).verdict == "correct"
 
@@ -251,6 +271,7 @@ def test_each_usual_bug_fails_many_inputs(name):
         assert (mark.mistake, mark.credit < 0.4) == (mistake, True)
 
 
+@checks_keys()
 @pytest.mark.parametrize(
     ("name", "part", "typed"),
     [
