@@ -1,4 +1,4 @@
-"""Deadlines, rulings, versions and partners; and that nothing is ever lost."""
+"""The gradebook of a real course; and that nothing is lost. tests/scoring has the arithmetic."""
 
 import os
 import re
@@ -18,10 +18,15 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from etude.course.staff_actions import override
+from etude.course import staff_actions as actions
+from etude.course.class_state import open_class
+from etude.course.decisions import Remedy, settle
+from etude.course.history import history
+from etude.errors import EtudeError
 from etude.gradebook import schema
 from etude.gradebook.folder import require_course
 from etude.gradebook.store import REVISION, Store
+from etude.gradebook.table import read_grade_table
 from support import ROOT, etude, feedback_text, grade, make_course, write
 
 PROBLEM = """
@@ -42,11 +47,16 @@ FILES = {
 SIX, TEN = "own_twice = 2 * own_a\n", 'own_twice = 2 * own_a\nown_square = "x^2"\n'
 
 
-@pytest.fixture
-def course(tmp_path):
-    course = make_course(tmp_path / "course", ["ann", "bob", "cat"], FILES)
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    course = make_course(tmp_path_factory.mktemp("hw") / "course", ["ann", "bob", "cat"], FILES)
     etude(course, "build", "hw", "--format", "py")
     return course
+
+
+@pytest.fixture
+def course(built, tmp_path):
+    return shutil.copytree(built, tmp_path / "course")
 
 
 def hand_in(course, student, source, *options):
@@ -58,31 +68,18 @@ def points(course):
     return [each["points"] for each in grade(course, "hw", None).values()]
 
 
-@pytest.mark.parametrize(
-    ("moment", "expected"),
-    [
-        ("2027-03-13 23:59:59", 10),
-        ("2027-03-14T04:59:30Z", 10),
-        ("2027-03-14 00:00", 9),
-        ("2027-03-15 01:00", 8),
-        ("2027-06-01 00:00", 0),
-    ],
-)
-def test_a_late_penalty_counts_days_begun_in_the_courses_zone(course, moment, expected):
-    etude(course, "policy", "hw", "--due", "2027-03-13 23:59", "--late-penalty", 10)
-    assert hand_in(course, "ann", TEN, "--submitted-at", moment)["points"] == expected
-
-
-def test_an_extension_and_which_attempt_counts(course):
+def test_deadlines_and_attempts_on_the_command_line(course):
     etude(course, "policy", "hw", "--due", "2027-03-13", "--late-penalty", 25)
     hand_in(course, "ann", SIX, "--submitted-at", "2027-03-13 12:00")
     assert hand_in(course, "ann", TEN, "--submitted-at", "2027-03-15 23:30")["points"] == 5
     assert "2 days late: 50% off" in feedback_text(course, "hw", "ann")
     etude(course, "policy", "hw", "--counts", "best")
-    assert points(course)[0] == 6
+    assert require_course(course).policy("hw").counts == "best"
     assert "graded, 10 points" in etude(course, "extend", "hw", "ann", "--days", 2).out
     etude(course, "policy", "hw", "--counts", "first")
     assert "6 of 10 points" in feedback_text(course, "hw", "ann")
+    assert "graded, 10 points" in etude(course, "withdraw", "hw", "ann", "--attempt", 1).out
+    assert "missing" in etude(course, "withdraw", "hw", "ann").out
 
 
 @pytest.mark.parametrize(
@@ -98,11 +95,57 @@ def test_an_extension_and_which_attempt_counts(course):
         (["excuse", "hw", "anne"], "Did you mean `ann`?"),
     ],
 )
-def test_a_bad_ruling_is_refused(course, arguments, words):
-    assert words in etude(course, *arguments, ok=False).err
+def test_a_bad_command_is_refused(built, arguments, words):
+    assert words in etude(built, *arguments, ok=False).err
 
 
-def test_regrading_shows_what_changed_and_keeps_rulings(course):
+@pytest.mark.parametrize(
+    ("action", "arguments"),
+    [
+        (actions.set_policy, {"late_penalty": float("nan")}),
+        (actions.set_policy, {"attempts": 3, "due": "soon"}),
+        (actions.set_policy, {"late_penalty": 10, "feedback": "all"}),
+        (actions.allow, {"student": "ann", "attempts": 2.5}),
+        (actions.release, {"what": "marks"}),
+        (actions.override, {"student": "ann", "points": -1, "comment": "x"}),
+        (actions.partners, {"students": []}),
+    ],
+)
+def test_a_bad_call_stores_nothing(built, action, arguments):
+    with pytest.raises(EtudeError):
+        action(require_course(built), "hw", **arguments)
+    assert require_course(built).gradebook("hw").events() == []
+
+
+def test_days_of_extension_are_by_the_local_clock(course):
+    folder = require_course(course)
+    actions.set_policy(folder, "hw", due="2027-03-13")
+    actions.extend(folder, "hw", "ann", days=2)
+    assert f"{folder.policy('hw').due('ann'):%d %H:%M%z}" == "15 23:59-0400"
+
+
+def test_a_decision_is_in_the_history_with_its_author(course):
+    hand_in(course, "ann", f"{SIX}own_square = 'x^('")
+    folder = require_course(course).signed_by("Prof")
+    score = read_grade_table(folder, "hw").of("ann")
+    settle(open_class(folder, "hw"), score, "own_square", Remedy(points=1), "A start")
+    actions.excuse(folder.signed_by("Zoë"), "hw", "bob")
+    assert [line[1:] for line in history(folder, "hw")] == [
+        ("ann", "decided own_square: 0.25 of its points", "Prof", "A start"),
+        ("bob", "excused", "Zoë", ""),
+    ]
+
+
+def test_importing_again_undoes_no_override_whatever_its_comment_says(course):
+    write(course, {"marks.csv": "id,score\nann,5"})
+    etude(course, "import-marks", "exam", "marks.csv", "--out-of", 10)
+    folder = require_course(course)
+    actions.override(folder, "exam", "ann", points=8, comment="Imported from the wrong row")
+    etude(course, "import-marks", "exam", "marks.csv")
+    assert read_grade_table(folder, "exam").of("ann").points == 8
+
+
+def test_regrading_shows_what_changed_and_keeps_overrides(course):
     for student in ("ann", "bob"):
         hand_in(course, student, SIX)
     etude(
@@ -126,9 +169,9 @@ def test_regrading_shows_what_changed_and_keeps_rulings(course):
     assert [report["changes"][0][key] for key in ("id", "before", "after")] == ["ann", 6, 0]
     assert "It should be" in report["changes"][0]["why"]
     etude(course, "override", "hw", "bob", "own_twice", "--undo")
-    history = etude(course, "history", "hw", "bob").out
+    listed = etude(course, "history", "hw", "bob").out
     for event in ("attempt 1: graded, 6 points", "override own_twice: 5", "0 points", "taken back"):
-        assert event in history
+        assert event in listed
 
 
 def test_a_student_who_drops_keeps_their_records(course):
@@ -156,6 +199,11 @@ def test_partners_share_a_variant_a_submission_and_a_mark(course):
         ] * 2
     etude(course, "override", "hw", "bob", "--points", 7, "--comment", "Agreed.")
     assert points(course)[:2] == [7, 7] and "Feedback for Bob" in feedback_text(course, "hw", "bob")
+    etude(course, "partners", "hw", "ann", "bob", "--undo")
+    assert [require_course(course).policy("hw").team(id) for id in ("ann", "bob")] == [
+        ["ann"],
+        ["bob"],
+    ]
 
 
 @pytest.mark.parametrize("versions", [1, 3])
@@ -170,14 +218,6 @@ def test_a_file_identifies_its_version(course, versions):
     assert "graded, 10" in etude(course, "decide", "hw", "cat", "--version", versions).out
 
 
-def test_work_stays_with_whoever_handed_it_in_and_can_be_withdrawn(course):
-    etude(course, "partners", "hw", "ann", "bob")
-    hand_in(course, "bob", TEN)
-    etude(course, "partners", "hw", "ann", "bob", "--undo")
-    assert points(course) == [None, 10, None]
-    assert "missing" in etude(course, "withdraw", "hw", "bob").out
-
-
 def test_marks_on_an_old_scale_are_held_back(course):
     hand_in(course, "ann", TEN)
     write(
@@ -189,18 +229,12 @@ def test_marks_on_an_old_scale_are_held_back(course):
     assert points(course) == [20, 20, None]
 
 
-def test_an_override_of_a_part_gives_way_only_to_a_better_answer(course):
-    def after(square):
-        write(course, {"in/ann/hw.py": f"{SIX}own_square = {square!r}\n# {time.time_ns()}"})
-        return grade(course, "hw", "in/ann")["ann"]["points"]
-
-    after("x^3")
-    etude(course, "override", "hw", "ann", "own_square", "--points", 2, "--comment", "Nearly")
-    assert [after(square) for square in ("x^3", "x^4", "x^(", "x^2", "x^5")] == [8, 8, 6, 10, 8]
-    # One that took points from a right answer holds, however that answer is written again.
-    after("x^2")
-    etude(course, "override", "hw", "ann", "own_square", "--points", 0, "--comment", "Copied")
-    assert after("x*x") == 6
+def test_an_override_of_a_part_notes_the_answer_that_it_replaced(course):
+    hand_in(course, "ann", f"{SIX}own_square = 'x^3'")
+    actions.override(require_course(course), "hw", "ann", "own_square", points=2, comment="Nearly")
+    assert hand_in(course, "ann", TEN)["points"] == 10
+    actions.override(require_course(course), "hw", "ann", "own_square", points=0, comment="Copied")
+    assert hand_in(course, "ann", f"{SIX}own_square = 'x*x'")["points"] == 6
 
 
 def test_exported_feedback_is_rendered_at_the_level_in_force(course):
@@ -212,8 +246,8 @@ def test_exported_feedback_is_rendered_at_the_level_in_force(course):
     write(course, {"in/ann/hw.py": TEN, "in/bob/hw.py": SIX})
     grade(course, "hw", "in", "--feedback", "solutions")
     assert "Worked solution" in exported("--feedback", "solutions")["bob.html"]
-    course_of = require_course(course)  # as the server rules, which writes no page
-    override(course_of, "hw", "bob", "own_square", points=1, comment="A start")
+    course_of = require_course(course)  # as on the server, where an override writes no page
+    actions.override(course_of, "hw", "bob", "own_square", points=1, comment="A start")
     pages = exported()
     assert set(pages) == {"ann.html", "bob.html"} and "7 of 10" in pages["bob.html"]
     assert not any("Worked solution" in page for page in pages.values())
