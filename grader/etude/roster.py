@@ -39,7 +39,7 @@ class Student:
     active: bool = True
 
 
-NOBODY = Student("", "", "")
+NOBODY = Student("", "", "")  # for a handout or a page that belongs to no student
 
 
 def file_name(id: str) -> str:
@@ -85,7 +85,7 @@ def read_roster(path: Path) -> list[Student]:
 
 
 def student_in(table: Table, row: Sequence[str]) -> Student | None:
-    """Return the student of a row, or None for staff and for Canvas's rows that are nobody."""
+    """Return the student of a row, or None for staff and for Canvas's other rows."""
     parts = table.cell(row, *FIRST_NAMES), table.cell(row, *LAST_NAMES)
     name = " ".join(parts).strip() if all(parts) else table.cell(row, *NAMES) or "".join(parts)
     email, login = table.cell(row, *EMAILS), table.cell(row, *LOGINS).removeprefix("#")
@@ -110,7 +110,7 @@ def student_in(table: Table, row: Sequence[str]) -> Student | None:
 
 
 class RosterIndex:
-    """Finds students by what a file calls them. Each answer lists all who fit."""
+    """Finds students by any id, name or address. A search returns the ids of all who match."""
 
     def __init__(self, students: Iterable[Student]) -> None:
         self.students = {student.id: student for student in students}
@@ -125,7 +125,7 @@ class RosterIndex:
                 self._index.setdefault((kind, value.casefold()), []).append(each.id)
 
     def find(self, value: str, *kinds: str) -> list[str]:
-        """Return the students who fit under the first kind of name that fits anyone."""
+        """Try each kind of identifier in turn, and return the first matches that are found."""
         found = (self._index.get((kind, value.casefold())) for kind in kinds if value)
         return next(filter(None, found), [])
 
@@ -135,36 +135,34 @@ class RosterIndex:
     def same_as(self, student: Student) -> str | None:
         """Return the id under which a student from another list is already known."""
         login, mailbox = student.aliases.get("login", ""), student.email.partition("@")[0]
-        certain = self.find(student.aliases.get("canvas", ""), "canvas") or self.find(
-            student.id, "id", "sid"
-        )
+        by_canvas_id = self.find(student.aliases.get("canvas", ""), "canvas")
+        certain = by_canvas_id or self.find(student.id, "id", "sid")
         if len(certain) == 1:
             return certain[0]
-        namesakes = self.named(student.name)
+        same_name = self.named(student.name)
+        by_mailbox = self.find(mailbox, "login") + self.find(login, "mailbox")
         for found in (
             self.find(student.email, "email", "login", "id"),
             self.find(login, "login", "id", "email"),
-            [
-                id
-                for id in self.find(mailbox, "login") + self.find(login, "mailbox")
-                if id in namesakes
-            ],
-            [id for id in namesakes if not _number(student) and len(namesakes) == 1],
+            [id for id in by_mailbox if id in same_name],
+            [id for id in same_name if not _number(student) and len(same_name) == 1],
         ):
-            if len(fitting := [id for id in found if _may_be_one(student, self.students[id])]) == 1:
+            if (
+                len(fitting := [id for id in found if _may_be_same(student, self.students[id])])
+                == 1
+            ):
                 return fitting[0]
         return None
 
 
 def _number(student: Student) -> str:
-    """Return the student's number without leading zeros, unless the id only stands in for one."""
-    stand_ins = (student.email, student.aliases.get("login"), student.aliases.get("canvas"))
-    return (student.aliases.get("sid") or ("" if student.id in stand_ins else student.id)).lstrip(
-        "0"
-    )
+    """Return the student number without leading zeros, or "" if their id is a login or address."""
+    not_numbers = (student.email, student.aliases.get("login"), student.aliases.get("canvas"))
+    number = student.aliases.get("sid") or ("" if student.id in not_numbers else student.id)
+    return number.lstrip("0")
 
 
-def _may_be_one(one: Student, other: Student) -> bool:
+def _may_be_same(one: Student, other: Student) -> bool:
     """Two numbers, or two email addresses, mean two people."""
     pairs = (_number(one), _number(other)), (one.email, other.email)
     return not any(
@@ -173,7 +171,7 @@ def _may_be_one(one: Student, other: Student) -> bool:
 
 
 def name_key(name: str) -> str:
-    """Return what stays of a name whatever its case, accents, punctuation and order."""
+    """Reduce a name so that case, accents, punctuation and word order do not matter."""
     letters = (
         each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each)
     )
@@ -188,13 +186,13 @@ def merged(
     If the list is the `whole` class, those who are not on it become inactive. By default it is
     taken to be that when it holds over half of the active students.
     """
-    roster_index = RosterIndex(known)
+    roster = RosterIndex(known)
     updated: dict[str, Student] = {}
     for student in listed:
-        old = roster_index.students.get(roster_index.same_as(student) or "", student)
+        old = roster.students.get(roster.same_as(student) or "", student)
         if old.id in updated:
             raise EtudeError(f"`{student.id}` and another row are both the student `{old.id}`.")
-        if old is student and (others := roster_index.find(student.email, "email")):
+        if old is student and (others := roster.find(student.email, "email")):
             raise EtudeError(
                 f"`{student.id}` has the email address of `{others[0]}`, who is already on the "
                 "roster. If they are one student, use that id."

@@ -17,9 +17,9 @@ from etude.errors import EtudeError
 
 LARGEST_TABLE = 20_000_000
 MOST_ROWS = 200_000
-LOWEST_HEADER = 30
+LAST_HEADER_ROW = 30
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
-Rows = Iterator[tuple[int, list[str]]]
+NumberedRows = Iterator[tuple[int, list[str]]]
 
 
 class _Uncomputed(str):
@@ -36,7 +36,7 @@ class Table:
     separator: str
 
     def column(self, *names: str) -> int | None:
-        """Return the place of the first of these plain names that the header has."""
+        """Return the index of the first of these columns that exists. See `plain_header`."""
         header = list(map(plain_header, self.header))
         return next((header.index(name) for name in names if name in header), None)
 
@@ -53,16 +53,20 @@ class Table:
 
 
 def plain_header(cell: str) -> str:
+    """Return a header as it is compared: `Student ID` becomes `studentid`."""
     return re.sub(r"[\W_]", "", cell).casefold()
 
 
 def read_table(path: Path, is_header: Callable[[list[str]], object], needs: str) -> Table:
-    """Find the header, which `is_header` knows by its plain names; it settles the separator."""
+    """Read the rows below the first that `is_header` accepts, trying each separator.
+
+    `needs` completes the error "... has no header with".
+    """
     if path.stat().st_size > LARGEST_TABLE:
         raise EtudeError(f"{path} is over {LARGEST_TABLE // 10**6} MB. Is it the right file?")
     tables = []
-    for separator, rows in _readings(path):
-        for _, header in islice(rows, LOWEST_HEADER):
+    for separator, rows in _candidates(path):
+        for _, header in islice(rows, LAST_HEADER_ROW):
             if is_header(list(map(plain_header, header))):
                 tables.append(
                     Table(path, header, list(_body(path, header, rows)), separator or ",")
@@ -77,7 +81,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], object], needs: str)
     return replace(tables[0], rows=[row for table in tables for row in table.rows])
 
 
-def _body(path: Path, header: list[str], rows: Rows) -> Rows:
+def _body(path: Path, header: list[str], rows: NumberedRows) -> NumberedRows:
     for number, row in rows:
         if number > MOST_ROWS:
             raise EtudeError(f"{path} has over {MOST_ROWS:,} rows. Is it the right file?")
@@ -90,7 +94,7 @@ def _body(path: Path, header: list[str], rows: Rows) -> Rows:
             yield number, [*row, *[""] * len(header)][: len(header)]
 
 
-def _readings(path: Path) -> Iterator[tuple[str, Rows]]:
+def _candidates(path: Path) -> Iterator[tuple[str, NumberedRows]]:
     """Yield the rows under each possible separator; or, with none, each sheet of a workbook."""
     if zipfile.is_zipfile(path):
         yield from (("", iter(rows)) for rows in _sheets(path))
@@ -104,7 +108,7 @@ def _readings(path: Path) -> Iterator[tuple[str, Rows]]:
         yield separator, _lines(path, text, separator)
 
 
-def _lines(path: Path, text: str, separator: str) -> Rows:
+def _lines(path: Path, text: str, separator: str) -> NumberedRows:
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         for row in rows:
@@ -117,7 +121,7 @@ def _lines(path: Path, text: str, separator: str) -> Rows:
 
 @lru_cache(maxsize=1)
 def _is_closed(text: str, separator: str) -> bool:
-    """Say whether every quote ends where a cell does. One left open swallows the rows below."""
+    """Say whether every quote ends where a cell does. An open one would take in the rows below."""
     try:
         return bool(
             list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
@@ -131,7 +135,7 @@ def _sheets(path: Path) -> list[list[tuple[int, list[str]]]]:
         with zipfile.ZipFile(path) as archive:
             if sum(info.file_size for info in archive.infolist()) > 10 * LARGEST_TABLE:
                 raise ValueError("it unpacks to too much")
-        sheets = _cells(path, _shown, data_only=True)
+        sheets = _cells(path, _cell_text, data_only=True)
         has_gaps = any(cell is None for rows in sheets for row in rows for cell in row)
         # openpyxl reads either values or formulas, so only a second reading tells what a gap is.
         formulas = _cells(path, _formula, data_only=False) if has_gaps else sheets
@@ -156,7 +160,7 @@ def _cells(
     return sheets
 
 
-def _shown(cell: Any) -> str | None:
+def _cell_text(cell: Any) -> str | None:
     """Return a cell's text, or None if it is in the file but has no value."""
     value = cell.value
     if value is None:

@@ -1,4 +1,4 @@
-"""Times as instructors type them."""
+"""Reading times as instructors type them and as an LMS writes them."""
 
 import re
 from contextlib import suppress
@@ -44,7 +44,7 @@ def read_time(text: str, local: tzinfo | None, deadline: bool = False) -> dateti
 
 
 def spelt_time(text: str) -> str | None:
-    """Read an LMS's time as ISO, in any language, but not 02/03, which could be two days."""
+    """Convert a time in any language to ISO. None if it is unreadable or ambiguous, as 02/03 is."""
     if len(text) > 100 or not re.search(r"\d{4}.*\d[:.h]\d\d", text):
         return None
     if re.search(r"(?<![\d./-])\d\d?([./-]) ?\d\d?\1 ?\d{4}", text):

@@ -14,8 +14,8 @@ from sympy import Expr, Product, Sum, Symbol
 from etude.derive.values import NoAnswer, in_domain, substitute, typical_data
 from etude.formula import INDEX
 
-# A model is derived once a process, not once a student.
-once = lru_cache(maxsize=1024)
+# Each model is derived once in a process, not again for each student.
+_cached = lru_cache(maxsize=1024)
 
 
 def _over_sample(term: Expr) -> tuple[Any, int, Any]:
@@ -25,19 +25,19 @@ def _over_sample(term: Expr) -> tuple[Any, int, Any]:
     return INDEX, 1, sizes.pop()
 
 
-@once
+@_cached
 def likelihood(density: Expr) -> Expr:
     """Return the product of one observation's density over the sample."""
     return Product(density, _over_sample(density))
 
 
-@once
+@_cached
 def total(term: Expr) -> Expr:
     """Return the sum of a term over the sample."""
     return Sum(term, _over_sample(term))
 
 
-@once
+@_cached
 def log_of(density: Expr) -> Expr:
     """Return the logarithm as a sum of terms, with constants outside the sums."""
     return split_sums(_log(density))
@@ -55,7 +55,7 @@ def _log(expr: Expr) -> Expr:
     return sympy.expand_log(sympy.log(expr))
 
 
-@once
+@_cached
 def split_sums(expr: Expr) -> Expr:
     """Split each sum by terms, and move out whatever does not depend on its index."""
 
@@ -76,7 +76,7 @@ def split_sums(expr: Expr) -> Expr:
     return expr.replace(lambda node: isinstance(node, Sum), split)
 
 
-@once
+@_cached
 def derivative(expr: Expr, unknown: Symbol) -> Expr:
     """Differentiate, and tidy the sums."""
     expr = expr.replace(
@@ -87,7 +87,7 @@ def derivative(expr: Expr, unknown: Symbol) -> Expr:
 
 
 def _hide_sums(expr: Expr, unknown: Symbol) -> tuple[Expr, dict[Any, Any]]:
-    """Stand a plain symbol in for each sum, since `solve` cannot handle them."""
+    """Replace each sum with a plain symbol, since `solve` cannot handle them."""
     sums = sorted(expr.atoms(Sum, Product, sympy.Indexed), key=sympy.default_sort_key)
     if any(each.has(unknown) for each in sums):
         raise NotImplementedError(f"{unknown} cannot be moved out of a sum")
@@ -112,7 +112,7 @@ def _solve(expr: Expr, unknown: Symbol) -> list[Expr]:
     return sympy.solve(expr.xreplace({unknown: free}), free, simplify=False)
 
 
-@once
+@_cached
 def root(expr: Expr, unknown: Symbol) -> Expr:
     """Return the one value in the unknown's domain at which the expression is zero."""
     # The slope of a likelihood has the likelihood as a factor, and that is never zero.
@@ -131,7 +131,7 @@ def root(expr: Expr, unknown: Symbol) -> Expr:
     return inside[0]
 
 
-@once
+@_cached
 def maximiser(objective: Expr, unknown: Symbol) -> Expr:
     """Return where a smooth function peaks: its only stationary point, if that is a maximum."""
     if any(isinstance(each, Product) for each in sympy.Mul.make_args(objective)):
@@ -151,7 +151,7 @@ def maximiser(objective: Expr, unknown: Symbol) -> Expr:
     return peak
 
 
-@once
+@_cached
 def argmax(density: Expr, unknown: Symbol) -> Expr:
     """Return the mode of a positive function, by way of its logarithm."""
     if not _is_positive(density):
@@ -159,7 +159,7 @@ def argmax(density: Expr, unknown: Symbol) -> Expr:
     return maximiser(log_of(density), unknown)
 
 
-@once
+@_cached
 def match_kernel(
     density: Expr, family: Expr, unknown: Symbol, parameters: Sequence[Symbol]
 ) -> tuple[Expr, ...]:

@@ -125,5 +125,5 @@ def _typical(domain: str, random: Random) -> float:
         return random.randint(0, 1)
     if domain in ("negative", "nonpositive"):
         return -_typical("positive", random)
-    floor = float(domain.split()[-1]) if domain.startswith("greater than") else 0
-    return floor + random.randint(12, 40) / 8
+    least = float(domain.split()[-1]) if domain.startswith("greater than") else 0
+    return least + random.randint(12, 40) / 8

@@ -1,4 +1,4 @@
-"""Sorting a download by student. No file is dropped in silence, or given to the wrong one."""
+"""Sorting a download by student. Every file is matched to one, or listed as unmatched."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,7 +16,8 @@ from etude.roster import RosterIndex, file_name
 from etude.submissions.filenames import unused_name
 from etude.submissions.intake import FileEntry, is_zip, open_entries
 
-DEEPEST_WRAPPING = 8
+MOST_OUTER_FOLDERS = 8
+Parsers = Sequence[FilenameParser]
 
 
 @dataclass(frozen=True)
@@ -35,28 +36,28 @@ class Upload:
 class Download:
     uploads: list[Upload]  # oldest first
     unmatched: dict[str, str]  # each file's path, with the reason
-    # By the name that an upload stands under: the students whose it may be; none if that is known.
+    # For each upload's file or folder name: whose it may be, or () if there is no doubt.
     doubts: dict[str, tuple[str, ...]]
 
 
 @contextmanager
 def open_download(
-    path: Path, roster_index: RosterIndex, worksheet: Mapping[str, Participant] | None = None
+    path: Path, roster: RosterIndex, worksheet: Mapping[str, Participant] | None = None
 ) -> Iterator[Download]:
     with open_entries(path) as entries:
-        entries = _ids_as_folders(entries, roster_index)
+        entries = _ids_as_folders(entries, roster)
         metadata = filenames.gradescope_metadata(entries)
         parsers = [
-            filenames.by_id(roster_index),
-            filenames.gradescope(roster_index, metadata),
-            filenames.moodle(roster_index, worksheet or {}, entries),
-            filenames.blackboard(roster_index, entries),
-            filenames.brightspace(roster_index),
-            filenames.canvas(roster_index),
+            filenames.by_id(roster),
+            filenames.gradescope(roster, metadata),
+            filenames.moodle(roster, worksheet or {}, entries),
+            filenames.blackboard(roster, entries),
+            filenames.brightspace(roster),
+            filenames.canvas(roster),
         ]
         parsers = [cache(parser) for parser in parsers]
         download = _sort(entries, parsers)
-        # One student's folder or zip, or one file in their folder, stands under their name.
+        # If the path is one student's folder or zip, or a file in that folder, keep its name.
         path = path.resolve()
         name = path.name if path.is_dir() else path.stem if is_zip(path) else path.parent.name
         if _match(FileEntry((name,)), 0, parsers):
@@ -68,46 +69,46 @@ def open_download(
         yield replace(download, unmatched=download.unmatched | listed)
 
 
-def _ids_as_folders(entries: list[FileEntry], roster_index: RosterIndex) -> list[FileEntry]:
+def _ids_as_folders(entries: list[FileEntry], roster: RosterIndex) -> list[FileEntry]:
     """Join the folders of `CS/2021/042/hw.py`, where that is a student's id, into one."""
-    lengths = sorted({id.count("/") + 1 for id in roster_index.students} - {1}, reverse=True)
+    lengths = sorted({id.count("/") + 1 for id in roster.students} - {1}, reverse=True)
 
     def joined(entry: FileEntry) -> FileEntry:
         parts = entry.parts
-        for start, length in product(range(min(len(parts), DEEPEST_WRAPPING)), lengths):
+        for start, length in product(range(min(len(parts), MOST_OUTER_FOLDERS)), lengths):
             id = "/".join(parts[start : start + length])
-            if start + length <= len(parts) and roster_index.find(id, "id"):
+            if start + length <= len(parts) and roster.find(id, "id"):
                 return replace(
                     entry, parts=(*parts[:start], file_name(id), *parts[start + length :])
                 )
-            if length == lengths[-1] and roster_index.find(parts[start], "file", "typed"):
-                break  # what lies in a student's folder is theirs
+            if length == lengths[-1] and roster.find(parts[start], "file", "typed"):
+                break  # everything inside a student's folder is theirs
         return entry
 
     return list(map(joined, entries)) if lengths else entries
 
 
-def _match(entry: FileEntry, depth: int, parsers: Sequence[FilenameParser]) -> FilenameMatch | None:
+def _match(entry: FileEntry, depth: int, parsers: Parsers) -> FilenameMatch | None:
     if len(entry.parts) <= depth:
         return None
     is_file = len(entry.parts) == depth + 1 and bool(entry.read or entry.refusal)
     matches = filter(None, (parser(entry.parts[depth], is_file) for parser in parsers))
     # A student's own name for a file may look like an LMS's. The LMS's part is the first to end.
-    return max(matches, key=lambda parse: (not parse.is_guess, len(parse.name)), default=None)
+    return max(matches, key=lambda match: (not match.is_guess, len(match.name)), default=None)
 
 
-def _wrapping(entries: Sequence[FileEntry], parsers: Sequence[FilenameParser]) -> int:
-    """Count the folders that only wrap the whole class."""
+def _outer_folders(entries: Sequence[FileEntry], parsers: Parsers) -> int:
+    """Count the levels of folders that contain the whole class, and so name no student."""
     inside = [entry for entry in entries if ".." not in entry.parts and entry.parts[0]]
-    for depth in range(DEEPEST_WRAPPING):
+    for depth in range(MOST_OUTER_FOLDERS):
         deeper = [entry for entry in inside if len(entry.parts) > depth + 1]
         folders = {entry.parts[: depth + 1] for entry in deeper}
         if len(folders) != 1:
             return depth
         if _match(deeper[0], depth, parsers[1:]):  # an LMS made it, so it is one student's
             return depth
-        if outer := _people(inside, depth, parsers):
-            if inner := _people(deeper, depth + 1, parsers) - outer:
+        if outer := _students_at(inside, depth, parsers):
+            if inner := _students_at(deeper, depth + 1, parsers) - outer:
                 raise EtudeError(
                     f"Is `{deeper[0].parts[depth]}` the folder of the student `{min(outer)}`, or "
                     f"of the class? It holds a name that fits `{min(inner)}`. Rename one of them."
@@ -117,70 +118,64 @@ def _wrapping(entries: Sequence[FileEntry], parsers: Sequence[FilenameParser]) -
     return 0
 
 
-def _people(
-    entries: Sequence[FileEntry], depth: int, parsers: Sequence[FilenameParser]
-) -> set[str]:
+def _students_at(entries: Sequence[FileEntry], depth: int, parsers: Parsers) -> set[str]:
     matches = filter(None, (_match(entry, depth, parsers) for entry in entries))
-    return {id for parse in matches for person in parse.people for id in person}
+    return {id for match in matches for person in match.people for id in person}
 
 
-def _sort(entries: Sequence[FileEntry], parsers: Sequence[FilenameParser]) -> Download:
-    depth = _wrapping(entries, parsers)
-    claimed: dict[str, tuple[FilenameMatch, list[FileEntry]]] = {}
+def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
+    depth = _outer_folders(entries, parsers)
+    by_upload: dict[str, tuple[FilenameMatch, list[FileEntry]]] = {}
     unmatched = {}
     for entry in entries:
-        if parse := _match(entry, depth, parsers):
-            first, own = claimed.get(parse.upload, (parse, []))
+        if match := _match(entry, depth, parsers):
+            first, own = by_upload.get(match.upload, (match, []))
             own.append(entry)
-            claimed[parse.upload] = _together(first, parse), own
-        elif (entry.read or entry.refusal) and entry.parts[depth:] not in [
-            (each,) for each in INDEXES
-        ]:
+            by_upload[match.upload] = _combined(first, match), own
+        elif (entry.read or entry.refusal) and "/".join(entry.parts[depth:]) not in INDEXES:
             unmatched[entry.name] = entry.refusal or "its name fits no student and no LMS"
 
     accounts = defaultdict(set)
-    for parse, _ in claimed.values():
-        for student in parse.people[0] if parse.account else ():
-            accounts[student].add(parse.account)
+    for match, _ in by_upload.values():
+        for student in match.people[0] if match.account else ():
+            accounts[student].add(match.account)
     uploads, doubts = [], {}
-    for parse, own in claimed.values():
-        students = tuple(dict.fromkeys(id for person in parse.people for id in person))
+    for match, own in by_upload.values():
+        students = tuple(dict.fromkeys(id for person in match.people for id in person))
         # Two people of one name may both seem to be the one who is on the roster.
-        doubtful = any(len(person) > 1 for person in parse.people) or any(
+        doubtful = any(len(person) > 1 for person in match.people) or any(
             len(accounts[id]) > 1 for id in students
         )
         name = own[0].parts[depth].encode(errors="replace").decode()
         doubts[name] = students if doubtful else ()
         if students and not doubtful:
-            facts = parse.submitted_at, parse.late, parse.serial, parse.whole_team
+            facts = match.submitted_at, match.late, match.serial, match.whole_team
             uploads.append(Upload(students, _renamed(own, depth, parsers), *facts))
-            if not all(parse.people):
+            if not all(match.people):
                 unmatched[name] = (
                     f"it counts for {', '.join(students)}, but a partner is not on the roster"
                 )
             continue
         whose = f"it may belong to {' or '.join(students)}, or a namesake; " if students else ""
-        unmatched |= {each.name: whose + parse.advice for each in own if each.read or each.refusal}
+        unmatched |= {each.name: whose + match.advice for each in own if each.read or each.refusal}
     uploads.sort(key=lambda upload: upload.submitted_at or "")
     return Download(uploads, dict(sorted(unmatched.items())), doubts)
 
 
-def _together(first: FilenameMatch, other: FilenameMatch) -> FilenameMatch:
+def _combined(first: FilenameMatch, other: FilenameMatch) -> FilenameMatch:
     serial = max(first.serial or 0, other.serial or 0) or None
     return replace(first, late=first.late or other.late, serial=serial)
 
 
-def _renamed(
-    entries: Sequence[FileEntry], depth: int, parsers: Sequence[FilenameParser]
-) -> list[FileEntry]:
+def _renamed(entries: Sequence[FileEntry], depth: int, parsers: Parsers) -> list[FileEntry]:
     """Give files back their own names, so that a helper module can be imported."""
     matches = [
         (_match(entry, depth, parsers) or FilenameMatch("", (), ""), entry) for entry in entries
     ]
     renamed: dict[str, FileEntry] = {}
     # Oldest first, so that the later of two files of one name gets the higher number.
-    for parse, entry in sorted(matches, key=lambda pair: pair[0].serial or 0):
-        *folders, name = entry.parts[depth + 1 :] or (parse.name,)
+    for match, entry in sorted(matches, key=lambda pair: pair[0].serial or 0):
+        *folders, name = entry.parts[depth + 1 :] or (match.name,)
         path = unused_name("/".join([*folders, name]), renamed)
         renamed[path] = replace(entry, parts=tuple(path.split("/")))
     return list(renamed.values())

@@ -1,4 +1,4 @@
-"""Grades as files. Whoever is missing or awaits a person never gets a 0, or a blanked grade."""
+"""Grades as files. Work that is missing or awaits review is never exported as 0 or as blank."""
 
 import io
 import re
@@ -10,24 +10,24 @@ from etude.gradebook.table import GradeTable
 from etude.roster import file_name
 from etude.tables import as_text, csv_bytes
 
-Cell = str | float | None
+_Cell = str | float | None
 
 
-def _grid(table: GradeTable) -> list[list[Cell]]:
+def _grid(table: GradeTable) -> list[list[_Cell]]:
     variables = table.variables
-    rows: list[list[Cell]] = [
+    rows: list[list[_Cell]] = [
         ["id", "name", "email", "status", "points", "max_points", *variables, "notes"]
     ]
-    for student, own in table.rows:
-        parts = {part.variable: part.points for part in own.parts if own.points is not None}
-        notes = " ".join([*own.notes, *([] if student.active else ["Inactive."])])
-        about: list[Cell] = [student.id, student.name, student.email, own.status]
-        rows.append([*about, own.final, table.max_points, *map(parts.get, variables), notes])
+    for student, score in table.rows:
+        parts = {part.variable: part.points for part in score.parts if score.points is not None}
+        notes = " ".join([*score.notes, *([] if student.active else ["Inactive."])])
+        about: list[_Cell] = [student.id, student.name, student.email, score.status]
+        rows.append([*about, score.final, table.max_points, *map(parts.get, variables), notes])
     return rows
 
 
 def plain_csv(table: GradeTable) -> bytes:
-    def written(cell: Cell) -> str:
+    def written(cell: _Cell) -> str:
         return as_text(cell) if isinstance(cell, str) else "" if cell is None else f"{cell:.10g}"
 
     return csv_bytes([list(map(written, row)) for row in _grid(table)])
@@ -63,8 +63,8 @@ def canvas_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str
         raise EtudeError(f"Canvas ignores a column named `{column}`. Give another with --column.")
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(column)]
     rows = {}
-    for student, own in table.rows:
-        if student.active and own.status in ("graded", "excused"):
+    for student, score in table.rows:
+        if student.active and score.status in ("graded", "excused"):
             known = (
                 student.aliases
                 if "canvas" in student.aliases
@@ -77,7 +77,7 @@ def canvas_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str
             ]
             rows[student.id] = [
                 *map(as_text, identity),
-                "EX" if own.final is None else f"{own.final:.2f}",
+                "EX" if score.final is None else f"{score.final:.2f}",
             ]
     possible = ["    Points Possible", "", "", "", "", f"{table.max_points:.2f}"]
     return csv_bytes([header, possible, *rows.values()]), set(rows)
@@ -86,7 +86,9 @@ def canvas_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str
 def feedback_zip(table: GradeTable, pages: Path) -> tuple[bytes, set[str]]:
     """Return the pages as one zip, and whose they are."""
     found = {
-        own.student: pages / f"{file_name(own.student)}.html" for own in table.scores if own.parts
+        score.student: pages / f"{file_name(score.student)}.html"
+        for score in table.scores
+        if score.parts
     }
     found = {student: page for student, page in found.items() if page.is_file()}
     file = io.BytesIO()

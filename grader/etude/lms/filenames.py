@@ -1,4 +1,4 @@
-"""What each LMS's "download all" says, in a file's name, of who handed it in and when."""
+"""Reading who handed a file in, and when, from its name in each LMS's "download all"."""
 
 import re
 import unicodedata
@@ -46,6 +46,7 @@ class FilenameMatch:
     is_guess: bool = False  # whether another LMS's name could look like this by chance
 
 
+# Takes the name of a file or folder at the top of a download, and whether it is a file.
 FilenameParser = Callable[[str, bool], FilenameMatch | None]
 
 
@@ -53,7 +54,7 @@ def _one(ids: Sequence[str]) -> tuple[tuple[str, ...], ...]:
     return (tuple(ids),)
 
 
-def by_id(roster_index: RosterIndex) -> FilenameParser:
+def by_id(roster: RosterIndex) -> FilenameParser:
     """`<student id>/...`, as `build` writes it, or `<student id>.<suffix>`."""
 
     def parse(top: str, is_file: bool) -> FilenameMatch | None:
@@ -62,39 +63,38 @@ def by_id(roster_index: RosterIndex) -> FilenameParser:
         stems = [top]
         if is_file and (suffix := _WORK_SUFFIX.search(top)):
             stems = [top.rpartition(".")[0], top[: suffix.start()]]
-        ids = next(filter(None, (roster_index.find(stem, "file", "typed") for stem in stems)), [])
+        ids = next(filter(None, (roster.find(stem, "file", "typed") for stem in stems)), [])
         advice = "write `~` for each slash of the id"
-        return (
-            FilenameMatch(" ".join(ids), _one(ids), top * is_file, advice=advice) if ids else None
-        )
+        match = FilenameMatch(" ".join(ids), _one(ids), top * is_file, advice=advice)
+        return match if ids else None
 
     return parse
 
 
-def canvas(roster_index: RosterIndex) -> FilenameParser:
+def canvas(roster: RosterIndex) -> FilenameParser:
     """`<name>[_LATE]_<user id>_<attachment id>_<file name>`."""
-    squashed: dict[str, list[str]] = {}
-    for student in roster_index.students.values():
+    by_name: dict[str, list[str]] = {}
+    for student in roster.students.values():
         words = student.name.split()
-        spellings = {_squash("".join(words[k:] + words[:k])) for k in range(len(words))}
+        spellings = {_letters_of("".join(words[k:] + words[:k])) for k in range(len(words))}
         for spelling in spellings:
-            squashed.setdefault(spelling, []).append(student.id)
+            by_name.setdefault(spelling, []).append(student.id)
 
     def parse(top: str, is_file: bool) -> FilenameMatch | None:
-        readings = []
-        for each in _canvas_readings(top) if is_file else ():
-            readings.append(each)
+        candidates = []
+        for each in _canvas_names(top) if is_file else ():
+            candidates.append(each)
             # Only a short number can be the end of a group's name. What follows the first
             # other one is the student's own choice, whatever numbers it has.
-            if len(each.user) > 2 or each.late or _squash(each.name) in squashed:
+            if len(each.user) > 2 or each.late or _letters_of(each.name) in by_name:
                 break
-        if not readings:
+        if not candidates:
             return None
-        known = [(each, id) for each in readings for id in roster_index.find(each.user, "canvas")]
-        found, ids, account = known[-1][0] if known else readings[-1], [id for _, id in known], ""
-        named = squashed.get(_squash(found.name), [])
-        if not ids:  # the roster did not come from Canvas, or this is a stranger
-            ids = [id for id in named if "canvas" not in roster_index.students[id].aliases]
+        known = [(each, id) for each in candidates for id in roster.find(each.user, "canvas")]
+        found, ids, account = known[-1][0] if known else candidates[-1], [id for _, id in known], ""
+        named = by_name.get(_letters_of(found.name), [])
+        if not ids:  # the roster did not come from Canvas, or does not list this person
+            ids = [id for id in named if "canvas" not in roster.students[id].aliases]
             ids, account = [id for id in ids if id == found.user] or ids, found.user
         elif len(ids) > 1:
             ids = [id for id in ids if id in named] or ids
@@ -120,7 +120,7 @@ class _CanvasName(NamedTuple):
     file: str
 
 
-def _canvas_readings(top: str) -> Iterator[_CanvasName]:
+def _canvas_names(top: str) -> Iterator[_CanvasName]:
     """Yield each way to read a name, from the left. A group's name may hold numbers too."""
     for found in re.finditer(r"(?<=.)_(?=(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html)\Z))", top):
         name = re.sub(r"_(LATE|late)\Z", "", top[: found.start()])
@@ -128,12 +128,12 @@ def _canvas_readings(top: str) -> Iterator[_CanvasName]:
         yield _CanvasName(name, is_late, found[1], found[2] or "0", found[3] or found[4])
 
 
-def _squash(name: str) -> str:
+def _letters_of(name: str) -> str:
     return name_key(re.sub(r"[\s_.,-]", "", name))
 
 
 def moodle(
-    roster_index: RosterIndex, worksheet: Mapping[str, Participant], entries: Sequence[FileEntry]
+    roster: RosterIndex, worksheet: Mapping[str, Participant], entries: Sequence[FileEntry]
 ) -> FilenameParser:
     """`<full name>_<participant id>_assignsubmission_<plugin>[_][<file name>]`.
 
@@ -145,10 +145,8 @@ def moodle(
     for participant in worksheet.values():
         if participant.group:
             teams.setdefault(_folder_name(participant.group), []).append(participant)
-    matches = filter(
-        None, map(pattern.fullmatch, {part for each in entries for part in each.parts})
-    )
-    members = _group_members(roster_index, {found[1] for found in matches})
+    matches = filter(None, map(pattern.fullmatch, {p for each in entries for p in each.parts}))
+    members = _group_members(roster, {found[1] for found in matches})
 
     def parse(top: str, is_file: bool) -> FilenameMatch | None:
         found = pattern.fullmatch(top)
@@ -164,21 +162,21 @@ def moodle(
                 number, (), rest, advice="two groups of the worksheet fit its name"
             )
         if team:
-            people = tuple(tuple(each.students(roster_index)) for each in team)
+            people = tuple(tuple(each.students(roster)) for each in team)
             return FilenameMatch(
                 number, people, rest, submitted_at=team[0].submitted_at, whole_team=True
             )
         if listed:
             # Another assignment's worksheet has other numbers, so the name must agree too.
             agrees = name_key(listed.name) == name_key(name) or _is_member_folder(name, listed)
-            people = _one(listed.students(roster_index) if agrees else [])
+            people = _one(listed.students(roster) if agrees else [])
             advice = f"the worksheet has `{listed.name}` under its number, or nobody on the roster"
             account = "" if listed.email else number
             return FilenameMatch(number, people, rest, account, listed.submitted_at, advice=advice)
         advice = "give Moodle's grading worksheet with --worksheet, which has its email address"
         if name in members:
             return FilenameMatch(number, members[name], rest, advice=advice)
-        return FilenameMatch(number, _one(roster_index.named(name)), rest, number, advice=advice)
+        return FilenameMatch(number, _one(roster.named(name)), rest, number, advice=advice)
 
     return parse
 
@@ -195,13 +193,11 @@ def _is_member_folder(name: str, member: Participant) -> bool:
     )
 
 
-def _group_members(
-    roster_index: RosterIndex, names: set[str]
-) -> dict[str, tuple[tuple[str, ...], ...]]:
-    """Return the group of each folder named `<group>-<full name>`, where no worksheet tells."""
+def _group_members(roster: RosterIndex, names: set[str]) -> dict[str, tuple[tuple[str, ...], ...]]:
+    """Return the group of each folder named `<group>-<full name>`, when there is no worksheet."""
     groups: dict[str, dict[str, tuple[str, ...]]] = {}
-    for name in sorted(each for each in names if not roster_index.named(each)):
-        fits = ((group, roster_index.named(person)) for group, person in _after_hyphens(name))
+    for name in sorted(each for each in names if not roster.named(each)):
+        fits = ((group, roster.named(person)) for group, person in _after_hyphens(name))
         if found := next(((group, ids) for group, ids in fits if ids), None):
             groups.setdefault(found[0], {})[name] = tuple(found[1])
     # `Mary-Ann Lee` is not Ann Lee of a group called Mary.
@@ -218,7 +214,7 @@ def _folder_name(name: str) -> str:
     return re.sub(r"""[\s_&<>"`|':\\/]""", "", unicodedata.normalize("NFC", name)).casefold()
 
 
-def gradescope(roster_index: RosterIndex, metadata: Mapping[str, object]) -> FilenameParser:
+def gradescope(roster: RosterIndex, metadata: Mapping[str, object]) -> FilenameParser:
     """`submission_<id>/...`, with the people and times in a YAML file beside it."""
 
     def parse(top: str, is_file: bool) -> FilenameMatch | None:
@@ -226,7 +222,7 @@ def gradescope(roster_index: RosterIndex, metadata: Mapping[str, object]) -> Fil
         if not isinstance(record, dict):
             return None
         people = [
-            identify(roster_index, person.get(":sid", ""), person.get(":email", ""))
+            identify(roster, person.get(":sid", ""), person.get(":email", ""))
             for person in record.get(":submitters") or ()
         ]
         moment = None
@@ -235,23 +231,15 @@ def gradescope(roster_index: RosterIndex, metadata: Mapping[str, object]) -> Fil
             moment = created.replace(tzinfo=created.tzinfo or UTC).astimezone(UTC).isoformat()
         advice = "nobody on the roster has its submitter's id or email address"
         return FilenameMatch(
-            top,
-            tuple(people),
-            top * is_file,
-            submitted_at=moment,
-            whole_team=True,
-            advice=advice,
+            top, tuple(people), top * is_file, submitted_at=moment, whole_team=True, advice=advice
         )
 
     return parse
 
 
-def identify(roster_index: RosterIndex, sid: str, email: str) -> tuple[str, ...]:
+def identify(roster: RosterIndex, sid: str, email: str) -> tuple[str, ...]:
     """Return who has this student id or email address: two students, if those disagree."""
-    by_sid, by_email = (
-        roster_index.find(sid, "id", "sid"),
-        roster_index.find(email, "email", "login", "id"),
-    )
+    by_sid, by_email = roster.find(sid, "id", "sid"), roster.find(email, "email", "login", "id")
     return tuple(id for id in by_sid if id in by_email) or (*by_sid, *by_email)
 
 
@@ -270,7 +258,7 @@ def gradescope_metadata(entries: Sequence[FileEntry]) -> dict[str, object]:
     return metadata if isinstance(metadata, dict) else {}
 
 
-def blackboard(roster_index: RosterIndex, entries: Sequence[FileEntry]) -> FilenameParser:
+def blackboard(roster: RosterIndex, entries: Sequence[FileEntry]) -> FilenameParser:
     """`<item>_<username>_attempt_<time>_<file name>`, with a receipt that ends in `.txt`."""
     pattern = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
     usernames: dict[str, str] = {}
@@ -291,21 +279,17 @@ def blackboard(roster_index: RosterIndex, entries: Sequence[FileEntry]) -> Filen
         found = pattern.fullmatch(top) if is_file else None
         if not found:
             return None
-        prefix, stamp, rest = found.groups()
+        prefix, time, rest = found.groups()
         # With nothing to show where the item's name ends, it could be at any underscore.
         endings = [prefix[gap.end() :] for gap in re.finditer("_", prefix)]
         endings = [prefix.removeprefix(item)] if item and prefix.startswith(item) else endings
         names = [usernames[prefix]] if usernames.get(prefix) else endings
-        ids = [
-            id
-            for name in names
-            for id in roster_index.find(name, "login", "id", "mailbox", "typed")
-        ]
+        ids = [id for name in names for id in roster.find(name, "login", "id", "mailbox", "typed")]
         moment = None
         with suppress(ValueError):
-            moment = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S").isoformat()
+            moment = datetime.strptime(time, "%Y-%m-%d-%H-%M-%S").isoformat()
         return FilenameMatch(
-            prefix + stamp, _one(ids), originals.get(top, rest or RECEIPT), prefix, moment
+            prefix + time, _one(ids), originals.get(top, rest or RECEIPT), prefix, moment
         )
 
     return parse
@@ -318,7 +302,7 @@ def _receipt(entry: FileEntry) -> str:
     return ""
 
 
-def brightspace(roster_index: RosterIndex) -> FilenameParser:
+def brightspace(roster: RosterIndex) -> FilenameParser:
     """`<number>-<number> - <full name> - <time>`, then `/...` or ` - <file name>`."""
     time = r"(?:(?! - ).)*?\d{4}(?:(?! - ).)+?\d\d(?:(?! - ).)*"
     flat = re.compile(rf"(\d+)-\d+ - (.+?)(?: -|-) ({time}) - (.+)")
@@ -331,7 +315,7 @@ def brightspace(roster_index: RosterIndex) -> FilenameParser:
             return None
         number, name, when, file = found.groups()
         # A group's name comes before that of the member who handed in.
-        ids = roster_index.named(name) or roster_index.named(name.rpartition(" - ")[2])
+        ids = roster.named(name) or roster.named(name.rpartition(" - ")[2])
         clock = re.sub(r"(\d{4},? )(\d\d?)(\d\d)(?=( \D+)?$)", r"\1\2:\3", when)
         return FilenameMatch(
             f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock)

@@ -1,4 +1,4 @@
-"""Telling which columns of a mark sheet hold the marks, and reading a cell as points."""
+"""Finding which columns of a spreadsheet hold the marks, and reading a cell as points."""
 
 import re
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ _QUESTION = re.compile(
 _WITH_MAXIMUM = re.compile(
     rf"(.+?)(?:[(\[/]|out of|max)(?:[\s/.:]|out of|max)*({_NUMBER})\s*(?:pts?|points?|marks?)?\W*"
 )
-_LONGEST_HEADER = 60  # no longer one is a total or a question
+_LONGEST_HEADER = 60  # a longer header is never a total or a question
 
 
 class NotAMark(Exception):

@@ -36,16 +36,14 @@ class Participant:
     submitted_at: str | None
     number: str = ""  # the ID number, on sites that show it
 
-    def students(self, roster_index: RosterIndex) -> list[str]:
-        if by_email := roster_index.find(self.email, "email", "id", "login"):
+    def students(self, roster: RosterIndex) -> list[str]:
+        if by_email := roster.find(self.email, "email", "id", "login"):
             return by_email
-        if by_number := roster_index.find(self.number, "id", "sid"):
+        if by_number := roster.find(self.number, "id", "sid"):
             return by_number
-        # A namesake with another address is somebody else.
+        # A student of the same name with another address is somebody else.
         return [
-            id
-            for id in roster_index.named(self.name)
-            if not (self.email and roster_index.students[id].email)
+            id for id in roster.named(self.name) if not (self.email and roster.students[id].email)
         ]
 
 
@@ -117,9 +115,9 @@ def filled_worksheet(
         raise EtudeError(
             f"{worksheet.path} has no column `{column or 'Grade'}`. Name it with --column."
         )
-    roster_index = RosterIndex(student for student, _ in table.rows)
-    finals = {student.id: own.final for student, own in table.rows if student.active}
-    found = [_participant(worksheet, row).students(roster_index) for _, row in worksheet.rows]
+    roster = RosterIndex(student for student, _ in table.rows)
+    finals = {student.id: score.final for student, score in table.rows if student.active}
+    found = [_participant(worksheet, row).students(roster) for _, row in worksheet.rows]
     repeats = Counter(map(tuple, found))
     rows, filled = [worksheet.header], set()
     for (number, row), ids in zip(worksheet.rows, found, strict=True):
@@ -140,9 +138,9 @@ def filled_worksheet(
 def gradebook_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str]]:
     """Return a file for the gradebook's own CSV import, which needs no worksheet."""
     rows = {
-        student.id: [as_text(student.email), as_text(student.id), f"{own.final:.2f}"]
-        for student, own in table.rows
-        if student.active and own.final is not None
+        student.id: [as_text(student.email), as_text(student.id), f"{score.final:.2f}"]
+        for student, score in table.rows
+        if student.active and score.final is not None
     }
     header = ["Email address", "ID number", as_text(column or table.title)]
     return csv_bytes([header, *rows.values()]), set(rows)
