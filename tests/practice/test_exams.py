@@ -17,7 +17,7 @@ def quiz(student):
     return Work(student, exams.start_assignment(student, "quiz", 30))
 
 
-def test_nothing_is_told_before_the_end(student, quiz):
+def test_no_feedback_is_given_before_the_end(student, quiz):
     quiz.write("code", quiz.key("code"))
     for ask in (exercises.check, exercises.hint, exercises.reveal, exercises.run):
         with pytest.raises(Closed):

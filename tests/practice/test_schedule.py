@@ -89,7 +89,7 @@ def test_strength_rises_with_work_and_then_fades(student, clock):
     assert 0 == before < later < then == trend.seen / trend.skills
 
 
-def test_a_mistake_is_counted_once_a_problem_and_can_be_cured(student, clock):
+def test_a_mistake_is_counted_once_a_problem_and_can_be_fixed(student, clock):
     def recurring_mistakes():
         found = progress.recurring_mistakes(student.history.mistakes(), student.history.outcomes())
         return [(recurring.latest.name, recurring.times) for recurring in found]

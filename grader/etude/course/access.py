@@ -78,6 +78,7 @@ class Access:
 
     @property
     def is_settled(self) -> bool:
+        """Whether the student can see grades or solutions, which ends their work."""
         return self.is_released("grades") or self.is_released("solutions")
 
     @property
@@ -90,7 +91,7 @@ class Access:
         return "hints" if self.assignment.feedback == "hints" else "full"
 
     @property
-    def why_shut(self) -> str:
+    def why_closed(self) -> str:
         """Why no more work is taken, or nothing if it is."""
         if self.is_settled:
             return "The marks or solutions are out, so no more work is taken."
@@ -101,7 +102,7 @@ class Access:
     @property
     def why_not(self) -> str:
         """Why the student cannot go on working, or nothing if they can."""
-        return self.why_shut or ("" if self.has_attempts_left else NO_ATTEMPTS)
+        return self.why_closed or ("" if self.has_attempts_left else NO_ATTEMPTS)
 
     @property
     def _is_out_of_time(self) -> bool:
@@ -123,8 +124,8 @@ class Access:
             raise Closed(self.why_not or "Start the exam first.")
 
     def require_open(self) -> None:
-        """Attempts are counted as one is stored, since sending the last again needs none."""
-        if self.why_shut or self.must_start:
+        """Like `require_working`, but allow for a repeat of the last attempt, which is free."""
+        if self.why_closed or self.must_start:
             self.require_working()
 
     def require_questions(self) -> None:
@@ -154,7 +155,7 @@ def _moment(seconds: float | None) -> datetime | None:
 
 
 def access_to(course: CourseFolder, name: str, student: str, now: datetime) -> Access:
-    """Return a student's position, whether or not the assignment is open."""
+    """Return what a student may do, whether or not the assignment is open."""
     policy = course.policy(name, student)
     return _access(course, course.assignment(name), student, policy, now)
 

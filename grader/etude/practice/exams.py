@@ -1,4 +1,4 @@
-"""Mock exams: the clock is ours, and nothing is marked until the end."""
+"""Mock exams: the server keeps the clock, and nothing is marked until the end."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from msgspec import structs
 
 from etude.errors import Closed, EtudeError, Missing
-from etude.gradebook import work_sessions
+from etude.gradebook.work_sessions import finish
 from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
@@ -17,7 +17,7 @@ from etude.problem import Variant, undecided
 
 MOST_MINUTES = 600
 MOST_PROBLEMS = 20
-# What a written exam mixes. Code is welcome, but not sought.
+# What a written exam mixes. Code may be drawn too, but is not looked for.
 _MIX = frozenset(
     {"choice", "choices", "matching", "formula", "number", "derivation", "proof", FIGURE}
 )
@@ -97,7 +97,7 @@ def exam(student: PracticeStudent, id: str) -> PracticeSession:
 
 
 def hand_in(student: PracticeStudent, id: str) -> PracticeSession:
-    work_sessions.finish(student.history.database, exam(student, id).work, student.clock())
+    finish(student.history.database, exam(student, id).work, student.clock())
     return exam(student, id)
 
 
@@ -110,9 +110,7 @@ def mark_finished(student: PracticeStudent) -> None:
 
 @on_grading_thread
 def _mark(student: PracticeStudent, id: str) -> PracticeSession:
-    work_sessions.finish(
-        student.history.database, student.history.session(id).work, student.clock()
-    )
+    finish(student.history.database, student.history.session(id).work, student.clock())
     session = student.history.session(id)  # no draft can change from here on
     if not session.marked:
         marked = [_mark_item(student, session, item) for item in session.items]
@@ -129,14 +127,14 @@ def _mark_item(
         problem_copy = student.problem_copy(item)
         responses = mark_drafts(student.graders, problem_copy, drafts, drafts.keys())
         return {
-            f.id: _reviewed(student, problem_copy.variant, f.name, responses[f.name])
+            f.id: _with_solution(student, problem_copy.variant, f.name, responses[f.name])
             for f in fields
         }
     except EtudeError as error:  # one broken problem must not cost the rest of the exam
         return {field.id: Response(drafts[field.name], undecided(str(error))) for field in fields}
 
 
-def _reviewed(
+def _with_solution(
     student: PracticeStudent, variant: Variant, name: str, response: Response
 ) -> Response:
     credit = response.mark.credit if response.mark else None

@@ -26,7 +26,7 @@ def start_next(student: PracticeStudent, topic: str = "", skill: str = "") -> st
     done = [outcome.problem for outcome in student.history.outcomes()]
     # The latest count even if they were skipped, or "next" would offer them again.
     done += [each.questions[0].problem for each in student.history.latest("exercise", RECENT)][::-1]
-    item = _first_sound(student, student.schedule().order(entries, done, student.rng))
+    item = _first_drawable(student, student.schedule().order(entries, done, student.rng))
     return student.begin("exercise", item.question.title, [item], topic)
 
 
@@ -43,7 +43,7 @@ def start_problem(
     return student.begin("exercise", item.question.title, [item], topic)
 
 
-def _first_sound(student: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
+def _first_drawable(student: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
     for entry in entries:
         try:
             return student.draw(entry.id)
@@ -55,7 +55,7 @@ def _first_sound(student: PracticeStudent, entries: Iterable[CatalogueEntry]) ->
 @on_grading_thread
 def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     """Mark a part's saved draft. A blank, unreadable or repeated answer costs no attempt."""
-    session, item, found = _open(student, id, field)
+    session, item, found = _exercise_part(student, id, field)
     before, draft = session.responses[field], session.drafts[field]
     if before.closed:
         return session
@@ -67,16 +67,16 @@ def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
         new = Response(draft, Mark("unreadable", None, str(cause)))
     else:
         names = {found.name, *followed_by(variant, found.name)}
-        drafts = _context(session, item, variant, found) | {found.name: draft}
+        drafts = _related_drafts(session, item, variant, found) | {found.name: draft}
         new = mark_drafts(student.graders, problem_copy, drafts, names)[found.name]
-    tries = (*before.tries, *_cost(before, new))
+    tries = (*before.tries, *_counted_try(before, new))
     after = replace(before, checked=draft, mark=new.mark, lesson=new.lesson, tries=tries)
     session = student.record(session, {field: after})
     needs_model = found.collected == "prose" and draft.strip()
     return reveal(student, id, field) if needs_model else session
 
 
-def _cost(before: Response, new: Response) -> list[float]:
+def _counted_try(before: Response, new: Response) -> list[float]:
     """Return the credit of an attempt in a list, which is empty if the attempt is free."""
     mark = new.mark
     if mark is None or mark.credit is None or mark.verdict == "blank":
@@ -87,10 +87,10 @@ def _cost(before: Response, new: Response) -> list[float]:
     return [] if repeated or followed else [mark.credit]
 
 
-def _context(
+def _related_drafts(
     session: PracticeSession, item: Item, variant: Variant, field: Field
 ) -> dict[str, str]:
-    """Return the other drafts that bear on a part: code for code, else the answers it follows."""
+    """Return the other drafts that marking needs: all code, or the answers that a part follows."""
     others = [each for each in item.question.fields if each is not field]
     if field.widget == "code":
         return {f.name: session.drafts[f.id] for f in others if f.widget == "code"}
@@ -107,9 +107,9 @@ def _context(
 @on_grading_thread
 def run(student: PracticeStudent, id: str, field: str) -> Mark:
     """Try a part's saved code, at no cost."""
-    session, item, found = _open(student, id, field)
+    session, item, found = _exercise_part(student, id, field)
     problem_copy = student.problem_copy(item)
-    drafts = _context(session, item, problem_copy.variant, found)
+    drafts = _related_drafts(session, item, problem_copy.variant, found)
     return run_code(
         student.graders, problem_copy, drafts | {found.name: session.drafts[field]}, found.name
     )
@@ -117,7 +117,7 @@ def run(student: PracticeStudent, id: str, field: str) -> Mark:
 
 @on_grading_thread
 def hint(student: PracticeStudent, id: str, field: str) -> PracticeSession:
-    session, item, found = _open(student, id, field)
+    session, item, found = _exercise_part(student, id, field)
     response = session.responses[field]
     if response.closed or len(response.hints) >= found.hints:
         return session
@@ -130,7 +130,7 @@ def hint(student: PracticeStudent, id: str, field: str) -> PracticeSession:
 @on_grading_thread
 def reveal(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     """Show the worked solution. That is free after a right answer, or one that needs a person."""
-    session, item, found = _open(student, id, field)
+    session, item, found = _exercise_part(student, id, field)
     response, variant = session.responses[field], student.problem_copy(item).variant
     if response.solution:
         return session
@@ -150,7 +150,9 @@ def reveal(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     return student.record(session, changed)
 
 
-def _open(student: PracticeStudent, id: str, field: str) -> tuple[PracticeSession, Item, Field]:
+def _exercise_part(
+    student: PracticeStudent, id: str, field: str
+) -> tuple[PracticeSession, Item, Field]:
     session = student.history.session(id)
     if session.is_exam:
         raise Closed("An exam gives no feedback until it is handed in.")

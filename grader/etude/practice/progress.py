@@ -13,7 +13,7 @@ from etude.practice.schedule import Memory, remember
 
 SAMPLES = 60
 SHORTEST_SPAN = 1800  # seconds
-CURED_AFTER = 2  # clean solutions of the problem
+FIXED_AFTER = 2  # unaided solutions of the problem
 
 
 @dataclass(frozen=True)
@@ -59,18 +59,18 @@ def trend(
 def recurring_mistakes(
     mistakes: Iterable[Mistake], outcomes: Sequence[ProblemOutcome]
 ) -> list[RecurringMistake]:
-    """Return the mistakes that are not yet cured, the commonest first."""
-    groups: dict[tuple[str, str], list[Mistake]] = {}
+    """Return the mistakes that the student still makes, the commonest first."""
+    by_name: dict[tuple[str, str], list[Mistake]] = {}
     for mistake in mistakes:
-        # A slip, such as a wrong sign, is the same habit in every problem.
+        # A slip, such as a wrong sign, is the same mistake in every problem.
         problem = mistake.problem if mistake.feedback else ""
-        groups.setdefault((problem, mistake.name), []).append(mistake)
-    found = [RecurringMistake(made[-1], len(made)) for made in groups.values()]
-    live = [recurring for recurring in found if not _is_cured(recurring.latest, outcomes)]
+        by_name.setdefault((problem, mistake.name), []).append(mistake)
+    found = [RecurringMistake(made[-1], len(made)) for made in by_name.values()]
+    live = [recurring for recurring in found if not _is_fixed(recurring.latest, outcomes)]
     return sorted(live, key=lambda recurring: (-recurring.times, -recurring.latest.time))
 
 
-def _is_cured(mistake: Mistake, outcomes: Iterable[ProblemOutcome]) -> bool:
+def _is_fixed(mistake: Mistake, outcomes: Iterable[ProblemOutcome]) -> bool:
     later = (each for each in outcomes if each.time > mistake.time)
     same = (e for e in later if e.problem == mistake.problem and e.session != mistake.session)
-    return sum(each.rating == Rating.Good for each in same) >= CURED_AFTER
+    return sum(each.rating == Rating.Good for each in same) >= FIXED_AFTER

@@ -14,8 +14,8 @@ REST = timedelta(minutes=10)
 # Without fuzz, the same history always gives the same schedule.
 _FSRS = Scheduler(learning_steps=[REST], relearning_steps=[REST], enable_fuzzing=False)
 READY = 0.75  # a skill that would be weaker on the day of the exam is brought forward
-UNSEEN = 0.4  # where a new skill stands in the queue: behind failed ones, ahead of shaky ones
-RECENT = 3  # so many of the latest problems wait, if there are others
+UNSEEN = 0.4  # the strength given to a new skill: behind failed ones, ahead of shaky ones
+RECENT = 3  # this many of the latest problems come last
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ class Schedule:
 
     def _place(self, skill: str) -> tuple[int, float]:
         """What is due comes first, then what is new, then the rest; the weakest of each."""
-        group = 0 if self.is_due(skill) else 1 if skill not in self.memories else 2
-        return group, self._strength(skill)
+        urgency = 0 if self.is_due(skill) else 1 if skill not in self.memories else 2
+        return urgency, self._strength(skill)
 
     def _strength(self, skill: str) -> float:
         if skill not in self.memories:

@@ -1,13 +1,20 @@
-"""The Flask application. It knows nothing of who is asking: a front adds that."""
+"""The Flask application that both `etude practice` and `etude serve` build on."""
 
+import logging
+import os
 import secrets
+import signal
+import socket
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import PurePosixPath
+from typing import Any
 
 from flask import Flask, Response, abort, render_template, request, send_file, send_from_directory
 from flask_wtf import CSRFProtect  # type: ignore[import-untyped]
 from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from etude.errors import Closed, EtudeError, Missing
@@ -60,6 +67,24 @@ def create_app(
     app.register_error_handler(EtudeError, _explain)
     app.register_error_handler(HTTPException, _explain)
     return app
+
+
+def listen(address: str, port: int, advice: str) -> socket.socket:
+    try:
+        return socket.create_server((address, port), backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise EtudeError(f"{address}:{port} cannot be used: {cause}. {advice}") from error
+
+
+def serve(app: Flask, listener: socket.socket, greeting: str, **options: Any) -> None:
+    """Print the greeting, and serve until Ctrl+C or SIGTERM. `options` are Waitress's."""
+    server = create_server(app, sockets=[listener], **options)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    print(f"{greeting} Press Ctrl+C to stop.", flush=True)
+    with suppress(KeyboardInterrupt):
+        server.run()
 
 
 def _static(filename: str) -> Response:

@@ -1,4 +1,4 @@
-"""An exercise's page, and what the scripts ask of any part, in an exercise or an exam."""
+"""An exercise's page, and what the page's JavaScript asks of a part in an exercise or exam."""
 
 from io import BytesIO
 
@@ -46,7 +46,7 @@ def exercise(id: str) -> Response | str:
     session = current_student().history.session(id)
     if session.is_exam:
         return redirect(url_for("exams.exam", id=id))
-    return render_template("exercise.html", session=session, question=session.items[0].question)
+    return render_template("exercise.html", session=session, question=session.questions[0])
 
 
 @pages.get("/sittings/<id>/files/<problem>/<name>")

@@ -1,8 +1,6 @@
 """`etude practice`: the app for one student, on loopback."""
 
-import logging
 import os
-import signal
 import socket
 import threading
 import webbrowser
@@ -12,15 +10,13 @@ from pathlib import Path
 
 import platformdirs
 from flask import Flask
-from waitress.server import create_server
 
 from etude.assignment.bank import ProblemBank
-from etude.errors import EtudeError
 from etude.practice.catalogue import Catalogue
 from etude.practice.database import open_database
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
-from etude.web.app import LARGEST_REQUEST, create_app
+from etude.web.app import LARGEST_REQUEST, create_app, listen, serve
 from etude.web.local_auth import LocalAuth
 from etude.workers.graders import GraderCache
 
@@ -34,18 +30,17 @@ def data_folder() -> Path:
 
 @contextmanager
 def local_student(folder: Path, bank: ProblemBank) -> Iterator[PracticeStudent]:
-    database = open_database(folder / "practice.sqlite")
-    try:
-        with closing(GraderCache(bank)) as graders:
-            yield PracticeStudent(History(database), Catalogue(graders), graders)
-    finally:
-        database.close()
+    with (
+        closing(open_database(folder / "practice.sqlite")) as store,
+        closing(GraderCache(bank)) as graders,
+    ):
+        yield PracticeStudent(History(store), Catalogue(graders), graders)
 
 
-def local_app(student: PracticeStudent, guard: LocalAuth) -> Flask:
-    app = create_app(guard.admit, lambda: student)
+def local_app(student: PracticeStudent, auth: LocalAuth) -> Flask:
+    app = create_app(auth.admit, lambda: student)
     # Cookies ignore ports, so two apps would otherwise sign each other out.
-    app.config["SESSION_COOKIE_NAME"] = f"etude-{guard.port}"
+    app.config["SESSION_COOKIE_NAME"] = f"etude-{auth.port}"
     return app
 
 
@@ -56,37 +51,22 @@ def serve_practice(port: int, open_browser: bool = True) -> None:
         local_student(folder, ProblemBank()) as student,
         _listen(port, folder / "port") as listener,
     ):
-        guard = LocalAuth(listener.getsockname()[1])
-        server = create_server(
-            local_app(student, guard),
-            sockets=[listener],
-            threads=THREADS,
-            max_request_body_size=2 * LARGEST_REQUEST,
-        )
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        print(f"Practise at {guard.address(guard.token)}")
-        print(f"Your history is kept in {folder}. Press Ctrl+C to stop.", flush=True)
+        auth = LocalAuth(listener.getsockname()[1])
+        app = local_app(student, auth)
         if open_browser:
-            address = guard.address(guard.launch_token)
+            address = auth.address(auth.launch_token)
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         threading.Thread(target=_warm_up, args=[student], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            server.run()
+        greeting = f"Practise at {auth.address(auth.token)}\nYour history is kept in {folder}."
+        serve(app, listener, greeting, threads=THREADS, max_request_body_size=2 * LARGEST_REQUEST)
 
 
 def _listen(port: int, note: Path) -> socket.socket:
-    """Prefer the last port: the browser keeps, by port, what was typed while we were stopped."""
+    """Prefer the last port: the browser keeps, by port, what was typed while etude was stopped."""
     if not port:
         with suppress(OSError, ValueError, OverflowError):
             return socket.create_server((LOOPBACK, int(note.read_text())))
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        raise EtudeError(
-            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. "
-            "Give another --port, or none."
-        ) from error
+    listener = listen(LOOPBACK, port, "Give another --port, or none.")
     note.write_text(str(listener.getsockname()[1]))
     return listener
 

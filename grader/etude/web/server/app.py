@@ -1,15 +1,10 @@
 """`etude serve`: putting the course's application together, and running it."""
 
 import logging
-import os
-import signal
-import socket
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from flask import Flask, Response, g, request
-from waitress.server import create_server
 
 from etude.errors import EtudeError
 from etude.gradebook import links
@@ -21,7 +16,7 @@ from etude.sandbox import Limits, Sandbox, SandboxError
 from etude.scoring.policy import Policy
 from etude.scoring.scores import submitted
 from etude.times import show_time
-from etude.web.app import create_app, refusal
+from etude.web.app import create_app, listen, refusal, serve
 from etude.web.server import assignments, sign_in, staff, staff_forms
 from etude.web.server.auth import LARGEST_UPLOAD, CourseAuth
 from etude.web.server.context import SERVER, StudentIdConverter, person, server
@@ -102,27 +97,22 @@ def serve_course(course: CourseFolder, address: str, port: int) -> None:
     """Serve until interrupted."""
     _require_confinement()
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     served = Server(course)
-    with _listen(address, port) as listener, served.running():
+    with listen(address, port, "Give another --port or --host.") as listener, served.running():
         port = listener.getsockname()[1]
         links.note_port(course, port)
-        server = create_server(
+        public = f", for {course.url}" if course.url else ""
+        serve(
             course_app(served),
-            sockets=[listener],
+            listener,
+            f"Serving {course.title or 'the course'} at http://{address}:{port}{public}\n"
+            "`etude links` prints the students' links, and `etude links --staff NAME` yours.",
             threads=THREADS,
             connection_limit=MOST_CONNECTIONS,
             asyncore_use_poll=True,
             recv_bytes=1 << 18,
             max_request_body_size=2 * LARGEST_UPLOAD,
         )
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        public = f", for {course.url}" if course.url else ""
-        print(f"Serving {course.title or 'the course'} at http://{address}:{port}{public}")
-        print("`etude links` prints the students' links, and `etude links --staff NAME` yours.")
-        print("Press Ctrl+C to stop.", flush=True)
-        with suppress(KeyboardInterrupt):
-            server.run()
 
 
 def _require_confinement() -> None:
@@ -132,13 +122,3 @@ def _require_confinement() -> None:
     except SandboxError as error:
         cause = str(error).partition(" To run code that you trust")[0]
         raise EtudeError(f"{cause} The server never runs code unconfined.") from error
-
-
-def _listen(address: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server((address, port), backlog=2048)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise EtudeError(
-            f"{address}:{port} cannot be used: {cause}. Give another --port or --host."
-        ) from error

@@ -1,4 +1,4 @@
-// Brings a page to life. The server renders everything; the scripts only carry it to and fro.
+// Sets up a page. The server renders all HTML, which the JavaScript only fetches and shows.
 import { setUpExam } from "./exam.js";
 import { setUpPart } from "./part.js";
 import { makeScrollersFocusable } from "./scrolling.js";

@@ -1,6 +1,6 @@
 // One part of a question: saving, the preview, and its buttons.
 import { inputOf } from "./inputs.js";
-import { keeper } from "./saving.js";
+import { draftSaver } from "./saving.js";
 import { makeScrollersFocusable } from "./scrolling.js";
 import { ask, report } from "./server.js";
 
@@ -14,7 +14,7 @@ export function setUpPart(part) {
   const { url, widget, mode } = part.dataset;
   const answer = part.querySelector(".answer");
   const input = inputOf(answer);
-  const draft = keeper(`${url}save`, input.get);
+  const draft = draftSaver(`${url}save`, input.get);
   const piece = (name) => part.querySelector(`[data-piece=${name}]`);
   const isBlank = () => input.get() === answer.dataset.starter || !/[^\s,]/.test(input.get());
   const shown = {};
@@ -100,8 +100,8 @@ export function setUpPart(part) {
 
   if (part.matches(".closed")) draft.forget();
   else if (isTouched(answer)) changed();
-  else if (draft.rescued !== null) {
-    input.set(draft.rescued);
+  else if (draft.unsent !== null) {
+    input.set(draft.unsent);
     changed();
   } else if (!isBlank()) preview();
 

@@ -19,7 +19,7 @@ function announce() {
   if (label) label.textContent = unsaved.size ? "Saving…" : "Saved";
 }
 
-export function keeper(url, current) {
+export function draftSaver(url, current) {
   // Students who share a computer have the same addresses.
   const key = (document.body.dataset.person ?? "") + url;
   let timer = null;
@@ -59,7 +59,7 @@ export function keeper(url, current) {
 
   return {
     flush,
-    rescued: withStorage((storage) => storage.getItem(key)),
+    unsent: withStorage((storage) => storage.getItem(key)),
     forget: () => withStorage((storage) => storage.removeItem(key)),
     changed() {
       unsaved.add(url);

@@ -1,7 +1,7 @@
 // Asking the server, and saying so when that fails.
 const token = document.querySelector('meta[name="csrf-token"]').content;
-const CURE = "person" in document.body.dataset ? "stay on this page" : "run “etude practice” again";
-const UNREACHABLE = `etude is not answering. What you type is kept in this browser: ${CURE}.`;
+const ADVICE = "person" in document.body.dataset ? "stay on this page" : "run “etude practice” again";
+const UNREACHABLE = `etude is not answering. What you type is kept in this browser: ${ADVICE}.`;
 
 // Resolves to the reply. A failure has a `status`, unless the server could not be reached.
 export async function ask(url, fields, options = {}) {
