@@ -2,6 +2,7 @@
 
 import sqlite3
 import tarfile
+import zipfile
 from contextlib import closing, nullcontext
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from etude.course.backups import restore
 from etude.errors import Closed, EtudeError
 from etude.gradebook import schema, work_sessions
 from etude.gradebook.database import Database
@@ -123,3 +125,19 @@ def test_old_drafts_clocks_and_practice_histories_are_carried_over_whole(place, 
         for table, query in whole.items():
             found = sorted(map(tuple, db.exec_driver_sql(f"SELECT {query}")))
             assert found and found == sorted(rows(practice, f"practice_{table}")), table
+
+
+def test_an_old_backup_keeps_its_drafts_and_running_clocks(place, tmp_path, monkeypatch):
+    backup = old_file("served-1", "backup.zip", tmp_path)
+    with zipfile.ZipFile(backup) as archive:
+        old = archive.extract(".etude/course.db", tmp_path / "old")
+    if isinstance(place, str):
+        monkeypatch.setenv("ETUDE_DATABASE_URL", place)
+    store = restore(backup, tmp_path / "restored").store
+    drafts, clocks = rows(old, "drafts"), rows(old, "clocks")
+    assert drafts and clocks
+    for name, student, field, draft in drafts:
+        assert stored(store, f"{name}/{student}")[1][field] == draft
+    for name, student, started, _ in clocks:
+        session, _ = stored(store, f"{name}/{student}")
+        assert (session.started, session.finished) == (started, None)

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from flask import url_for
 
-from etude.course import background
+from etude.course import background, hand_ins
 from etude.gradebook import jobs
 from etude.web.server import auth
 from support import etude, notebook, write, zipped
@@ -255,6 +255,28 @@ def test_a_timed_exam_keeps_its_own_clock_and_collects_what_was_typed(site):
     rows = site.rows("exam")
     assert (rows["gus"], rows["hal"]) == (("graded", "2"), ("graded", "8"))
     assert gus.get("/assignments/exam/attempts/1/feedback").status_code == 303
+
+
+def test_partners_share_a_clock_and_extra_time_reopens_a_collected_exam(site):
+    site.etude("policy", "exam", "--minutes", "30")
+    site.etude("open", "exam")
+    dot, fay, clock = site.student("dot"), site.student("fay"), "/assignments/exam/clock"
+    fay.post("/assignments/exam/start")
+    site.etude("partners", "exam", "dot", "fay")
+    site.clock.ahead = timedelta(minutes=10)
+    dot.post("/assignments/exam/start")
+    assert 19 * 60 < dot.get(clock).json["left"] < 20 * 60
+    site.clock.ahead = timedelta(minutes=31)
+    until(lambda: not hand_ins.exams_run_out(site.server.course, site.clock()))
+    assert dot.get(clock).json["over"] and "Attempt 1" not in dot.read("/assignments/exam")
+
+    site.etude("allow", "exam", "fay", "--extra-minutes", "10")
+    fay.type("exam", {"loss--slope": "w + w"})
+    assert "w + w" in dot.get("/assignments/exam/answers").text
+    site.clock.ahead = timedelta(minutes=41)
+    until(lambda: "Attempt 1" in fay.read("/assignments/exam"))
+    rows = site.rows("exam")
+    assert rows["dot"] == rows["fay"] == ("graded", "2")
 
 
 def test_partners_versions_and_latecomers_get_the_variant_that_is_marked(site):
