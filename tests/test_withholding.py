@@ -5,8 +5,9 @@ import shutil
 import numpy as np
 import pytest
 
+from etude.grading.results import PartResult
 from etude.problem import Choice, Files, Number, Witness, earned, mark_variant, problem
-from etude.render.feedback import feedback_for
+from etude.render.feedback import part_feedback
 from support import etude, feedback_text, grade, make_course, write
 
 
@@ -15,12 +16,12 @@ def pose(parts, draw=None, seed=0):
     return made.pose(made.draw_variant(np.random.default_rng(seed), Files()), Files())
 
 
-def told(variant, answers):
-    marks = mark_variant(variant, answers)
-    return [
-        feedback_for(part, marks[name], marks[name].credit, "", "hints")
-        for name, part in variant.parts.items()
-    ]
+def at_hints(variant, answers):
+    results = (
+        PartResult("", name, name, 1, mark, "")
+        for name, mark in mark_variant(variant, answers).items()
+    )
+    return [part_feedback(None, variant, each, "hints") for each in results]
 
 
 def fails(size):
@@ -36,7 +37,7 @@ def test_a_choice_looks_the_same_whatever_becomes_of_the_part_that_it_follows(ea
         verdict = Choice({"big": "Big", "small": "Small"}, fails, follows=size, shuffle=False)
         return {"size": size, "verdict": verdict}
 
-    right, wrong = (told(pose(parts), {"size": earlier, "verdict": each}) for each in "ab")
+    right, wrong = (at_hints(pose(parts), {"size": earlier, "verdict": each}) for each in "ab")
     assert right == wrong and right[1].verdict == "recorded"
 
 
@@ -48,12 +49,12 @@ def test_what_follows_a_guessable_number_is_withheld_too():
         return {"best": best, "double": double, "above": above, "other": Number(8)}
 
     right, wrong = (
-        told(pose(parts), {"best": k, "double": 2 * k, "above": 2 * k + 1, "other": 8})
+        at_hints(pose(parts), {"best": k, "double": 2 * k, "above": 2 * k + 1, "other": 8})
         for k in (3, 2)
     )
     assert right == wrong
     assert [each.verdict for each in right] == ["recorded"] * 3 + ["correct"]
-    unread = told(pose(parts), {"best": "??"})
+    unread = at_hints(pose(parts), {"best": "??"})
     assert [each.verdict for each in unread[:2]] == ["unreadable", "blank"]
 
 
@@ -71,6 +72,7 @@ def test_a_number_from_a_short_list_is_withheld_without_the_author_saying_so():
 
 
 ESSAY = """
+from etude.grading.results import PartResult
 from etude.problem import Manual, problem
 
 @problem()

@@ -9,7 +9,7 @@ import pytest
 from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
 from etude.practice import exercises
-from etude.practice.feedback import as_feedback, feedback
+from etude.practice.feedback import feedback, practice_feedback
 from etude.practice.student import mark_own
 from etude.problem.parts import KINDS
 from etude.web.local import local_student
@@ -61,7 +61,7 @@ def test_a_wrong_formula_gets_a_counterexample_and_a_known_one_its_lesson(studen
     work = begin(student, "poisson-mle")
     assert "it should be" in work.check("estimator", "sum(x_i)/(n + 1)").message
     mistake = next(iter(work.variant.parts["log_likelihood"].mistakes))
-    assert work.check("log_likelihood", work.mistaken("log_likelihood", mistake)).lesson
+    assert work.check("log_likelihood", work.mistaken("log_likelihood", mistake)).mistake
     assert mistake in [each.name for each in student.history.mistakes()]
 
 
@@ -115,9 +115,9 @@ def test_running_the_examples_is_free_and_shows_what_failed(student, confined):
             graders.confined = False
         work = begin(replace(student, graders=graders), "poisson-mle")
         work.write("code", "def mle_rate(counts):\n    print('seen')\n    return nothing")
-        failed_case = as_feedback(
+        failed_case = practice_feedback(
             exercises.run(work.student, work.id, work.field("code"))
-        ).failed_case
+        ).failed_cases[0]
         assert "your code, line 3" in failed_case.traceback and failed_case.output == "seen\n"
         work.write("code", work.key("code"))
         assert exercises.run(work.student, work.id, work.field("code")).verdict == "correct"

@@ -7,6 +7,7 @@ from typing import Any
 
 from etude.audit.trial_student import TrialStudent
 from etude.problem import code_text
+from etude.render.feedback_texts import mistake_text
 from etude.render.handout import handout_files, solved_answers
 
 _NOTHING = object()
@@ -66,7 +67,7 @@ def mistake_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
             result = sitting.answer(seed, answers)[name]
             if result.mark.verdict == "correct":
                 yield f"The mistake `{mistake}` earns full marks in `{name}`."
-            elif not result.lesson and result.mark.mistake == mistake:
+            elif result.mark.mistake == mistake and not mistake_text(sitting.bank, variant, result):
                 yield f"The mistake `{mistake}` has no block `mistake_{mistake.replace('-', '_')}`."
             elif result.mark.mistake != mistake:
                 found = (

@@ -70,7 +70,8 @@ def export(
 ) -> None:
     """Write grades for an LMS, the feedback pages, a class report or a Gradescope autograder."""
     from etude.cli.terminal import say, warn
-    from etude.course.class_state import open_class, write_pages
+    from etude.course.class_state import open_class
+    from etude.course.feedback_files import write_pages
     from etude.files import write_whole
     from etude.gradebook.folder import require_course
     from etude.gradebook.table import points_as_built, read_grade_table
@@ -108,7 +109,8 @@ def export(
         with tempfile.TemporaryDirectory() as pages:
             if any(own.parts for own in table.scores):
                 group = open_class(course, assignment, feedback)
-                write_pages(group, table.scores, Path(pages))
+                current = [own.student for own in table.scores if not own.outdated]
+                write_pages(group, current, Path(pages))
                 say(f"Feedback level: {group.context.assignment.feedback}.")
             content, included = exports.feedback_zip(table, Path(pages))
     elif to == "report":

@@ -102,7 +102,7 @@ def grade(
             )
         report = grade_and_report(group, received, RunOptions(not unconfined, jobs, scheduler))
         if json:
-            emit(report)
+            emit(report())
 
 
 def review(

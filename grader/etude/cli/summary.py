@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from etude.assignment.definition import Level
@@ -10,6 +10,7 @@ from etude.assignment.differences import differences
 from etude.cli.terminal import points_text, progress_bar, say, table, warn
 from etude.course import json_report
 from etude.course.class_state import ClassState, RunOptions, grade_stored, open_class
+from etude.course.feedback_files import write_pages
 from etude.course.uploads import Received
 from etude.files import write_whole
 from etude.gradebook.folder import CourseFolder
@@ -22,15 +23,13 @@ MOST_LISTED = 40
 
 def grade_and_report(
     group: ClassState, received: Received | None, run_options: RunOptions
-) -> dict[str, Any]:
+) -> Callable[[], dict[str, Any]]:
     """Grade what was received, or else all that is stored, and print the outcome."""
     with progress_bar() as progress:
-        changed = grade_stored(
-            group, received.students if received else None, run_options, progress
-        )
+        run = grade_stored(group, received.students if received else None, run_options, progress)
     table = _save_grades(group.course, group.name)
     _print_class(table)
-    changes = list(json_report.changes(changed))
+    changes = list(json_report.changes(group, table, run.changed))
     _print_changes(changes)
     warn_of_differences(group)
     unmatched = received.unmatched if received else {}
@@ -44,7 +43,7 @@ def grade_and_report(
         )
     say(f"Grades:   {group.folder / 'grades.csv'}")
     say(f"Feedback: {group.folder / 'feedback'} (level: {group.context.assignment.feedback})")
-    return json_report.as_json(table, unmatched, changes)
+    return lambda: json_report.as_json(group, table, run.texts, unmatched, changes)
 
 
 def warn_of_differences(group: ClassState) -> None:
@@ -63,8 +62,12 @@ def refresh(
     """Bring grades.csv and the pages of these students, or of all, up to date after a ruling."""
     if course.gradebook(name).attempts():
         group = open_class(course, name, feedback)
-        changed = grade_stored(group, students, RunOptions(confined), keep_marks=not regrade)
-        _print_changes(list(json_report.changes(changed)))
+        if regrade:
+            changed = grade_stored(group, students, RunOptions(confined)).changed
+            table = read_grade_table(course, name)
+            _print_changes(list(json_report.changes(group, table, changed)))
+        else:
+            write_pages(group, students)
     elif not course.policy(name).out_of and not course.store.variants(name):
         return
     table = _save_grades(course, name)

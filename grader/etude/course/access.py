@@ -88,7 +88,11 @@ class Access:
             return "solutions" if self.is_released("solutions") else "full"
         if self.minutes:
             return None
-        return "hints" if self.assignment.feedback == "hints" else "full"
+        return (
+            "hints"
+            if (self.policy.feedback_level or self.assignment.feedback) == "hints"
+            else "full"
+        )
 
     @property
     def why_closed(self) -> str:

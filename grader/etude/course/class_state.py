@@ -19,10 +19,17 @@ from etude.render.markup import math_font
 from etude.roster import NOBODY, RosterIndex
 from etude.sandbox import Sandbox, SandboxError
 from etude.scoring.policy import Policy
-from etude.scoring.scores import Attempt, StudentScore, eligible_attempts
+from etude.scoring.scores import Attempt, eligible_attempts
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import Submission
-from etude.workers.tasks import AttemptToGrade, Done, Task, open_worker, save_pages
+from etude.workers.tasks import (
+    AttemptToGrade,
+    Done,
+    FeedbackByStudent,
+    Task,
+    open_worker,
+    save_pages,
+)
 
 Progress = Callable[[str, int, int], None]
 STORED_AT_ONCE = 100
@@ -107,22 +114,23 @@ class ClassState:
         )
         return Task(members, tuple(known), decisions, self.policy.about(team))
 
-    def run(
-        self, tasks: Iterable[Task], count: int, run_options: RunOptions, pages: Path | None = None
-    ) -> Iterator[Done]:
-        """Do the tasks, and write their pages, by default in grades/. No mark is stored."""
-        pages = pages or self.folder / "feedback"
+    def run(self, tasks: Iterable[Task], count: int, run_options: RunOptions) -> Iterator[Done]:
+        """Do the tasks, and write their pages in grades/. No mark is stored."""
+        pages = self.folder / "feedback"
         if run_options.scheduler:
             from etude.workers.cluster import run_on_cluster  # needs the extra `dask`
 
             done = run_on_cluster(run_options.scheduler, self.context, run_options.confined, tasks)
             return (save_pages(each, pages) for each in done)
-        # Derive the keys and cut the font once, before the workers are forked.
-        self.context.for_student(NOBODY, next(iter(self.variants_by_owner.values())))
-        if count > FEW:
-            math_font()
+        self.warm_up(count)
         opener = partial(open_worker, self.context, run_options.confined, pages)
         return parallel_map_with(opener, tasks, count, run_options.jobs)
+
+    def warm_up(self, pages: int) -> None:
+        """Derive the keys and cut the font once, before the workers are forked."""
+        self.context.for_student(NOBODY, next(iter(self.variants_by_owner.values())))
+        if pages > FEW:
+            math_font()
 
     def require_sandbox(self, run_options: RunOptions) -> None:
         """Refuse at the start, rather than send every student to review."""
@@ -135,17 +143,20 @@ class ClassState:
 
 def open_class(course: CourseFolder, name: str, feedback: Level | None = None) -> ClassState:
     context, variants_by_owner = course.context(name), course.store.variants(name)
-    if feedback:
+    policy = course.policy(name)
+    if feedback := feedback or policy.feedback_level:
         context = replace(context, assignment=replace(context.assignment, feedback=feedback))
     if not variants_by_owner:
         raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")
     return ClassState(
-        course,
-        context,
-        RosterIndex(course.store.students()),
-        variants_by_owner,
-        course.policy(name),
+        course, context, RosterIndex(course.store.students()), variants_by_owner, policy
     )
+
+
+@dataclass(frozen=True)
+class GradingRun:
+    changed: list[tuple[Result, Result]]  # each result that changed, after the one before it
+    texts: FeedbackByStudent
 
 
 def grade_stored(
@@ -153,13 +164,8 @@ def grade_stored(
     students: Collection[str] | None,
     run_options: RunOptions,
     progress: Progress = lambda *_: None,
-    keep_marks: bool = False,
-) -> list[tuple[Result, Result]]:
-    """Grade these students, or all, and whatever an interrupted run left ungraded.
-
-    With `keep_marks`, stored results stand, and only the pages are written again.
-    Return each result that changed, with the one before it.
-    """
+) -> GradingRun:
+    """Grade these students, or all, and whatever an interrupted run left ungraded."""
     attempts, graded = group.gradebook.attempts(), group.gradebook.graded()
     unfinished = [id for id, own in attempts.items() if any(each.id not in graded for each in own)]
     work: dict[str, list[Attempt]] = {}
@@ -167,40 +173,27 @@ def grade_stored(
         team = group.policy.team(student)
         if own := [each for member in team for each in attempts.get(member, ())]:
             # Grading everything again includes the attempts that another policy would count.
-            counting = (
-                eligible_attempts(own, group.policy) if keep_marks or students is not None else own
-            )
+            counting = eligible_attempts(own, group.policy) if students is not None else own
             if wanted := [each for each in own if each in counting or each.id not in graded]:
                 work[team[0]] = wanted
-    if not run_options.scheduler and (unfinished or not keep_marks):
+    if not run_options.scheduler:
         group.require_sandbox(run_options)
-    kept = group.gradebook.results() if keep_marks else {}
-    changed: list[tuple[Result, Result]] = []
+    run = GradingRun([], {})
     results: dict[int, Result] = {}
-    for number, done in enumerate(group.run(_tasks(group, work, kept), len(work), run_options), 1):
+    for number, done in enumerate(group.run(tasks_for(group, work, {}), len(work), run_options), 1):
         results |= done.results
+        run.texts.update(done.texts)
         if len(results) >= STORED_AT_ONCE or number == len(work):
-            changed += group.gradebook.record(results)
+            run.changed.extend(group.gradebook.record(results))
             results = {}
         progress("Grading", number, len(work))
-    return changed
+    return run
 
 
-def write_pages(group: ClassState, scores: Iterable[StudentScore], folder: Path) -> None:
-    """Write each student's page from their stored marks, unless those are outdated."""
-    results, attempts = group.gradebook.results(), group.gradebook.attempts()
-    teams = {group.policy.team(own.student)[0] for own in scores if own.parts and not own.outdated}
-    work = {}
-    for id in sorted(teams):
-        own = [each for member in group.policy.team(id) for each in attempts.get(member, ())]
-        work[id] = [each for each in eligible_attempts(own, group.policy) if each.id in results]
-    for _ in group.run(_tasks(group, work, results), len(work), RunOptions(), folder):
-        pass
-
-
-def _tasks(
+def tasks_for(
     group: ClassState, work: Mapping[str, Sequence[Attempt]], kept: Mapping[int, Result]
 ) -> Iterator[Task]:
+    """Yield a task for each team's attempts, with the results in `kept` attached."""
     remaining = iter(work.items())
     while batch := dict(islice(remaining, STORED_AT_ONCE // 4)):
         scripts = group.stored_attempts([each for own in batch.values() for each in own])

@@ -1,7 +1,4 @@
-"""A paper beside its marks, as far as a level of feedback allows."""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
+"""What the server shows of one student's work: the score, the feedback and the code."""
 
 from msgspec import msgpack
 
@@ -10,13 +7,8 @@ from etude.course.access import Access
 from etude.course.background import open_team
 from etude.course.student_pages import assignment_of
 from etude.gradebook.folder import CourseFolder
-from etude.grading.results import PartResult
-from etude.problem import Variant
-from etude.problem.marks import Attachment
 from etude.render.attachments import with_attachments
-from etude.render.feedback import PartFeedback, feedback_for
-from etude.render.feedback_texts import FeedbackTexts
-from etude.render.markup import html
+from etude.render.feedback import FeedbackView, feedback_view
 from etude.scoring.scores import Attempt, StudentScore, score_of
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import Submission
@@ -24,90 +16,26 @@ from etude.submissions.intake import Submission
 LONGEST_SHOWN = 100_000
 
 
-@dataclass(frozen=True)
-class Row:
-    """One part. It holds no mark, so a page cannot show more than was told."""
-
-    variable: str
-    max_points: float
-    prompt: str  # HTML, as are the solution and the lesson
-    solution: str
-    told: PartFeedback | None = None
-    lesson: str = ""
-    typed: str = ""
-    tex: tuple[str, ...] = ()
-    attachments: tuple[Attachment, ...] = ()
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    statement: str
-    rows: list[Row]
-
-
-@dataclass(frozen=True)
-class Feedback:
-    sections: list[Section]
-    final: float | None  # only where every part's mark may be shown
-    notes: tuple[str, ...]
-    doubt: str
-    failed_lines: tuple[str, ...]
-
-    @property
-    def rows(self) -> list[Row]:
-        return [row for section in self.sections for row in section.rows]
-
-    @property
-    def shown(self) -> list[Row]:
-        return [row for row in self.rows if row.told and row.told.points is not None]
-
-
 def score_in(course: CourseFolder, access: Access, attempt: Attempt | None = None) -> StudentScore:
-    """Return the mark that counts, or else that of one attempt."""
+    """Return the score that counts, or else that of one attempt."""
     results = course.gradebook(access.name, access.team).results()
     return score_of(
         access.student, [attempt] if attempt else access.attempts, results, access.policy
     )
 
 
-def feedback(course: CourseFolder, name: str, own: StudentScore, level: Level) -> Feedback:
+def view_of(course: CourseFolder, name: str, score: StudentScore, level: Level) -> FeedbackView:
+    """Return the feedback on a score's attempt, against the variant that it answered."""
     course.cached_context(name)  # before the variants are read, since it completes older ones
-    team, assigned = open_team(course, name, own.student), None
-    for script in team.stored_attempts([own.attempt] if own.attempt else []).values():
-        own = with_attachments(own, script.submission)
-        if script.stored_variants:
-            student = team.roster_index.students[own.student]
-            assigned = course.cached_context(name, script.stored_variants).for_student(
-                student, script.stored_variants, script.variant_owner
-            )
-    results, sections = {part.variable: part for part in own.parts}, []
-    for variant in (assigned or assignment_of(course, name, own.student)).variants:
-        texts = FeedbackTexts(course.bank, variant)
-        rows = list(_rows(texts, variant, results, level))
-        sections.append(Section(variant.problem.title, _html(texts, texts.statement), rows))
-    withheld = any(row.told and row.told.points is None for each in sections for row in each.rows)
-    final = None if withheld and level == "hints" else own.final
-    return Feedback(sections, final, own.notes, own.doubt, own.result.notes if own.result else ())
-
-
-def _rows(
-    texts: FeedbackTexts, variant: Variant, results: dict[str, PartResult], level: Level
-) -> Iterator[Row]:
-    for name, part in variant.parts.items():
-        variable = variant.variable(name)
-        solution = _html(texts, texts.solution(name)) if level == "solutions" else ""
-        asked = variable, variant.points(name), _html(texts, texts.prompt(name)), solution
-        if result := results.get(variable):
-            mark = result.mark
-            told = feedback_for(part, mark, result.points, result.lesson, level)
-            yield Row(*asked, told, str(html(told.lesson)), mark.typed, mark.tex, mark.attachments)
-        else:
-            yield Row(*asked)
-
-
-def _html(texts: FeedbackTexts, markdown: str) -> str:
-    return str(html(texts.with_images(markdown)))
+    team, assigned = open_team(course, name, score.student), None
+    for work in team.stored_attempts([score.attempt] if score.attempt else []).values():
+        score = with_attachments(score, work.submission)
+        if work.stored_variants:
+            student = team.roster_index.students[score.student]
+            context = course.cached_context(name, work.stored_variants)
+            assigned = context.for_student(student, work.stored_variants, work.variant_owner)
+    assigned = assigned or assignment_of(course, name, score.student)
+    return feedback_view(course.bank, assigned, score, level, "web")
 
 
 def submission_in(course: CourseFolder, name: str, attempt: Attempt) -> Submission:

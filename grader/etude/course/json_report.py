@@ -1,15 +1,27 @@
 """A grading run as JSON."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from etude.course.class_state import ClassState
+from etude.course.decisions import variants_of
+from etude.course.feedback_files import feedback_texts
 from etude.gradebook.table import GradeTable
 from etude.grading.results import PartResult, Result
+from etude.render.feedback_texts import staff_explanation
+from etude.workers.tasks import FeedbackByStudent
 
 
 def as_json(
-    table: GradeTable, unmatched: Iterable[str], changes: list[dict[str, Any]]
+    state: ClassState,
+    table: GradeTable,
+    texts: FeedbackByStudent,
+    unmatched: Iterable[str],
+    changes: list[dict[str, Any]],
 ) -> dict[str, Any]:
+    """`texts` is the feedback that the run has rendered. That of other students is rendered now."""
+    others = [own.student for own in table.scores if own.parts and own.student not in texts]
+    texts = feedback_texts(state, others) | texts
     students = [
         {
             "id": own.student,
@@ -18,7 +30,7 @@ def as_json(
             "flag": own.doubt or None,
             "days_late": own.days_late,
             "notes": own.notes,
-            "parts": list(map(_part, own.parts)),
+            "parts": [_part(part, texts.get(own.student, {})) for part in own.parts],
         }
         for own in table.scores
     ]
@@ -31,7 +43,7 @@ def as_json(
     }
 
 
-def _part(part: PartResult) -> dict[str, Any]:
+def _part(part: PartResult, texts: Mapping[str, str]) -> dict[str, Any]:
     return {
         "problem": part.problem,
         "name": part.name,
@@ -39,13 +51,15 @@ def _part(part: PartResult) -> dict[str, Any]:
         "points": part.points,
         "max_points": round(part.max_points, 6),
         "verdict": part.mark.verdict,
-        "feedback": part.feedback,
+        "feedback": texts.get(part.variable, ""),
         "mistake": part.mark.mistake,
         "slip": part.mark.slip,
     }
 
 
-def changes(changed: Iterable[tuple[Result, Result]]) -> Iterator[dict[str, Any]]:
+def changes(
+    state: ClassState, table: GradeTable, changed: Iterable[tuple[Result, Result]]
+) -> Iterator[dict[str, Any]]:
     """Yield each part whose points differ, though the work is the same, with the reason."""
     for old, new in changed:
         before = {part.variable: part for part in old.parts}
@@ -56,6 +70,9 @@ def changes(changed: Iterable[tuple[Result, Result]]) -> Iterator[dict[str, Any]
                     why = f"It is now worth {part.max_points:g}, not {was.max_points:g}."
                 else:
                     why = f"It was {was.mark.verdict}, and is now {part.mark.verdict}. "
-                    why += part.explanation
+                    variants = (
+                        variants_of(state, table.of(new.student)) if part.mark.mistake else []
+                    )
+                    why += staff_explanation(state.course.bank, variants, part)
                 change = {"before": was.points, "after": part.points, "why": why.strip()}
                 yield {"id": new.student, "variable": part.variable, **change}

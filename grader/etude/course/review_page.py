@@ -9,7 +9,7 @@ from functools import partial
 from etude.course import decisions
 from etude.course.background import Team, open_team
 from etude.course.decisions import Remedy
-from etude.course.feedback import Section, feedback
+from etude.course.feedback import view_of
 from etude.course.review import Case, ReviewItem, is_unread, open_cases
 from etude.course.staff_actions import override
 from etude.errors import EtudeError
@@ -19,6 +19,7 @@ from etude.gradebook.table import read_grade_table
 from etude.grading.results import WHOLE_FILE
 from etude.practice.questions import rubric_of
 from etude.problem import Variant
+from etude.render.feedback import ProblemView
 from etude.scoring.scores import StudentScore, score_of
 from etude.submissions.cells import BadFile
 from etude.submissions.parsed import open_work
@@ -36,7 +37,7 @@ class Review:
     count: int
     items: list[ReviewItem]  # those of the student whose work is shown
     code: str = ""  # that student's, to be corrected
-    section: Section | None = None
+    problem: ProblemView | None = None  # with only the part in question
     rubric: tuple[tuple[str, float], ...] = ()
     can_reread: bool = False
     can_accept: bool = False
@@ -59,16 +60,16 @@ def review(course: CourseFolder, name: str, place: int, student: str = "") -> Re
         return replace(shown, can_accept=can_accept)
     if case.kind == "cause":
         return shown
-    sections = (
-        replace(section, rows=[row])
-        for section in feedback(course, name, own, "solutions").sections
-        for row in section.rows
-        if row.variable == variable
+    problems = (
+        replace(problem, parts=[each])
+        for problem in view_of(course, name, own, "solutions").problems
+        for each in problem.parts
+        if each.variable == variable
     )
     part = decisions.parts_of(_team(course, name, own.student), own).get(variable)
     return replace(
         shown,
-        section=next(sections, None),
+        problem=next(problems, None),
         rubric=rubric_of(part) if part and part.rubric else (),
         can_reread=bool(part and part.collected == "value" and part.why_missing is None),
     )

@@ -1,4 +1,4 @@
-"""The one marking path: a paper and a submission in, a result out."""
+"""The one marking path: a student's assignment and a submission in, a result of marks out."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -16,16 +16,23 @@ from etude.grading.missing_parts import mark_as_handed_out
 from etude.grading.pytest_runner import PytestRunner
 from etude.grading.results import WHOLE_FILE, Flag, ManualGrades, PartResult, Result
 from etude.problem import ManualGrade, Mark, Variant
+from etude.problem.marks import Attachment
 from etude.problem.parts.manual import Essay
-from etude.render.attachments import reference
-from etude.render.feedback import feedback_for
-from etude.render.feedback_texts import texts_of
 from etude.sandbox import Sandbox, SandboxError
 from etude.submissions.answers import answers_in
 from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
 from etude.submissions.owners import Cause
 from etude.submissions.parsed import ParsedSubmission
+
+
+@dataclass(frozen=True)
+class _Read:
+    """What was found in a submission."""
+
+    answers: Mapping[str, Any]  # by variable; a Mark where there is nothing to judge
+    doubts: str = ""  # about the file as a whole
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,75 +45,47 @@ class Grader:
         self,
         assigned: StudentAssignment,
         submission: Submission,
-        decisions: ManualGrades,
+        manual: ManualGrades,
         earlier: Result | None = None,
     ) -> Result:
-        """`earlier` is this file's stored result, for the parts that can no longer be posed."""
-        digest, flag, notes = submission.digest, None, tuple[str, ...]()
-        whole = decisions.get((WHOLE_FILE, digest), ManualGrade())
-        code = (
-            (variable, _digest(None, digest, assigned)) for variable in _code_variables(assigned)
-        )
-        corrected = {key: decisions[key] for key in code if decisions.get(key, ManualGrade()).meant}
-        try:
-            sources = [each.meant or "" for each in corrected.values()]
-            work = open_corrected(submission, assigned.variables, whole.meant, sources)
-            with answers_in(work, assigned.given, self.sandbox) as answers:
-                given = collect_answers(assigned, answers, self.tests)
-                notes = answers.notes
-            doubts = " ".join([*work.doubts, *_whose(work, assigned)])
-            if doubts and (WHOLE_FILE, digest) not in decisions:
-                flag = Flag(doubts, digest)
-        except (BadFile, SandboxError) as cause:
-            given = dict.fromkeys(assigned.variables, Cause("etude", str(cause)).mark)
-        decisions = decisions | {key: replace(each, meant=None) for key, each in corrected.items()}
-        if whole.meant:
-            keys = ((variable, _digest(each, digest, assigned)) for variable, each in given.items())
-            decisions = dict.fromkeys(keys, ManualGrade(comment=whole.comment)) | decisions
-        stored = {part.variable: part for part in earlier.parts} if earlier else {}
-        parts = (
-            self._mark(assigned, p, given, digest, decisions, stored) for p in assigned.variants
-        )
-        return Result(
-            assigned.student.id, tuple(part for each in parts for part in each), flag, notes
-        )
+        """`earlier` is this file's stored result. It stands for parts that no longer exist."""
+        file = submission.digest
+        on_file = manual.get((WHOLE_FILE, file))
+        corrections = _code_corrections(assigned, file, manual)
+        read = self._read(assigned, submission, on_file.meant if on_file else None, corrections)
+        digests = {name: _digest(each, file, assigned) for name, each in read.answers.items()}
 
-    def _mark(
+        # Corrected code has now been run, so only the comment on it is left to apply.
+        manual = manual | {key: replace(each, meant=None) for key, each in corrections.items()}
+        if on_file and on_file.meant:
+            manual = dict.fromkeys(digests.items(), ManualGrade(comment=on_file.comment)) | manual
+
+        stored = {part.variable: part for part in earlier.parts} if earlier else {}
+        parts = [
+            part
+            for variant in assigned.variants
+            for part in _mark(variant, read.answers, digests, manual, stored)
+        ]
+        flag = Flag(read.doubts, file) if read.doubts and on_file is None else None
+        return Result(assigned.student.id, tuple(parts), flag, read.notes)
+
+    def _read(
         self,
         assigned: StudentAssignment,
-        variant: Variant,
-        given: Mapping[str, Any],
-        digest: str,
-        decisions: ManualGrades,
-        stored: Mapping[str, PartResult],
-    ) -> Iterator[PartResult]:
-        answers = {name: given[variant.variable(name)] for name in variant.parts}
-        digests = {name: _digest(answer, digest, assigned) for name, answer in answers.items()}
-        old = {name: stored[v] for name in variant.parts if (v := variant.variable(name)) in stored}
-        digests |= {name: old[name].answer for name in old.keys() & variant.missing}
-        rulings = {
-            name: decisions[key]
-            for name in variant.parts
-            if (key := (variant.variable(name), digests[name])) in decisions
-        }
-        for name, mark in mark_as_handed_out(variant, answers, rulings, old).items():
-            mark, lesson = replace(mark, attachments=tuple(map(reference, mark.attachments))), ""
-            if name in old and name in variant.missing and mark.mistake:
-                lesson = old[name].lesson
-            elif mark.mistake:
-                lesson = texts_of(self.context.bank, variant).mistake(name, mark.mistake)
-            result = PartResult(
-                variant.problem.id,
-                name,
-                variant.variable(name),
-                variant.points(name),
-                mark,
-                digests[name],
-            )
-            told = feedback_for(
-                variant.parts[name], mark, result.points, lesson, assigned.assignment.feedback
-            )
-            yield replace(result, feedback=told.text, lesson=lesson)
+        submission: Submission,
+        corrected_file: str | None,
+        corrections: ManualGrades,
+    ) -> _Read:
+        """Find each answer and run the code. If we cannot, every part awaits a person."""
+        code = [each.meant or "" for each in corrections.values()]
+        try:
+            work = open_corrected(submission, assigned.variables, corrected_file, code)
+            with answers_in(work, assigned.given, self.sandbox) as answers:
+                found = collect_answers(assigned, answers, self.tests)
+                notes = answers.notes
+        except (BadFile, SandboxError) as cause:
+            return _Read(dict.fromkeys(assigned.variables, Cause("etude", str(cause)).mark))
+        return _Read(found, " ".join([*work.doubts, *_handout_doubts(work, assigned)]), notes)
 
 
 @contextmanager
@@ -119,13 +98,49 @@ def open_grader(context: AssignmentContext, confined: bool = True) -> Iterator[G
         yield Grader(context, sandbox, tests)
 
 
-def _code_variables(assigned: StudentAssignment) -> Iterator[str]:
-    for variant, name, part in assigned.parts():
-        if part.code:
-            yield variant.variable(name)
+def _code_corrections(assigned: StudentAssignment, file: str, manual: ManualGrades) -> ManualGrades:
+    """Return the manual grades that give corrected code for one part of this file."""
+    keys = (
+        (variant.variable(name), _digest(None, file, assigned))
+        for variant, name, part in assigned.parts()
+        if part.code
+    )
+    return {key: manual[key] for key in keys if key in manual and manual[key].meant}
 
 
-def _whose(work: ParsedSubmission, assigned: StudentAssignment) -> Iterator[str]:
+def _mark(
+    variant: Variant,
+    answers: Mapping[str, Any],
+    digests: Mapping[str, str],
+    manual: ManualGrades,
+    stored: Mapping[str, PartResult],
+) -> Iterator[PartResult]:
+    """Mark one problem. The mappings cover the whole assignment, and are by variable."""
+    variables = {name: variant.variable(name) for name in variant.parts}
+    old = {name: stored[variable] for name, variable in variables.items() if variable in stored}
+    keys = {name: (variable, digests[variable]) for name, variable in variables.items()}
+    keys |= {name: (variables[name], old[name].answer) for name in old.keys() & variant.missing}
+    marks = mark_as_handed_out(
+        variant,
+        {name: answers[variable] for name, variable in variables.items()},
+        {name: manual[key] for name, key in keys.items() if key in manual},
+        old,
+    )
+    for name, mark in marks.items():
+        variable, digest = keys[name]
+        mark = replace(mark, attachments=tuple(map(_without_content, mark.attachments)))
+        yield PartResult(variant.problem.id, name, variable, variant.points(name), mark, digest)
+
+
+def _without_content(file: Attachment) -> Attachment:
+    """A result only refers to a photo or a scan, since the submission holds its bytes."""
+    return replace(
+        file, content=b"", digest=file.digest or hashlib.sha256(file.content).hexdigest()
+    )
+
+
+def _handout_doubts(work: ParsedSubmission, assigned: StudentAssignment) -> Iterator[str]:
+    """Say so if the file is not the handout that this student was given."""
     handout_ids = handout_ids_in(cell.source for cell in work.source.cells)
     for assignment, variant_owner, draw in sorted(handout_ids)[:3]:
         if assignment != assigned.assignment.id:

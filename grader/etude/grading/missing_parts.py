@@ -9,9 +9,7 @@ from etude.grading.results import PartResult
 from etude.problem import ManualGrade, Mark, Variant, mark_variant, undecided
 from etude.problem.marking import LONGEST_TYPED, is_blank
 
-FOLLOWS = (
-    "This part follows one that has changed since it was handed out, so a person will mark it."
-)
+FOLLOWS = "This part follows one that has changed since it was handed out."
 
 
 def mark_as_handed_out(

@@ -1,4 +1,7 @@
-"""One student's marks on one assignment. The store keeps these as MessagePack, by field name."""
+"""One student's marks on one assignment. The store keeps these as MessagePack, by field name.
+
+They hold no rendered text: `etude.render.feedback` makes that when it is asked for.
+"""
 
 from typing import Literal
 
@@ -8,7 +11,8 @@ from etude.problem import ManualGrade, Mark
 
 # In place of a variable, for a decision on the submission as a whole.
 WHOLE_FILE = ""
-# By variable and the digest of the answer that was ruled on.
+AWAITS_A_PERSON = "A person will mark this."
+# By variable, and by the digest of the answer that was graded.
 ManualGrades = dict[tuple[str, str], ManualGrade]
 
 
@@ -19,8 +23,6 @@ class PartResult(Struct, frozen=True, omit_defaults=True):
     max_points: float
     mark: Mark
     answer: str  # a digest of what was marked, to which a person's decision is tied
-    feedback: str = ""  # what the student may read, at the level that was in force
-    lesson: str = ""  # the author's Markdown on the named mistake
 
     @property
     def points(self) -> float | None:
@@ -28,21 +30,12 @@ class PartResult(Struct, frozen=True, omit_defaults=True):
 
     @property
     def explanation(self) -> str:
-        """All that staff may read."""
-        mark = self.mark
-        words = [self.lesson, mark.detail or mark.hint]
-        for failed_case in mark.failed_cases[-1:]:
-            outcome = (
-                f" returned {failed_case.returned}, not {failed_case.expected}"
-                if failed_case.returned
-                else ""
-            )
-            words.append(
-                f"{failed_case.call}{outcome}: {failed_case.cause}"
-                if failed_case.call
-                else failed_case.cause
-            )
-        return " ".join(filter(None, words))
+        """Why the mark was given, for staff. It may give the key away."""
+        words = [self.mark.detail or self.mark.hint]
+        for case in self.mark.failed_cases[-1:]:
+            outcome = f" returned {case.returned}, not {case.expected}" if case.returned else ""
+            words.append(f"{case.call}{outcome}: {case.cause}" if case.call else case.cause)
+        return " ".join(filter(None, words)) or (AWAITS_A_PERSON if self.points is None else "")
 
 
 class Flag(Struct, frozen=True):

@@ -12,6 +12,7 @@ from etude.practice.records import Response
 from etude.problem import Mark, Variant, undecided
 from etude.problem.marks import FailedCase
 from etude.problem.part import Cases
+from etude.render.feedback_texts import mistake_text
 from etude.render.markup import html
 from etude.sandbox import SandboxError, pack
 from etude.submissions.answers import answers_in
@@ -76,8 +77,8 @@ def _grade(
             # A failed import at the top explains a NameError further down.
             notes = [note for note in result.notes if mark.hint not in note]
             mark = structs.replace(mark, hint="\n".join([mark.hint, *notes]).strip())
-        lesson = str(html(each.lesson)) if each.lesson else ""
-        responses[each.name] = Response(drafts.get(each.name, ""), mark, lesson)
+        text = mistake_text(graders.bank, problem_copy.variant, each)
+        responses[each.name] = Response(drafts.get(each.name, ""), mark, str(html(text)))
     return responses
 
 

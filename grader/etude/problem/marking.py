@@ -118,7 +118,7 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
     if all(each.on_track for each in earlier):
         return None
     if any(each.mark.credit is None for each in earlier):
-        return _Marked(undecided("This part follows one that a person must look at first."))
+        return _Marked(undecided("This part follows one that has no mark yet."))
     if any(each.value is None and each.slip is None for each in earlier):
         return None
 

@@ -14,6 +14,7 @@ from etude.course.uploads import open_uploads
 from etude.errors import EtudeError
 from etude.gradebook.folder import require_course
 from etude.grading.results import Result
+from etude.render.feedback_texts import staff_explanation
 from etude.scoring.scores import Attempt, with_overrides
 from etude.submissions.intake import load
 from etude.workers.tasks import AttemptToGrade
@@ -50,7 +51,10 @@ class _Part(pytest.Item):
             ("points", part.points),
             ("max_points", round(part.max_points, 6)),
         ]
-        cause = " ".join(part.explanation.split())[:LONGEST_FAILURE]
+        state = self.run.group
+        assigned = state.for_student(self.run.scripts[self.student]) if part.mark.mistake else None
+        why = staff_explanation(state.course.bank, assigned.variants if assigned else (), part)
+        cause = " ".join(why.split())[:LONGEST_FAILURE]
         if part.points is None:
             pytest.skip(f"{part.mark.verdict}: {cause}")
         if part.mark.verdict != "correct":

@@ -8,24 +8,19 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from etude.grading.results import PartResult
-from etude.problem.marks import Attachment
 from etude.scoring.scores import StudentScore
 from etude.submissions.cells import BadFile, read_cells
 from etude.submissions.intake import Submission
 
 
-def reference(file: Attachment) -> Attachment:
-    return replace(file, content=b"", digest=file.digest or _digest(file.content))
-
-
-def with_attachments(own: StudentScore, submission: Submission) -> StudentScore:
+def with_attachments(score: StudentScore, submission: Submission) -> StudentScore:
     """Return a student's marks with the bytes of each attachment, for a page to show."""
-    wanted = {file.digest for part in own.parts for file in part.mark.attachments}
-    if not wanted or not own.result:
-        return own
+    wanted = {file.digest for part in score.parts for file in part.mark.attachments}
+    if not wanted or not score.result:
+        return score
     found: dict[str, bytes] = {}
     for content in _candidates(submission):
-        if (digest := _digest(content)) in wanted:
+        if (digest := hashlib.sha256(content).hexdigest()) in wanted:
             found[digest] = content
             if len(found) == len(wanted):
                 break
@@ -34,8 +29,8 @@ def with_attachments(own: StudentScore, submission: Submission) -> StudentScore:
         files = (replace(f, content=found.get(f.digest, b"")) for f in part.mark.attachments)
         return replace(part, mark=replace(part.mark, attachments=tuple(files)))
 
-    result = replace(own.result, parts=tuple(map(filled, own.parts)))
-    return dataclasses.replace(own, result=result)
+    result = replace(score.result, parts=tuple(map(filled, score.parts)))
+    return dataclasses.replace(score, result=result)
 
 
 def _candidates(submission: Submission) -> Iterator[bytes]:
@@ -45,7 +40,3 @@ def _candidates(submission: Submission) -> Iterator[bytes]:
             yield from (
                 image.content for cell in read_cells(name, content) for image in cell.images
             )
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -1,52 +1,148 @@
-"""What a student may read of a result, at the assignment's level of feedback."""
+"""What a student may read of their marks, at one level of feedback.
 
-from dataclasses import dataclass
+Feedback files, the server, practice and Gradescope all get their words from here.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Level
 from etude.assignment.student_assignment import StudentAssignment
-from etude.grading.results import PartResult
-from etude.problem import Mark, Part
-from etude.problem.marks import FailedCase
-from etude.problem.parts.missing import MissingPart
-from etude.problem.records import tidy
-from etude.render.feedback_texts import texts_of
+from etude.grading.results import AWAITS_A_PERSON, PartResult, Result
+from etude.problem import Mark, Variant
+from etude.problem.marks import Attachment, FailedCase
+from etude.render.feedback_texts import FeedbackTexts, Medium, mistake_text
 from etude.render.pages import page
-from etude.render.texts import without_images
-from etude.scoring.scores import StudentScore
+from etude.scoring.policy import Policy
+from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, score_of
 
 WITHHELD = "Your answer is recorded. Its mark is shown with the full feedback."
+VERDICTS = {
+    "correct": "Correct",
+    "partial": "Partly right",
+    "incorrect": "Incorrect",
+    "blank": "Blank",
+    "error": "Error",
+    "unreadable": "Could not be read",
+    "review": "Awaits a person",
+    "recorded": "Recorded",
+}
 
 
 @dataclass(frozen=True)
 class PartFeedback:
-    """The only view of a mark that a student's page gets."""
+    """What may be read of one mark."""
 
-    verdict: str
-    points: float | None
-    lesson: str
-    message: str
-    failed_cases: tuple[FailedCase, ...]
+    verdict: str  # the mark's, or "recorded" while it is withheld
+    points: float | None = None
+    mistake: str = ""  # the author's text on the named mistake
+    message: str = ""
+    failed_cases: tuple[FailedCase, ...] = ()
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.verdict == "recorded"
+
+    @property
+    def heading(self) -> str:
+        return VERDICTS[self.verdict]
 
     @property
     def text(self) -> str:
-        return " ".join(
-            filter(None, [self.lesson, self.message, *map(_in_words, self.failed_cases)])
-        )
+        """All of it in one paragraph."""
+        cases = map(_in_words, self.failed_cases)
+        return " ".join(filter(None, [self.mistake, self.message, *cases]))
+
+    @property
+    def case_lines(self) -> Iterator[tuple[str, str]]:
+        """What is known of the failed runs, as labels and texts."""
+        for case in self.failed_cases:
+            lines = {
+                "Example" if case.public else "Input": case.call,
+                "Expected": case.expected,
+                "Returned": case.returned,
+                "Cause": "" if case.cause in case.traceback else case.cause,
+                "Traceback": case.traceback,
+                "Printed": case.output,
+            }
+            yield from ((label, text) for label, text in lines.items() if text)
 
 
-def feedback_for(
-    part: Part, mark: Mark, points: float | None, lesson: str, level: Level
-) -> PartFeedback:
+@dataclass(frozen=True)
+class PartView:
+    variable: str
+    max_points: float
+    prompt: str
+    solution: str
+    feedback: PartFeedback | None = None  # None where solutions are shown without any work
+    typed: str = ""
+    tex: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProblemView:
+    title: str
+    statement: str
+    parts: list[PartView]
+
+
+@dataclass(frozen=True)
+class FeedbackView:
+    """A student's problems, answers and marks. It holds nothing that its level forbids."""
+
+    problems: list[ProblemView]
+    final: float | None  # None while it is not settled, or would give a withheld mark away
+    notes: tuple[str, ...]
+    doubt: str  # why a person must look at the submission as a whole
+    failed_lines: tuple[str, ...]
+
+    @property
+    def parts(self) -> list[PartView]:
+        return [part for problem in self.problems for part in problem.parts]
+
+    @property
+    def withholds(self) -> bool:
+        return any(part.feedback and part.feedback.is_withheld for part in self.parts)
+
+    @property
+    def max_points(self) -> float:
+        return round(sum(part.max_points for part in self.parts), 6)
+
+    @property
+    def so_far(self) -> tuple[float, float]:
+        """The points earned and the points possible, on the parts whose marks are shown."""
+        earned = possible = 0.0
+        for part in self.parts:
+            if part.feedback and part.feedback.points is not None:
+                earned, possible = earned + part.feedback.points, possible + part.max_points
+        return round(earned, 6), round(possible, 6)
+
+
+def mark_feedback(mark: Mark, level: Level) -> PartFeedback:
+    """Return what a level shows of a mark that is not withheld."""
     if level == "hints":
-        if part.withheld and _depends_on_key(mark):
-            return PartFeedback("recorded", None, "", WITHHELD, ())
-        public = tuple(failed_case for failed_case in mark.failed_cases if failed_case.public)
-        return PartFeedback(mark.verdict, points, lesson, mark.hint, public)
-    # While a part awaits a person, its detail is a note for staff.
+        public = tuple(case for case in mark.failed_cases if case.public)
+        return PartFeedback(mark.verdict, message=mark.hint, failed_cases=public)
+    # The detail of a mark that has no points yet is a note for staff.
     message = mark.hint if mark.credit is None else mark.detail or mark.hint
-    return PartFeedback(mark.verdict, points, lesson, message, mark.failed_cases[-1:])
+    return PartFeedback(mark.verdict, message=message, failed_cases=mark.failed_cases[-1:])
+
+
+def part_feedback(
+    bank: ProblemBank, variant: Variant | None, result: PartResult, level: Level
+) -> PartFeedback:
+    """`variant` is None for a part that the student no longer has, as after a redraw."""
+    mark = result.mark
+    is_guessable = variant is None or variant.parts[result.name].withheld
+    if level == "hints" and is_guessable and _depends_on_key(mark):
+        return PartFeedback("recorded", message=WITHHELD)
+    feedback = mark_feedback(mark, level)
+    message = feedback.message or (AWAITS_A_PERSON if mark.verdict == "review" else "")
+    mistake = mistake_text(bank, variant, result)
+    return replace(feedback, points=result.points, mistake=mistake, message=message)
 
 
 def _depends_on_key(mark: Mark) -> bool:
@@ -56,52 +152,73 @@ def _depends_on_key(mark: Mark) -> bool:
     return mark.verdict in ("correct", "partial", "incorrect") and not mark.by_staff
 
 
-def _in_words(failed_case: FailedCase) -> str:
-    if not failed_case.call:
-        return "" if failed_case.public else failed_case.cause
-    if failed_case.returned:
-        outcome = f"returned {failed_case.returned}; expected {failed_case.expected}"
-        return f"{failed_case.call} {outcome}. {failed_case.cause}"
-    return f"{failed_case.call}: {failed_case.cause}"
+def _in_words(case: FailedCase) -> str:
+    if not case.call:
+        return "" if case.public else case.cause
+    if case.returned:
+        return f"{case.call} returned {case.returned}; expected {case.expected}. {case.cause}"
+    return f"{case.call}: {case.cause}"
 
 
-@dataclass(frozen=True)
-class _Row:
-    prompt: str
-    result: PartResult
-    told: PartFeedback
-    solution: str
+def score_to_show(
+    student: str,
+    attempts: Sequence[Attempt],
+    results: Mapping[int, Result],
+    policy: Policy,
+    assigned: Iterable[StudentAssignment],
+) -> StudentScore:
+    """Return the score that counts; or the latest attempt's, where the best would leak a mark."""
+    eligible = eligible_attempts(attempts, policy)
+    at_hints = (each for each in assigned if each.assignment.feedback == "hints")
+    if len(eligible) < 2 or not any(p.withheld for each in at_hints for *_, p in each.parts()):
+        return score_of(student, attempts, results, policy)
+    latest = score_of(student, eligible[-1:], results, policy)
+    return replace(latest, notes=(*latest.notes, "This is your latest attempt. Your best counts."))
 
 
-def feedback_page(bank: ProblemBank, assigned: StudentAssignment, score: StudentScore) -> str:
-    level = assigned.assignment.feedback
-    # The stored marks say which parts there are. They may be from before a redraw.
+def feedback_view(
+    bank: ProblemBank,
+    assigned: StudentAssignment,
+    score: StudentScore,
+    level: Level,
+    medium: Medium,
+) -> FeedbackView:
+    """Build the view of a score. One without marks gives the problems alone."""
+    # The stored marks say which parts there are, since they may be from before a redraw.
+    marked = {(each.problem, each.name): each for each in score.parts}
     asked = {(variant.problem.id, name): variant for variant, name, _ in assigned.parts()}
-    sections = []
-    for problem, results in groupby(score.parts, lambda each: each.problem):
-        title, statement, rows = problem, "", []
-        for each in results:
-            part: Part = MissingPart(each.variable, "", "", guessable=True)
-            prompt = solution = ""
-            if variant := asked.get((problem, each.name)):
-                texts, part = texts_of(bank, variant), variant.parts[each.name]
-                title, statement = variant.problem.title, texts.statement
-                prompt = without_images(texts.prompt(each.name))
-                if level == "solutions":
-                    solution = texts.with_images(texts.solution(each.name))
-            told = feedback_for(part, each.mark, each.points, each.lesson, level)
-            rows.append(_Row(prompt, each, told, solution))
-        sections.append((title, without_images(statement), rows))
-    shown = [row for *_, rows in sections for row in rows if row.told.points is not None]
-    return page(
-        bank,
-        "feedback",
-        assigned.assignment.title,
-        student=assigned.student,
-        score=score,
-        sections=sections,
-        points=round(sum(row.told.points or 0 for row in shown), 2),
-        out_of=round(sum(row.result.max_points for row in shown), 2),
-        total=tidy(round(sum(each.max_points for each in score.parts) or assigned.total, 2)),
-        final=score.final if len(shown) == len(score.parts) else None,
-    )
+    problems = []
+    for problem, keys in groupby(marked or asked, lambda key: key[0]):
+        variants = {name: asked.get((problem, name)) for _, name in keys}
+        parts = [
+            _part_view(
+                FeedbackTexts(bank, variant, medium), name, marked.get((problem, name)), level
+            )
+            for name, variant in variants.items()
+        ]
+        variant = next(filter(None, variants.values()), None)
+        title = variant.problem.title if variant else problem
+        problems.append(ProblemView(title, FeedbackTexts(bank, variant, medium).statement, parts))
+    failed_lines = score.result.notes if score.result else ()
+    view = FeedbackView(problems, None, score.notes, score.doubt, failed_lines)
+    return view if view.withholds else replace(view, final=score.final)
+
+
+def _part_view(
+    texts: FeedbackTexts, name: str, result: PartResult | None, level: Level
+) -> PartView:
+    variant, prompt = texts.variant, texts.prompt(name)
+    solution = texts.solution(name) if level == "solutions" else ""
+    if result is None:
+        assert variant
+        return PartView(variant.variable(name), variant.points(name), prompt, solution)
+    feedback = part_feedback(texts.bank, variant, result, level)
+    feedback = replace(feedback, mistake=texts.converted(feedback.mistake))
+    answer = result.mark.typed, result.mark.tex, result.mark.attachments
+    return PartView(result.variable, result.max_points, prompt, solution, feedback, *answer)
+
+
+def feedback_file(bank: ProblemBank, assigned: StudentAssignment, score: StudentScore) -> str:
+    """Return a student's feedback as a page that needs no other file."""
+    view = feedback_view(bank, assigned, score, assigned.assignment.feedback, "file")
+    return page(bank, "feedback", assigned.assignment.title, student=assigned.student, view=view)

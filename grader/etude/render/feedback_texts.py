@@ -1,49 +1,75 @@
-"""The words beside a student's marks, which stay readable whatever becomes of a template."""
+"""The author's words beside a student's marks. A broken template never hides a mark."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
+from etude.grading.results import PartResult
 from etude.problem import Variant
+from etude.render.markup import html
 from etude.render.texts import Texts, without_images
 
+# "text" is Markdown, and the others are HTML. Drawing is slow, and a file is made for every
+# student, so it has figures only in its worked solutions.
+Medium = Literal["text", "file", "web"]
+_texts_of = lru_cache(maxsize=32)(Texts)  # so that each block is rendered once
 
+
+@dataclass(frozen=True)
 class FeedbackTexts:
-    """As `Texts`, but what cannot be rendered is left out, and its cause logged."""
+    """A variant's texts for one medium. What cannot be rendered is left out, and logged."""
 
-    def __init__(self, bank: ProblemBank, variant: Variant) -> None:
-        self._texts = lru_cache(maxsize=1)(lambda: Texts(bank, variant))
+    bank: ProblemBank
+    variant: Variant | None
+    medium: Medium
 
     @property
     def statement(self) -> str:
-        return self._render(lambda texts: texts.statement)
+        return self.converted(self.render(lambda texts: texts.statement))
 
     def prompt(self, name: str) -> str:
-        return self._render(lambda texts: texts.prompt(name))
+        return self.converted(self.render(lambda texts: texts.prompt(name)))
 
     def solution(self, name: str) -> str:
-        return self._render(lambda texts: texts.solution(name))
+        return self.converted(self.render(lambda texts: texts.solution(name)), is_solution=True)
 
-    def mistake(self, name: str, mistake: str) -> str:
-        return self._render(lambda texts: texts.mistake(name, mistake))
+    def converted(self, markdown: str, is_solution: bool = False) -> str:
+        if markdown and (self.medium == "web" or (self.medium == "file" and is_solution)):
+            markdown = self.render(lambda texts: texts.with_images(markdown)) or markdown
+        plain = without_images(markdown)
+        return plain if self.medium == "text" else self.render(lambda _: html(plain))
 
-    def with_images(self, markdown: str) -> str:
-        return self._render(lambda texts: texts.with_images(markdown)) or without_images(markdown)
-
-    def _render(self, render: Callable[[Texts], str]) -> str:
+    def render(self, text_of: Callable[[Texts], str]) -> str:
         try:
-            return render(self._texts())
-        except EtudeError as error:
+            return text_of(_texts_of(self.bank, self.variant)) if self.variant else ""
+        except (EtudeError, ValueError) as error:  # the latter is LaTeX that cannot be typeset
             _warn_once(str(error))
             return ""
 
 
-@lru_cache(maxsize=32)
-def texts_of(bank: ProblemBank, variant: Variant) -> FeedbackTexts:
-    """Return the same texts for as long as a variant is in use, so that each is rendered once."""
-    return FeedbackTexts(bank, variant)
+def mistake_text(bank: ProblemBank, variant: Variant | None, result: PartResult) -> str:
+    """Return the author's Markdown on the named mistake that was made, if any was."""
+    if not (mistake := result.mark.mistake):
+        return ""
+    texts = FeedbackTexts(bank, variant, "text")
+    return texts.render(lambda each: each.mistake(result.name, mistake))
+
+
+def staff_explanation(bank: ProblemBank, variants: Iterable[Variant], result: PartResult) -> str:
+    """Return all that staff may read of a mark."""
+    return (
+        f"{mistake_text(bank, variant_of(variants, result), result)} {result.explanation}".strip()
+    )
+
+
+def variant_of(variants: Iterable[Variant], result: PartResult) -> Variant | None:
+    """Find the variant that asks this part. After a redraw, there may be none."""
+    found = (each for each in variants if each.problem.id == result.problem)
+    return next((each for each in found if result.name in each.parts), None)
 
 
 @lru_cache(maxsize=256)

@@ -2,12 +2,13 @@
 
 import base64
 import io
+import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from typing import Any
 
 from markdown_it import MarkdownIt
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -59,8 +60,22 @@ def html(markdown: str) -> Markup:
     return Markup(MARKDOWN.render(markdown))
 
 
+def with_code(message: str) -> Markup:
+    """Show what a message quotes in backticks as code. All of it stays text."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+
+
 def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+# The functions that templates/layouts/ may call.
+LAYOUT_HELPERS: dict[str, Any] = {
+    "html": html,
+    "typeset": answer_mathml,
+    "with_code": with_code,
+    "data_url": data_url,
+}
 
 
 @cache

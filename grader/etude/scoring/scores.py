@@ -178,4 +178,4 @@ def _overridden(part: PartResult, event: Override | Void | None, attempt: float)
         attachments=old.attachments,
         by_staff=True,
     )
-    return structs.replace(part, mark=mark, feedback=words, lesson="")
+    return structs.replace(part, mark=mark)

@@ -8,15 +8,17 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import distribution
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from flask import Flask, Response, abort, render_template, request, send_file, send_from_directory
 from flask_wtf import CSRFProtect  # type: ignore[import-untyped]
 from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
+from jinja2 import FileSystemLoader
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
+from etude.assignment.bank import BUILT_IN
 from etude.errors import Closed, EtudeError, Missing
 from etude.practice.student import PracticeStudent
 from etude.web import exams, exercises, study, wording
@@ -57,6 +59,8 @@ def create_app(
     app.before_request(admit)
     CSRFProtect(app)
     app.after_request(_add_headers)
+    folders = [Path(__file__).with_name("templates"), BUILT_IN / "templates"]
+    app.jinja_loader = FileSystemLoader(folders)  # the second has the macros that show marks
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= wording.FILTERS
     app.jinja_env.globals |= wording.GLOBALS

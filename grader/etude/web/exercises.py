@@ -14,7 +14,7 @@ from flask import (
 from werkzeug import Response
 
 from etude.practice import exercises
-from etude.practice.feedback import as_feedback
+from etude.practice.feedback import practice_feedback
 from etude.practice.records import PracticeSession
 from etude.practice.student import mark_own, public_file, read, save_draft
 from etude.web.context import current_student
@@ -62,9 +62,9 @@ def check(id: str, field: str) -> Reply:
 
 @pages.post(f"{PART}/run")
 def run(id: str, field: str) -> Reply:
-    told = as_feedback(exercises.run(current_student(), id, field))
+    shown = practice_feedback(exercises.run(current_student(), id, field))
     _, found = current_student().history.session(id).find(field)
-    return {"run": get_template_attribute("marks.html", "run")(found, told)}
+    return {"run": get_template_attribute("marks.html", "run")(found, shown)}
 
 
 @pages.post(f"{PART}/hint")

@@ -4,10 +4,8 @@ import re
 from datetime import datetime
 from typing import Any
 
-from markupsafe import Markup, escape
-
-from etude.practice.feedback import feedback, without_echo
-from etude.render.markup import answer_mathml
+from etude.practice.feedback import feedback
+from etude.render.markup import LAYOUT_HELPERS, answer_mathml, with_code
 
 VERDICTS = {
     "correct": "Correct",
@@ -62,11 +60,6 @@ def hour(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds):%H:%M}"
 
 
-def with_code(message: str) -> Markup:
-    """Show what a message quotes in backticks as code. All of it stays text."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
-
-
 FILTERS: dict[str, Any] = {
     "label": label,
     "number": number,
@@ -76,7 +69,6 @@ FILTERS: dict[str, Any] = {
     "day": day,
     "hour": hour,
     "with_code": with_code,
-    "without_echo": without_echo,
     "typeset": answer_mathml,
 }
-GLOBALS: dict[str, Any] = {"feedback": feedback, "VERDICTS": VERDICTS, "SLIPS": SLIPS}
+GLOBALS = LAYOUT_HELPERS | {"feedback": feedback, "VERDICTS": VERDICTS, "SLIPS": SLIPS}

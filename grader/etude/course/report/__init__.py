@@ -23,6 +23,6 @@ def class_report(course: CourseFolder, table: GradeTable) -> str:
         distribution=Plot(plots.distribution, (totals, table.max_points), (7, 2.8)),
         items=items,
         item_plot=Plot(plots.items, (items,), (7.4, 0.9 + 0.26 * len(items))),
-        mistakes=commonest_mistakes(table.scores),
+        mistakes=list(commonest_mistakes(course, table)),
         formulas=wrong_formulas(course, table),
     )

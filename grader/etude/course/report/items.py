@@ -1,11 +1,17 @@
 """How hard each part was, and how well it tells strong students from weak ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from etude.course.class_state import open_class
+from etude.course.decisions import variants_of
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.table import GradeTable
+from etude.render.feedback_texts import mistake_text, variant_of
+from etude.render.texts import without_images
 from etude.scoring.scores import StudentScore
 
 MOST_MISTAKES = 15
@@ -36,9 +42,16 @@ def _item(variable: str, credits: np.ndarray, rest: np.ndarray) -> PartStatistic
     return PartStatistics(variable, len(credits), float(credits.mean()), correlation)
 
 
-def commonest_mistakes(scores: Sequence[StudentScore]) -> list[tuple[int, str, str, str]]:
-    """Return how many made each named mistake, with its part, its name and its lesson."""
-    named = [part for own in scores for part in own.parts if part.mark.mistake]
-    lessons = {(part.variable, part.mark.mistake or ""): part.lesson for part in named}
-    counts = Counter((part.variable, part.mark.mistake or "") for part in named)
-    return [(count, *key, lessons[key]) for key, count in counts.most_common(MOST_MISTAKES)]
+def commonest_mistakes(
+    course: CourseFolder, table: GradeTable
+) -> Iterator[tuple[int, str, str, str]]:
+    """Yield how many made each named mistake, with its part, its name and the author's text."""
+    named = [(score, part) for score in table.scores for part in score.parts if part.mark.mistake]
+    examples = {(part.variable, part.mark.mistake or ""): (score, part) for score, part in named}
+    counts = Counter((part.variable, part.mark.mistake or "") for _, part in named)
+    if counts:
+        state = open_class(course, table.assignment)
+        for key, count in counts.most_common(MOST_MISTAKES):
+            score, part = examples[key]
+            variant = variant_of(variants_of(state, score), part)
+            yield count, *key, without_images(mistake_text(course.bank, variant, part))

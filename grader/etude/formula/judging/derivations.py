@@ -209,9 +209,9 @@ def _equations(chain: Chain, scope: Scope, counter: WorkCounter) -> list[Node]:
 
 def _at_line(number: int, fault: _Fault, tex: tuple[str, ...]) -> StepsJudgement:
     if fault.verdict == "review":
-        message = f"A person must check line {number}: {fault.detail}."
+        message = f"Line {number} could not be checked: {fault.detail}."
         return StepsJudgement(
-            "review", message, f"A person must check line {number}.", number, tex=tex
+            "review", message, f"Line {number} could not be checked.", number, tex=tex
         )
     source = "the line before" if any(tex[: number - 1]) else "the start"
     opening = f"Line {number} does not follow from {source}."
@@ -236,7 +236,7 @@ def _judge_ending(
         if verdicts == {True}:
             return StepsJudgement("correct", f"Each step follows, and the last line is {wanted}.")
         if False not in verdicts:
-            message = f"A person must check that the last line is {wanted}."
+            message = f"It could not be checked that the last line is {wanted}."
             return StepsJudgement("review", message, message)
         message = f"Your working stops short: the last line must be {wanted}."
     return StepsJudgement("incorrect", message, message)

@@ -1,4 +1,4 @@
-"""A result as Gradescope's results.json. What a student may read comes from `tell` alone."""
+"""A result as Gradescope's results.json. What a student may read comes from a FeedbackView."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,22 +7,14 @@ from typing import Any
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.results import PartResult, Result
-from etude.render.feedback import PartFeedback, feedback_for
-from etude.render.texts import Texts, without_images
+from etude.render.feedback import VERDICTS, FeedbackView, PartView, feedback_view
+from etude.scoring.scores import StudentScore
 
 Json = dict[str, Any]
-_AWAITS = "Awaits a person"
-_NO_MARK = f"{_AWAITS}: this 0 is not a mark."
+_NO_MARK = f"{VERDICTS['review']}: this 0 is not a mark."
 _NOT_FINAL = "NOT FINAL: staff must review this"
 # Without a total, Gradescope needs a score on every test, even on one that only holds a message.
 _NO_POINTS = {"score": 0, "max_score": 0}
-_VERDICTS = {
-    "correct": "Correct.",
-    "partial": "Partly right.",
-    "incorrect": "Incorrect.",
-    "error": "Error.",
-    "unreadable": "Could not be read.",
-}
 
 
 def as_json(report: Json) -> bytes:
@@ -39,11 +31,14 @@ def graded(
     bank: ProblemBank, assigned: StudentAssignment, result: Result, doubts: Sequence[str]
 ) -> Json:
     """`doubts` are reasons for a person to look at the submission as a whole."""
-    tests = list(_tests(bank, assigned, result))
-    withheld = {test["name"] for test in tests if test["visibility"] != "visible"}
+    # Gradescope needs a total even while some parts await a person.
+    score = StudentScore(result.student, "graded", result.points or 0, result)
+    view = feedback_view(bank, assigned, score, assigned.assignment.feedback, "text")
+    tests = list(_tests(view, result))
+    withheld = {part.variable for part in view.parts if part.feedback and part.feedback.is_withheld}
     waiting = [part for part in result.parts if part.points is None]
     # That a withheld part awaits a person would tell the student that it is not simply right.
-    shown = [part for part in waiting if _name(part) not in withheld]
+    shown = [part for part in waiting if part.variable not in withheld]
     notice = _not_final(doubts, shown, assigned.total)
     if shown != waiting:
         for_staff = _notice(_NOT_FINAL, _not_final(doubts, waiting, assigned.total))
@@ -52,9 +47,8 @@ def graded(
         tests.insert(0, _notice(_NOT_FINAL, notice))
     notes = ["Some lines of your file did not run. The others did."] * bool(result.notes)
     output = "\n\n".join(filter(None, [notice, *notes, *result.notes]))
-    # A total would give a concealed mark away. Without one, Gradescope adds up the tests.
-    total = None if withheld else result.points or 0
-    return _report(tests, output, "review" if doubts or waiting else "graded", total)
+    # Without a total, Gradescope adds up the tests.
+    return _report(tests, output, "review" if doubts or waiting else "graded", view.final)
 
 
 def _not_final(doubts: Sequence[str], waiting: Sequence[PartResult], total: float) -> str:
@@ -64,10 +58,6 @@ def _not_final(doubts: Sequence[str], waiting: Sequence[PartResult], total: floa
         worth = round(sum(part.max_points for part in waiting), 2)
         words.append(f"Not marked yet, and worth {worth:g} of {total:g} points: {names}.")
     return " ".join([f"{_NOT_FINAL} submission.", *words]) if words else ""
-
-
-def _name(part: PartResult) -> str:
-    return f"{part.variable}: {_AWAITS.lower()}" if part.points is None else part.variable
 
 
 def _report(tests: list[Json], output: str, status: str, score: float | None) -> Json:
@@ -86,42 +76,33 @@ def _notice(name: str, words: str) -> Json:
     return {"name": name, "status": "failed", "output": words, "visibility": "visible"} | _NO_POINTS
 
 
-def _tests(bank: ProblemBank, assigned: StudentAssignment, result: Result) -> Iterator[Json]:
-    level, results = assigned.assignment.feedback, iter(result.parts)
-    for number, variant in enumerate(assigned.variants, 1):
-        texts = Texts(bank, variant)
-        for place, (name, part) in enumerate(variant.parts.items(), 1):
-            own = next(results)
-            told = feedback_for(part, own.mark, own.points, own.lesson, level)
-            solution = without_images(texts.solution(name)) if level == "solutions" else ""
+def _tests(view: FeedbackView, result: Result) -> Iterator[Json]:
+    """Yield a test for each part. A withheld one has a second, which staff publish later."""
+    results = iter(result.parts)
+    for number, problem in enumerate(view.problems, 1):
+        for place, part in enumerate(problem.parts, 1):
+            marked = next(results)
             test: Json = {
-                "name": _name(own),
+                "name": part.variable + (": awaits a person" if marked.points is None else ""),
                 "number": f"{number}.{place}",
-                "output": "\n\n".join(_paragraphs(own, told, solution)),
+                "output": "\n\n".join(_paragraphs(part)),
                 "visibility": "visible",
             }
-            score = {"score": own.points or 0, "max_score": round(own.max_points, 6)}
-            if told.verdict == "recorded":
-                yield test | _NO_POINTS | {"name": f"{own.variable}: recorded"}
-                verdict = _NO_MARK if own.points is None else _VERDICTS[own.mark.verdict]
+            score = {"score": marked.points or 0, "max_score": round(part.max_points, 6)}
+            if part.feedback and part.feedback.is_withheld:
+                yield test | _NO_POINTS | {"name": f"{part.variable}: recorded"}
+                verdict = _NO_MARK if marked.points is None else f"{VERDICTS[marked.mark.verdict]}."
                 yield test | score | {"output": verdict, "visibility": "after_published"}
             else:
                 yield test | score
 
 
-def _paragraphs(result: PartResult, told: PartFeedback, solution: str) -> Iterator[str]:
-    awaits = _NO_MARK if result.points is None and told.verdict != "recorded" else ""
-    lesson = without_images(told.lesson)
-    yield " ".join(filter(None, [awaits, _VERDICTS.get(told.verdict), lesson, told.message]))
-    labelled = [("You wrote", result.mark.typed)]
-    for failed_case in told.failed_cases:
-        labelled += [
-            ("Example" if failed_case.public else "Input", failed_case.call),
-            ("Expected", failed_case.expected),
-            ("Returned", failed_case.returned),
-            ("Cause", "" if failed_case.cause in failed_case.traceback else failed_case.cause),
-            ("Traceback", failed_case.traceback),
-            ("Printed", failed_case.output),
-        ]
-    labelled.append(("Worked solution", solution))
+def _paragraphs(part: PartView) -> Iterator[str]:
+    feedback = part.feedback
+    assert feedback
+    awaits = _NO_MARK if feedback.points is None and not feedback.is_withheld else ""
+    # The messages of the other verdicts say as much.
+    verdict = "" if feedback.verdict in ("blank", "review", "recorded") else f"{feedback.heading}."
+    yield " ".join(filter(None, [awaits, verdict, feedback.mistake, feedback.message]))
+    labelled = [("You wrote", part.typed), *feedback.case_lines, ("Worked solution", part.solution)]
     yield from (f"{label}:\n{text}" for label, text in labelled if text)

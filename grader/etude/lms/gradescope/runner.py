@@ -14,6 +14,7 @@ from etude.grading.grader import open_grader
 from etude.lms.filenames import identify
 from etude.lms.gradescope.memory import fitted
 from etude.lms.gradescope.report import Json, as_json, graded, not_graded
+from etude.render.feedback_texts import staff_explanation
 from etude.roster import Student
 from etude.sandbox import SandboxError
 from etude.scoring.policy import Policy, partnership
@@ -54,7 +55,8 @@ def run(root: Path, container_mb: int) -> Json:
     print(f"Marked against the variant of {variant_owner}.", *doubts)
     for part in result.parts:
         points = "-" if part.points is None else f"{part.points:g}"
-        print(f"{part.variable}: {part.mark.verdict}, {points}. {part.explanation}")
+        why = staff_explanation(context.bank, assigned.variants, part)
+        print(f"{part.variable}: {part.mark.verdict}, {points}. {why}")
     return graded(context.bank, assigned, result, doubts)
 
 

@@ -46,7 +46,7 @@ class Manual(Part):
         return Answer(essay, " ".join([essay.text, *names]).strip())
 
     def compare(self, answer: Essay, key: str) -> Mark:
-        return Mark("review", None, "A person will mark this.", attachments=answer.attachments)
+        return Mark("review", None, attachments=answer.attachments)
 
     def written(self, key: str) -> str:
         return key

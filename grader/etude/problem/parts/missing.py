@@ -31,7 +31,7 @@ class MissingPart(Part):
         return typed
 
     def compare(self, answer: Any, key: Any) -> Mark:
-        hint = "This part has changed since it was handed out, so a person will mark it."
+        hint = "This part has changed since it was handed out."
         return undecided(hint, f"It cannot be marked as it was handed out. {self.why_missing}")
 
     def written(self, key: Any) -> None:

@@ -11,7 +11,6 @@ from etude.gradebook import links
 from etude.gradebook.database import DatabaseError
 from etude.gradebook.folder import CourseFolder
 from etude.practice.student import PracticeStudent
-from etude.render.markup import data_url
 from etude.sandbox import Limits, Sandbox, SandboxError
 from etude.scoring.policy import Policy
 from etude.scoring.scores import submitted
@@ -50,7 +49,6 @@ def course_app(served: Server) -> Flask:
     app.context_processor(_about_the_course)
     app.jinja_env.filters |= {"when": _when, "for_input": _for_input}
     app.jinja_env.globals |= {
-        "data_url": data_url,
         "submitted": submitted,
         "UPLOAD_MB": LARGEST_UPLOAD // 10**6,
     }

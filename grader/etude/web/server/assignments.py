@@ -182,8 +182,8 @@ def marks(id: str, number: int) -> Response | str:
     own = feedback.score_in(server().course, access, access.attempt(number))
     if access.level is None or own.result is None:
         return redirect(url_for(".receipt", id=id, number=number), 303)
-    shown = _ask(feedback.feedback, id, own, access.level)
-    return render_template("course/feedback.html", access=access, shown=shown, number=number)
+    view = _ask(feedback.view_of, id, own, access.level)
+    return render_template("course/feedback.html", access=access, view=view, number=number)
 
 
 @pages.get("/<id>/solutions")
@@ -191,8 +191,8 @@ def solutions(id: str) -> str:
     access = _access(id)
     if not access.is_released("solutions"):
         raise Closed("The solutions have not been released.")
-    shown = _ask(feedback.feedback, id, StudentScore(access.student, "missing"), "solutions")
-    return render_template("course/feedback.html", access=access, shown=shown, number=None)
+    view = _ask(feedback.view_of, id, StudentScore(access.student, "missing"), "solutions")
+    return render_template("course/feedback.html", access=access, view=view, number=None)
 
 
 @pages.post("/<id>/attempts/<int:number>/regrade")

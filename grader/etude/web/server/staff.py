@@ -112,7 +112,7 @@ def student(name: str, student: str) -> str:
         own=own,
         counting=counting,
         results={part.variable: part for part in own.parts},
-        shown=server().ask(feedback.feedback, name, own, "solutions"),
+        view=server().ask(feedback.view_of, name, own, "solutions"),
         sources=feedback.source_of(work) if work else {},
         editable=server().ask(review_page.editable_code, name, own) if own == counting else "",
         events=history(course, name, student),
