@@ -147,7 +147,8 @@ def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local,
 def test_a_worker_that_cannot_confine_is_refused(course, local, client, tmp_path):
     write(tmp_path, {"broken/pyseccomp.py": "raise ImportError('no libseccomp')"})
     address = client.scheduler.address
-    with worker(tmp_path / "a", address, PYTHONPATH=str(tmp_path / "broken")):
+    path = os.pathsep.join([str(tmp_path / "broken"), str(ROOT / "grader")])
+    with worker(tmp_path / "a", address, PYTHONPATH=path):
         refusal = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
     assert "the worker tcp://127.0.0.1" in refusal
     assert "cannot be confined" in refusal

@@ -60,16 +60,16 @@ class Work:
 
     @property
     def variant(self):
-        return self.student.graders.run(self.student.problem_copy, self.item).variant
+        return self.student.worker.run(self.student.problem_copy, self.item).variant
 
     def field(self, name):
         return f"{self.item.question.problem}--{name}"
 
     def key(self, name):
-        return self.student.graders.run(typed, self.variant, name)
+        return self.student.worker.run(typed, self.variant, name)
 
     def mistaken(self, name, mistake):
-        return self.student.graders.run(
+        return self.student.worker.run(
             typed, self.variant, name, self.variant.parts[name].mistakes[mistake]
         )
 

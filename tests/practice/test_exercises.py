@@ -13,7 +13,7 @@ from etude.practice.feedback import feedback, practice_feedback
 from etude.practice.student import mark_own
 from etude.problem.parts import KINDS
 from etude.web.local import local_student
-from etude.workers.graders import GraderCache
+from etude.workers.state import WorkerState
 from practice.studying import Work, another_student, begin, words
 from support import write
 
@@ -110,10 +110,10 @@ def test_hints_come_one_at_a_time(student):
 
 @pytest.mark.parametrize("confined", [None, False])
 def test_running_the_examples_is_free_and_shows_what_failed(student, confined):
-    with closing(GraderCache(student.bank)) as graders:
+    with closing(WorkerState(student.bank)) as worker:
         if confined is False:  # as on macOS and Windows
-            graders.confined = False
-        work = begin(replace(student, graders=graders), "poisson-mle")
+            worker.can_confine = False
+        work = begin(replace(student, worker=worker), "poisson-mle")
         work.write("code", "def mle_rate(counts):\n    print('seen')\n    return nothing")
         failed_case = practice_feedback(
             exercises.run(work.student, work.id, work.field("code"))
@@ -148,7 +148,7 @@ def test_saving_does_not_wait_for_marking(student):
     work = begin(student, "poisson-mle")
     begun, release = threading.Event(), threading.Event()
     busy = threading.Thread(
-        target=student.graders.run, args=[lambda: (begun.set(), release.wait(60))]
+        target=student.worker.run, args=[lambda: (begun.set(), release.wait(60))]
     )
     busy.start()
     begun.wait()

@@ -29,8 +29,10 @@ def audit(
     for name in set(names) - bank.problem_files.keys():
         bank.problem(name)  # raises, with the nearest name
     reports = []
-    with determinism.twin(bank, names, seeds) as differences:
-        for report in parallel_map(partial(_audit, bank, seeds, confined), names, jobs, batch=1):
+    with determinism.second_process(bank, names, seeds) as differences:
+        for report in parallel_map(
+            partial(_audit, bank, seeds, confined), names, jobs, per_process=1
+        ):
             reports.append(report)
             progress("Auditing", len(reports), len(names))
         for report in reports:

@@ -1,23 +1,30 @@
 """Marking what has been handed in, in the background."""
 
+import gc
 import logging
+import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
 from etude.assignment.student_assignment import AssignmentContext
 from etude.course.class_state import ClassState
 from etude.errors import EtudeError
 from etude.gradebook import jobs
-from etude.gradebook.folder import CourseFolder
+from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.jobs import Job
 from etude.grading.results import Flag, Result
 from etude.parallel import cores
+from etude.parallel.subprocesses import SubprocessPool
 from etude.roster import RosterIndex
 from etude.scoring.scores import Attempt, eligible_attempts
-from etude.workers.pool import WorkerFailed, WorkerPool, worker_state
+from etude.workers.state import WorkerState
 from etude.workers.tasks import Task, do
 
 _log = logging.getLogger(__name__)
@@ -62,11 +69,27 @@ def open_team(course: CourseFolder, name: str, student: str) -> Team:
     return Team(course, context, RosterIndex(store.students(members)), variants_by_owner, policy)
 
 
+@contextmanager
+def open_in_worker(root: Path, niceness: int) -> Iterator[CourseFolder]:
+    """Open the course for a server's worker. Its store has no pool, since marking forks."""
+    os.nice(niceness)
+    gc.freeze()
+    gc.set_threshold(50_000)
+    course = require_course(root)
+    with closing(worker_state(course)):
+        yield course
+
+
+@cache
+def worker_state(course: CourseFolder) -> WorkerState:
+    return WorkerState(course.bank, must_confine=True)
+
+
 def grade_task(course: CourseFolder, name: str, task: Task) -> dict[int, Result]:
     context = course.cached_context(
         name, *(script.stored_variants for script in task.scripts if script.stored_variants)
     )
-    grader = replace(worker_state(course).grader(context), context=context)
+    grader = worker_state(course).grader(context)
     return do(replace(task, with_pages=False), grader).results
 
 
@@ -76,12 +99,13 @@ class Marker:
     def __init__(
         self,
         course: Callable[[], CourseFolder],
+        pool: SubprocessPool,
         give_variant: Callable[[CourseFolder, str, str], object],
     ) -> None:
         self._give_variant = give_variant
         self._course, self._store = course, course().store
         self._cores = cores()
-        self.pool = WorkerPool(course().root, self._cores + MOST_SLOW, NICENESS)
+        self._pool = pool
         self.wake = threading.Event()
         self._running: dict[Job, float] = {}
         self._renewed = 0.0
@@ -100,7 +124,7 @@ class Marker:
     def _has_room(self) -> bool:
         starts = list(self._running.values())
         # A new worker is slow while it derives the keys, and more new ones would not help.
-        slow = 3 * SLOW if self.pool.is_warming_up else SLOW
+        slow = 3 * SLOW if any(each.is_new for each in self._pool.processes()) else SLOW
         brisk = sum(time.monotonic() - start < slow for start in starts)
         # One more than the cores, so that none idles while marks are being stored.
         return brisk <= self._cores and len(starts) < self._cores + MOST_SLOW
@@ -109,7 +133,7 @@ class Marker:
         try:
             jobs.finish(self._store, job, self._mark(job))
         except Exception as error:
-            known = isinstance(error, EtudeError | WorkerFailed)
+            known = isinstance(error, EtudeError | BrokenExecutor)
             _log.error(
                 "Marking %s of %s: %s", job.assignment, job.student, error, exc_info=not known
             )
@@ -125,18 +149,18 @@ class Marker:
             for stored_variants in team.variants_by_owner.values()
             for each in stored_variants.values()
         ):
-            self.pool.run(CourseFolder.fill_records, job.assignment)
+            self._pool.call(CourseFolder.fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the paper.
         if not job.again and not team.has_variant:
-            self.pool.run(self._give_variant, job.assignment, job.student)
+            self._pool.call(self._give_variant, job.assignment, job.student)
             team = open_team(self._course(), job.assignment, job.student)
         attempts, graded = team.attempts, team.gradebook.graded()
         again = eligible_attempts(attempts, team.policy) if job.again else []
         if not (due := [each for each in attempts if each.id not in graded or each in again]):
             return {}
         task = team.task(job.student, team.stored_attempts(due).values())
-        return self.pool.run(grade_task, job.assignment, task)
+        return self._pool.call(grade_task, job.assignment, task)
 
     def _fail(self, job: Job) -> None:
         if job.failures + 1 < MOST_FAILURES:

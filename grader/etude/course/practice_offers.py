@@ -8,13 +8,13 @@ from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.course.access import access_to
+from etude.course.background import worker_state
 from etude.course.staff_actions import COURSE_WIDE
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
 from etude.practice.catalogue import Catalogue
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
-from etude.workers.pool import worker_state
 
 
 @lru_cache(maxsize=2)

@@ -5,7 +5,6 @@ The assertions run here. The `student` fixture reaches the student's code in the
 
 import dataclasses
 import os
-import pickle
 import random
 import sys
 from collections import defaultdict
@@ -14,17 +13,28 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 from msgspec.structs import replace
 
+from etude.assignment.bank import ProblemBank
 from etude.grading.pytest_runner import Request
+from etude.parallel.subprocesses import Serve
 from etude.problem import Mark, earned
 from etude.problem.marks import FailedCase
-from etude.sandbox import Failure, Program, Sandbox, SandboxError, Session, Statement, Stopped
+from etude.sandbox import (
+    Failure,
+    Limits,
+    Program,
+    Sandbox,
+    SandboxError,
+    Session,
+    Statement,
+    Stopped,
+)
 from etude.sandbox.inside.seeds import reseed, take_over_entropy
 from etude.submissions.owners import Cause, cause_of
 
@@ -166,7 +176,7 @@ def _mark(runs: list[_Run]) -> Mark:
 
 
 def _serve(
-    file: Path, sources: list[str], sandbox: Sandbox, requests: IO[bytes], replies: IO[bytes]
+    file: Path, sources: list[str], sandbox: Sandbox, serve_calls: Serve
 ) -> Callable[[_Plugin, list[pytest.Item]], None]:
     def serve(plugin: _Plugin, items: list[pytest.Item]) -> None:
         # A test that the instructor's own solution fails must cost no student anything.
@@ -188,30 +198,29 @@ def _serve(
             ).items()
             if mark.verdict != "correct"
         }
-        while requests.peek(1):  # type: ignore[attr-defined]
-            pickle.dump(plugin.marks(items, sandbox, pickle.load(requests)) | broken, replies)
-            replies.flush()
+        serve_calls(lambda request: plugin.marks(items, sandbox, request) | broken)
 
     return serve
 
 
-def main() -> None:
-    # Keep the pipes for ourselves; what pytest or a test prints goes nowhere.
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    with open(os.devnull, "r+") as nowhere:
-        os.dup2(nowhere.fileno(), 0)
-        os.dup2(nowhere.fileno(), 1)
-    file, sources, bank, limits, files, confined = pickle.load(requests)
+def main(
+    file: Path,
+    sources: list[str],
+    bank: ProblemBank,
+    limits: Limits,
+    files: dict[str, bytes],
+    confined: bool,
+    serve_calls: Serve,
+) -> None:
+    sys.dont_write_bytecode = True
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what pytest or a test prints goes nowhere
     take_over_entropy()
     reseed(0)
     path = bank.find(str(file))
+    assert path
     top = path.parents[len(file.parts) - 2]
     options = ["-c", os.devnull, "--rootdir", str(top), "--confcutdir", str(top), "--tb=no", "-s"]
     options += ["-p", "no:cacheprovider", "--import-mode=importlib", "-vv"]
     with Sandbox(limits, files, confined) as sandbox:
-        serve = _serve(file, sources, sandbox, requests, replies)
-        sys.exit(pytest.main([str(path), *options], [_Plugin(serve, lambda: bank.module(file))]))
-
-
-if __name__ == "__main__":
-    main()
+        serve = _serve(file, sources, sandbox, serve_calls)
+        pytest.main([str(path), *options], [_Plugin(serve, lambda: bank.module(file))])

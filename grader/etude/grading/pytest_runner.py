@@ -1,17 +1,16 @@
 """The grader's side of pytest parts: one lasting, trusted process for each file of tests."""
 
+import operator
 import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from etude.assignment.bank import ProblemBank
+from etude.parallel.subprocesses import SubprocessPool
 from etude.problem import Mark, Variant, code_text
 from etude.problem.marks import BLANK
 from etude.sandbox import Limits, Program
@@ -38,7 +37,7 @@ class PytestRunner:
         self, bank: ProblemBank, limits: Limits, files: Mapping[str, bytes], confined: bool
     ) -> None:
         self._setup = (bank, limits, dict(files), confined)
-        self._processes: dict[TestFile, subprocess.Popen[bytes]] = {}
+        self._pools: dict[TestFile, SubprocessPool] = {}  # of one process each
 
     def run(self, variant: Variant, answers: Answers) -> dict[str, Mark]:
         """Return the mark of each of a problem's tests, by variable."""
@@ -73,42 +72,28 @@ class PytestRunner:
         return marks
 
     def _marks(self, file: TestFile, request: Request, tests: Mapping[str, str]) -> dict[str, Mark]:
+        if file not in self._pools:
+            environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+            environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
+            path = Path(*file[0].__name__.split(".")[1:]).with_suffix(".py")  # within the course
+            main = partial(_main, path, list(map(code_text.standalone, file[1])), *self._setup)
+            self._pools[file] = SubprocessPool(main, 1, environment=environment)
         try:
-            marks = self._ask(file, request)
-        except (EOFError, OSError):
-            self._stop(file)
+            marks = self._pools[file].call(operator.call, request)
+        except Exception:  # the process died, or a test stopped pytest
+            self._pools[file].restart()
             marks = {}
         return {variable: marks.get(test, _LOST.mark) for variable, test in tests.items()}
 
-    def _ask(self, file: TestFile, request: Request) -> dict[str, Mark]:
-        messages: list[Any] = [request]
-        if file not in self._processes:
-            # The test's author is trusted, but the folder that we run in may not be.
-            command = [sys.executable, "-P", "-B", "-m", "etude.grading.pytest_process"]
-            environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
-            environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
-            self._processes[file] = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-            )
-            path = Path(*file[0].__name__.split(".")[1:]).with_suffix(".py")  # within the course
-            messages.insert(0, (path, list(map(code_text.standalone, file[1])), *self._setup))
-        process = self._processes[file]
-        assert process.stdin and process.stdout
-        process.stdin.write(b"".join(map(pickle.dumps, messages)))
-        process.stdin.flush()
-        # Safe to unpickle: the other end is our own code, and students' runs elsewhere.
-        return pickle.load(process.stdout)
-
-    def _stop(self, file: TestFile) -> None:
-        process = self._processes.pop(file)
-        with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=10)  # the end of its input tells it to finish
-        process.kill()
-        process.wait()
-
     def close(self) -> None:
-        for file in list(self._processes):
-            self._stop(file)
+        for pool in self._pools.values():
+            pool.shutdown()
+
+
+def _main(*arguments: Any) -> None:
+    from etude.grading.pytest_process import main  # only the subprocess imports pytest
+
+    main(*arguments)
 
 
 def _reading(answers: Answers, names: list[str], marks: Mapping[str, Mark]) -> Reading | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from etude.assignment.definition import Assignment
 from etude.errors import EtudeError, Missing
 from etude.problem import Part, Problem
-from etude.workers.graders import GraderCache
+from etude.workers.state import WorkerState
 
 _log = logging.getLogger(__name__)
 FIGURE = "figure"  # counts as a kind: a question about a plotted data set
@@ -36,16 +36,16 @@ def report_broken(name: str, error: Exception) -> None:
 
 
 class Catalogue:
-    def __init__(self, graders: GraderCache, offered: Collection[str] | None = None) -> None:
-        self.graders = graders
-        self._bank = graders.bank
+    def __init__(self, worker: WorkerState, offered: Collection[str] | None = None) -> None:
+        self.worker = worker
+        self._bank = worker.bank
         files = self._bank.problem_files
         self._files = {name: files[name] for name in files if offered is None or name in offered}
         self._loaded: dict[str, CatalogueEntry | None] = {}
 
     def narrowed(self, offered: Collection[str]) -> "Catalogue":
         """Return a catalogue of only these problems, which shares what has been imported."""
-        narrow = Catalogue(self.graders, offered)
+        narrow = Catalogue(self.worker, offered)
         narrow._loaded = self._loaded
         return narrow
 
@@ -65,7 +65,7 @@ class Catalogue:
     def entries(self) -> dict[str, CatalogueEntry]:
         for name in self._files:
             if name not in self._loaded:
-                self._loaded[name] = self.graders.run(self._load, name)
+                self._loaded[name] = self.worker.run(self._load, name)
         return {name: entry for name in self._files if (entry := self._loaded[name])}
 
     def on(self, *topics: str) -> list[CatalogueEntry]:

@@ -12,7 +12,7 @@ from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
 from etude.practice.records import Item, PracticeSession, Question, Response
-from etude.practice.student import PracticeStudent, on_grading_thread
+from etude.practice.student import PracticeStudent, in_worker
 from etude.problem import Variant, undecided
 
 MOST_MINUTES = 600
@@ -30,7 +30,7 @@ class Score:
     undecided: float  # the points that await the student's own mark
 
 
-@on_grading_thread
+@in_worker
 def start_assignment(student: PracticeStudent, name: str, minutes: int | None) -> str:
     """Begin an exam, with no clock if `minutes` is None. Return its id."""
     _require_minutes(minutes)
@@ -43,7 +43,7 @@ def start_assignment(student: PracticeStudent, name: str, minutes: int | None) -
     return student.begin("mock exam", assignment.title, items, minutes=minutes)
 
 
-@on_grading_thread
+@in_worker
 def start_topics(
     student: PracticeStudent, topics: Sequence[str], size: int, minutes: int | None
 ) -> str:
@@ -108,7 +108,7 @@ def mark_finished(student: PracticeStudent) -> None:
             _mark(student, session.id)
 
 
-@on_grading_thread
+@in_worker
 def _mark(student: PracticeStudent, id: str) -> PracticeSession:
     finish(student.history.database, student.history.session(id).work, student.clock())
     session = student.history.session(id)  # no draft can change from here on
@@ -125,7 +125,7 @@ def _mark_item(
     drafts = {field.name: session.drafts[field.id] for field in fields}
     try:
         problem_copy = student.problem_copy(item)
-        responses = mark_drafts(student.graders, problem_copy, drafts, drafts.keys())
+        responses = mark_drafts(student.worker, problem_copy, drafts, drafts.keys())
         return {
             f.id: _with_solution(student, problem_copy.variant, f.name, responses[f.name])
             for f in fields
@@ -158,7 +158,7 @@ def score(session: PracticeSession, *questions: Question) -> Score:
     )
 
 
-@on_grading_thread
+@in_worker
 def as_pdf(student: PracticeStudent, id: str, solved: bool) -> bytes:
     from etude.render.pdf import exam_pdf  # slow to import
 

@@ -12,13 +12,13 @@ from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
 from etude.practice.records import Field, Item, PracticeSession, Response
 from etude.practice.schedule import RECENT
-from etude.practice.student import PracticeStudent, on_grading_thread
+from etude.practice.student import PracticeStudent, in_worker
 from etude.problem import Mark, Variant
 
 DRAWS_FOR_A_MISTAKE = 12
 
 
-@on_grading_thread
+@in_worker
 def start_next(student: PracticeStudent, topic: str = "", skill: str = "") -> str:
     """Begin the most useful problem, of a topic or a skill if one is given. Return its id."""
     entries = student.catalogue.on(topic) if topic else list(student.catalogue.entries.values())
@@ -30,7 +30,7 @@ def start_next(student: PracticeStudent, topic: str = "", skill: str = "") -> st
     return student.begin("exercise", item.question.title, [item], topic)
 
 
-@on_grading_thread
+@in_worker
 def start_problem(
     student: PracticeStudent, problem: str, topic: str = "", mistake: str = ""
 ) -> str:
@@ -52,7 +52,7 @@ def _first_drawable(student: PracticeStudent, entries: Iterable[CatalogueEntry])
     raise EtudeError("No problem could be drawn for this. Choose another topic.")
 
 
-@on_grading_thread
+@in_worker
 def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     """Mark a part's saved draft. A blank, unreadable or repeated answer costs no attempt."""
     session, item, found = _exercise_part(student, id, field)
@@ -68,7 +68,7 @@ def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     else:
         names = {found.name, *followed_by(variant, found.name)}
         drafts = _related_drafts(session, item, variant, found) | {found.name: draft}
-        new = mark_drafts(student.graders, problem_copy, drafts, names)[found.name]
+        new = mark_drafts(student.worker, problem_copy, drafts, names)[found.name]
     tries = (*before.tries, *_counted_try(before, new))
     after = replace(before, checked=draft, mark=new.mark, lesson=new.lesson, tries=tries)
     session = student.record(session, {field: after})
@@ -104,18 +104,18 @@ def _related_drafts(
     return drafts
 
 
-@on_grading_thread
+@in_worker
 def run(student: PracticeStudent, id: str, field: str) -> Mark:
     """Try a part's saved code, at no cost."""
     session, item, found = _exercise_part(student, id, field)
     problem_copy = student.problem_copy(item)
     drafts = _related_drafts(session, item, problem_copy.variant, found)
     return run_code(
-        student.graders, problem_copy, drafts | {found.name: session.drafts[field]}, found.name
+        student.worker, problem_copy, drafts | {found.name: session.drafts[field]}, found.name
     )
 
 
-@on_grading_thread
+@in_worker
 def hint(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     session, item, found = _exercise_part(student, id, field)
     response = session.responses[field]
@@ -127,7 +127,7 @@ def hint(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     return student.record(session, {field: replace(response, hints=(*response.hints, text))})
 
 
-@on_grading_thread
+@in_worker
 def reveal(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     """Show the worked solution. That is free after a right answer, or one that needs a person."""
     session, item, found = _exercise_part(student, id, field)

@@ -1,4 +1,4 @@
-"""Handing a page's drafts to the grader. Everything here runs on the grading thread."""
+"""Handing a page's drafts to the grader. Everything here runs under `in_worker`."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -19,17 +19,17 @@ from etude.submissions.answers import answers_in
 from etude.submissions.cells import Cell
 from etude.submissions.parsed import YOUR_CODE, ParsedSubmission
 from etude.submissions.source import StudentSource
-from etude.workers.graders import GraderCache
+from etude.workers.state import WorkerState
 
 
 def mark_drafts(
-    graders: GraderCache,
+    worker: WorkerState,
     problem_copy: PracticeProblem,
     drafts: Mapping[str, str],
     names: Collection[str],
 ) -> dict[str, Response]:
     """Mark the named parts. Other drafts of code are loaded, since they may hold helpers."""
-    return _grade(graders, problem_copy, problem_copy.variant, drafts, names)
+    return _grade(worker, problem_copy, problem_copy.variant, drafts, names)
 
 
 def followed_by(variant: Variant, name: str) -> set[str]:
@@ -39,7 +39,7 @@ def followed_by(variant: Variant, name: str) -> set[str]:
 
 
 def run_code(
-    graders: GraderCache, problem_copy: PracticeProblem, drafts: Mapping[str, str], name: str
+    worker: WorkerState, problem_copy: PracticeProblem, drafts: Mapping[str, str], name: str
 ) -> Mark:
     """Run a function on its public examples, or other code for its output. Nothing is scored."""
     variant = problem_copy.variant
@@ -47,19 +47,19 @@ def run_code(
     if part.widget != "code":
         raise Closed("This part has no code to run.")
     if part.collected != "code":
-        return _run_for_output(graders, problem_copy, drafts[name])
+        return _run_for_output(worker, problem_copy, drafts[name])
     cases = tuple(example.case for example in variant.examples(name))
     if not cases:
         raise Closed("This part has no public example.")
     examples_only = replace(variant, cases={name: Cases(cases, cases)})
-    mark = _grade(graders, problem_copy, examples_only, drafts, [name])[name].mark
+    mark = _grade(worker, problem_copy, examples_only, drafts, [name])[name].mark
     assert mark is not None
     # The grader's hint would speak of scored inputs, which these are not.
     return structs.replace(mark, hint="") if mark.failed_cases or mark.credit == 1 else mark
 
 
 def _grade(
-    graders: GraderCache,
+    worker: WorkerState,
     problem_copy: PracticeProblem,
     variant: Variant,
     drafts: Mapping[str, str],
@@ -67,7 +67,7 @@ def _grade(
 ) -> dict[str, Response]:
     parts = {name: part for name, part in variant.parts.items() if name in names}
     assigned = replace(problem_copy.assigned, variants=(replace(variant, parts=parts),))
-    result = graders.grader(problem_copy.context).grade(
+    result = worker.grader(problem_copy.context).grade(
         assigned, submission_of_all((variant, *draft) for draft in drafts.items()), {}
     )
     responses = {}
@@ -82,12 +82,12 @@ def _grade(
     return responses
 
 
-def _run_for_output(graders: GraderCache, problem_copy: PracticeProblem, source: str) -> Mark:
+def _run_for_output(worker: WorkerState, problem_copy: PracticeProblem, source: str) -> Mark:
     # Inside a call, since only what a call prints comes back.
     wrapped = f"def run(): exec(compile({source!r}, {YOUR_CODE!r}, 'exec'), globals())"
     work = ParsedSubmission(StudentSource([Cell("the page", True, wrapped)]))
     try:
-        sandbox = graders.grader(problem_copy.context).sandbox
+        sandbox = worker.grader(problem_copy.context).sandbox
         with answers_in(work, problem_copy.assigned.given, sandbox) as answers:
             [outcome] = answers.session.call_each("run", [pack(())])
     except SandboxError as error:

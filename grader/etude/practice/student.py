@@ -25,7 +25,7 @@ from etude.practice.scoring import mistakes_in, outcome_of
 from etude.problem import earned
 from etude.problem.part import Answer
 from etude.sandbox import Limits
-from etude.workers.graders import GraderCache
+from etude.workers.state import WorkerState
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,15 +35,15 @@ T = TypeVar("T")
 class PracticeStudent:
     history: History
     catalogue: Catalogue
-    graders: GraderCache
+    worker: WorkerState
     clock: Callable[[], float] = time.time
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
-    # On a course server, this hands the workshop's work to another process.
-    elsewhere: Callable[..., Any] | None = None
+    # On a course server, this passes `in_worker` functions to another process.
+    send_to_worker: Callable[..., Any] | None = None
 
     @property
     def bank(self) -> ProblemBank:
-        return self.graders.bank
+        return self.worker.bank
 
     def schedule(self) -> Schedule:
         return Schedule(replay(self.history.outcomes()), self.clock(), self.history.exam_date())
@@ -102,16 +102,16 @@ def _is_begun(response: Response) -> bool:
     return answered or response.gave_up or bool(response.hints)
 
 
-def on_grading_thread(
+def in_worker(
     work: Callable[Concatenate[PracticeStudent, P], T],
 ) -> Callable[Concatenate[PracticeStudent, P], T]:
-    """Run on the workshop's thread, which also keeps two changes to a response from racing."""
+    """Run one call at a time, which also keeps two changes to a response from racing."""
 
     @wraps(work)
     def queued(student: PracticeStudent, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        if student.elsewhere:
-            return student.elsewhere(queued, *args, **kwargs)
-        return student.graders.run(work, student, *args, **kwargs)
+        if student.send_to_worker:
+            return student.send_to_worker(queued, *args, **kwargs)
+        return student.worker.run(work, student, *args, **kwargs)
 
     return queued
 
@@ -125,14 +125,14 @@ def save_draft(student: PracticeStudent, id: str, field: str, draft: str) -> Non
     work_sessions.save_draft(student.history.database, session.work, field, draft, student.clock())
 
 
-@on_grading_thread
+@in_worker
 def read(student: PracticeStudent, id: str, field: str, draft: str) -> Answer | None:
     """Say how a draft is read, or raise `Unreadable`. It tells nothing of the key."""
     item, found = student.history.session(id).find(field)
     return read_draft(student.problem_copy(item).variant.parts[found.name], draft)
 
 
-@on_grading_thread
+@in_worker
 def mark_own(
     student: PracticeStudent, id: str, field: str, ticked: Collection[int]
 ) -> PracticeSession:
@@ -148,7 +148,7 @@ def mark_own(
     return student.record(session, {field: marked})
 
 
-@on_grading_thread
+@in_worker
 def public_file(student: PracticeStudent, id: str, problem: str, name: str) -> bytes:
     for item in student.history.session(id).items:
         if item.question.problem == problem and name in item.question.files:

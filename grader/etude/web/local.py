@@ -18,7 +18,7 @@ from etude.practice.history import History
 from etude.practice.student import PracticeStudent
 from etude.web.app import LARGEST_REQUEST, create_app, listen, serve
 from etude.web.local_auth import LocalAuth
-from etude.workers.graders import GraderCache
+from etude.workers.state import WorkerState
 
 LOOPBACK = "127.0.0.1"
 THREADS = 12  # more than a browser's connections, so that a save never queues behind marking
@@ -32,9 +32,9 @@ def data_folder() -> Path:
 def local_student(folder: Path, bank: ProblemBank) -> Iterator[PracticeStudent]:
     with (
         closing(open_database(folder / "practice.sqlite")) as store,
-        closing(GraderCache(bank)) as graders,
+        closing(WorkerState(bank)) as worker,
     ):
-        yield PracticeStudent(History(store), Catalogue(graders), graders)
+        yield PracticeStudent(History(store), Catalogue(worker), worker)
 
 
 def local_app(student: PracticeStudent, auth: LocalAuth) -> Flask:
@@ -73,6 +73,6 @@ def _listen(port: int, note: Path) -> socket.socket:
 
 def _warm_up(student: PracticeStudent) -> None:
     """Do the slow first steps while the student reads the first page."""
-    with suppress(RuntimeError):  # the app was stopped meanwhile
-        if student.catalogue.entries and not student.graders.run(lambda: student.graders.confined):
-            print("This system cannot confine code, so what you write runs with your rights.")
+    worker = student.worker
+    if student.catalogue.entries and not worker.run(lambda: worker.can_confine):
+        print("This system cannot confine code, so what you write runs with your rights.")

@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from etude.course import hand_ins, practice_offers, student_pages
-from etude.course.background import MOST_SLOW, NICENESS, Marker
+from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.parallel import cores
+from etude.parallel.subprocesses import SubprocessPool, serving
 from etude.practice.catalogue import Catalogue
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
 from etude.submissions.intake import Submission
-from etude.workers.graders import GraderCache
-from etude.workers.pool import WorkerPool
+from etude.workers.state import WorkerState
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,36 +40,37 @@ class Server:
         self.store = course.open_store(pooled=True)
         self._files = _files_of(course.root)
         self._adopt(course)
-        self.marker = Marker(lambda: self.course, student_pages.variant_owner_of)
-        # Apart, so that no page waits behind code that somebody is trying out.
-        self._pages = WorkerPool(course.root, cores() + 2)
-        self._practice = WorkerPool(course.root, cores() + MOST_SLOW, NICENESS)
+        # Three pools, so that no page or hand-in waits behind marking or practice.
+        self._pages = _new_pool(course, cores() + 2)
+        self._practice = _new_pool(course, cores() + MOST_SLOW, NICENESS)
+        self._marking = _new_pool(course, cores() + MOST_SLOW, NICENESS)
+        self.marker = Marker(lambda: self.course, self._marking, student_pages.variant_owner_of)
         self._queues = {c: threading.Semaphore(MOST_WAITING) for c in (self._pages, self._practice)}
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._stopping = threading.Event()
 
     def _adopt(self, course: CourseFolder) -> None:
         self.course = replace(course, opened=self.store)
-        self._catalogue = Catalogue(GraderCache(self.course.bank, must_confine=True))
+        self._catalogue = Catalogue(WorkerState(self.course.bank, must_confine=True))
 
     def ask(
         self, work: Callable[Concatenate[CourseFolder, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Have a worker do something that runs no student's code."""
         with self._queueing(self._pages):
-            return self._pages.run(work, *args, **kwargs)
+            return self._pages.call(work, *args, **kwargs)
 
     def insist(
         self, work: Callable[Concatenate[CourseFolder, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """As `ask`, for a hand-in, which is never turned away."""
-        return self._pages.run(work, *args, **kwargs)
+        return self._pages.call(work, *args, **kwargs)
 
     def typed_work(self, name: str, student: str, drafts: dict[str, str]) -> Submission:
         return self.insist(student_pages.typed_work, name, student, drafts)
 
     @contextmanager
-    def _queueing(self, pool: WorkerPool) -> Iterator[None]:
+    def _queueing(self, pool: SubprocessPool) -> Iterator[None]:
         if not self._queues[pool].acquire(blocking=False):
             raise Busy("The server is very busy. Try again in a moment.")
         try:
@@ -81,15 +82,15 @@ class Server:
         offered = practice_offers.on_offer(self.course, student, self.now())
         catalogue = self._catalogue.narrowed(offered)
 
-        def elsewhere(work: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        def send_to_worker(work: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
             # In turns, so that a student holds one worker at most.
             with self._queueing(self._practice), self._turns[student]:
-                return self._practice.run(
+                return self._practice.call(
                     practice_offers.for_student, student, offered, work, *args, **kwargs
                 )
 
         return PracticeStudent(
-            History(self.store, student), catalogue, catalogue.graders, elsewhere=elsewhere
+            History(self.store, student), catalogue, catalogue.worker, send_to_worker=send_to_worker
         )
 
     @contextmanager
@@ -105,7 +106,7 @@ class Server:
             self._stopping.set()
             for thread in threads:
                 thread.join()
-            self._dismiss_workers()
+            self._restart_workers()
             self.store.close()
 
     def _repeat(self, duty: Callable[[], None], pause: float) -> None:
@@ -128,12 +129,18 @@ class Server:
         """A mended solution must not go on being marked with the old one."""
         if (files := _files_of(self.course.root)) != self._files:
             self._files = files
-            self._dismiss_workers()
+            self._restart_workers()
             self._adopt(require_course(self.course.root))
 
-    def _dismiss_workers(self) -> None:
-        for pool in (self.marker.pool, self._pages, self._practice):
-            pool.dismiss()
+    def _restart_workers(self) -> None:
+        for pool in (self._marking, self._pages, self._practice):
+            pool.restart()
+
+
+def _new_pool(course: CourseFolder, most: int, niceness: int = 0) -> SubprocessPool:
+    """Return workers that call functions with the course, which each keeps open."""
+    main = serving(partial(open_in_worker, course.root, niceness))
+    return SubprocessPool(main, most, preload=["etude.web.server.app"])
 
 
 def _files_of(root: Path) -> dict[Path, int]:

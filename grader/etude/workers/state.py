@@ -1,9 +1,9 @@
-"""The one thread that draws and marks, since the sandbox and the formula judge allow only one."""
+"""What a worker that serves many assignments keeps between tasks."""
 
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property
 from typing import ParamSpec, TypeVar
 
@@ -16,22 +16,22 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class GraderCache:
+class WorkerState:
+    """Warm graders. The sandbox and the formula judge allow one thread at a time: use `run`."""
+
     def __init__(self, bank: ProblemBank, must_confine: bool = False) -> None:
         self.bank = bank
+        self._lock = threading.RLock()
         self._must_confine = must_confine
-        self._local = threading.local()
-        self._worker = ThreadPoolExecutor(1, "etude", setattr, (self._local, "is_worker", True))
         self._graders: dict[Hashable, Grader] = {}
         self._open = ExitStack()
 
-    def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        if hasattr(self._local, "is_worker"):
-            return work(*args, **kwargs)
-        return self._worker.submit(work, *args, **kwargs).result()
+    def run(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._lock:
+            return function(*args, **kwargs)
 
     @cached_property
-    def confined(self) -> bool:
+    def can_confine(self) -> bool:
         """Whether this system can confine code. Where it cannot, a student's own still runs."""
         with Sandbox(Limits()) as sandbox:
             try:
@@ -41,13 +41,12 @@ class GraderCache:
         return True
 
     def grader(self, context: AssignmentContext) -> Grader:
-        """Return a warm grader. Problems with the same limits and files share one."""
+        """Return a warm grader. Assignments with the same limits and files share a sandbox."""
         key = context.assignment.limits, tuple(sorted(context.public_files.items()))
         if key not in self._graders:
-            confined = self._must_confine or self.confined
+            confined = self._must_confine or self.can_confine
             self._graders[key] = self._open.enter_context(open_grader(context, confined))
-        return self._graders[key]
+        return replace(self._graders[key], context=context)
 
     def close(self) -> None:
         self.run(self._open.close)
-        self._worker.shutdown(cancel_futures=True)
