@@ -77,7 +77,7 @@ def _grade(
             # A failed import at the top explains a NameError further down.
             notes = [note for note in result.notes if mark.hint not in note]
             mark = structs.replace(mark, hint="\n".join([mark.hint, *notes]).strip())
-        text = mistake_text(graders.bank, problem_copy.variant, each)
+        text = mistake_text(worker.bank, problem_copy.variant, each)
         responses[each.name] = Response(drafts.get(each.name, ""), mark, str(html(text)))
     return responses
 
