@@ -23,28 +23,28 @@ Marked = dict[str, list[PartResult]]  # by problem
 def fill_records(store: Store, bank: ProblemBank, name: str, today: Assignment) -> None:
     """Take each record from stored results where there are any, and else from today's files.
 
-    A variant that has no result and cannot be posed is left for a later call.
+    A variant that has no result and cannot be built is left for a later call.
     """
     newest_last = [each for each in Gradebook(store, name).results().values() if each.parts]
     own = {result.student: _by_problem([result]) for result in newest_last}
     marked = _by_problem(newest_last)
     variants_by_owner = store.variants(name)
-    held = {
+    drawn = {
         problem for stored_variants in variants_by_owner.values() for problem in stored_variants
     }
-    assignment = store.assignment(name) or _as_handed_out(today, held, marked)
+    assignment = store.assignment(name) or _as_handed_out(today, drawn, marked)
     context = AssignmentContext(bank, assignment, store.shared_data(name, today.problems))
     filled = {}
     for variant_owner, stored_variants in variants_by_owner.items():
-        given = own.get(variant_owner) or [
+        handed_out = own.get(variant_owner) or [
             each for s in assignment.slots for each in picked_problems(s, stored_variants)
         ]
         filled[variant_owner] = {
             problem: _recorded(context, stored, own.get(variant_owner, marked).get(problem))
             for problem, stored in stored_variants.items()
-            if stored.record or problem in given
+            if stored.record or problem in handed_out
         }
-        # Answers' digests, and so decisions, depend on the highest draw of all that was held.
+        # Answers' digests, and so decisions, depend on the highest draw of all that was stored.
         draw = max(stored.draw for stored in stored_variants.values())
         if all(stored.draw < draw for stored in filled[variant_owner].values()):
             filled[variant_owner] = {
@@ -71,12 +71,12 @@ def _by_problem(results: Iterable[Result]) -> Marked:
     return found
 
 
-def _as_handed_out(today: Assignment, held: set[str], marked: Marked) -> Assignment:
-    given = held & marked.keys() or held
-    slots = [slot for slot in today.slots if given.intersection(slot.pool)]
+def _as_handed_out(today: Assignment, drawn: set[str], marked: Marked) -> Assignment:
+    handed_out = drawn & marked.keys() or drawn
+    slots = [slot for slot in today.slots if handed_out.intersection(slot.pool)]
     listed = {name for slot in slots for name in slot.pool}
-    for place, name in enumerate(marked if marked or slots else sorted(held)):
-        if name in held - listed:
+    for place, name in enumerate(marked if marked or slots else sorted(drawn)):
+        if name in drawn - listed:
             slots.insert(place, Slot((name,), 1, None))
     return replace(today, slots=tuple(slots))
 
@@ -102,12 +102,12 @@ def _recorded(
         parts = []
         for each in marked:
             guessable = each.name in stored.drawn.orders
-            given = known.get(each.variable) or PartRecord("", each.variable, "", 0, (), guessable)
+            part = known.get(each.variable) or PartRecord("", each.variable, "", 0, (), guessable)
             # Nothing says which parts followed one that is gone, so any later one may have.
             gone = tuple(earlier.name for earlier in parts if not earlier.kind)
-            follows = (*given.follows, *gone)
+            follows = (*part.follows, *gone)
             parts.append(
-                structs.replace(given, name=each.name, points=each.max_points, follows=follows)
+                structs.replace(part, name=each.name, points=each.max_points, follows=follows)
             )
     record = structs.replace(today, parts=tuple(parts))
     return structs.replace(stored, record=record if parts else None)

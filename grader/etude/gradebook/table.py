@@ -1,6 +1,7 @@
-"""The marks that count, for a whole class: what exports and reports are made from."""
+"""The scores that count, for a whole class: what exports and reports are made from."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
@@ -20,15 +21,18 @@ class GradeTable:
 
     @property
     def scores(self) -> list[StudentScore]:
-        return [own for _, own in self.rows]
+        return [score for _, score in self.rows]
 
     def of(self, student: str) -> StudentScore:
-        found = (own for own in self.scores if own.student == student)
-        return next(found, StudentScore(student, "missing"))
+        return self._by_student.get(student) or StudentScore(student, "missing")
+
+    @cached_property
+    def _by_student(self) -> dict[str, StudentScore]:
+        return {score.student: score for score in self.scores}
 
     @property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys(part.variable for own in self.scores for part in own.parts))
+        return list(dict.fromkeys(part.variable for score in self.scores for part in score.parts))
 
 
 def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
@@ -36,51 +40,46 @@ def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
     gradebook, policy = course.gradebook(name), course.policy(name)
     out_of = policy.out_of
     course.fill_records(name)
-    if given := course.store.assignment(name):
-        title = given.title
-    else:
-        title = (
-            name if out_of and not course.has_assignment(name) else course.assignment(name).title
-        )
+    is_imported = out_of and not course.has_assignment(name)
+    title = (
+        name if is_imported else (course.store.assignment(name) or course.assignment(name)).title
+    )
     attempts, results = gradebook.attempts(), gradebook.results()
     rows = []
     for student in course.store.students():
-        team = [each for member in policy.team(student.id) for each in attempts.get(member, ())]
-        own = score_of(student.id, team, results, policy)
-        if student.active or own.status != "missing":
-            rows.append((student, own))
+        handed_in = [
+            each for member in policy.team(student.id) for each in attempts.get(member, ())
+        ]
+        score = score_of(student.id, handed_in, results, policy)
+        if student.active or score.status != "missing":
+            rows.append((student, score))
     # An inactive student may have been left out of a redraw.
     active = {student.id for student, _ in rows if student.active}
     marked = (result for result in reversed(results.values()) if result.parts)
     newest = max(marked, key=lambda result: result.student in active, default=None)
     max_points = out_of or (newest.max_points if newest else points_as_built(course, name))
-    return GradeTable(
-        name,
-        title,
-        max_points,
-        policy,
-        [(each, _on_scale(own, max_points, policy)) for each, own in rows],
-    )
+    rows = [(student, _on_scale(score, max_points, policy)) for student, score in rows]
+    return GradeTable(name, title, max_points, policy, rows)
 
 
-def _on_scale(own: StudentScore, max_points: float, policy: Policy) -> StudentScore:
+def _on_scale(score: StudentScore, max_points: float, policy: Policy) -> StudentScore:
     """Hold back a mark that was given when the assignment was worth something else."""
-    set_by_staff = policy.override(own.student)
-    if own.status != "graded":
-        return own
-    if not set_by_staff and own.result and abs(own.result.max_points - max_points) > 1e-4:
+    set_by_staff = policy.override(score.student)
+    if score.status != "graded":
+        return score
+    if not set_by_staff and score.result and abs(score.result.max_points - max_points) > 1e-4:
         doubt = (
-            f"It was marked out of {own.result.max_points:g}. Run `etude grade` with no path. "
+            f"It was marked out of {score.result.max_points:g}. Run `etude grade` with no path. "
             "If this student was given other problems than the class, override the total."
         )
-        own = replace(own, outdated=True)
-    elif (own.points or 0) > max_points + 1e-4 or any(
-        (part.mark.credit or 0) > 1 + 1e-4 for part in own.parts
+        score = replace(score, outdated=True)
+    elif (score.points or 0) > max_points + 1e-4 or any(
+        (part.mark.credit or 0) > 1 + 1e-4 for part in score.parts
     ):
         doubt = "An override gives more points than there are. Set it again."
     else:
-        return own
-    return replace(own, status="review", doubt=doubt)
+        return score
+    return replace(score, status="review", doubt=doubt)
 
 
 def points_as_built(course: CourseFolder, name: str) -> float:
@@ -95,6 +94,6 @@ def points_as_built(course: CourseFolder, name: str) -> float:
             return round(
                 sum(stored.record.total for stored in stored_variants.values() if stored.record), 6
             )
-    if stored_variants:  # it fails, and says why
+    if stored_variants:  # none has a record, so build one; if that fails, the error says why
         return course.context(name).for_student(NOBODY, stored_variants).total
     raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")

@@ -23,7 +23,7 @@ class Policy:
 
     course_zone: str | None = None
     # By student, and then by kind and subject: the latest event, with its place in the log.
-    _held: Mapping[str, Mapping[object, tuple[int, GradebookEvent]]] = field(default_factory=dict)
+    _latest: Mapping[str, Mapping[object, tuple[int, GradebookEvent]]] = field(default_factory=dict)
     _length: int = 0
 
     def including(self, events: Iterable[GradebookEvent]) -> "Policy":
@@ -32,21 +32,21 @@ class Policy:
         place = self._length
         for place, event in enumerate(events, self._length + 1):
             if event.student not in changed:
-                changed[event.student] = dict(self._held.get(event.student, {}))
+                changed[event.student] = dict(self._latest.get(event.student, {}))
             topic = type(event), event.subject
             key = (*topic, event.answer) if isinstance(event, ev.Decision) else topic
             changed[event.student][key] = place, event
-        return Policy(self.course_zone, {**self._held, **changed}, place)
+        return Policy(self.course_zone, {**self._latest, **changed}, place)
 
     def about(self, students: Sequence[str]) -> "Policy":
         """Return only what bears on these students, to send to a worker."""
-        return replace(self, _held={id: self._held.get(id, {}) for id in (*_CLASS, *students)})
+        return replace(self, _latest={id: self._latest.get(id, {}) for id in (*_CLASS, *students)})
 
     def latest_events(self, students: Iterable[str] | None = None) -> list[GradebookEvent]:
         """Return the events that no later one has replaced, oldest first."""
-        ids = self._held if students is None else students
-        held = dict(each for id in ids for each in self._held.get(id, {}).values())
-        return [held[place] for place in sorted(held)]
+        ids = self._latest if students is None else students
+        by_place = dict(each for id in ids for each in self._latest.get(id, {}).values())
+        return [by_place[place] for place in sorted(by_place)]
 
     def latest(
         self, kind: type[E], students: Sequence[str] = _CLASS, subject: str | int = ""
@@ -54,7 +54,7 @@ class Policy:
         """Return the last event of a kind about any of these students, unless it is an undo."""
         last, event = 0, None
         for id in students:
-            if (found := self._held.get(id, {}).get((kind, subject))) and found[0] > last:
+            if (found := self._latest.get(id, {}).get((kind, subject))) and found[0] > last:
                 last, event = found
         return None if getattr(event, "undo", False) else cast(E | None, event)
 

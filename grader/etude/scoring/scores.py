@@ -146,8 +146,8 @@ def with_overrides(
     return structs.replace(result, parts=tuple(parts))
 
 
-def _is_overtaken(override: Override, given: float, part: PartResult, attempt: float) -> bool:
-    """Say whether a later answer beats both the credit given and the answer that it was for.
+def _is_overtaken(override: Override, granted: float, part: PartResult, attempt: float) -> bool:
+    """Say whether a later answer beats both the override's credit and the answer that it was for.
 
     One that awaits a person may do so, and goes on waiting.
     """
@@ -155,7 +155,7 @@ def _is_overtaken(override: Override, given: float, part: PartResult, attempt: f
     if not was or attempt <= was.last_attempt or part.answer == was.answer:
         return False
     credit = 1.0 if part.mark.credit is None else part.mark.credit
-    return credit > max(was.credit or 0, given) + 1e-9
+    return credit > max(was.credit or 0, granted) + 1e-9
 
 
 def _overridden(part: PartResult, event: Override | Void | None, attempt: float) -> PartResult:
