@@ -72,7 +72,7 @@ def test_stored_work_gets_the_same_marks(graded, name):
     assert_regrades_the_same(course, name, expected)
 
 
-def test_an_attached_image_and_the_rulings_are_kept(graded):
+def test_an_attached_image_and_the_history_are_kept(graded):
     course, _ = graded
     site = Site(course)
     with site.server.running():

@@ -21,5 +21,5 @@ def test_a_course_is_built_graded_and_backed_up_without_returning(tmp_path, monk
         etude(course, "backup", "backup.zip")
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", note)
-    assert any(each.startswith("INSERT INTO materials") for each in sent)
+    assert any(each.startswith("INSERT INTO shared_data") for each in sent)
     assert [each for each in sent if "RETURNING" in each] == []
