@@ -18,10 +18,9 @@ from .judging.goals import (
     SolvedFor,
     Without,
 )
-from .judging.judge import Judgement, agrees, depends_on, judge
+from .judging.judge import Judgement, agrees, depends_on, judge, without_named_constant
 from .reading.derivation_lines import read_lines
 from .reading.read import Reading, read
-from .reading.sum_scope import escaped_index, with_shorter_products
 from .reading.symbols import INDEX, declare, describe, symbols_of
 from .reading.write import typeset, write
 
@@ -45,12 +44,11 @@ __all__ = [
     "declare",
     "depends_on",
     "describe",
-    "escaped_index",
     "judge",
     "read",
     "read_lines",
     "symbols_of",
     "typeset",
-    "with_shorter_products",
+    "without_named_constant",
     "write",
 ]

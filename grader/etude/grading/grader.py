@@ -16,8 +16,7 @@ from etude.grading.missing_parts import mark_as_handed_out
 from etude.grading.pytest_runner import PytestRunner
 from etude.grading.results import WHOLE_FILE, Flag, ManualGrades, PartResult, Result
 from etude.problem import ManualGrade, Mark, Variant
-from etude.problem.marks import Attachment
-from etude.problem.parts.manual import Essay
+from etude.problem.marks import Attachment, Essay
 from etude.sandbox import Sandbox, SandboxError
 from etude.submissions.answers import answers_in
 from etude.submissions.cells import BadFile

@@ -1,4 +1,4 @@
-"""Marking a variant of which some parts can no longer be posed. That is the problem's fault."""
+"""Marking a variant of which some parts can no longer be built. That is the problem's fault."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,17 +1,20 @@
 """The problems on offer. They are imported on first need, and a broken one is left out."""
 
-import inspect
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
+from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment
 from etude.errors import EtudeError, Missing
-from etude.problem import Part, Problem
+from etude.problem import Problem
+from etude.render.texts import Texts
 from etude.workers.state import WorkerState
 
 _log = logging.getLogger(__name__)
-FIGURE = "figure"  # counts as a kind: a question about a plotted data set
+FIGURE = "figure"  # counts as a widget: a question about a plotted data set
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,6 @@ class CatalogueEntry:
     title: str
     topic: str
     skills: tuple[str, ...]
-    kinds: frozenset[str]  # going by its files; only a draw would tell for sure
 
 
 def topic_of(problem: Problem) -> str:
@@ -33,6 +35,17 @@ def skills_of(problem: Problem) -> tuple[str, ...]:
 
 def report_broken(name: str, error: Exception) -> None:
     _log.warning("`%s` is left out. %s", name, error)
+
+
+@lru_cache(maxsize=1024)
+def widgets_of(bank: ProblemBank, name: str) -> frozenset[str]:
+    """Return the widgets of one variant of a problem, and `FIGURE` if it plots."""
+    with suppress(EtudeError):  # a broken problem is reported when it is drawn for a student
+        variant = bank.sample(name)
+        widgets: set[str] = {part.widget for part in variant.parts.values()}
+        texts = Texts(bank, variant)
+        return frozenset(widgets | {FIGURE} if texts.statement and texts.plots else widgets)
+    return frozenset()
 
 
 class Catalogue:
@@ -94,13 +107,4 @@ class Catalogue:
         except EtudeError as error:
             report_broken(name, error)
             return None
-        return CatalogueEntry(
-            name, problem.title, topic_of(problem), skills_of(problem), self._kinds(problem)
-        )
-
-    def _kinds(self, problem: Problem) -> frozenset[str]:
-        imported = filter(inspect.isclass, problem.parts.__globals__.values())
-        kinds = {getattr(each, "kind", "") for each in imported if Part in each.__mro__}
-        template = self._bank.find(f"templates/{problem.path}.md")
-        plots = template is not None and b"figure(" in template.read_bytes()
-        return frozenset(kinds | {FIGURE} if plots else kinds)
+        return CatalogueEntry(name, problem.title, topic_of(problem), skills_of(problem))

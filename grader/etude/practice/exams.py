@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
+from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.work_sessions import finish
-from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken
+from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken, widgets_of
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
 from etude.practice.records import Item, PracticeSession, Question, Response
@@ -18,9 +19,7 @@ from etude.problem import Variant, undecided
 MOST_MINUTES = 600
 MOST_PROBLEMS = 20
 # What a written exam mixes. Code may be drawn too, but is not looked for.
-_MIX = frozenset(
-    {"choice", "choices", "matching", "formula", "number", "derivation", "proof", FIGURE}
-)
+_MIX = frozenset({"option", "options", "matching", "ordering", "line", "lines", FIGURE})
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def start_topics(
     waiting = [entries[index] for index in student.rng.permutation(len(entries))]
     items: list[Item] = []
     while waiting and len(items) < size:
-        entry = _most_different(waiting, [item.question for item in items])
+        entry = _most_different(student.bank, waiting, [item.question for item in items])
         waiting.remove(entry)
         try:
             items.append(student.draw(entry.id))
@@ -70,15 +69,16 @@ def start_topics(
 
 
 def _most_different(
-    entries: Sequence[CatalogueEntry], chosen: Sequence[Question]
+    bank: ProblemBank, entries: Sequence[CatalogueEntry], chosen: Sequence[Question]
 ) -> CatalogueEntry:
     topics = Counter(question.topic for question in chosen)
-    missing = _MIX - {field.kind for question in chosen for field in question.fields}
+    missing = _MIX - {field.widget for question in chosen for field in question.fields}
     missing -= {FIGURE for question in chosen if "<img" in question.statement}
-    supply = Counter(kind for entry in entries for kind in entry.kinds)
-    # The rarest kind goes first, since the common ones come along with anything.
+    widgets = {entry: widgets_of(bank, entry.id) for entry in entries}
+    supply = Counter(widget for each in widgets.values() for widget in each)
+    # The rarest widget goes first, since the common ones come along with anything.
     wanted = min(sorted(missing & supply.keys()), key=supply.__getitem__, default=None)
-    return min(entries, key=lambda entry: (wanted not in entry.kinds, topics[entry.topic]))
+    return min(entries, key=lambda entry: (wanted not in widgets[entry], topics[entry.topic]))
 
 
 def _require_minutes(minutes: int | None) -> None:

@@ -20,7 +20,7 @@ LONGEST_TYPED = 20_000
 
 
 class ManualGrade(Struct, frozen=True):
-    """A person's ruling on one answer: a share of the points, or what the student meant."""
+    """A person's decision on one answer: a share of the points, or what the student meant."""
 
     credit: float | None = None
     meant: str | None = None
@@ -166,10 +166,10 @@ def _apply(decision: ManualGrade, marked: _Marked, part: Part) -> _Marked:
             detail = mark.detail and f"{mark.detail} {decision.comment}"
             mark = replace(mark, hint=f"{mark.hint} {decision.comment}".strip(), detail=detail)
         return replace(marked, mark=mark)
-    ruled = earned(decision.credit, decision.comment or "A person marked this part.")
-    ruled = replace(
-        ruled, typed=mark.typed, tex=mark.tex, attachments=mark.attachments, by_staff=True
+    decided = earned(decision.credit, decision.comment or "A person marked this part.")
+    decided = replace(
+        decided, typed=mark.typed, tex=mark.tex, attachments=mark.attachments, by_staff=True
     )
     if decision.credit >= 1 and marked.value is None and marked.slip is None:
-        return _Marked(ruled, part.key, on_track=True)
-    return replace(marked, mark=ruled)
+        return _Marked(decided, part.key, on_track=True)
+    return replace(marked, mark=decided)

@@ -1,5 +1,6 @@
 """What marking one part yields."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
@@ -31,6 +32,14 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
         # Stored decisions are tied to a digest of this very text, so it must never change.
         name, media_type, content = self.name, self.media_type, self.content
         return f"Attachment({name=}, {media_type=}, {content=})"
+
+
+@dataclass(frozen=True)
+class Essay:
+    """A written answer. As with `Attachment`, its `repr` must never change."""
+
+    text: str
+    attachments: tuple[Attachment, ...] = ()
 
 
 class Mark(Struct, frozen=True, omit_defaults=True, rename={"failed_cases": "trials"}):

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from etude.problem.marks import Attachment
-from etude.problem.parts.manual import Essay
+from etude.problem.marks import Attachment, Essay
 from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import is_named_as_code, is_notebook, is_other_archive, text_of
 from etude.submissions.essays import attachments_among, prose_marker, written_for

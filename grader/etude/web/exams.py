@@ -8,9 +8,10 @@ from werkzeug import Response
 from etude.errors import EtudeError
 from etude.practice import exams
 from etude.web.context import current_student, whole_number
+from etude.web.wording import BUILT_IN_NAMES
 
 pages = Blueprint("exams", __name__, url_prefix="/exams")
-FIRST_CHOICE = "practice-midterm"
+FIRST_CHOICE = BUILT_IN_NAMES["first_exam"]
 MOST_LISTED = 20
 
 

@@ -1,9 +1,11 @@
 """Names, numbers and times as the pages write them."""
 
 import re
+import tomllib
 from datetime import datetime
 from typing import Any
 
+from etude.assignment.bank import BUILT_IN
 from etude.practice.feedback import feedback
 from etude.render.markup import LAYOUT_HELPERS, answer_mathml, with_code
 
@@ -29,14 +31,15 @@ SLIPS = {
     "missing-symbol": "Leaving out something that the answer depends on.",
     "unevaluated": "Stopping before the calculation is done.",
 }
-_NAMES = "AUC Bayes Bernoulli KL Lagrange Laplace MAP MLE NumPy Poisson RMSE ROC SGD SVM"
-_SPELLINGS = {name.lower(): name for name in _NAMES.split()} | {"knn": "k-NN"}
+BUILT_IN_NAMES = tomllib.loads((BUILT_IN / "templates/layouts/practice.toml").read_text())
 
 
 def label(name: str) -> str:
     """Write a topic or a skill for reading: "naive-bayes" is "Naive Bayes"."""
-    text = " ".join(_SPELLINGS.get(word, word) for word in re.split(r"[-_]", name))
-    return text if text.startswith("k-") else text[:1].upper() + text[1:]
+    first, *rest = re.split(r"[-_]", name)
+    spellings = BUILT_IN_NAMES["spellings"]
+    first = spellings.get(first, first[:1].upper() + first[1:])
+    return " ".join([first, *(spellings.get(word, word) for word in rest)])
 
 
 def number(value: float) -> str:

@@ -16,14 +16,18 @@ from ..evaluating.shapes import ANY_SQUARE, SCALAR, needs_flat_vectors, sized
 from ..reading.from_sympy import from_sympy
 from ..reading.read import Reading, read_in
 from ..reading.reductions import subscripts
+from ..reading.sum_scope import escaped_index, with_shorter_products
 from ..tree import ZERO, Node, difference, free_names, inputs
 from .comparison import Agreement, compare
 from .counterexamples import counterexample, sentence
 from .diagnosis import Slip, diagnose, diagnose_shape
-from .modes import FACTOR, Mode, parse_mode
+from .modes import CONSTANT, FACTOR, Mode, parse_mode
 from .roots import same_roots
 
 Verdict = Literal["correct", "incorrect", "unreadable", "review"]
+_ADDED_CONSTANT = re.compile(
+    r"\+\s*(?:\\[a-z]+\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?)?)\.?\s*\}?\s*(?P<end>\$*)\s*$"
+)
 
 
 @dataclass(frozen=True)
@@ -37,20 +41,49 @@ class Judgement:
     detail: str = ""  # The message, for a page that shows the verdict and the reading itself.
 
 
-def judge(answer: str, expected: Any, symbols: Mapping[str, str], mode: str = "equal") -> Judgement:
+def judge(
+    answer: str,
+    expected: Any,
+    symbols: Mapping[str, str],
+    mode: str = "equal",
+    *,
+    named_constant: bool = False,
+    loose_scope: bool = False,
+) -> Judgement:
     """Mark a typed answer against a key, which is text or a SymPy expression.
 
     The modes are "equal", "up to constant in v", "proportional in v" and "up to a factor in v".
+    With `named_constant`, an answer up to a constant may end in "+ C". With `loose_scope`, its
+    last factors may belong outside a product sign, and an index outside its sum is unreadable.
+    A `Formula` part allows both.
     Raises ValueError if the key, the symbols or the mode cannot be used.
     """
     key, relation = _question(expected, symbols, mode)
+    if named_constant and relation.kind == CONSTANT:
+        answer = without_named_constant(answer, symbols)
     try:
         reading = read_in(answer, key.scope, relation.kind == FACTOR)
     except Unevaluated as error:
         return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
     except Unreadable as error:
         return Judgement("unreadable", str(error), str(error), detail=str(error))
-    return _judge_reading(reading, key, relation)
+    judgement = _judge_reading(reading, key, relation)
+    if loose_scope and judgement.verdict == "incorrect":
+        if any(agrees(each, expected, symbols, mode) for each in with_shorter_products(answer)):
+            hint = "Right, with the last factors outside the product. Brackets say so."
+            return Judgement("correct", hint, hint, tex=judgement.tex)
+        if index := escaped_index(answer, symbols, relation.kind == FACTOR):
+            hint = f"`{index}` stands outside its sum. Put brackets around what is summed."
+            return Judgement("unreadable", hint, hint, detail=hint)
+    return judgement
+
+
+def without_named_constant(text: str, symbols: Mapping[str, str]) -> str:
+    """Drop a final "+ C" or "+ const", unless that is one of the symbols."""
+    added = _ADDED_CONSTANT.search(text[-80:])
+    if added and added["name"] not in symbols:
+        return text.removesuffix(added[0]) + added["end"]
+    return text
 
 
 # A class gives few different answers to one question, however it spells them.

@@ -16,11 +16,6 @@ from etude.problem.markdown import dense
 from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import Answer, AnswerBox, Cases, Earlier, Form, Part, unquoted
 
-# Where a constant may be dropped, a student may also just name it.
-_ADDED_CONSTANT = re.compile(
-    r"\+\s*(?:\\[a-z]+\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?)?)\.?\s*\}?\s*(?P<end>\$*)\s*$"
-)
-
 
 class Formula(Part):
     """The key is a SymPy expression. At most one keyword relaxes plain equality."""
@@ -89,9 +84,8 @@ class Formula(Part):
     @staticmethod
     def read(assigned: Any, form: Form) -> Answer:
         text = as_text(assigned)
-        added = _ADDED_CONSTANT.search(text[-80:]) if form["constant"] else None
-        if added and added["name"] not in form["symbols"]:
-            text = text.removesuffix(added[0]) + added["end"]
+        if form["constant"]:
+            text = formula.without_named_constant(text, form["symbols"])
         reading = formula.read(text, form["symbols"], equation=form["equation"])
         zero = " = 0" if form["equation"] else ""
         return Answer(text, reading.plain + zero, (reading.tex + zero,))
@@ -103,19 +97,13 @@ class Formula(Part):
         return sympy.sympify(value, strict=True)
 
     def compare(self, answer: str, key: Any) -> Mark:
-        judgement = formula.judge(answer, key, self.symbols, self.mode)
+        judgement = formula.judge(answer, key, self.symbols, self.mode, loose_scope=True)
         if judgement.verdict == "unreadable":
             raise Unreadable(judgement.hint)
         if judgement.verdict == "review":
             return undecided("This formula could not be checked.", judgement.detail)
         if judgement.verdict == "correct":
-            return earned(1)
-        if any(self.matches(each, key) for each in formula.with_shorter_products(answer)):
-            return earned(1, "Right, with the last factors outside the product. Brackets say so.")
-        if index := formula.escaped_index(answer, self.symbols, self.is_equation):
-            raise Unreadable(
-                f"`{index}` stands outside its sum. Put brackets around what is summed."
-            )
+            return earned(1, judgement.hint)
         return earned(0, judgement.hint, judgement.detail, judgement.slip)
 
     def written(self, key: Any) -> str:

@@ -1,17 +1,10 @@
 """Prose, a figure or a scan, which a person marks against a rubric."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from etude.problem.marks import Attachment, Mark
+from etude.problem.marks import Essay, Mark
 from etude.problem.part import Answer, AnswerBox, Form, Part
-
-
-@dataclass(frozen=True)
-class Essay:
-    text: str
-    attachments: tuple[Attachment, ...] = ()
 
 
 class Manual(Part):

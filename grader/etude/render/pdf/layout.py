@@ -1,4 +1,4 @@
-"""The heights that put every answer box in the same place on every paper of an exam."""
+"""The heights that put every answer box in the same place on every copy of an exam."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -47,7 +47,7 @@
 #let reserved(piece, height, ..options) = {
   context assert(
     measure(whole(piece)).height <= height,
-    message: "this paper needs more room than its layout has. Measure it with the others",
+    message: "this exam needs more room than its layout has. Measure it with the others",
   )
   if height > area.height { pagebreak(weak: true) }
   block(width: 100%, height: height, breakable: height > area.height, ..options, piece)
@@ -59,7 +59,7 @@
   assert(
     problems.len() == exam.problems.len()
       and problems.zip(exam.problems).all(((room, its)) => room.len() > 2 * its.parts.len()),
-    message: "this paper has more parts than its layout has. Measure it with the others",
+    message: "this exam has more parts than its layout has. Measure it with the others",
   )
   attach-files(exam)
   reserved(look.cover(exam), cover.first())
