@@ -36,7 +36,7 @@ def typeset(bank: ProblemBank, document: Document, layout: Layout | None) -> byt
 
 def _files(bank: ProblemBank, document: Document, call: str) -> dict[str, bytes]:
     main = (
-        '#import "fitting.typ": *\n#import "sheets.typ": heights, placed, flowing\n'
+        '#import "fitting.typ": *\n#import "pages.typ": heights, placed, flowing\n'
         f"#let exam = {document.source}\n#{call}"
     )
     folders = [*(root / "templates/layouts" for root in reversed(bank.roots)), _HERE]

@@ -50,7 +50,7 @@ def test_the_true_key_always_counts_first():
     assert credits(MAP, posterior="((", mode=right) == [None, 1]
 
 
-def test_either_road_may_carry_the_slip():
+def test_either_route_may_carry_the_slip():
     assert credits(MLE, log_likelihood="sum(x) log(lambda) - 2 n lambda", estimator="xbar/2") == [
         0,
         0.5,
@@ -181,7 +181,7 @@ def test_a_constant_may_be_named_where_it_may_be_dropped(constant):
         ("log_likelihood", r"\sum_i x_i \log\lambda - \lambda - \log x_i!", "unreadable"),
     ],
 )
-def test_the_reach_of_a_sign_without_brackets_costs_no_marks(part, answer, verdict):
+def test_the_scope_of_a_sign_without_brackets_costs_no_marks(part, answer, verdict):
     assert marks(MLE, **{part: answer})[part].verdict == verdict
 
 

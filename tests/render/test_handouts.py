@@ -70,7 +70,7 @@ def test_notebooks_are_valid_and_carry_their_figures(course):
     assert "data:image/png;base64" in text
 
 
-def test_a_script_has_a_typeset_statement_in_which_names_stay_text(course):
+def test_a_python_file_has_a_typeset_statement_in_which_names_stay_text(course):
     page = (course / f"blank/ann/{NAME}.html").read_text()
     assert "<math" in page and "data:image/png" in page and "data:font/woff" in page
     assert "&lt;img src=x onerror=1&gt; $\\x$ **Ann**" in page
