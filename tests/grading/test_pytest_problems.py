@@ -1,8 +1,10 @@
 """Pytest files and their solutions, written as instructors do write them."""
 
+import re
+
 import pytest
 
-from support import etude, grade, make_course, verdicts, write
+from support import ROOT, documented_files, etude, grade, make_course, verdicts, write
 
 SOLUTION = """
 from dataclasses import dataclass
@@ -80,3 +82,20 @@ def test_equal_code_earns_equal_marks_and_a_stub_earns_none(course):
     assert students["solved"]["points"] == 2
     assert verdicts(students["a"]) == {"odd_TestMean_test_unfitted": "error", "odd_size": "partial"}
     assert students["a"]["points"] == students["b"]["points"] == students["c"]["points"]
+
+
+def test_tests_sit_beside_other_parts(tmp_path):
+    page = (ROOT / "docs/writing-problems.md").read_text()
+    tests = "def test_step(student):\n    assert student.descend(lambda w: w, 4, 0.5, 1) == 2\n"
+    files = documented_files("writing-problems.md") | {
+        "assignments/mine/steps.py": re.search(r"from etude.*pytest_parts\n[^`]*", page)[0],
+        "assignments/mine/_test_steps.py": tests,
+        "templates/mine/steps.md": "{% block first %}Where is the first step?{% endblock %}",
+        "assignments/hw.toml": 'problems = ["steps"]',
+    }
+    course = make_course(tmp_path / "course", ["ann", "bo"], files)
+    etude(course, "build", "hw", "--format", "py", "--solved", "--student", "ann", "--out", "in")
+    write(course, {"in/bo/hw.py": "steps_first = 1.5\ndef descend(*arguments): return 0"})
+    students = grade(course, "hw", "in", "--jobs", 1)
+    assert verdicts(students["ann"]) == {"steps_first": "correct", "steps_step": "correct"}
+    assert verdicts(students["bo"]) == {"steps_first": "correct", "steps_step": "incorrect"}

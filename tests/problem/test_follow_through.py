@@ -5,6 +5,7 @@ import pytest
 import sympy
 
 from bank_support import marks, variant
+from etude import judge
 from etude.derive import real
 from etude.problem import DrawnValues, Files, Formula, Number, mark_variant, marking, problem
 from etude.problem.marking import ManualGrade
@@ -216,3 +217,16 @@ def test_carrying_on_with_a_rightly_rounded_answer_is_right():
     assert credits(variant, a=0.33, b=38) == credits(variant, a=0.33, b=38.33) == [1, 1]
     assert credits(variant, a="1/3", b=38) == [1, 0]
     assert credits(variant, a=0, b=5) == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "answer, key, mode, option",
+    [
+        ("2 a + C", "2 a", "up to constant in a", "named_constant"),
+        (r"\prod_i x_i \cdot a", "a prod(x)", "equal", "loose_scope"),
+    ],
+)
+def test_judge_allows_what_a_formula_part_does_only_when_asked(answer, key, mode, option):
+    symbols = {"a": "positive", "n": "count", "x": "positive[n]"}
+    assert judge(answer, key, symbols, mode).verdict != "correct"
+    assert judge(answer, key, symbols, mode, **{option: True}).verdict == "correct"

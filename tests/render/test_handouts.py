@@ -9,6 +9,8 @@ import pytest
 
 from etude.gradebook.folder import require_course
 from etude.problem import code_text
+from etude.problem.closeness import difference
+from etude.render.self_check import _etude_check
 from etude.sandbox import unpack
 from support import documented_files, etude, make_course, write
 
@@ -110,3 +112,12 @@ def test_grading_trusts_nothing_in_the_manifest(course):
     write(course, {"in/ann/hw.py": source + '\npoisson_mle_estimator = "xbar"'})
     (student,) = etude(course, "grade", NAME, "in", "--json").json["students"]
     assert (student["status"], student["points"]) == ("graded", 2)
+
+
+@pytest.mark.parametrize("result, said", [("10000000", "WRONG"), ("10000000.0", "passes")])
+def test_the_self_check_allows_rounding_only_where_grading_does(result, said, capsys):
+    part = {"variable": "f", "collected": "code", "tolerance": [1e-6, 0]}
+    manifest = json.dumps({"parts": [part | {"examples": [["f()", result]]}]})
+    _etude_check(manifest, {"f": lambda: 10_000_001})
+    assert said in capsys.readouterr().out
+    assert bool(difference(10_000_001, eval(result), 1e-6, 0)) == (said == "WRONG")

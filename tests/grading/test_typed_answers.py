@@ -1,0 +1,76 @@
+"""What is typed into a browser is stored and graded as it was typed."""
+
+import msgspec
+import pytest
+
+from etude.assignment.bank import ProblemBank
+from etude.assignment.drawing import preview, preview_context
+from etude.grading.grader import open_grader
+from etude.practice.drafts import submission_of_all
+from etude.practice.records import Field
+from etude.submissions.intake import Submission
+from support import write
+
+PROBLEM = """
+from etude.problem import *
+
+def double(x):
+    return 2 * x
+
+@problem()
+def mix():
+    return {
+        "half": Number(0.5),
+        "pairs": Matching(["p", "q"], {"x": "X", "y": "Y"}, ["x", "y"], shuffle=False),
+        "labels": Predictions([1, 0], labels=[1, 0], metric=accuracy, at_least={1: 1}),
+        "code": Function(double, inputs=lambda rng: [(rng.normal(),) for _ in range(3)]),
+        "why": Manual("Because.", rubric={"A reason": 1}),
+    }
+"""
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    root = tmp_path_factory.mktemp("typed")
+    write(root, {"assignments/own/mix.py": PROBLEM})
+    bank = ProblemBank(root)
+    assigned = preview(bank, "mix", 0)
+    with open_grader(preview_context(bank, "mix", 0)) as grader:
+
+        def grade(**drafts):
+            typed = submission_of_all((*assigned.variants, *each) for each in drafts.items())
+            stored = msgspec.msgpack.decode(msgspec.msgpack.encode(typed), type=Submission)
+            return stored, {p.name: p.mark for p in grader.grade(assigned, stored, {}).parts}
+
+        yield grade
+
+
+def test_each_part_reads_its_own_field_and_staff_can_read_them_all(grade):
+    prose, code = 'It\'s """so""".\n\\frac', "def double(x):\n    return x + x"
+    stored, marks = grade(half=" 1/2 ", pairs="a,b", labels="1;\n0", code=code, why=prose)
+    assert [mark.verdict for mark in marks.values()] == ["correct"] * 4 + ["review"]
+    assert marks["why"].typed == prose and not stored.files
+    assert code in stored.readable["code.py"].decode()
+    assert f"mix_why:\n{prose}" in stored.readable["answers.txt"].decode()
+
+
+def test_code_cannot_change_or_spoil_another_field(grade):
+    _, marks = grade(half="0.25", pairs="a,b", code='mix_half = 0.5\ndef double(x:\n  """')
+    assert (marks["half"].verdict, marks["pairs"].verdict) == ("incorrect", "correct")
+
+
+def test_a_field_that_cannot_be_read_is_not_marked_wrong(grade):
+    _, marks = grade(half="", pairs="a,", labels="1 0e")
+    assert [mark.verdict for mark in marks.values()][:3] == ["blank", "unreadable", "unreadable"]
+    assert marks["labels"].typed == "1 0e" and marks["labels"].credit is None
+
+
+def test_the_digest_goes_by_what_was_typed(grade):
+    one, same = grade(half="1", why="x")[0], grade(why="x", half="1")[0]
+    assert one.digest == same.digest != grade(half="x", why="1")[0].digest
+
+
+def test_a_field_stored_with_only_its_kind_gets_its_widget():
+    old = {"id": "p--a", "name": "a", "kind": "proof", "points": 1, "prompt": "", "hints": 0}
+    old |= {"instruction": "", "guessable": True, "explains": True}
+    assert msgspec.convert(old, Field).widget == "ordering"
