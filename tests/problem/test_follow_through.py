@@ -227,6 +227,6 @@ def test_carrying_on_with_a_rightly_rounded_answer_is_right():
     ],
 )
 def test_judge_allows_what_a_formula_part_does_only_when_asked(answer, key, mode, option):
-    symbols = {"a": "positive", "n": "count", "x": "positive[n]"}
+    symbols = {"a": "positive", "n": "count", "x": "sample[n] natural"}
     assert judge(answer, key, symbols, mode).verdict != "correct"
     assert judge(answer, key, symbols, mode, **{option: True}).verdict == "correct"
