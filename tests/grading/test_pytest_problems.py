@@ -94,6 +94,7 @@ def test_tests_sit_beside_other_parts(tmp_path):
         "assignments/hw.toml": 'problems = ["steps"]',
     }
     course = make_course(tmp_path / "course", ["ann", "bo"], files)
+    etude(course, "build", "hw", "--format", "py")
     etude(course, "build", "hw", "--format", "py", "--solved", "--student", "ann", "--out", "in")
     write(course, {"in/bo/hw.py": "steps_first = 1.5\ndef descend(*arguments): return 0"})
     students = grade(course, "hw", "in", "--jobs", 1)

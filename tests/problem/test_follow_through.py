@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sympy
 
-from bank_support import marks, variant
+from bank_support import marks, with_params
 from etude import judge
 from etude.derive import real
 from etude.problem import DrawnValues, Files, Formula, Number, mark_variant, marking, problem
@@ -12,8 +12,8 @@ from etude.problem.marking import ManualGrade
 from etude.sandbox import pack
 
 COUNTS = np.array([3, 5, 4, 6, 2])
-MAP = variant("gamma-poisson-map", counts=COUNTS, alpha=3, beta=2)
-MLE = variant("poisson-mle", counts=COUNTS)
+MAP = with_params("gamma-poisson-map", counts=COUNTS, alpha=3, beta=2)
+MLE = with_params("poisson-mle", counts=COUNTS)
 
 
 def credits(variant, **answers):
@@ -87,7 +87,7 @@ def test_a_trivial_formula_earns_nothing_for_its_value(estimator, estimate):
 
 
 def test_a_wrong_hessian_is_charged_once():
-    bowl = variant(
+    bowl = with_params(
         "hessian-convexity", size=2, terms=[("quadratic", 1, (1, 4, 1)), ("exp", 1, (1, 0))]
     )
     diagonal = {"hessian": "[[2 + e^x, 0], [0, 2]]", "verdict": "convex"}

@@ -107,6 +107,7 @@ class Part(ABC):
     is_text: ClassVar[bool] = True  # whether a handout's answer needs quotes
     # Whether two parts with the same written key and form mark every answer alike.
     key_says_all: ClassVar[bool] = False
+    has_spellings: ClassVar[bool] = False  # whether `same_answer` can ever say yes
     key: Any
     label = ""  # the question, if it is not a block of the template
     rubric: Mapping[str, float] = {}  # the points for each thing that a person looks for

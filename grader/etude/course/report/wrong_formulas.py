@@ -1,17 +1,15 @@
 """Wrong formulas, grouped by what they mean and not by how they were typed."""
 
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from etude import formula
 from etude.course.class_state import open_class
 from etude.course.decisions import parts_of
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import GradeTable
 from etude.grading.results import PartResult
-from etude.problem import Formula
+from etude.problem import Part
 
 MOST_SHOWN = 5
 # An answer is compared with this many of the largest groups, which bounds the work.
@@ -37,7 +35,7 @@ def wrong_formulas(course: CourseFolder, table: GradeTable) -> dict[str, list[Gr
     for own in erring:
         parts = parts_of(group, own)
         for result in filter(_is_wrong, own.parts):
-            if isinstance(part := parts.get(result.variable), Formula):
+            if (part := parts.get(result.variable)) and part.has_spellings:
                 _add(result, by_key[result.variable, part.key], part)
     found: dict[str, list[Group]] = defaultdict(list)
     for (variable, _), groups in by_key.items():
@@ -53,12 +51,11 @@ def _is_wrong(part: PartResult) -> bool:
     return part.mark.verdict == "incorrect" and bool(part.mark.tex)
 
 
-def _add(result: PartResult, groups: list[Group], part: Formula) -> None:
+def _add(result: PartResult, groups: list[Group], part: Part) -> None:
     groups.sort(key=lambda each: -len(each.answers))
     for group in groups[:MOST_COMPARED]:
         typed, other = result.mark.typed, group.answers[0].mark.typed
-        with suppress(ValueError):  # a wrong answer need not be usable as a key
-            if typed == other or formula.agrees(typed, other, part.symbols, part.mode):
-                group.answers.append(result)
-                return
+        if typed == other or part.same_answer(typed, other):
+            group.answers.append(result)
+            return
     groups.append(Group([result]))

@@ -22,6 +22,7 @@ class Formula(Part):
 
     kind = "formula"
     key_says_all = True
+    has_spellings = True
 
     def __init__(
         self,
