@@ -48,7 +48,7 @@ def variant(name, seed=0):
 def _drawn(name, seed):
     problem = BANK.problem(name)
     files = BANK.files(problem)
-    return problem.pose(problem.draw_variant(np.random.default_rng(seed), files), files)
+    return problem.build(problem.draw_variant(np.random.default_rng(seed), files), files)
 
 
 def variants(name, count=8):
@@ -61,7 +61,7 @@ def reference(name):
 
 def with_params(name, **params):
     """Return the variant that has exactly these params."""
-    return _tampered(BANK.problem(name).pose(DrawnValues(pack(params), {}), Files()))
+    return _tampered(BANK.problem(name).build(DrawnValues(pack(params), {}), Files()))
 
 
 def key(variant, part):

@@ -11,9 +11,9 @@ from etude.render.feedback import part_feedback
 from support import etude, feedback_text, grade, make_course, write
 
 
-def pose(parts, draw=None, seed=0):
+def build(parts, draw=None, seed=0):
     made = problem(draw)(parts)
-    return made.pose(made.draw_variant(np.random.default_rng(seed), Files()), Files())
+    return made.build(made.draw_variant(np.random.default_rng(seed), Files()), Files())
 
 
 def at_hints(variant, answers):
@@ -37,7 +37,7 @@ def test_a_choice_looks_the_same_whatever_becomes_of_the_part_that_it_follows(ea
         verdict = Choice({"big": "Big", "small": "Small"}, fails, follows=size, shuffle=False)
         return {"size": size, "verdict": verdict}
 
-    right, wrong = (at_hints(pose(parts), {"size": earlier, "verdict": each}) for each in "ab")
+    right, wrong = (at_hints(build(parts), {"size": earlier, "verdict": each}) for each in "ab")
     assert right == wrong and right[1].verdict == "recorded"
 
 
@@ -49,12 +49,12 @@ def test_what_follows_a_guessable_number_is_withheld_too():
         return {"best": best, "double": double, "above": above, "other": Number(8)}
 
     right, wrong = (
-        at_hints(pose(parts), {"best": k, "double": 2 * k, "above": 2 * k + 1, "other": 8})
+        at_hints(build(parts), {"best": k, "double": 2 * k, "above": 2 * k + 1, "other": 8})
         for k in (3, 2)
     )
     assert right == wrong
     assert [each.verdict for each in right] == ["recorded"] * 3 + ["correct"]
-    unread = at_hints(pose(parts), {"best": "??"})
+    unread = at_hints(build(parts), {"best": "??"})
     assert [each.verdict for each in unread[:2]] == ["unreadable", "blank"]
 
 
@@ -67,7 +67,7 @@ def test_a_number_from_a_short_list_is_withheld_without_the_author_saying_so():
         return {"best": Number(best), "said": Number(best, guessable=False), "size": Number(size)}
 
     for seed in range(6):  # `size` is in the list in some of these, by chance
-        withheld = [part.withheld for part in pose(parts, draw, seed).parts.values()]
+        withheld = [part.withheld for part in build(parts, draw, seed).parts.values()]
         assert withheld == [True, False, False]
 
 

@@ -125,7 +125,7 @@ def test_recomputing_is_killed_at_its_limit_and_goes_to_review(monkeypatch):
 
     monkeypatch.setattr(marking, "RECOMPUTE_SECONDS", 0.2)
     marked = mark_variant(
-        endless.pose(DrawnValues(pack({}), {}), Files()), {"first": "x^3", "second": "3x^2"}
+        endless.build(DrawnValues(pack({}), {}), Files()), {"first": "x^3", "second": "3x^2"}
     )
     assert marked["second"].verdict == "review" and "limit" in marked["second"].detail
 
@@ -141,7 +141,7 @@ def test_a_chain_keeps_its_lowest_factor():
             "c": Number(lambda value: sympy.S(2) * float(value), follows=second),
         }
 
-    variant = chain.pose(DrawnValues(pack({}), {}), Files())
+    variant = chain.build(DrawnValues(pack({}), {}), Files())
     assert credits(variant, a=8, b=9, c=18) == [0, 1, 1]
     assert credits(variant, a=5, b=6, c=12) == [0, 0.5, 0.5]
     assert credits(variant, a=8, b=11, c=22) == [0, 0, 0.5]
@@ -155,7 +155,7 @@ def test_a_named_mistake_earns_nothing_for_a_value_outside_the_domain():
         first = Number(6).mistake("named", 12)
         return {"a": first, "b": Number(lambda value: value / 10, follows=first, within=(0, 1))}
 
-    assert credits(chance.pose(DrawnValues(pack({}), {}), Files()), a=12, b=1.2) == [0, 0]
+    assert credits(chance.build(DrawnValues(pack({}), {}), Files()), a=12, b=1.2) == [0, 0]
 
 
 @pytest.mark.parametrize("constant", ["C", "const", r"\text{const.}"])
@@ -213,7 +213,7 @@ def test_carrying_on_with_a_rightly_rounded_answer_is_right():
         third = Number(1 / 3, places=2).mistake("nothing", 0)
         return {"a": third, "b": Number(lambda value: 100 * value + 5, follows=third, places=2)}
 
-    variant = scaled.pose(DrawnValues(pack({}), {}), Files())
+    variant = scaled.build(DrawnValues(pack({}), {}), Files())
     assert credits(variant, a=0.33, b=38) == credits(variant, a=0.33, b=38.33) == [1, 1]
     assert credits(variant, a="1/3", b=38) == [1, 0]
     assert credits(variant, a=0, b=5) == [0, 0]

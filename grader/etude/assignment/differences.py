@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from etude.assignment.definition import Assignment, larger_limits
-from etude.assignment.matching import pose_today
+from etude.assignment.matching import build_today
 from etude.assignment.stored import StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.assignment.updates import with_points
@@ -75,7 +75,7 @@ def _of_problem(
 ) -> Iterator[FileChange]:
     name, bank, shared_data = stored.problem, context.bank, context.shared_data_of(stored)
     try:
-        today = pose_today(bank, stored, shared_data)
+        today = build_today(bank, stored, shared_data)
         files = bank.files(today.problem).contents
     except EtudeError as error:
         yield FileChange(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
-from etude.assignment.matching import pose_today
+from etude.assignment.matching import build_today
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.student_assignment import (
     AssignmentContext,
@@ -72,7 +72,7 @@ class VariantDrawer:
         files, shared = Files(all_shared[id][1].files), all_shared[id][1].cases
         with bank.author_errors(name):
             drawn = problem.draw_variant(self._rng("variant", student, name, draw), files)
-            variant = problem.pose(drawn, files)
+            variant = problem.build(drawn, files)
             # A shared part is drawn here only if it was added after the shared data were stored.
             cases = {}
             for label, part in variant.parts.items():
@@ -89,7 +89,7 @@ class VariantDrawer:
     ) -> StoredVariant:
         """Give a new variant the parts and points that the class got, if they have been edited."""
         context, variant = self.context, self.context.variant(example)
-        authored = pose_today(context.bank, example, context.shared_data_of(example))
+        authored = build_today(context.bank, example, context.shared_data_of(example))
         today = record_of(authored, context.assignment.points_of(stored.problem), with_keys=False)
         handed_out, renamed = variant.record, variant.renamed
         if not variant.missing and _outline(today) == _outline(handed_out):

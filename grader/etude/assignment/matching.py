@@ -13,7 +13,7 @@ from etude.problem.parts.missing import MissingPart
 from etude.problem.records import PartRecord, ProblemRecord, key_digest
 
 
-def pose_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedData) -> Variant:
+def build_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedData) -> Variant:
     """Return all that today's files make of the stored numbers, with no option shuffled."""
     if stored.problem not in bank.problem_files:
         raise EtudeError(f"The file of `{stored.problem}` is gone.")
@@ -21,18 +21,18 @@ def pose_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedData
         raise EtudeError(f"The course's own copy of `{stored.problem}` is gone.")
     problem = bank.problem(stored.problem)
     with bank.author_errors(problem.id):
-        variant = problem.pose(DrawnValues(stored.drawn.params, {}), Files(shared_data.files))
+        variant = problem.build(DrawnValues(stored.drawn.params, {}), Files(shared_data.files))
         variant.given  # noqa: B018 - fails if it names a param that was never drawn
     return variant
 
 
-def pose_as_recorded(
+def build_as_recorded(
     bank: ProblemBank, stored: StoredVariant, record: ProblemRecord, shared_data: SharedData
 ) -> Variant:
     """Return a variant with just the recorded parts, under their recorded names."""
     public = shared_data.public_names(bank, stored.problem)
     try:
-        today = pose_today(bank, stored, shared_data)
+        today = build_today(bank, stored, shared_data)
         if gone := [name for name in record.code if name not in today.tested_code]:
             raise EtudeError(f"The solution of `{stored.problem}` no longer defines `{gone[0]}`.")
     except EtudeError as error:

@@ -6,7 +6,7 @@ from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
-from etude.assignment.matching import pose_as_recorded
+from etude.assignment.matching import build_as_recorded
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.versions import version_of
 from etude.errors import EtudeError
@@ -133,11 +133,11 @@ class AssignmentContext:
         shared_data = self.shared_data_of(stored)
         cases = shared_data.cases | stored.cases
         if stored.record:
-            variant = pose_as_recorded(self.bank, stored, stored.record, shared_data)
+            variant = build_as_recorded(self.bank, stored, stored.record, shared_data)
             return replace(variant, cases=cases, record=stored.record)
         problem = self.bank.problem(stored.problem)
         with self.bank.author_errors(problem.id):
-            variant = problem.pose(stored.drawn, Files(shared_data.files))
+            variant = problem.build(stored.drawn, Files(shared_data.files))
         code = {name for name, part in variant.parts.items() if part.collected == "code"}
         if code - cases.keys() or set(problem.public) - shared_data.files.keys():
             raise EtudeError(f"`{problem.id}` has gained a code part or a file since it was drawn.")

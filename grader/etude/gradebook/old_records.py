@@ -8,7 +8,7 @@ from msgspec import structs
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot
-from etude.assignment.matching import pose_today
+from etude.assignment.matching import build_today
 from etude.assignment.stored import StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, picked_problems
 from etude.errors import EtudeError
@@ -87,7 +87,7 @@ def _recorded(
     if stored.record:
         return stored
     try:
-        variant = pose_today(context.bank, stored, context.shared_data[stored.shared_data][1])
+        variant = build_today(context.bank, stored, context.shared_data[stored.shared_data][1])
     except EtudeError:
         today, keys = ProblemRecord(stored.problem, ()), {}
     else:

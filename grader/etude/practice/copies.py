@@ -52,14 +52,14 @@ def draw_copy(
     files = bank.files(problem)
     with bank.author_errors(name):
         drawn = problem.draw_variant(rng, files)
-        parts = problem.pose(drawn, files).parts
+        parts = problem.build(drawn, files).parts
         cases = {k: part.draw_cases(rng) for k, part in parts.items() if part.collected == "code"}
     copy = _Copy(name, drawn, cases, dict(files.contents), points, limits or _limits(problem))
     return msgpack.encode(copy)
 
 
 @lru_cache(maxsize=32)
-def pose(bank: ProblemBank, packed: bytes) -> PracticeProblem:
+def open_copy(bank: ProblemBank, packed: bytes) -> PracticeProblem:
     copy = msgpack.decode(packed, type=_Copy)
     name = copy.problem
     assignment = Assignment("practice", name, (Slot((name,), 1, copy.points),), copy.limits)

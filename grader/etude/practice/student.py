@@ -15,7 +15,7 @@ from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook import work_sessions
 from etude.gradebook.work_sessions import Purpose, WorkSession
 from etude.practice.catalogue import Catalogue
-from etude.practice.copies import PracticeProblem, draw_copy, pose
+from etude.practice.copies import PracticeProblem, draw_copy, open_copy
 from etude.practice.drafts import read_draft
 from etude.practice.history import History
 from etude.practice.questions import question_of
@@ -51,12 +51,12 @@ class PracticeStudent:
     def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
         self.catalogue.require(problem)
         copy = draw_copy(self.bank, problem, self.rng, points, limits)
-        return Item(question_of(self.bank, pose(self.bank, copy)), copy)
+        return Item(question_of(self.bank, open_copy(self.bank, copy)), copy)
 
     def problem_copy(self, item: Item) -> PracticeProblem:
         """Pose a stored question again, for marking."""
         self.catalogue.require(item.question.problem)
-        problem_copy = pose(self.bank, item.copy)
+        problem_copy = open_copy(self.bank, item.copy)
         stored = {field.name: field.kind for field in item.question.fields}
         if stored != {name: part.kind for name, part in problem_copy.variant.parts.items()}:
             raise EtudeError(

@@ -76,7 +76,7 @@ class Problem:
                 return DrawnValues(params, orders)
         raise ValueError(f"{MOST_DRAWS} draws in a row were rejected, the last because {reason}")
 
-    def pose(self, drawn: DrawnValues, files: Files) -> Variant:
+    def build(self, drawn: DrawnValues, files: Files) -> Variant:
         params = unpack(drawn.params)
         parts = self._build_parts(params, files)
         _arrange(parts, drawn.orders)
