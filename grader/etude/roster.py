@@ -92,11 +92,8 @@ def student_in(table: Table, row: Sequence[str]) -> Student | None:
     id = table.cell(row, *IDS).removeprefix("#").removeprefix("'")
     aliases = {"login": login}
     if table.column("section") is not None and table.column("sisloginid", "sisuserid") is not None:
-        if (
-            not id
-            or name in ("Student, Test", "Test Student")
-            or re.fullmatch("[0-9a-f]{40}", login)
-        ):
+        is_test = name in ("Student, Test", "Test Student") or re.fullmatch("[0-9a-f]{40}", login)
+        if not id or is_test:
             return None
         sortable = ", ".join(parts[::-1]) if all(parts) else name
         sid, section = table.cell(row, "sisuserid"), table.cell(row, "section")
@@ -165,16 +162,12 @@ def _number(student: Student) -> str:
 def _may_be_same(one: Student, other: Student) -> bool:
     """Two numbers, or two email addresses, mean two people."""
     pairs = (_number(one), _number(other)), (one.email, other.email)
-    return not any(
-        first and second and first.casefold() != second.casefold() for first, second in pairs
-    )
+    return not any(a and b and a.casefold() != b.casefold() for a, b in pairs)
 
 
 def name_key(name: str) -> str:
     """Reduce a name so that case, accents, punctuation and word order do not matter."""
-    letters = (
-        each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each)
-    )
+    letters = (c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return " ".join(sorted(re.findall(r"[^\W_]+", "".join(letters).replace("'", "").casefold())))
 
 

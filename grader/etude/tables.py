@@ -68,9 +68,8 @@ def read_table(path: Path, is_header: Callable[[list[str]], object], needs: str)
     for separator, rows in _candidates(path):
         for _, header in islice(rows, LAST_HEADER_ROW):
             if is_header(list(map(plain_header, header))):
-                tables.append(
-                    Table(path, header, list(_body(path, header, rows)), separator or ",")
-                )
+                body = list(_body(path, header, rows))
+                tables.append(Table(path, header, body, separator or ","))
                 break
         if tables and separator:
             break
@@ -122,10 +121,9 @@ def _lines(path: Path, text: str, separator: str) -> NumberedRows:
 @lru_cache(maxsize=1)
 def _is_closed(text: str, separator: str) -> bool:
     """Say whether every quote ends where a cell does. An open one would take in the rows below."""
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
     try:
-        return bool(
-            list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
-        )
+        return bool(list(rows))
     except csv.Error:
         return False
 
@@ -184,10 +182,7 @@ def _formula(cell: Any) -> str | None:
 
 def _with_formulas(values: list[str | None], formulas: list[str | None]) -> list[str]:
     pairs = zip(values, formulas, strict=True)
-    return _trimmed([formula or "" if value is None else value for value, formula in pairs])
-
-
-def _trimmed(cells: list[str]) -> list[str]:
+    cells = [formula or "" if value is None else value for value, formula in pairs]
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -162,16 +162,13 @@ def require_equal_pools(
             parts = {
                 name: bank.sample(name, seeded(secret, name)).parts.values() for name in slot.pool
             }
-            _require_equal(assignment, {k: sum(p.points for p in v) for k, v in parts.items()})
-
-
-def _require_equal(assignment: Assignment, totals: Mapping[str, float]) -> None:
-    if len(set(totals.values())) > 1:
-        worth = ", ".join(f"{name} {points:g}" for name, points in totals.items())
-        raise EtudeError(
-            f"{assignment.id}.toml picks from problems of unequal points ({worth}). "
-            "Give that entry `points`, so that every student can earn the same."
-        )
+            totals = {name: sum(part.points for part in own) for name, own in parts.items()}
+            if len(set(totals.values())) > 1:
+                worth = ", ".join(f"{name} {points:g}" for name, points in totals.items())
+                raise EtudeError(
+                    f"{assignment.id}.toml picks from problems of unequal points ({worth}). "
+                    "Give that entry `points`, so that every student can earn the same."
+                )
 
 
 def preview(bank: ProblemBank, name: str, seed: int) -> StudentAssignment:

@@ -99,11 +99,8 @@ class AssignmentContext:
     def for_student(
         self, student: Student, stored_variants: StoredVariants, variant_owner: str | None = None
     ) -> StudentAssignment:
-        listed = [
-            name
-            for slot in self.assignment.slots
-            for name in picked_problems(slot, stored_variants)
-        ]
+        slots = self.assignment.slots
+        listed = [name for slot in slots for name in picked_problems(slot, stored_variants)]
         # Somebody who was inactive at a redraw may have a problem that the class no longer has.
         recorded = [name for name, stored in stored_variants.items() if stored.record]
         variants = tuple(self.variant(stored_variants[n]) for n in dict.fromkeys(listed + recorded))

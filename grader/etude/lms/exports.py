@@ -65,20 +65,12 @@ def canvas_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str
     rows = {}
     for student, score in table.rows:
         if student.active and score.status in ("graded", "excused"):
-            known = (
-                student.aliases
-                if "canvas" in student.aliases
-                else {"sid": student.id, "login": student.email}
-            )
+            assumed = {"sid": student.id, "login": student.email}
+            known = student.aliases if "canvas" in student.aliases else assumed
             name = known.get("canvas_name", student.name)
-            identity = [
-                name,
-                *(known.get(key, "") for key in ("canvas", "sid", "login", "section")),
-            ]
-            rows[student.id] = [
-                *map(as_text, identity),
-                "EX" if score.final is None else f"{score.final:.2f}",
-            ]
+            ids = [known.get(key, "") for key in ("canvas", "sid", "login", "section")]
+            grade = "EX" if score.final is None else f"{score.final:.2f}"
+            rows[student.id] = [*map(as_text, [name, *ids]), grade]
     possible = ["    Points Possible", "", "", "", "", f"{table.max_points:.2f}"]
     return csv_bytes([header, possible, *rows.values()]), set(rows)
 

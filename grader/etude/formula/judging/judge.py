@@ -104,14 +104,10 @@ def _judge_reading(reading: Reading, key: Evaluable, relation: Mode) -> Judgemen
             return _review(reading, "it gives both the exact answer and a decimal")
         return _incorrect(reading, diagnose(formula, key, relation), example)
     slip = diagnose_shape(formula, key, relation)
-    if (
-        slip.name == "transpose"
-        and formula.tree.op == "transpose"
-        and formula.tree.args[0].op == "list"
-    ):
-        return _review(
-            reading, "a list is already a column, so its transpose may or may not be meant"
-        )
+    is_row = formula.tree.op == "transpose" and formula.tree.args[0].op == "list"
+    if slip.name == "transpose" and is_row:
+        doubt = "a list is already a column, so its transpose may or may not be meant"
+        return _review(reading, doubt)
     return _incorrect(reading, slip)
 
 
@@ -133,7 +129,7 @@ def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal")
     """The symbols that change the value, leaving out what the mode ignores."""
     scope = scope_of(symbols)
     relation = parse_mode(mode, scope)
-    if isinstance(expression, str):
+    if isinstance(expression, str):  # A student's text, in which `E` is not Euler's number.
         formula = Evaluable(read_in(expression, scope, relation.kind == FACTOR).tree, scope)
     else:
         formula = key_formula(expression, scope, relation.kind == FACTOR)
@@ -240,10 +236,9 @@ def _with_claims(reading: Reading, key: Evaluable, mode: Mode) -> Judgement:
     if holds is None:
         return _review(reading, "what stands on the left of `=` could not be checked")
     if not holds:
+        detail = "What stands on the left of `=` is wrong."
         hint = "The sides of your `=` are not equal. Give the formula alone."
-        return _incorrect(
-            reading, Slip("false-equality", hint, "What stands on the left of `=` is wrong.")
-        )
+        return _incorrect(reading, Slip("false-equality", hint, detail))
     return Judgement("correct", f"Correct. Read as {reading.plain}", tex=reading.tex)
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from ..domains import Scope, scope_of
 from ..errors import MAX_LINES, Unreadable
 from ..tree import Node, is_zero
-from .equations import checked_tokens, formulas, split_tokens
+from .equations import formulas, split_tokens
 from .latex import latex
 from .plain import plain
 from .read import check_magnitudes
-from .tokens import Token
+from .tokens import Token, tokenize
 
 Chain = tuple[Node, ...]
 
@@ -51,7 +51,7 @@ def read_lines(
 def read_line(text: str, scope: Scope, equation: bool, before: TypedStep | None) -> list[TypedStep]:
     """The steps on a line, separated by arrows. A line that only names things has none."""
     steps = []
-    for clause in split_tokens(checked_tokens(text, scope), {"⇒"}):
+    for clause in split_tokens(tokenize(text, scope), {"⇒"}):
         if len(clause) == 1:
             continue
         parts = split_tokens(clause, {"or", ","}) if equation else [clause]

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from ..domains import Scope
-from ..errors import MAX_LENGTH, Unevaluated, Unreadable
+from ..errors import Unevaluated, Unreadable
 from ..tree import Node, difference, is_zero, walk
 from .cursor import CLOSERS
 from .grammar import SERIES_WORDS
 from .normalise import normalise
 from .parser import parse
-from .tokens import Token, tokenize
+from .tokens import Token
 
 _EQUALS = {"=", "==", "∝", "≈"}
 _MAX_SIDES = 8
@@ -31,16 +31,6 @@ _SQUARE = re.compile(
 )
 _HYPHEN = re.compile(r"(?<=[Ll]og)-(?=[A-Za-z]{3})")  # As in log-likelihood.
 _NUMERIC_POWER = re.compile(r"(?<!nabla)(?<!partial)(?<!d)\^[{(][-\d./]+[})]")
-
-
-def split(text: str, scope: Scope) -> list[list[Token]]:
-    return split_tokens(checked_tokens(text, scope))
-
-
-def checked_tokens(text: str, scope: Scope) -> list[Token]:
-    if len(text) > MAX_LENGTH:
-        raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
-    return tokenize(text, scope)
 
 
 def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[list[Token]]:

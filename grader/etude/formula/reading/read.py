@@ -15,10 +15,11 @@ from ..evaluating.matrices import entries
 from ..evaluating.points import FREE_INDEX
 from ..evaluating.shapes import fit
 from ..tree import REDUCTIONS, Node, free_names
-from .equations import formulas, residuals, split
+from .equations import formulas, residuals, split_tokens
 from .latex import latex
 from .plain import plain
 from .to_sympy import to_sympy
+from .tokens import tokenize
 
 _MOST_BITS = MAX_MAGNITUDE * math.log2(10) + 1
 _NEVER_MUCH_LARGER = {"number", "neg", "add", "div", "row", "list", "table", "eye"}
@@ -88,7 +89,7 @@ def read(text: str, symbols: Mapping[str, str], equation: bool = False) -> Readi
 
 @lru_cache(maxsize=4096)
 def read_in(text: str, scope: Scope, equation: bool) -> Reading:
-    sides = formulas(text, split(text, scope), scope, equation)
+    sides = formulas(text, split_tokens(tokenize(text, scope)), scope, equation)
     *claims, tree = residuals(sides) if equation else sides
     check_magnitudes(sides, scope)
     return Reading(tree, scope, tuple(claims))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..domains import Scope
+from ..errors import MAX_LENGTH, Unreadable
 from ..vocabulary import CONSTANTS, FUNCTIONS, GREEK_NAMES, KEYWORDS, MODULES, UNEVALUATED
 from .normalise import Rewritten, normalise
 
@@ -66,7 +67,9 @@ def _name_pattern(name: str) -> str:
 
 
 def tokenize(text: str, scope: Scope) -> list[Token]:
-    """Never fails: what is not understood becomes a token that the parser will refuse."""
+    """What is not understood becomes a token that the parser will refuse."""
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
     source = _with_subscripts_first(_with_declared_accents(normalise(text), scope), scope)
     tokens: list[Token] = []
     at = 0
