@@ -57,11 +57,11 @@ def test_blank_unreadable_and_repeated_answers_cost_no_attempt(student):
     assert work.response("code").tries == ()
 
 
-def test_a_wrong_formula_gets_a_counterexample_and_a_known_one_its_lesson(student):
+def test_a_wrong_formula_gets_a_counterexample_and_a_known_one_its_own_text(student):
     work = begin(student, "poisson-mle")
     assert "it should be" in work.check("estimator", "sum(x_i)/(n + 1)").message
     mistake = next(iter(work.variant.parts["log_likelihood"].mistakes))
-    assert work.check("log_likelihood", work.mistaken("log_likelihood", mistake)).mistake
+    assert work.check("log_likelihood", work.mistaken("log_likelihood", mistake)).mistake_text
     assert mistake in [each.name for each in student.history.mistakes()]
 
 

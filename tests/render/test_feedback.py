@@ -1,10 +1,13 @@
-"""What a student is told at each level, and what a person decides afterwards."""
+"""What a student may read at each level, and what a person decides afterwards."""
 
 import csv
 import shutil
 
 import pytest
+from msgspec import msgpack
 
+from etude.gradebook.folder import require_course
+from etude.grading.results import Result
 from support import etude, feedback_text, grade, make_course, verdicts, write
 
 WORK = """
@@ -64,6 +67,25 @@ def test_each_level_tells_more(course):
     assert ["it should be" in text for text in texts] == [False, True, True]
     assert ["Example" in text for text in texts] == [True, False, False]
     assert ["Worked solution" in text for text in texts] == [False, False, True]
+
+
+def test_marks_are_stored_without_text_which_is_rendered_when_asked_for(course):
+    named = "posterior mean, not the mode"
+    first = hand_in(course, WORK)["parts"]
+    assert named in first["map_rate"]["feedback"]
+    [result] = require_course(course).gradebook("hw").results().values()
+    assert named.encode() not in msgpack.encode(result)
+
+    write(course, {"later/bob/hw.py": ""})
+    page = feedback_text(course, "hw", "ann")
+    assert grade(course, "hw", "later")["ann"]["parts"] == first
+    fuller = grade(course, "hw", "later", "--feedback", "full")["ann"]["parts"]
+    assert fuller["map_rate"]["feedback"] != first["map_rate"]["feedback"]
+    assert feedback_text(course, "hw", "ann") == page
+
+    older = msgpack.decode(msgpack.encode(result))
+    older["parts"][0] |= {"feedback": "Stored words.", "lesson": "More of them."}
+    assert msgpack.decode(msgpack.encode(older), type=Result) == result
 
 
 def test_users_text_stays_text_and_the_page_needs_nothing_else(course):

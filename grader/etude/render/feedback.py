@@ -7,16 +7,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from msgspec import structs
+
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Level
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.results import AWAITS_A_PERSON, PartResult, Result
 from etude.problem import Mark, Variant
 from etude.problem.marks import Attachment, FailedCase
+from etude.render.attachments import attached_files
 from etude.render.feedback_texts import FeedbackTexts, Medium, mistake_text
 from etude.render.pages import page
 from etude.scoring.policy import Policy
 from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, score_of
+from etude.submissions.intake import Submission
 
 WITHHELD = "Your answer is recorded. Its mark is shown with the full feedback."
 VERDICTS = {
@@ -37,7 +41,7 @@ class PartFeedback:
 
     verdict: str  # the mark's, or "recorded" while it is withheld
     points: float | None = None
-    mistake: str = ""  # the author's text on the named mistake
+    mistake_text: str = ""  # the author's words on the named mistake
     message: str = ""
     failed_cases: tuple[FailedCase, ...] = ()
 
@@ -53,7 +57,7 @@ class PartFeedback:
     def text(self) -> str:
         """All of it in one paragraph."""
         cases = map(_in_words, self.failed_cases)
-        return " ".join(filter(None, [self.mistake, self.message, *cases]))
+        return " ".join(filter(None, [self.mistake_text, self.message, *cases]))
 
     @property
     def case_lines(self) -> Iterator[tuple[str, str]]:
@@ -104,8 +108,9 @@ class FeedbackView:
         return [part for problem in self.problems for part in problem.parts]
 
     @property
-    def withholds(self) -> bool:
-        return any(part.feedback and part.feedback.is_withheld for part in self.parts)
+    def withheld(self) -> set[str]:
+        """The variables of the parts whose marks are withheld."""
+        return {part.variable for part in self.parts if part.feedback and part.feedback.is_withheld}
 
     @property
     def max_points(self) -> float:
@@ -141,8 +146,8 @@ def part_feedback(
         return PartFeedback("recorded", message=WITHHELD)
     feedback = mark_feedback(mark, level)
     message = feedback.message or (AWAITS_A_PERSON if mark.verdict == "review" else "")
-    mistake = mistake_text(bank, variant, result)
-    return replace(feedback, points=result.points, mistake=mistake, message=message)
+    text = mistake_text(bank, variant, result)
+    return replace(feedback, points=result.points, mistake_text=text, message=message)
 
 
 def _depends_on_key(mark: Mark) -> bool:
@@ -182,43 +187,42 @@ def feedback_view(
     score: StudentScore,
     level: Level,
     medium: Medium,
+    submission: Submission | None = None,
 ) -> FeedbackView:
-    """Build the view of a score. One without marks gives the problems alone."""
+    """Build the view of a score, or of the problems alone if it has no marks.
+
+    The submission is needed only for its photos and scans.
+    """
     # The stored marks say which parts there are, since they may be from before a redraw.
     marked = {(each.problem, each.name): each for each in score.parts}
     asked = {(variant.problem.id, name): variant for variant, name, _ in assigned.parts()}
-    problems = []
+    files = attached_files(score, submission)
+
+    def part_view(problem: str, name: str) -> PartView:
+        texts = FeedbackTexts(bank, asked.get((problem, name)), medium)
+        prompt, solution = texts.prompt(name), texts.solution(name) if level == "solutions" else ""
+        if not (result := marked.get((problem, name))):
+            variant = asked[problem, name]
+            return PartView(variant.variable(name), variant.points(name), prompt, solution)
+        mark, feedback = result.mark, part_feedback(bank, texts.variant, result, level)
+        feedback = replace(feedback, mistake_text=texts.converted(feedback.mistake_text))
+        attached = (structs.replace(f, content=files.get(f.digest, b"")) for f in mark.attachments)
+        answer = mark.typed, mark.tex, tuple(attached)
+        return PartView(result.variable, result.max_points, prompt, solution, feedback, *answer)
+
+    variants, problems = {each.problem.id: each for each in assigned.variants}, []
     for problem, keys in groupby(marked or asked, lambda key: key[0]):
-        variants = {name: asked.get((problem, name)) for _, name in keys}
-        parts = [
-            _part_view(
-                FeedbackTexts(bank, variant, medium), name, marked.get((problem, name)), level
-            )
-            for name, variant in variants.items()
-        ]
-        variant = next(filter(None, variants.values()), None)
-        title = variant.problem.title if variant else problem
-        problems.append(ProblemView(title, FeedbackTexts(bank, variant, medium).statement, parts))
+        title = variants[problem].problem.title if problem in variants else problem
+        statement = FeedbackTexts(bank, variants.get(problem), medium).statement
+        problems.append(ProblemView(title, statement, [part_view(*key) for key in keys]))
     failed_lines = score.result.notes if score.result else ()
     view = FeedbackView(problems, None, score.notes, score.doubt, failed_lines)
-    return view if view.withholds else replace(view, final=score.final)
+    return view if view.withheld else replace(view, final=score.final)
 
 
-def _part_view(
-    texts: FeedbackTexts, name: str, result: PartResult | None, level: Level
-) -> PartView:
-    variant, prompt = texts.variant, texts.prompt(name)
-    solution = texts.solution(name) if level == "solutions" else ""
-    if result is None:
-        assert variant
-        return PartView(variant.variable(name), variant.points(name), prompt, solution)
-    feedback = part_feedback(texts.bank, variant, result, level)
-    feedback = replace(feedback, mistake=texts.converted(feedback.mistake))
-    answer = result.mark.typed, result.mark.tex, result.mark.attachments
-    return PartView(result.variable, result.max_points, prompt, solution, feedback, *answer)
-
-
-def feedback_file(bank: ProblemBank, assigned: StudentAssignment, score: StudentScore) -> str:
+def feedback_file(
+    bank: ProblemBank, assigned: StudentAssignment, score: StudentScore, submission: Submission
+) -> str:
     """Return a student's feedback as a page that needs no other file."""
-    view = feedback_view(bank, assigned, score, assigned.assignment.feedback, "file")
+    view = feedback_view(bank, assigned, score, assigned.assignment.feedback, "file", submission)
     return page(bank, "feedback", assigned.assignment.title, student=assigned.student, view=view)

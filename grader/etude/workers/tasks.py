@@ -10,7 +10,6 @@ from etude.assignment.student_assignment import AssignmentContext, StoredVariant
 from etude.files import write_whole
 from etude.grading.grader import Grader, open_grader
 from etude.grading.results import Flag, ManualGrades, Result
-from etude.render.attachments import with_attachments
 from etude.render.feedback import feedback_file, part_feedback, score_to_show
 from etude.render.feedback_texts import variant_of
 from etude.roster import Student, file_name
@@ -108,7 +107,7 @@ def with_feedback(
             score = score_to_show(student.id, attempts, results, task.policy, assigned.values())
             if with_pages and score.attempt in assigned:
                 own = replace(assigned[score.attempt], student=student)
-                page = feedback_file(bank, own, with_attachments(score, submissions[score.attempt]))
+                page = feedback_file(bank, own, score, submissions[score.attempt])
                 done.pages[student.id] = page.encode(errors="replace")
     except Exception as error:
         logging.getLogger(__name__).error("No feedback for %s: %s", task.team[0].id, error)

@@ -35,10 +35,9 @@ def graded(
     score = StudentScore(result.student, "graded", result.points or 0, result)
     view = feedback_view(bank, assigned, score, assigned.assignment.feedback, "text")
     tests = list(_tests(view, result))
-    withheld = {part.variable for part in view.parts if part.feedback and part.feedback.is_withheld}
     waiting = [part for part in result.parts if part.points is None]
     # That a withheld part awaits a person would tell the student that it is not simply right.
-    shown = [part for part in waiting if part.variable not in withheld]
+    shown = [part for part in waiting if part.variable not in view.withheld]
     notice = _not_final(doubts, shown, assigned.total)
     if shown != waiting:
         for_staff = _notice(_NOT_FINAL, _not_final(doubts, waiting, assigned.total))
@@ -78,7 +77,7 @@ def _notice(name: str, words: str) -> Json:
 
 def _tests(view: FeedbackView, result: Result) -> Iterator[Json]:
     """Yield a test for each part. A withheld one has a second, which staff publish later."""
-    results = iter(result.parts)
+    results, withheld = iter(result.parts), view.withheld
     for number, problem in enumerate(view.problems, 1):
         for place, part in enumerate(problem.parts, 1):
             marked = next(results)
@@ -89,7 +88,7 @@ def _tests(view: FeedbackView, result: Result) -> Iterator[Json]:
                 "visibility": "visible",
             }
             score = {"score": marked.points or 0, "max_score": round(part.max_points, 6)}
-            if part.feedback and part.feedback.is_withheld:
+            if part.variable in withheld:
                 yield test | _NO_POINTS | {"name": f"{part.variable}: recorded"}
                 verdict = _NO_MARK if marked.points is None else f"{VERDICTS[marked.mark.verdict]}."
                 yield test | score | {"output": verdict, "visibility": "after_published"}
@@ -103,6 +102,6 @@ def _paragraphs(part: PartView) -> Iterator[str]:
     awaits = _NO_MARK if feedback.points is None and not feedback.is_withheld else ""
     # The messages of the other verdicts say as much.
     verdict = "" if feedback.verdict in ("blank", "review", "recorded") else f"{feedback.heading}."
-    yield " ".join(filter(None, [awaits, verdict, feedback.mistake, feedback.message]))
+    yield " ".join(filter(None, [awaits, verdict, feedback.mistake_text, feedback.message]))
     labelled = [("You wrote", part.typed), *feedback.case_lines, ("Worked solution", part.solution)]
     yield from (f"{label}:\n{text}" for label, text in labelled if text)
