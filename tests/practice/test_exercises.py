@@ -69,8 +69,8 @@ def test_a_number_keeps_its_key_until_the_solution_is_asked_for(student):
     work = begin(student, "poisson-mle")
     assert "should be" not in work.check("estimate", "1234.5").message
     session = exercises.reveal(student, work.id, work.field("estimate"))
-    told = feedback(session.find(work.field("estimate"))[1], work.response("estimate"))
-    assert work.key("estimate") in told.message
+    shown = feedback(session.find(work.field("estimate"))[1], work.response("estimate"))
+    assert work.key("estimate") in shown.message
     assert work.key("estimate") in words(work.response("estimate").solution)
     with pytest.raises(Closed):
         work.write("estimate", work.key("estimate"))

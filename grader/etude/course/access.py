@@ -11,7 +11,7 @@ from etude.gradebook.folder import CourseFolder
 from etude.gradebook.work_sessions import WorkSession
 from etude.scoring.events import Released
 from etude.scoring.policy import Policy
-from etude.scoring.scores import Attempt, submitted
+from etude.scoring.scores import Attempt
 
 NO_ATTEMPTS = "You have used all your attempts."
 
@@ -88,11 +88,8 @@ class Access:
             return "solutions" if self.is_released("solutions") else "full"
         if self.minutes:
             return None
-        return (
-            "hints"
-            if (self.policy.feedback_level or self.assignment.feedback) == "hints"
-            else "full"
-        )
+        level = self.policy.feedback_level or self.assignment.feedback
+        return "hints" if level == "hints" else "full"
 
     @property
     def why_closed(self) -> str:
@@ -141,9 +138,6 @@ class Access:
             raise Missing("There is no such attempt.")
         return self.attempts[number - 1]
 
-    def time_of(self, attempt: Attempt) -> datetime | None:
-        return submitted(attempt, self.policy)
-
 
 def with_exam_deadline(session: WorkSession, policy: Policy) -> WorkSession:
     """Give a session the deadline that the policy now sets. It is never past the due date."""
@@ -158,29 +152,25 @@ def _moment(seconds: float | None) -> datetime | None:
     return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
-def access_to(course: CourseFolder, name: str, student: str, now: datetime) -> Access:
+def access_to(
+    course: CourseFolder, name: str, student: str, now: datetime, policy: Policy | None = None
+) -> Access:
     """Return what a student may do, whether or not the assignment is open."""
-    policy = course.policy(name, student)
-    return _access(course, course.assignment(name), student, policy, now)
+    assignment, policy = course.assignment(name), policy or course.policy(name, student)
+    team = policy.team(student)
+    received = course.gradebook(name, team).attempts().values()
+    attempts = sorted((each for own in received for each in own), key=lambda each: each.id)
+    session = _team_session(course, name, team, policy)
+    return Access(assignment, student, policy, attempts, session, now)
 
 
 def open_access(course: CourseFolder, name: str, student: str, now: datetime) -> Access:
     """To a student, an assignment that is not open does not exist."""
     if course.has_assignment(name):
         policy = course.policy(name, student)
-        if (opens := policy.opens) and opens <= now:
-            return _access(course, course.assignment(name), student, policy, now)
+        if policy.opens and policy.opens <= now:
+            return access_to(course, name, student, now, policy)
     raise Missing("There is no such assignment, or it is not open.")
-
-
-def _access(
-    course: CourseFolder, assignment: Assignment, student: str, policy: Policy, now: datetime
-) -> Access:
-    team = policy.team(student)
-    received = course.gradebook(assignment.id, team).attempts().values()
-    attempts = sorted((each for own in received for each in own), key=lambda each: each.id)
-    session = _team_session(course, assignment.id, team, policy)
-    return Access(assignment, student, policy, attempts, session, now)
 
 
 def _team_session(course: CourseFolder, name: str, team: list[str], policy: Policy) -> WorkSession:

@@ -1,4 +1,4 @@
-"""A student's own paper, as a page or a download. Each function is a worker's job."""
+"""A student's own assignment, as a page or a download. Each function is a worker's job."""
 
 import io
 import logging
@@ -57,17 +57,14 @@ def variant_owner_of(course: CourseFolder, name: str, student: str) -> str:
     if own := [id for id in team.policy.team(student) if id in team.variants_by_owner]:
         return own[0]
     if not (versions := _versions(course, name)):
-        return draw_variants(course, name, only=[student], allow_missing=True, jobs=1)[0][
-            0
-        ].variant_owner
+        drawn, _ = draw_variants(course, name, only=[student], allow_missing=True, jobs=1)
+        return drawn[0].variant_owner
     if version := team.policy.version(student):
         return f"#{version}"
-    chosen = int(
-        seeded(course.secret, name, "version", team.policy.team(student)[0]).choice(versions)
-    )
-    course.gradebook(name).append(
-        [VersionChoice(student, chosen, comment="Handed out online.", source="etude")]
-    )
+    rng = seeded(course.secret, name, "version", team.policy.team(student)[0])
+    chosen = int(rng.choice(versions))
+    choice = VersionChoice(student, chosen, comment="Handed out online.", source="etude")
+    course.gradebook(name).append([choice])
     return f"#{chosen}"
 
 
@@ -88,7 +85,7 @@ def questions(course: CourseFolder, name: str, student: str) -> list[Question]:
 
 
 def _question(course: CourseFolder, assigned: StudentAssignment) -> Question:
-    """Leave out the parts that can no longer be posed, and say so."""
+    """Leave out the parts that can no longer be built, and say so."""
     (variant,) = assigned.variants
     for cause in assigned.missing:
         logging.getLogger(__name__).error("%s", cause)

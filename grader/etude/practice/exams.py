@@ -9,7 +9,7 @@ from msgspec import structs
 from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.work_sessions import finish
-from etude.practice.catalogue import FIGURE, CatalogueEntry, report_broken, widgets_of
+from etude.practice.catalogue import FIGURE, CatalogueEntry, widgets_of
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
 from etude.practice.records import Item, PracticeSession, Question, Response
@@ -58,10 +58,8 @@ def start_topics(
     while waiting and len(items) < size:
         entry = _most_different(student.bank, waiting, [item.question for item in items])
         waiting.remove(entry)
-        try:
-            items.append(student.draw(entry.id))
-        except EtudeError as error:
-            report_broken(entry.id, error)
+        if item := student.try_to_draw(entry.id):
+            items.append(item)
     if not items:
         raise EtudeError("No problem could be drawn for these topics. Choose others.")
     names = ", ".join(topics) if len(topics) <= 3 else f"{len(topics)} topics"

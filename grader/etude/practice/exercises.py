@@ -1,12 +1,9 @@
 """One problem at a time: marked at once, with hints and then the solution."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from etude.errors import Closed, EtudeError
 from etude.formula import Unreadable
-from etude.practice.catalogue import CatalogueEntry, report_broken
 from etude.practice.drafts import read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
 from etude.practice.questions import hint_of, rubric_of, solution_of
@@ -26,8 +23,10 @@ def start_next(student: PracticeStudent, topic: str = "", skill: str = "") -> st
     done = [outcome.problem for outcome in student.history.outcomes()]
     # The latest count even if they were skipped, or "next" would offer them again.
     done += [each.questions[0].problem for each in student.history.latest("exercise", RECENT)][::-1]
-    item = _first_drawable(student, student.schedule().order(entries, done, student.rng))
-    return student.begin("exercise", item.question.title, [item], topic)
+    for entry in student.schedule().order(entries, done, student.rng):
+        if item := student.try_to_draw(entry.id):
+            return student.begin("exercise", item.question.title, [item], topic)
+    raise EtudeError("No problem could be drawn for this. Choose another topic.")
 
 
 @in_worker
@@ -41,15 +40,6 @@ def start_problem(
         if not mistake or any(mistake in part.mistakes for part in parts):
             break
     return student.begin("exercise", item.question.title, [item], topic)
-
-
-def _first_drawable(student: PracticeStudent, entries: Iterable[CatalogueEntry]) -> Item:
-    for entry in entries:
-        try:
-            return student.draw(entry.id)
-        except EtudeError as error:
-            report_broken(entry.id, error)
-    raise EtudeError("No problem could be drawn for this. Choose another topic.")
 
 
 @in_worker
@@ -67,11 +57,11 @@ def check(student: PracticeStudent, id: str, field: str) -> PracticeSession:
         new = Response(draft, Mark("unreadable", None, str(cause)))
     else:
         names = {found.name, *followed_by(variant, found.name)}
-        drafts = _related_drafts(session, item, variant, found) | {found.name: draft}
+        drafts = _related_drafts(session, item, variant, found)
         new = mark_drafts(student.worker, problem_copy, drafts, names)[found.name]
     tries = (*before.tries, *_counted_try(before, new))
-    after = replace(before, checked=draft, mark=new.mark, lesson=new.lesson, tries=tries)
-    session = student.record(session, {field: after})
+    after = replace(before, checked=draft, mark=new.mark, mistake_feedback=new.mistake_feedback)
+    session = student.record(session, {field: replace(after, tries=tries)})
     needs_model = found.collected == "prose" and draft.strip()
     return reveal(student, id, field) if needs_model else session
 
@@ -90,18 +80,17 @@ def _counted_try(before: Response, new: Response) -> list[float]:
 def _related_drafts(
     session: PracticeSession, item: Item, variant: Variant, field: Field
 ) -> dict[str, str]:
-    """Return the other drafts that marking needs: all code, or the answers that a part follows."""
-    others = [each for each in item.question.fields if each is not field]
+    """Return a part's draft, with all the code if it is code, or else the answers it follows."""
     if field.widget == "code":
-        return {f.name: session.drafts[f.id] for f in others if f.widget == "code"}
+        return {f.name: session.drafts[f.id] for f in item.question.fields if f.widget == "code"}
     earlier, drafts = followed_by(variant, field.name), {}
-    for each in others:
+    for each in item.question.fields:
         response = session.responses[each.id]
         # Once its solution has been read, a wrong answer is no longer something to build on.
         marked = response.mark and response.mark.credit is not None
         if each.name in earlier and marked and (response.solved or not response.solution):
             drafts[each.name] = response.checked
-    return drafts
+    return drafts | {field.name: session.drafts[field.id]}
 
 
 @in_worker
@@ -110,9 +99,7 @@ def run(student: PracticeStudent, id: str, field: str) -> Mark:
     session, item, found = _exercise_part(student, id, field)
     problem_copy = student.problem_copy(item)
     drafts = _related_drafts(session, item, problem_copy.variant, found)
-    return run_code(
-        student.worker, problem_copy, drafts | {found.name: session.drafts[field]}, found.name
-    )
+    return run_code(student.worker, problem_copy, drafts, found.name)
 
 
 @in_worker
@@ -121,9 +108,8 @@ def hint(student: PracticeStudent, id: str, field: str) -> PracticeSession:
     response = session.responses[field]
     if response.closed or len(response.hints) >= found.hints:
         return session
-    text = hint_of(
-        student.bank, student.problem_copy(item).variant, found.name, len(response.hints)
-    )
+    variant = student.problem_copy(item).variant
+    text = hint_of(student.bank, variant, found.name, len(response.hints))
     return student.record(session, {field: replace(response, hints=(*response.hints, text))})
 
 

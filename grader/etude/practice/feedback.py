@@ -13,7 +13,7 @@ def feedback(field: Field, response: Response) -> PartFeedback | None:
         return None
     shown = practice_feedback(mark, with_detail=field.explains or bool(response.solution))
     verdict = "follows" if mark.slip == "follow-through" and mark.credit else mark.verdict
-    return replace(shown, verdict=verdict, mistake_text=response.lesson)
+    return replace(shown, verdict=verdict, mistake_text=response.mistake_feedback)
 
 
 def practice_feedback(mark: Mark, with_detail: bool = False) -> PartFeedback:

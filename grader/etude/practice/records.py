@@ -22,7 +22,7 @@ class Field(Struct, frozen=True, omit_defaults=True):
     instruction: str
     hints: int  # how many there are
     guessable: bool
-    # Whether a wrong answer's whole story can be told without giving the key away.
+    # Whether a wrong answer can be fully explained without giving the key away.
     explains: bool
     options: dict[str, str] = {}
     rows: tuple[str, ...] = ()
@@ -56,18 +56,18 @@ class Question(Struct, frozen=True, omit_defaults=True):
 
 
 class Item(Struct, frozen=True):
-    """A question in a session, beside the packed draw from which it is posed for marking."""
+    """A question in a session, with the packed variant that is built again to mark it."""
 
     question: Question
     copy: bytes
 
 
-class Response(Struct, frozen=True, omit_defaults=True):
+class Response(Struct, frozen=True, omit_defaults=True, rename={"mistake_feedback": "lesson"}):
     """All that has happened in one part. Only `feedback` says what a page may show of the mark."""
 
     checked: str = ""  # the text that `mark` is of
     mark: Mark | None = None
-    lesson: str = ""
+    mistake_feedback: str = ""  # HTML
     tries: tuple[float, ...] = ()  # the credit of each attempt that counted
     hints: tuple[str, ...] = ()
     solution: str = ""
@@ -86,7 +86,7 @@ class Response(Struct, frozen=True, omit_defaults=True):
 
     @property
     def awaits_own_mark(self) -> bool:
-        """Whether the student must judge the answer, as the only person at hand."""
+        """Whether etude could not decide, so that the student must mark the answer."""
         undecided = self.mark is not None and self.mark.credit is None
         return undecided and bool(self.solution) and not self.gave_up
 

@@ -53,7 +53,7 @@ def mistakes_in(
     for field in question.fields:
         response = responses.get(field.id, Response())
         mark = response.mark
-        if mark and mark.mistake and response.lesson:
-            yield Mistake(session, question.problem, mark.mistake, response.lesson, time)
+        if mark and mark.mistake and response.mistake_feedback:
+            yield Mistake(session, question.problem, mark.mistake, response.mistake_feedback, time)
         elif mark and mark.slip and mark.slip != "follow-through":
             yield Mistake(session, question.problem, mark.slip, "", time)

@@ -14,7 +14,7 @@ from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook import work_sessions
 from etude.gradebook.work_sessions import Purpose, WorkSession
-from etude.practice.catalogue import Catalogue
+from etude.practice.catalogue import Catalogue, report_broken
 from etude.practice.copies import PracticeProblem, draw_copy, open_copy
 from etude.practice.drafts import read_draft
 from etude.practice.history import History
@@ -53,8 +53,16 @@ class PracticeStudent:
         copy = draw_copy(self.bank, problem, self.rng, points, limits)
         return Item(question_of(self.bank, open_copy(self.bank, copy)), copy)
 
+    def try_to_draw(self, problem: str) -> Item | None:
+        """Draw a problem, unless it is broken."""
+        try:
+            return self.draw(problem)
+        except EtudeError as error:
+            report_broken(problem, error)
+            return None
+
     def problem_copy(self, item: Item) -> PracticeProblem:
-        """Pose a stored question again, for marking."""
+        """Build a stored question's variant again, for marking."""
         self.catalogue.require(item.question.problem)
         problem_copy = open_copy(self.bank, item.copy)
         stored = {field.name: field.kind for field in item.question.fields}
@@ -84,6 +92,7 @@ class PracticeStudent:
         """Store responses. Each problem's outcome is rewritten, so leaving early loses nothing."""
         responses = session.responses | dict(changed)
         when = session.work.finished or self.clock()
+        fresh = {k: v for k, v in changed.items() if v.mark != session.responses[k].mark}
         outcomes, mistakes = [], []
         for question in session.questions:
             before = outcome_of(session.id, question, session.responses, when)
@@ -91,7 +100,6 @@ class PracticeStudent:
             # A problem left blank may have been done on paper, and rereading is no new review.
             begun = any(_is_begun(responses[each.id]) for each in question.fields)
             outcomes += [after] if after and after != before and begun else []
-            fresh = {k: v for k, v in changed.items() if v.mark != session.responses[k].mark}
             mistakes += list(mistakes_in(session.id, question, fresh, when))
         self.history.record(session, changed, outcomes, mistakes)
         return replace(session, responses=responses)

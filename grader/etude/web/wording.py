@@ -64,14 +64,8 @@ def hour(seconds: float) -> str:
 
 
 FILTERS: dict[str, Any] = {
-    "label": label,
-    "number": number,
-    "counted": counted,
+    **{each.__name__: each for each in (label, number, counted, how_often, day, hour, with_code)},
     "percent": "{:.0%}".format,
-    "how_often": how_often,
-    "day": day,
-    "hour": hour,
-    "with_code": with_code,
     "typeset": answer_mathml,
 }
 GLOBALS = LAYOUT_HELPERS | {"feedback": feedback, "VERDICTS": VERDICTS, "SLIPS": SLIPS}

@@ -28,7 +28,7 @@ pages = Blueprint("assignments", __name__, url_prefix="/assignments")
 
 @contextmanager
 def _hiding_faults() -> Iterator[None]:
-    """What an author's broken file says of itself may hold a key, so it goes to the log."""
+    """The error from a broken problem may hold a key, so it goes to the log."""
     try:
         yield
     except (Missing, Closed, Busy, DatabaseError):
@@ -77,9 +77,8 @@ def overview(id: str) -> str:
 def start(id: str) -> Response:
     access = _access(id)
     _ask(student_pages.variant_owner_of, id, access.student)  # drawing costs the student no time
-    hand_ins.start_exam(
-        server().course, open_access(server().course, id, access.student, server().now())
-    )
+    g.now = server().now()
+    hand_ins.start_exam(server().course, _access(id))
     return redirect(url_for(".overview", id=id), 303)
 
 
