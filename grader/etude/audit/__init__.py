@@ -31,7 +31,7 @@ def audit(
     reports = []
     with determinism.second_process(bank, names, seeds) as differences:
         for report in parallel_map(
-            partial(_audit, bank, seeds, confined), names, jobs, per_process=1
+            partial(_audit, bank, seeds, confined), names, jobs, most=len(names)
         ):
             reports.append(report)
             progress("Auditing", len(reports), len(names))

@@ -25,7 +25,7 @@ from etude.parallel.subprocesses import SubprocessPool
 from etude.roster import RosterIndex
 from etude.scoring.scores import Attempt, eligible_attempts
 from etude.workers.state import WorkerState
-from etude.workers.tasks import Task, do
+from etude.workers.tasks import Task, grade_task
 
 _log = logging.getLogger(__name__)
 # A job that has taken this many seconds is probably a loop, and another starts beside it.
@@ -57,7 +57,7 @@ class Team(ClassState):
 
 
 def open_team(course: CourseFolder, name: str, student: str) -> Team:
-    """Its setting has no materials, and so poses nothing. A worker's bench has one that does."""
+    """Load a student's team, without the assignment's data files: it can build no variant."""
     policy, store = course.policy(name, student), course.store
     members = policy.team(student)
     context = AssignmentContext(course.bank, course.assignment(name), {})
@@ -85,12 +85,10 @@ def worker_state(course: CourseFolder) -> WorkerState:
     return WorkerState(course.bank, must_confine=True)
 
 
-def grade_task(course: CourseFolder, name: str, task: Task) -> dict[int, Result]:
-    context = course.cached_context(
-        name, *(script.stored_variants for script in task.scripts if script.stored_variants)
-    )
-    grader = worker_state(course).grader(context)
-    return do(replace(task, with_pages=False), grader).results
+def _grade(course: CourseFolder, name: str, task: Task) -> dict[int, Result]:
+    variants = (each.stored_variants for each in task.attempts if each.stored_variants)
+    grader = worker_state(course).grader(course.cached_context(name, *variants))
+    return grade_task(grader, replace(task, with_pages=False)).results
 
 
 class Marker:
@@ -100,9 +98,9 @@ class Marker:
         self,
         course: Callable[[], CourseFolder],
         pool: SubprocessPool,
-        give_variant: Callable[[CourseFolder, str, str], object],
+        draw_variant: Callable[[CourseFolder, str, str], object],
     ) -> None:
-        self._give_variant = give_variant
+        self._draw_variant = draw_variant
         self._course, self._store = course, course().store
         self._cores = cores()
         self._pool = pool
@@ -111,25 +109,25 @@ class Marker:
         self._renewed = 0.0
 
     def step(self) -> None:
-        """Start what can be started, and then wait a moment for news."""
+        """Start what can be started, and then wait a moment for a job to arrive or end."""
         self.wake.clear()
         if self._running and time.monotonic() - self._renewed > jobs.LEASE / 4:
             self._renewed = time.monotonic()
             jobs.renew(self._store, list(self._running))
         while self._has_room() and (job := jobs.take(self._store)):
             self._running[job] = time.monotonic()
-            threading.Thread(target=self._see_through, args=[job], daemon=True).start()
+            threading.Thread(target=self._run_job, args=[job], daemon=True).start()
         self.wake.wait(0.25)
 
     def _has_room(self) -> bool:
         starts = list(self._running.values())
         # A new worker is slow while it derives the keys, and more new ones would not help.
         slow = 3 * SLOW if any(each.is_new for each in self._pool.processes()) else SLOW
-        brisk = sum(time.monotonic() - start < slow for start in starts)
+        quick = sum(time.monotonic() - start < slow for start in starts)
         # One more than the cores, so that none idles while marks are being stored.
-        return brisk <= self._cores and len(starts) < self._cores + MOST_SLOW
+        return quick <= self._cores and len(starts) < self._cores + MOST_SLOW
 
-    def _see_through(self, job: Job) -> None:
+    def _run_job(self, job: Job) -> None:
         try:
             jobs.finish(self._store, job, self._mark(job))
         except Exception as error:
@@ -151,25 +149,25 @@ class Marker:
         ):
             self._pool.call(CourseFolder.fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
-        # A student may hand in without ever having asked for the paper.
+        # A student may hand in without ever having asked for the handout.
         if not job.again and not team.has_variant:
-            self._pool.call(self._give_variant, job.assignment, job.student)
+            self._pool.call(self._draw_variant, job.assignment, job.student)
             team = open_team(self._course(), job.assignment, job.student)
         attempts, graded = team.attempts, team.gradebook.graded()
         again = eligible_attempts(attempts, team.policy) if job.again else []
         if not (due := [each for each in attempts if each.id not in graded or each in again]):
             return {}
         task = team.task(job.student, team.stored_attempts(due).values())
-        return self._pool.call(grade_task, job.assignment, task)
+        return self._pool.call(_grade, job.assignment, task)
 
     def _fail(self, job: Job) -> None:
         if job.failures + 1 < MOST_FAILURES:
             return jobs.note_failure(self._store, job)
         gradebook = self._course().gradebook(job.assignment, [job.student])
         graded = gradebook.graded()
-        for_a_person = {
+        flagged = {
             each.id: Result(job.student, flag=Flag(FAILED, each.digest))
             for each in gradebook.attempts().get(job.student, ())
             if each.id not in graded
         }
-        return jobs.finish(self._store, job, for_a_person)
+        return jobs.finish(self._store, job, flagged)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import Gradebook
 from etude.grading.results import Result
-from etude.parallel import parallel_map_with
 from etude.render.markup import math_font
 from etude.roster import NOBODY, RosterIndex
 from etude.sandbox import Sandbox, SandboxError
@@ -22,27 +21,17 @@ from etude.scoring.policy import Policy
 from etude.scoring.scores import Attempt, eligible_attempts
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import Submission
+from etude.workers.run import RunOptions, grade_tasks
 from etude.workers.tasks import (
     AttemptToGrade,
-    Done,
     FeedbackByStudent,
     Task,
-    open_worker,
-    save_pages,
+    TaskResult,
 )
 
 Progress = Callable[[str, int, int], None]
 STORED_AT_ONCE = 100
 FEW = 8
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """Where, and how safely, students' code runs."""
-
-    confined: bool = True
-    jobs: int | None = None
-    scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -114,17 +103,13 @@ class ClassState:
         )
         return Task(members, tuple(known), decisions, self.policy.about(team))
 
-    def run(self, tasks: Iterable[Task], count: int, run_options: RunOptions) -> Iterator[Done]:
+    def run(
+        self, tasks: Iterable[Task], count: int, run_options: RunOptions
+    ) -> Iterator[TaskResult]:
         """Do the tasks, and write their pages in grades/. No mark is stored."""
-        pages = self.folder / "feedback"
-        if run_options.scheduler:
-            from etude.workers.cluster import run_on_cluster  # needs the extra `dask`
-
-            done = run_on_cluster(run_options.scheduler, self.context, run_options.confined, tasks)
-            return (save_pages(each, pages) for each in done)
-        self.warm_up(count)
-        opener = partial(open_worker, self.context, run_options.confined, pages)
-        return parallel_map_with(opener, tasks, count, run_options.jobs)
+        if not run_options.scheduler:
+            self.warm_up(count)
+        return grade_tasks(self.context, tasks, count, run_options, self.folder / "feedback")
 
     def warm_up(self, pages: int) -> None:
         """Derive the keys and cut the font once, before the workers are forked."""

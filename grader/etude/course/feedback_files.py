@@ -1,15 +1,13 @@
 """Feedback from the stored marks. Nothing here grades, or runs a student's code."""
 
 from collections.abc import Collection, Iterator
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from etude.course.class_state import ClassState, tasks_for
-from etude.parallel import parallel_map_with
+from etude.parallel import TASKS_PER_PROCESS, parallel_map
 from etude.scoring.scores import eligible_attempts
-from etude.workers.tasks import Done, FeedbackByStudent, render_stored
+from etude.workers.tasks import FeedbackByStudent, TaskResult, render_stored
 
 
 def write_pages(
@@ -29,7 +27,7 @@ def feedback_texts(state: ClassState, students: Collection[str]) -> FeedbackBySt
 
 def _render(
     state: ClassState, students: Collection[str] | None, folder: Path | None
-) -> Iterator[Done]:
+) -> Iterator[TaskResult]:
     attempts = state.gradebook.attempts()
     teams = [state.policy.team(id) for id in (attempts if students is None else students)]
     results = state.gradebook.results() if teams else {}
@@ -40,5 +38,8 @@ def _render(
             work[team[0]] = marked
     if work:
         state.warm_up(len(work) if folder else 0)
-        opener: Any = partial(nullcontext, partial(render_stored, state.context, folder))
-        yield from parallel_map_with(opener, tasks_for(state, work, results), len(work), None)
+        render, tasks = (
+            partial(render_stored, state.context, folder),
+            tasks_for(state, work, results),
+        )
+        yield from parallel_map(render, tasks, None, most=len(work) // TASKS_PER_PROCESS)

@@ -35,13 +35,13 @@ def waiting(store: Store, assignment: str) -> set[str]:
         return set(db.scalars(sa.select(jobs.c.student).where(jobs.c.assignment == assignment)))
 
 
-_held = jobs.alias()
+_leased = jobs.alias()
 # One job of a student's at a time: nobody fills the workers, and no older mark lands last.
 _NEXT = (
     jobs.select()
     .where(
         jobs.c.student.not_in(
-            sa.select(_held.c.student).where(_held.c.leased_until > sa.bindparam("now"))
+            sa.select(_leased.c.student).where(_leased.c.leased_until > sa.bindparam("now"))
         )
     )
     .order_by(jobs.c.id)
@@ -57,13 +57,13 @@ def take(store: Store) -> Job | None:
         if not (row := db.execute(_NEXT, {"now": time.time()}).first()):
             return None
         lease = secrets.token_hex(8)
-        held = {"lease": lease, "leased_until": time.time() + LEASE}
-        db.execute(jobs.update().where(jobs.c.id == row.id), held)
+        leased = {"lease": lease, "leased_until": time.time() + LEASE}
+        db.execute(jobs.update().where(jobs.c.id == row.id), leased)
     return Job(row.assignment, row.student, row.again, row.failures, lease)
 
 
-def renew(store: Store, held: Collection[Job]) -> None:
-    ours = jobs.c.lease.in_([job.lease for job in held])
+def renew(store: Store, leased: Collection[Job]) -> None:
+    ours = jobs.c.lease.in_([job.lease for job in leased])
     with store.transaction() as db:
         db.execute(jobs.update().where(ours), {"leased_until": time.time() + LEASE})
 

@@ -3,10 +3,10 @@
 import multiprocessing
 import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from etude.parallel.executors import Executor, ForkedPool, InProcess, Opener, cores
 from etude.parallel.subprocesses import SubprocessPool, serving
@@ -27,22 +27,13 @@ def local_executor(opener: Opener, jobs: int | None, most: int) -> Executor:
 
 
 def parallel_map(
-    function: Callable[[Task], T],
-    tasks: Sequence[Task],
-    jobs: int | None,
-    per_process: int = TASKS_PER_PROCESS,
+    function: Callable[[Task], T], tasks: Iterable[Task], jobs: int | None, most: int | None = None
 ) -> Iterator[T]:
-    """Yield the function's result for each task, in order. Each worker gets `function` once."""
-    return parallel_map_with(partial(nullcontext, function), tasks, len(tasks), jobs, per_process)
+    """Yield the function's result for each task, in order. Each worker gets `function` once.
 
-
-def parallel_map_with(
-    opener: Opener,
-    tasks: Iterable[Any],
-    count: int,
-    jobs: int | None,
-    per_process: int = TASKS_PER_PROCESS,
-) -> Iterator[Any]:
-    """As `parallel_map`, with the function that `opener` yields in each worker."""
-    with local_executor(opener, jobs, count // per_process) as executor:
+    `most` limits the number of workers. Without it, the tasks are counted to find a limit.
+    """
+    if most is None:
+        most = len(tasks := list(tasks)) // TASKS_PER_PROCESS
+    with local_executor(partial(nullcontext, function), jobs, most) as executor:
         yield from executor.imap(operator.call, tasks)

@@ -5,7 +5,7 @@ A bundle is a set of files by name:
     setting.msgpack      the format, the assignment, and its stored data files and inputs
     course/...           its problems' files, and those that they use
     class.msgpack        optional: how to tell whose variant a submission answers
-    variants/N.msgpack   optional: the stored variants, a file for each holder
+    variants/N.msgpack   optional: the stored variants, a file for each variant owner
 
 It never holds the secret, a mark, a submission, or a problem that this assignment does not use.
 """
@@ -62,7 +62,7 @@ class BundledClass:
     folder: Path
 
     def stored_variants(self, variant_owner: str) -> StoredVariants:
-        """Read one holder's variants. A whole class's may not fit in memory."""
+        """Read one owner's variants. A whole class's may not fit in memory."""
         path = self.folder / _variants_file(self.variant_owners.index(variant_owner))
         return msgpack.decode(path.read_bytes(), type=dict[str, StoredVariant])
 
@@ -195,7 +195,7 @@ def _data_named(tree: ast.Module, file: PurePosixPath, found: Path) -> Iterator[
 
 
 def _is_declared(data: PurePosixPath, bank: ProblemBank) -> bool:
-    """Such a file is among the stored materials, or else is another assignment's."""
+    """Such a file is among the stored shared data, or else is another assignment's."""
     for name, file in bank.problem_files.items():
         if file.parent.parts == data.parent.parts:
             with suppress(EtudeError):  # another assignment's problem may be half written

@@ -81,22 +81,6 @@ class DaskExecutor(Executor):
             self._client.run(_end_run, self._run, on_error="ignore")
 
 
-def run_on_cluster(
-    address: str, context: Any, confined: bool, tasks: Iterable[Any]
-) -> Iterator[Any]:
-    from etude.workers.bundle import bundle_context
-
-    bundle, packages = bundle_context(context), context.assignment.limits.packages
-    with DaskExecutor(address, bundle, packages, confined) as executor:
-        yield from executor.imap(_grade, tasks)
-
-
-def _grade(grader: "Grader", task: Any) -> Any:
-    from etude.workers.tasks import do
-
-    return do(task, grader)
-
-
 def source_files() -> dict[str, bytes]:
     """Return etude's own source, without the built-in course, the same for every install."""
     package = Path(__file__).parent.parent

@@ -1,14 +1,12 @@
-"""One student's, or one team's, share of a grading run. It can be done in any process."""
+"""What a worker does: a task goes in, and results come out. It needs no database."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.files import write_whole
-from etude.grading.grader import Grader, open_grader
+from etude.grading.grader import Grader
 from etude.grading.results import Flag, ManualGrades, Result
 from etude.render.feedback import feedback_file, part_feedback, score_to_show
 from etude.render.feedback_texts import variant_of
@@ -30,71 +28,74 @@ class AttemptToGrade:
     stored_variants: StoredVariants | None = None
     doubt: str = ""
     result: Result | None = None  # the stored marks, where only feedback is wanted
-    earlier: Result | None = None  # its marks stand for parts that can no longer be posed
+    earlier: Result | None = None  # its marks stand for parts that can no longer be built
 
 
 @dataclass(frozen=True)
 class Task:
+    """All that a worker needs to grade one student, or one team of partners."""
+
     team: tuple[Student, ...]
-    scripts: tuple[AttemptToGrade, ...]
-    decisions: ManualGrades
+    attempts: tuple[AttemptToGrade, ...]
+    manual_grades: ManualGrades
     policy: Policy
     with_pages: bool = True
 
 
 @dataclass(frozen=True)
-class Done:
+class TaskResult:
     results: dict[int, Result]  # by attempt
     pages: dict[str, bytes] = field(default_factory=dict)  # by student
     texts: FeedbackByStudent = field(default_factory=dict)
 
 
-def do(task: Task, grader: Grader) -> Done:
+def grade_task(grader: Grader, task: Task) -> TaskResult:
+    """Grade a team's attempts. This is what a worker does, whichever executor runs it."""
     try:
-        results = _grade(task, grader)
+        results = _grade(grader, task)
     except Exception as error:
         # Our fault or an author's. It must neither stop the class nor cost the student.
         cause = f"Grading failed, through no fault of the student: {type(error).__name__}."
         logging.getLogger(__name__).error("%s: %s", task.team[0].id, error)
-        return Done({each.attempt.id: _flagged(each, cause) for each in task.scripts})
-    return with_feedback(task, grader.context, results) if task.with_pages else Done(results)
+        return TaskResult({each.attempt.id: _flagged(each, cause) for each in task.attempts})
+    return with_feedback(task, grader.context, results) if task.with_pages else TaskResult(results)
 
 
-def _flagged(script: AttemptToGrade, cause: str) -> Result:
-    return Result(script.attempt.student, flag=Flag(cause, script.attempt.digest))
+def _flagged(work: AttemptToGrade, cause: str) -> Result:
+    return Result(work.attempt.student, flag=Flag(cause, work.attempt.digest))
 
 
-def _grade(task: Task, grader: Grader) -> dict[int, Result]:
+def _grade(grader: Grader, task: Task) -> dict[int, Result]:
     results: dict[int, Result] = {}
-    fresh: dict[tuple[str, str], Result] = {}
-    for script in task.scripts:
-        if script.stored_variants is None:
-            results[script.attempt.id] = _flagged(script, script.doubt)
+    graded: dict[tuple[str, str], Result] = {}
+    for work in task.attempts:
+        if work.stored_variants is None:
+            results[work.attempt.id] = _flagged(work, work.doubt)
             continue
-        # Partners each have a copy of what they handed in together.
-        same = script.attempt.digest, script.variant_owner
-        if same not in fresh:
+        # Partners each have a copy of what they handed in together, which is graded once.
+        key = work.attempt.digest, work.variant_owner
+        if key not in graded:
             assigned = grader.context.for_student(
-                task.team[0], script.stored_variants, script.variant_owner
+                task.team[0], work.stored_variants, work.variant_owner
             )
-            fresh[same] = grader.grade(assigned, script.submission, task.decisions, script.earlier)
-        results[script.attempt.id] = fresh[same]
+            graded[key] = grader.grade(assigned, work.submission, task.manual_grades, work.earlier)
+        results[work.attempt.id] = graded[key]
     return results
 
 
 def with_feedback(
     task: Task, context: AssignmentContext, results: dict[int, Result], with_pages: bool = True
-) -> Done:
+) -> TaskResult:
     """Render a team's feedback. If that fails, the cause is logged and the marks stand."""
-    done, bank, level = Done(results), context.bank, context.assignment.feedback
-    attempts = [each.attempt for each in task.scripts]
-    submissions = {each.attempt: each.submission for each in task.scripts}
+    done, bank, level = TaskResult(results), context.bank, context.assignment.feedback
+    attempts = [each.attempt for each in task.attempts]
+    submissions = {each.attempt: each.submission for each in task.attempts}
     try:
         assigned = {
             each.attempt: context.for_student(
                 task.team[0], each.stored_variants, each.variant_owner
             )
-            for each in task.scripts
+            for each in task.attempts
             if each.stored_variants
         }
         for student in task.team:
@@ -114,23 +115,14 @@ def with_feedback(
     return done
 
 
-def save_pages(done: Done, folder: Path) -> Done:
+def save_pages(done: TaskResult, folder: Path) -> TaskResult:
     for student, page in done.pages.items():
         write_whole(folder / f"{file_name(student)}.html", page)
     return replace(done, pages={})
 
 
-@contextmanager
-def open_worker(
-    context: AssignmentContext, confined: bool, pages: Path
-) -> Iterator[Callable[[Task], Done]]:
-    """Yield a function that does tasks, and writes their pages itself to save sending them back."""
-    with open_grader(context, confined) as grader:
-        yield lambda task: save_pages(do(task, grader), pages)
-
-
-def render_stored(context: AssignmentContext, pages: Path | None, task: Task) -> Done:
+def render_stored(context: AssignmentContext, pages: Path | None, task: Task) -> TaskResult:
     """Render a team's feedback from its stored marks, and write the pages if given a folder."""
-    results = {each.attempt.id: each.result for each in task.scripts if each.result}
+    results = {each.attempt.id: each.result for each in task.attempts if each.result}
     done = with_feedback(task, context, results, with_pages=bool(pages))
     return save_pages(done, pages) if pages else done

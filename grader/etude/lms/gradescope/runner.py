@@ -36,19 +36,21 @@ class Submitters:
 
 def run(root: Path, container_mb: int) -> Json:
     bundle = root / "source" / "bundle"
-    context, group = open_context(bundle), open_bundled_class(bundle)
-    who = _submitters(root / "submission_metadata.json", group)
+    context, bundled = open_context(bundle), open_bundled_class(bundle)
+    who = _submitters(root / "submission_metadata.json", bundled)
     with open_entries(root / "submission") as entries:
         submission = load(entries)
     try:
         variant_owner = variant_owner_for(
-            who.student.id, submission.texts, context.assignment, group.variant_owners, who.policy
+            who.student.id, submission.texts, context.assignment, bundled.variant_owners, who.policy
         )
     except NoVariant as doubt:
         print(*who.doubts, doubt, "Update the roster, build, and export the autograder again.")
         return not_graded(" ".join([*who.doubts, str(doubt)]))
-    assigned = context.for_student(who.student, group.stored_variants(variant_owner), variant_owner)
-    with open_grader(_within(context, container_mb)) as grader:
+    assigned = context.for_student(
+        who.student, bundled.stored_variants(variant_owner), variant_owner
+    )
+    with open_grader(_fitted_to_container(context, container_mb)) as grader:
         grader.sandbox.start()  # refuse as a whole, rather than part by part
         result = with_overrides(grader.grade(assigned, submission, {}), who.student.id, who.policy)
     doubts = [*who.doubts, *([result.flag.cause] if result.flag else [])]
@@ -60,7 +62,7 @@ def run(root: Path, container_mb: int) -> Json:
     return graded(context.bank, assigned, result, doubts)
 
 
-def _submitters(path: Path, group: BundledClass) -> Submitters:
+def _submitters(path: Path, bundled: BundledClass) -> Submitters:
     try:
         users = json.loads(path.read_bytes())["users"]
         people = [(str(each.get("sid") or ""), str(each.get("email") or "")) for each in users]
@@ -68,19 +70,19 @@ def _submitters(path: Path, group: BundledClass) -> Submitters:
         raise EtudeError(f"{path} does not say who submitted ({error!r}).") from error
     known, doubts = set[str](), [] if people else ["The submission names no student."]
     for sid, email in sorted(people):
-        ids = identify(group.roster_index, sid.strip(), email.strip())
+        ids = identify(bundled.roster_index, sid.strip(), email.strip())
         if len(ids) > 1:
             raise NoVariant(f"The id and the address of {email or sid} fit several students.")
         known.update(ids)
         if not ids:
             doubts.append(f"{email or sid or 'A submitter'} is not on the autograder's roster.")
-    team, policy = sorted(known), group.policy
+    team, policy = sorted(known), bundled.policy
     if len(team) > 1 and set(team) != set(policy.team(team[0])):
         policy = policy.including(partnership(policy, team))
-    return Submitters(group.roster_index.students[team[0]] if team else STRANGER, policy, doubts)
+    return Submitters(bundled.roster_index.students[team[0]] if team else STRANGER, policy, doubts)
 
 
-def _within(context: AssignmentContext, container_mb: int) -> AssignmentContext:
+def _fitted_to_container(context: AssignmentContext, container_mb: int) -> AssignmentContext:
     lowered = fitted(context, container_mb)
     if (limits := lowered.assignment.limits) != context.assignment.limits:
         print(f"To fit {container_mb} MB, students' code is limited to {limits.memory_mb} MB.")

@@ -28,9 +28,9 @@ SIGNED_IN_FOR = timedelta(days=14)
 
 
 def course_app(served: Server) -> Flask:
-    course, gate = served.course, CourseAuth(served.course.url)
-    app = create_app(gate.admit, _practice_student, practice_at="/practice")
-    app.teardown_request(gate.leave)
+    course, auth = served.course, CourseAuth(served.course.url)
+    app = create_app(auth.admit, _practice_student, practice_at="/practice")
+    app.teardown_request(auth.leave)
     app.extensions[SERVER] = served
     secure = (course.url or "").startswith("https:")
     # Cookies ignore ports, so each course has its own name. The prefix shuts out sibling hosts.
@@ -42,7 +42,7 @@ def course_app(served: Server) -> Flask:
         PERMANENT_SESSION_LIFETIME=SIGNED_IN_FOR,
     )
     if secure:
-        app.after_request(_insist_on_tls)
+        app.after_request(_require_tls)
     app.url_map.converters["student_id"] = StudentIdConverter
     for pages in (sign_in.pages, assignments.pages, staff.pages, staff_forms.pages):
         app.register_blueprint(pages)
@@ -76,7 +76,7 @@ def _for_input(moment: datetime | None, policy: Policy) -> str:
     return f"{moment.astimezone(policy.zone or UTC):%Y-%m-%dT%H:%M}" if moment else ""
 
 
-def _insist_on_tls(response: Response) -> Response:
+def _require_tls(response: Response) -> Response:
     response.headers["Strict-Transport-Security"] = "max-age=31536000"
     return response
 

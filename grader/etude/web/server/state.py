@@ -1,4 +1,4 @@
-"""One server process's share of a course: its store, its workers and its background duties."""
+"""What one server process keeps of a course: its store, workers and background threads."""
 
 import logging
 import threading
@@ -96,8 +96,8 @@ class Server:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Mark, collect exams and watch the course's files, in the background."""
-        duties = (self.marker.step, 0), (self._collect_exams, 1), (self._follow_edits, 1)
-        threads = [threading.Thread(target=self._repeat, args=each, daemon=True) for each in duties]
+        steps = (self.marker.step, 0), (self._collect_exams, 1), (self._follow_edits, 1)
+        threads = [threading.Thread(target=self._repeat, args=each, daemon=True) for each in steps]
         for thread in threads:
             thread.start()
         try:
@@ -109,10 +109,10 @@ class Server:
             self._restart_workers()
             self.store.close()
 
-    def _repeat(self, duty: Callable[[], None], pause: float) -> None:
+    def _repeat(self, step: Callable[[], None], pause: float) -> None:
         while not self._stopping.wait(pause):
             try:
-                duty()
+                step()
             except Exception as error:  # the database may be back in a moment
                 _log.error("%s", error, exc_info=not isinstance(error, EtudeError))
                 self._stopping.wait(5)
@@ -126,7 +126,7 @@ class Server:
                 _log.error("Collecting %s: %s", session.id, error)
 
     def _follow_edits(self) -> None:
-        """A mended solution must not go on being marked with the old one."""
+        """A corrected solution must not go on being marked with the old one."""
         if (files := _files_of(self.course.root)) != self._files:
             self._files = files
             self._restart_workers()

@@ -18,7 +18,8 @@ from etude.gradebook.folder import require_course
 from etude.grading.grader import open_grader
 from etude.scoring.policy import Policy
 from etude.workers import cluster
-from etude.workers.tasks import Task, do
+from etude.workers.run import RunOptions, grade_tasks, open_executor
+from etude.workers.tasks import Task, grade_task
 from support import ROOT, documented_files, etude, grade, make_course, write
 
 distributed = pytest.importorskip("distributed")
@@ -72,10 +73,10 @@ def client(tmp_path_factory):
 def course(tmp_path_factory):
     course = make_course(tmp_path_factory.mktemp("cluster") / "course", STUDENTS, FILES)
     etude(course, "build", "hw", "--solved", "--format", "py", "--out", "in")
-    slips = ["", warmup_work.mle("return 1 / 0"), "rayleigh_mle_estimator = 'sum(x_i^2)'"]
+    mistakes = ["", warmup_work.mle("return 1 / 0"), "rayleigh_mle_estimator = 'sum(x_i^2)'"]
     for number, student in enumerate(STUDENTS):
         path = course / "in" / student / "hw.py"
-        path.write_text(f"{path.read_text()}\n{slips[number % 3]}\n")
+        path.write_text(f"{path.read_text()}\n{mistakes[number % 3]}\n")
     return course
 
 
@@ -93,12 +94,12 @@ def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, 
     address = client.scheduler.address
     with worker(tmp_path / "a", address) as victim, worker(tmp_path / "b", address, threads=2):
         client.wait_for_workers(2, timeout=120)
-        group = open_class(require_course(course), "hw")
-        attempts = [each for own in group.gradebook.attempts().values() for each in own]
-        scripts = group.stored_attempts(attempts).values()
-        tasks = [group.task(script.attempt.student, [script]) for script in scripts]
-        with open_grader(group.context) as grader:
-            expected = [do(task, grader) for task in tasks]
+        state = open_class(require_course(course), "hw")
+        attempts = [each for own in state.gradebook.attempts().values() for each in own]
+        stored = state.stored_attempts(attempts).values()
+        tasks = [state.task(each.attempt.student, [each]) for each in stored]
+        with open_grader(state.context) as grader:
+            expected = [grade_task(grader, task) for task in tasks]
 
         def with_the_course_hidden():
             course.rename(tmp_path / "hidden")
@@ -106,17 +107,15 @@ def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, 
 
         done = []
         try:
-            for each in cluster.run_on_cluster(
-                address, group.context, True, with_the_course_hidden()
-            ):
-                done.append(each)
-                if len(done) == len(tasks):
-                    assert eventually(lambda: list(tmp_path.glob("a/etude-bundle-*")))
-                    victim.kill()
+            with open_executor(state.context, RunOptions(scheduler=address), 0) as executor:
+                for each in executor.imap(grade_task, with_the_course_hidden()):
+                    done.append(each)
+                    if len(done) == len(tasks):
+                        assert eventually(lambda: list(tmp_path.glob("a/etude-bundle-*")))
+                        victim.kill()
         finally:
             (tmp_path / "hidden").rename(course)
-        assert [done.count(each) for each in expected] == [3] * len(tasks)
-        assert len(done) == 3 * len(tasks)
+        assert done == 3 * expected
         assert eventually(lambda: not leftovers(tmp_path))
 
         shutil.rmtree(course / "grades")
@@ -126,6 +125,7 @@ def test_the_marks_are_a_local_runs_also_when_a_worker_is_killed(course, local, 
     assert eventually(lambda: not client.nthreads())
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local, client, tmp_path):
     copy = shutil.copytree(ROOT / "grader", tmp_path / "other")
     write(copy, {"etude/more.py": ""})
@@ -138,12 +138,13 @@ def test_a_worker_with_another_etude_is_refused_whenever_it_joins(course, local,
             yield Task((), (), {}, Policy())
 
         with pytest.raises(EtudeError, match="says: It has etude"):
-            list(cluster.run_on_cluster(address, context, True, tasks()))
+            list(grade_tasks(context, tasks(), 1, RunOptions(scheduler=address), tmp_path))
         refusal = etude(course, "grade", "hw", "--scheduler", address, ok=False).err
         assert re.search("The worker .* has etude .* Install the same", refusal)
     assert eventually(lambda: not client.nthreads())
 
 
+@pytest.mark.slow
 def test_a_worker_that_cannot_confine_is_refused(course, local, client, tmp_path):
     write(tmp_path, {"broken/pyseccomp.py": "raise ImportError('no libseccomp')"})
     address = client.scheduler.address
