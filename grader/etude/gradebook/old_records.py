@@ -102,12 +102,12 @@ def _recorded(
         parts = []
         for each in marked:
             guessable = each.name in stored.drawn.orders
-            part = known.get(each.variable) or PartRecord("", each.variable, "", 0, (), guessable)
+            entry = known.get(each.variable) or PartRecord("", each.variable, "", 0, (), guessable)
             # Nothing says which parts followed one that is gone, so any later one may have.
             gone = tuple(earlier.name for earlier in parts if not earlier.kind)
-            follows = (*part.follows, *gone)
+            follows = (*entry.follows, *gone)
             parts.append(
-                structs.replace(part, name=each.name, points=each.max_points, follows=follows)
+                structs.replace(entry, name=each.name, points=each.max_points, follows=follows)
             )
     record = structs.replace(today, parts=tuple(parts))
     return structs.replace(stored, record=record if parts else None)
