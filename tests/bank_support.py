@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cache, partial
 
 import numpy as np
+import pytest
 
 from etude.assignment.bank import ProblemBank
 from etude.problem import DrawnValues, Files, mark_variant
@@ -18,6 +19,12 @@ BANK = ProblemBank()
 KEY_CHECKS = defaultdict(dict)
 # test_bank.py adds a function here, which is given each variant before a test gets it.
 TAMPERING = []
+
+
+def mostly_slow(cases, every):
+    """Return the parameters of a wide sweep, of which only a sample is in the quick suite."""
+    slow = [pytest.mark.slow]
+    return [pytest.param(case, marks=slow if k % every else []) for k, case in enumerate(cases)]
 
 
 def checks_keys(*problems):

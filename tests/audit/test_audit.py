@@ -138,8 +138,8 @@ def test_the_terminal_names_the_problem_the_seed_and_the_cause(course):
 
 def test_new_problems_pass_their_audit_and_replace_nothing(course):
     etude(course, "new", "fresh")
-    etude(course, "new", "my-map", "--from", "gamma-poisson-map")
-    assert "0 faults in 2 problems" in etude(course, "audit", "fresh", "my-map", "--seeds", 1).out
-    assert "import my_map as ref" in (course / "assignments/estimation/my_map.py").read_text()
+    etude(course, "new", "my-rule", "--from", "bayes-rule")
+    assert "0 faults in 2 problems" in etude(course, "audit", "fresh", "my-rule", "--seeds", 1).out
+    assert "import my_rule as ref" in (course / "assignments/probability/my_rule.py").read_text()
     assert "taken" in etude(course, "new", "fresh", ok=False).err
     assert "cannot name" in etude(course, "new", "../up", ok=False).err

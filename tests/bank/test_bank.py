@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from bank_support import BANK, KEY_CHECKS, TAMPERING, variant, variants
+from bank_support import BANK, KEY_CHECKS, TAMPERING, mostly_slow, variant, variants
 from etude.assignment.drawing import preview
 from etude.problem import Choice, Choices, Formula, Function, Matching, Number
 from etude.render.outline import catalogue_page
@@ -82,13 +82,7 @@ def test_every_problem_with_a_key_has_an_independent_check(key_checks):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize(
-    "problem",
-    [
-        pytest.param(name, marks=[pytest.mark.slow] if number % 8 else [])
-        for number, name in enumerate(BANK.problem_files)
-    ],
-)
+@pytest.mark.parametrize("problem", mostly_slow(BANK.problem_files, every=8))
 def test_a_wrong_key_in_any_part_fails_an_independent_check(key_checks, problem):
     checks = key_checks[problem].values()
     for name, part in variant(problem).parts.items():
@@ -120,7 +114,11 @@ def test_the_bank_has_enough_code():
 def test_the_homeworks_share_out_the_bank():
     used = [name for homework in HOMEWORKS for name in BANK.assignment(homework).problems]
     assert sorted([*used, "five-functions"]) == sorted(BANK.problem_files)
-    assert {preview(BANK, name, 0).total for name in [*HOMEWORKS, "practice-midterm"]} == {100}
+
+
+@pytest.mark.parametrize("name", mostly_slow([*HOMEWORKS, "practice-midterm"], every=6))
+def test_an_assignment_is_worth_100_points(name):
+    assert preview(BANK, name, 0).total == 100
 
 
 def test_the_catalogue_is_current():

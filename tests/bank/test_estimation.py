@@ -12,6 +12,7 @@ from bank_support import (
     key,
     mark_code,
     marks,
+    mostly_slow,
     reference,
     variant,
     variants,
@@ -321,7 +322,7 @@ def test_every_family_has_a_peer():
     assert reference("mle-derivation").FAMILIES.keys() == FAMILIES.keys()
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", mostly_slow(FAMILIES, every=5))
 def test_every_drawn_model_against_an_optimiser(family):
     ref = reference("mle-derivation")
     xs = np.array(SAMPLES.get(ref.FAMILIES[family].support, [2, 7, 3, 3]))

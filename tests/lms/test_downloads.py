@@ -123,8 +123,8 @@ def test_canvas_there_and_back(course):
     "layout",
     [
         "{}_assignsubmission_file/hw.py",
-        "{}_assignsubmission_file_/a/hw.py",
-        "{}_assignsubmission_file_hw.py",
+        pytest.param("{}_assignsubmission_file_/a/hw.py", marks=pytest.mark.slow),
+        pytest.param("{}_assignsubmission_file_hw.py", marks=pytest.mark.slow),
     ],
 )
 def test_moodle_there_and_back(course, layout):
