@@ -45,10 +45,3 @@ def test_a_wheel_runs_the_whole_job_with_an_instructors_own_problem(tmp_path):
     report = json.loads(run(etude, "grade", "example", "in", "--json", cwd=course))
     assert [(each["id"], each["points"]) for each in report["students"]] == [("007", 10)]
     assert "9 passed" in run(python, "-m", "pytest", "--grade", "example=in", cwd=course)
-
-
-def test_the_help_imports_nothing_slow():
-    probe = (
-        "import sys, etude.cli; print({'numpy', 'sympy', 'sqlalchemy', 'rich'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"

@@ -1,6 +1,7 @@
 """The errors that users see, and the wording that their messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,6 +15,20 @@ class Missing(EtudeError):
 
 class Closed(EtudeError):
     """What was asked for is no longer allowed, or is not yet."""
+
+
+@contextmanager
+def os_errors() -> Iterator[None]:
+    """Report a file that cannot be read or written as bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise EtudeError(f"{error.filename or 'error'}: {error.strerror or error}.") from error
+
+
+def require_one_of(what: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise EtudeError(f"There is no {what} `{value}`. Choose from: {', '.join(choices)}.")
 
 
 def suggestion(name: str, valid: Iterable[str]) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+AnyPath = str | os.PathLike[str]
+
 
 def write_whole(path: Path, content: bytes) -> None:
     with _draft_of(path) as draft:

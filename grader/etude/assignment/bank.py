@@ -4,6 +4,7 @@ import importlib
 import inspect
 import sys
 import traceback
+import weakref
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -47,6 +48,10 @@ class ProblemBank:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ProblemBank, (self.root,)
+
+    def unload_when_unused(self) -> None:
+        """Drop the course's modules with this bank, so that a process can open any number."""
+        weakref.finalize(self, _unload, self._package)
 
     def find(self, relative: str) -> Path | None:
         """Return the course's file at this path, or else the built-in one."""
@@ -178,3 +183,8 @@ class ProblemBank:
 
 
 _AUTHOR_FOLDERS = ("assignments", "solutions", "templates")
+
+
+def _unload(package: str) -> None:
+    for name in [each for each in sys.modules.copy() if each.partition(".")[0] == package]:
+        del sys.modules[name]

@@ -1,32 +1,23 @@
-"""Commands by which staff rule on deadlines and marks."""
+"""Commands that change deadlines and scores."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from etude.cli.options import AssignmentName, Comment, Feedback, StudentId, Undo
-
-if TYPE_CHECKING:
-    from etude.gradebook.folder import CourseFolder
-
-Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
-Attempts = Annotated[
-    int | None, typer.Option(min=0, help="Hand-ins that the server takes; 0 takes the limit back.")
-]
-
-
-def act(
-    action: str, assignment: str, level: Feedback, *args: object, **options: object
-) -> "CourseFolder":
-    from etude.cli.summary import refresh
-    from etude.course import staff_actions
-    from etude.gradebook.folder import require_course
-
-    course = require_course()
-    students = getattr(staff_actions, action)(course, assignment, *args, **options)
-    if students != []:
-        refresh(course, assignment, students, level, action == "partners")
-    return course
+import etude
+from etude.cli.options import (
+    AssignmentName,
+    Attempts,
+    Comment,
+    Feedback,
+    OptionalStudent,
+    StudentId,
+    StudentIds,
+    Time,
+    Undo,
+)
+from etude.cli.summaries import print_update
+from etude.cli.terminal import say, table
 
 
 def policy(
@@ -43,27 +34,33 @@ def policy(
     minutes: Annotated[
         float | None, typer.Option(min=0, help="Make it a timed exam on the server; 0 undoes that.")
     ] = None,
-    feedback: Feedback = None,
+    feedback: Annotated[
+        Literal["hints", "full", "solutions", "none"] | None,
+        typer.Option(help="How much to tell students; none leaves it to the assignment's file."),
+    ] = None,
 ) -> None:
-    """Show or set an assignment's due date, late penalty, attempts and time allowed."""
-    from etude.cli.terminal import say
-
-    given = {"due": due, "timezone": timezone, "late_penalty": late_penalty, "counts": counts}
-    course = act("set_policy", assignment, feedback, attempts=attempts, minutes=minutes, **given)
-    say(course.policy(assignment).describe())
+    """Show or set the due date, late penalty, attempts, time allowed and level of feedback."""
+    homework = etude.Course().assignment(assignment)
+    now = homework.policy(
+        due=due,
+        timezone=timezone,
+        late_penalty=late_penalty,
+        counts=counts,
+        attempts=attempts,
+        minutes=minutes,
+        feedback=feedback,
+    )
+    say(now.describe())
 
 
 def partners(
-    assignment: AssignmentName,
-    students: Annotated[list[str], typer.Argument(metavar="ID...")],
-    undo: Undo = False,
-    feedback: Feedback = None,
+    assignment: AssignmentName, students: StudentIds, undo: Undo = False, feedback: Feedback = None
 ) -> None:
-    """Let students share a variant, a submission and a mark."""
-    from etude.cli.terminal import say
-
-    act("partners", assignment, feedback, students, undo=undo)
+    """Let students share a variant, a submission and a score."""
+    homework = etude.Course().assignment(assignment).with_feedback(feedback)
+    update = homework.partners(students, undo=undo)
     say(f"{', '.join(students)}: {'each on their own' if undo else 'partners'}.")
+    print_update(update)
 
 
 def extend(
@@ -76,7 +73,8 @@ def extend(
     feedback: Feedback = None,
 ) -> None:
     """Give a student a later due date."""
-    act("extend", assignment, feedback, student, until=until, days=days, undo=undo, comment=comment)
+    homework = etude.Course().assignment(assignment).with_feedback(feedback)
+    print_update(homework.extend(student, until=until, days=days, undo=undo, comment=comment))
 
 
 def excuse(
@@ -87,36 +85,39 @@ def excuse(
     feedback: Feedback = None,
 ) -> None:
     """Excuse a student from an assignment."""
-    act("excuse", assignment, feedback, student, undo=undo, comment=comment)
+    homework = etude.Course().assignment(assignment).with_feedback(feedback)
+    print_update(homework.excuse(student, undo=undo, comment=comment))
 
 
 def void(
     assignment: AssignmentName,
-    variable: Annotated[str, typer.Argument(metavar="PART", help="Its name in the handout.")],
+    part: Annotated[str, typer.Argument(metavar="PART", help="Its name in the handout.")],
     undo: Undo = False,
     comment: Comment = "",
     feedback: Feedback = None,
 ) -> None:
-    """Void a part: everyone who handed in gets its points."""
-    from etude.cli.terminal import say
-
-    act("void", assignment, feedback, variable, undo=undo, comment=comment)
-    say(f"`{variable}` {'counts again' if undo else 'is void'}.")
+    """Give a part's points to everyone who handed in."""
+    homework = etude.Course().assignment(assignment).with_feedback(feedback)
+    homework.void(part, undo=undo, comment=comment)
+    say(f"`{part}` {'counts again' if undo else 'is void'}.")
 
 
 def override(
     assignment: AssignmentName,
     student: StudentId,
-    variable: Annotated[str, typer.Argument(metavar="[PART]", help="Else the total.")] = "",
-    points: Annotated[float | None, typer.Option(min=0)] = None,
+    part: Annotated[str, typer.Argument(metavar="[PART]", help="Without it, the total.")] = "",
+    points: Annotated[float | None, typer.Option(min=0, help="They outlast regrading.")] = None,
     submitted_at: Time = None,
     undo: Undo = False,
     comment: Comment = "",
     feedback: Feedback = None,
 ) -> None:
-    """Set a student's points, or when they handed in. It outlasts any regrading."""
-    given = {"points": points, "submitted_at": submitted_at, "undo": undo, "comment": comment}
-    act("override", assignment, feedback, student, variable, **given)
+    """Set a student's points, or the time at which they handed in."""
+    homework = etude.Course().assignment(assignment).with_feedback(feedback)
+    update = homework.override(
+        student, part, points=points, submitted_at=submitted_at, undo=undo, comment=comment
+    )
+    print_update(update)
 
 
 def withdraw(
@@ -127,19 +128,12 @@ def withdraw(
     comment: Comment = "",
     feedback: Feedback = None,
 ) -> None:
-    """Keep an attempt from counting, such as a file that was graded by mistake."""
-    act("withdraw", assignment, feedback, student, attempt=attempt, undo=undo, comment=comment)
+    """Keep an attempt from counting, such as a file sent by mistake."""
+    homework = etude.Course().assignment(assignment).with_feedback(feedback)
+    print_update(homework.withdraw(student, attempt=attempt, undo=undo, comment=comment))
 
 
-def history(
-    assignment: AssignmentName,
-    student: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
-) -> None:
-    """List every ruling; for one student, also each attempt and each mark that it has had."""
-    from etude.cli.terminal import table
-    from etude.course.history import history
-    from etude.gradebook.folder import require_course
-
-    table(
-        ["when", "student", "what", "by", "comment"], history(require_course(), assignment, student)
-    )
+def history(assignment: AssignmentName, student: OptionalStudent = None) -> None:
+    """List the changes by staff, and one student's attempts."""
+    lines = etude.Course().assignment(assignment).history(student)
+    table(["when", "student", "what", "by", "comment"], lines)

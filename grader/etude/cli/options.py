@@ -12,13 +12,20 @@ Unconfined = Annotated[
     bool, typer.Option("--unconfined", help="Run students' code with all of your own rights.")
 ]
 StudentId = Annotated[str, typer.Argument(metavar="ID")]
+StudentIds = Annotated[list[str], typer.Argument(metavar="ID...")]
+OptionalStudent = Annotated[str | None, typer.Argument(metavar="[ID]", help="One student.")]
+Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
+Attempts = Annotated[
+    int | None, typer.Option(min=0, help="Hand-ins that the server takes; 0 takes the limit back.")
+]
+Column = Annotated[str | None, typer.Option(metavar="HEADER", help="The column of the marks.")]
 Comment = Annotated[
     str, typer.Option(help="Kept in the history. A student sees one on their marks.")
 ]
 Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 Feedback = Annotated[
     Literal["hints", "full", "solutions"] | None,
-    typer.Option(help="How much to tell students; by default the assignment says."),
+    typer.Option(help="How much to tell students; by default, as in `etude policy`."),
 ]
 Worksheet = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Moodle's offline grading worksheet.")

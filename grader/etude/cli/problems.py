@@ -1,22 +1,13 @@
 """Commands that look at problems. All but `new` work without a course."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import etude
 from etude.cli.options import AsJson, Jobs, Unconfined
-from etude.errors import EtudeError
-
-if TYPE_CHECKING:
-    from etude.assignment.bank import ProblemBank
-
-
-def _bank() -> "ProblemBank":
-    from etude.assignment.bank import ProblemBank
-    from etude.gradebook.folder import find_course
-
-    course = find_course()
-    return course.bank if course else ProblemBank()
+from etude.cli.summaries import print_audit
+from etude.cli.terminal import only_json, print_json, progress_bar, say, table
 
 
 def list_(
@@ -24,15 +15,16 @@ def list_(
     markdown: Annotated[bool, typer.Option("--markdown", help="As a page, by topic.")] = False,
 ) -> None:
     """List the problems and assignments."""
-    from etude.cli.terminal import json_output, table
-    from etude.render.outline import catalogue, catalogue_page
+    from etude.course.problems import bank_of, catalogue
+    from etude.gradebook.folder import find_course
+    from etude.render.outline import catalogue_page
 
     if markdown:
-        return print(catalogue_page(_bank()), end="")
-    with json_output(json) as emit:
-        listed = catalogue(_bank())
-        if json:
-            return emit(listed)
+        return print(catalogue_page(bank_of(find_course())), end="")
+    with only_json(json):
+        listed = catalogue(find_course())
+    if json:
+        return print_json(listed)
     rows = [(each["id"], each["title"], ", ".join(each["kinds"])) for each in listed["problems"]]
     table(["problem", "title", "parts"], rows)
     rows = [
@@ -48,27 +40,14 @@ def show(
     solution: Annotated[bool, typer.Option("--solution", help="With answers and working.")] = False,
     json: AsJson = False,
 ) -> None:
-    """Show a problem or an assignment, as drawn."""
-    from etude.assignment.drawing import preview
-    from etude.cli.terminal import json_output, say
-    from etude.render.outline import as_markdown, outline
+    """Show one variant of a problem or an assignment."""
+    from etude.course import problems
+    from etude.gradebook.folder import find_course
+    from etude.render.outline import as_markdown
 
-    if student is not None and seed is not None:
-        raise EtudeError("Give --seed or --student, not both.")
-    with json_output(json) as emit:
-        if student is None:
-            bank = _bank()
-            assigned = preview(bank, name, seed or 0)
-        else:
-            from etude.course.handouts import assignment_for
-            from etude.gradebook.folder import require_course
-
-            course = require_course()
-            bank, assigned = course.bank, assignment_for(course, name, student)
-        problems = [outline(bank, variant, solution) for variant in assigned.variants]
-        if json:
-            return emit({"problems": problems})
-    return say("\n\n".join(map(as_markdown, problems)))
+    with only_json(json):
+        shown = problems.show(find_course(), name, seed=seed, student=student, solution=solution)
+    return print_json({"problems": shown}) if json else say("\n\n".join(map(as_markdown, shown)))
 
 
 def new(
@@ -78,12 +57,7 @@ def new(
     ] = None,
 ) -> None:
     """Start a problem of your own, which already passes its audit."""
-    from etude.cli.terminal import say
-    from etude.course.scaffold import new_problem
-    from etude.gradebook.folder import require_course
-
-    for path in new_problem(require_course(), name, original):
-        say(f"Wrote {path}")
+    say(*(f"Wrote {path}" for path in etude.Course().new_problem(name, original)))
     say(f"Edit these, then try `etude show {name} --solution` and `etude audit {name}`.")
 
 
@@ -96,28 +70,19 @@ def audit(
     jobs: Jobs = None,
     unconfined: Unconfined = False,
 ) -> None:
-    """Test the problems themselves. Exits with 1 on a fault."""
-    from etude import audit as auditing
-    from etude.cli.audit_summary import print_audit
-    from etude.cli.terminal import json_output, progress_bar
+    """Test the problems themselves, and exit with 1 on a fault."""
+    from etude.course.problems import audit
+    from etude.gradebook.folder import find_course
 
-    bank = _bank()
-    names: list[str] = []
-    for name in problems or bank.problem_files:
-        names += bank.assignment(name).problems if name in bank.assignment_files else [name]
-    with json_output(json) as emit:
+    course, names = find_course(), problems or ()
+    with only_json(json):
         with progress_bar() as progress:
-            reports = auditing.audit(
-                bank,
-                list(dict.fromkeys(names)),
-                seeds,
-                confined=not unconfined,
-                jobs=jobs,
-                progress=progress,
+            reports = audit(
+                course, names, seeds=seeds, confined=not unconfined, jobs=jobs, progress=progress
             )
         print_audit(reports)
-        entries = [report.as_json() for report in reports]
-        faults = [fault for entry in entries for fault in entry["faults"]]
-        if json:
-            emit({"problems": entries, "faults": faults})
+    entries = [report.as_json() for report in reports]
+    faults = [fault for entry in entries for fault in entry["faults"]]
+    if json:
+        print_json({"problems": entries, "faults": faults})
     raise typer.Exit(bool(faults))

@@ -1,20 +1,36 @@
-"""Commands that set a course up and hand work out."""
+"""Commands that make a course, keep its class list, and back it up."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from etude.cli.options import AsJson, AssignmentName, Jobs, Undo
-from etude.errors import EtudeError
+import etude
+from etude.cli.options import AsJson, StudentIds, Undo
+from etude.cli.summaries import print_grades
+from etude.cli.terminal import print_json, progress_bar, say, table, warn
+
+
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-demo")) -> None:
+    """Make a course with a simulated class, and grade it."""
+    from etude.course import demo
+
+    homework = demo.make_course(folder).assignment(demo.ASSIGNMENT)
+    root = homework.course.path
+    say(f"A simulated class of {len(demo.STUDENTS)} takes `{homework.name}` in {root}.\n")
+    if not (confined := demo.can_confine()):
+        say("Code cannot be confined on this system. The simulated work is ours, so it runs.")
+    with progress_bar() as progress:
+        handouts = homework.build(progress=progress).folder
+        submissions = demo.hand_in(root)
+        report = homework.grade(submissions, feedback="full", confined=confined, progress=progress)
+    print_grades(report)
+    say(f"Report:   {homework.export('report')}", f"Handouts: {handouts}")
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a new course, with its own secret and an example problem."""
-    from etude.cli.terminal import say
-    from etude.gradebook.folder import create_course
-
-    create_course(folder)
+    etude.Course.create(folder)
     say(f"Made a course in {folder}. In that folder, go on with:\n")
     say("  etude roster FILE    import the class list (columns id, name, email)")
     say("  etude list           see the problems and assignments")
@@ -34,115 +50,34 @@ def roster(
     json: AsJson = False,
 ) -> None:
     """Import or update the class list, and print it."""
-    from etude.cli.terminal import json_output, say, table
-    from etude.gradebook.folder import require_course
-    from etude.roster import merged, read_roster
-
-    store = require_course().store
-    if file:
-        store.save_students(merged(store.students(), read_roster(file), whole))
     listed: dict[str, list[dict[str, str]]] = {"students": [], "inactive": []}
-    for each in store.students():
+    for each in etude.Course().roster(file, whole=whole):
         row = {"id": each.id, "name": each.name, "email": each.email}
         listed["students" if each.active else "inactive"].append(row)
-    with json_output(json) as emit:
-        if json:
-            return emit(listed)
+    if json:
+        return print_json(listed)
     table(["id", "name", "email"], (list(row.values()) for row in listed["students"]))
     if inactive := [row["id"] for row in listed["inactive"]]:
         say(f"Inactive, with their records kept: {', '.join(inactive)}.")
     return say(f"{len(listed['students'])} students.")
 
 
-def drop(
-    students: Annotated[list[str], typer.Argument(metavar="ID...")], undo: Undo = False
-) -> None:
-    """Make students inactive. Their records stay."""
-    from dataclasses import replace
-
-    from etude.cli.terminal import say
-    from etude.gradebook.folder import require_course
-
-    course = require_course()
-    course.store.save_students([replace(each, active=undo) for each in course.students(students)])
+def drop(students: StudentIds, undo: Undo = False) -> None:
+    """Make students inactive, and keep their records."""
+    etude.Course().drop(students, undo=undo)
     say(f"{', '.join(students)}: {'active' if undo else 'inactive'}.")
 
 
-def build(
-    assignment: AssignmentName,
-    format: Annotated[
-        Literal["ipynb", "py", "pdf"], typer.Option(help="A notebook, a script or an exam.")
-    ] = "ipynb",
-    solved: Annotated[bool, typer.Option("--solved", help="Fill in every answer.")] = False,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="By default handouts/ASSIGNMENT, or solved/ASSIGNMENT."),
-    ] = None,
-    student: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this student; may be repeated.")
-    ] = None,
-    versions: Annotated[
-        int | None,
-        typer.Option(min=1, max=1000, help="So many versions, in place of one a student."),
-    ] = None,
-    redraw: Annotated[
-        bool, typer.Option("--redraw", help="Draw new variants, from the files as they are now.")
-    ] = False,
-    problem: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Redraw only this; may be repeated.")
-    ] = None,
-    update: Annotated[
-        bool,
-        typer.Option(
-            "--update",
-            help="Adopt changed points, title, order and limits, and keep everyone's numbers.",
-        ),
-    ] = False,
-    jobs: Jobs = None,
-) -> None:
-    """Write a handout for each student. A variant is drawn once, and then kept."""
-    from etude.assignment.differences import differences
-    from etude.cli.terminal import progress_bar, say, warn
-    from etude.course import handouts
-    from etude.gradebook.folder import require_course
+def backup(file: Annotated[Path, typer.Argument(help="A new zip file.")]) -> None:
+    """Save the whole course in one file, even while it is served."""
+    warn(*etude.Course().backup(file))
+    say(f"Wrote {file}. It holds the secret and students' work, so keep it private.")
 
-    if problem and not redraw:
-        raise EtudeError("--problem chooses what to redraw. Add --redraw.")
-    course = require_course()
-    out = out or course.root / ("solved" if solved else "handouts") / assignment
-    try:
-        with progress_bar() as progress:
-            again = (problem or ()) if redraw else None
-            copies, drawn = handouts.draw_variants(
-                course,
-                assignment,
-                versions=versions,
-                only=student or (),
-                redraw=again,
-                update=update,
-                jobs=jobs,
-                progress=progress,
-            )
-            kept = handouts.write_handouts(
-                course,
-                assignment,
-                copies,
-                out,
-                format=format,
-                solved=solved,
-                jobs=jobs,
-                progress=progress,
-            )
-        say(f"{len(copies)} handouts are in {out} ({drawn} variants newly drawn).")
-    finally:  # an edit may also be why it failed
-        for line in differences(
-            course.context(assignment), course.store.variants(assignment).values()
-        ):
-            warn(line)
-    if (update or redraw) and course.gradebook(assignment).graded():
-        say(f"Stored marks stay as they are until you run `etude grade {assignment}`.")
-    if kept:
-        raise EtudeError(
-            f"{len(kept)} files were not replaced, because someone has edited them; the "
-            f"first is {kept[0]}. Move them away, or choose another folder with --out."
-        )
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="What `etude backup` wrote.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
+) -> None:
+    """Make a course from a backup."""
+    course = etude.Course.restore(file, folder)
+    say(f"Restored {folder}, with {len(course.roster())} students, to {course.database()}.")

@@ -4,14 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
 
 COLOURS = {"graded": "green", "ok": "green", "review": "yellow", "missing": "dim", "blank": "dim"}
 COLOURS |= dict.fromkeys(("unreadable", "error", "wrong"), "red")
@@ -21,20 +15,23 @@ def plain(text: object) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", str(text))
 
 
-def say(text: str = "") -> None:
-    print(plain(text))
+def say(*lines: object) -> None:
+    for line in lines:
+        print(plain(line))
 
 
-def warn(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+def warn(*lines: object) -> None:
+    for line in lines:
+        print(plain(line), file=sys.stderr)
 
 
-@contextmanager
-def json_output(wanted: bool) -> Iterator[Callable[[Any], None]]:
-    """Yield a function that prints JSON. Meanwhile an author's `print` goes to standard error."""
-    real = sys.stdout
-    with redirect_stdout(sys.stderr if wanted else real):
-        yield lambda data: print(json.dumps(data, indent=2, default=_jsonable), file=real)
+def only_json(wanted: bool) -> AbstractContextManager[object]:
+    """If wanted, keep standard output for JSON: even an author's `print` goes to stderr."""
+    return redirect_stdout(sys.stderr if wanted else sys.stdout)
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data, indent=2, default=_jsonable))
 
 
 def _jsonable(value: Any) -> Any:
@@ -42,6 +39,11 @@ def _jsonable(value: Any) -> Any:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box  # slow to import
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for title in header:
         grid.add_column(title, overflow="fold")
@@ -56,6 +58,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     # No refreshing thread, since workers are forked while the bar is up.
     options: Any = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
@@ -68,7 +73,3 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
             bar.update(tasks[stage], completed=done, refresh=done % (total // 200 + 1) == 0)
 
         yield advance
-
-
-def points_text(points: float | None) -> str:
-    return "–" if points is None else f"{round(points, 2):g}"

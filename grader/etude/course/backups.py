@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 
 from etude.errors import EtudeError
+from etude.files import AnyPath
 from etude.gradebook import schema
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.gradebook import in_utc
@@ -58,8 +59,9 @@ class _Contents:
         return None
 
 
-def back_up(course: CourseFolder, target: Path) -> list[str]:
+def back_up(course: CourseFolder, file: AnyPath) -> list[str]:
     """Write the course as it is at one moment, and return warnings. The server may be running."""
+    target = Path(file)
     if target.exists():
         raise EtudeError(f"{target} exists already. Give the backup a new name.")
     contents = _Contents(course.root)

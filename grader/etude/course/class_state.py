@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import get_args
 
 from msgspec import msgpack
 
 from etude.assignment.definition import Level
+from etude.assignment.differences import differences
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants, StudentAssignment
-from etude.errors import EtudeError
+from etude.errors import EtudeError, require_one_of
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import Gradebook
 from etude.grading.results import Result
@@ -111,6 +113,10 @@ class ClassState:
             self.warm_up(count)
         return grade_tasks(self.context, tasks, count, run_options, self.folder / "feedback")
 
+    def differences(self) -> list[str]:
+        """Return a warning's lines, if today's files differ from what was handed out."""
+        return differences(self.context, self.variants_by_owner.values())
+
     def warm_up(self, pages: int) -> None:
         """Derive the keys and cut the font once, before the workers are forked."""
         self.context.for_student(NOBODY, next(iter(self.variants_by_owner.values())))
@@ -130,6 +136,7 @@ def open_class(course: CourseFolder, name: str, feedback: Level | None = None) -
     context, variants_by_owner = course.context(name), course.store.variants(name)
     policy = course.policy(name)
     if feedback := feedback or policy.feedback_level:
+        require_one_of("level of feedback", feedback, get_args(Level))
         context = replace(context, assignment=replace(context.assignment, feedback=feedback))
     if not variants_by_owner:
         raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")

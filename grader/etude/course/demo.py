@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from etude.assignment.student_assignment import StudentAssignment
-from etude.course.class_state import ClassState
+from etude.course.api import Course
+from etude.course.class_state import open_class
 from etude.errors import EtudeError
 from etude.files import write_whole
-from etude.gradebook.folder import CourseFolder, create_course
+from etude.gradebook.folder import require_course
 from etude.problem import Part, code_text
 from etude.render.handout import handout_files, solved_answers
-from etude.roster import read_roster
+from etude.sandbox import Limits, Sandbox, SandboxError
 
 ASSIGNMENT = "midterm-review"
 SLIP = "rate-as-scale"
@@ -31,23 +32,34 @@ STUDENTS = {
 }
 
 
-def make_course(root: Path) -> CourseFolder:
+def make_course(root: Path) -> Course:
     if root.exists() and any(root.iterdir()):
         raise EtudeError(f"{root} is not empty. Delete it, or name another folder.")
-    course = create_course(root)
+    course = Course.create(root)
     with (root / "roster.csv").open("w", newline="", encoding="utf-8") as file:
         rows = [(id, name, f"{id}@example.edu") for id, name in STUDENTS.items()]
         csv.writer(file).writerows([("id", "name", "email"), *rows])
-    course.store.save_students(read_roster(root / "roster.csv"))
+    course.roster(root / "roster.csv")
     return course
 
 
-def hand_in(group: ClassState, folder: Path) -> None:
+def can_confine() -> bool:
+    try:
+        with Sandbox(Limits()) as sandbox:
+            sandbox.start()
+    except SandboxError:
+        return False
+    return True
+
+
+def hand_in(root: Path) -> Path:
+    """Write each student's work into the course at `root`, and return its folder."""
+    state, folder = open_class(require_course(root), ASSIGNMENT), root / "submissions"
     all_assigned = {
-        id: group.context.for_student(group.roster_index.students[id], group.variants_by_owner[id])
+        id: state.context.for_student(state.roster_index.students[id], state.variants_by_owner[id])
         for id in STUDENTS
     }
-    snoop = f"return open({str(group.course.root / '.etude' / 'secret')!r}).read()"
+    snoop = f"return open({str(state.course.root / '.etude' / 'secret')!r}).read()"
     right = {id: solved_answers(assigned) for id, assigned in all_assigned.items()}
     formula = next(
         v
@@ -67,8 +79,9 @@ def hand_in(group: ClassState, folder: Path) -> None:
     }
     for id, answers in work.items():
         assigned = all_assigned["ada" if id == "hana" else id]
-        for name, content in handout_files(group.context.bank, assigned, "ipynb", answers).items():
+        for name, content in handout_files(state.context.bank, assigned, "ipynb", answers).items():
             write_whole(folder / id / name, content)
+    return folder
 
 
 def _parts(assigned: StudentAssignment) -> dict[str, Part]:

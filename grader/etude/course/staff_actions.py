@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from etude.assignment.definition import Assignment, Level
 from etude.assignment.drawing import preview
 from etude.course.decisions import part_of
-from etude.errors import EtudeError, suggestion
+from etude.errors import EtudeError, require_one_of, suggestion
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import read_grade_table
 from etude.scoring import events as ev
@@ -63,6 +63,7 @@ def set_policy(
     if counts:
         new.append(ev.CountedAttempt(counts))
     if feedback:
+        require_one_of("level of feedback", feedback, [*get_args(Level), "none"])
         new.append(ev.FeedbackLevel(None if feedback == "none" else feedback))
     changes_scores = bool(new)
     if attempts is not None:
@@ -82,7 +83,7 @@ def allow(
     extra_minutes: float | None = None,
 ) -> list[str]:
     """Give a student their own attempt limit, or extra time in an exam. 0 takes either back."""
-    policy, id = checked_policy(course, name), _id_of(course, student)
+    policy, id = checked_policy(course, name), course.student(student).id
     _check_limits(attempts, extra_minutes)
     if extra_minutes and not policy.duration:
         raise EtudeError(f"`{name}` is not timed. Give an extension instead.")
@@ -108,6 +109,7 @@ def open_(
 def release(course: CourseFolder, name: str, what: ev.Released, *, undo: bool = False) -> list[str]:
     """Show students their "grades", or the "solutions" too. Handing in ends."""
     checked_policy(course, name)
+    require_one_of("release", what, get_args(ev.Released))
     course.gradebook(name).append([ev.Release(what, undo)])
     return []
 
@@ -116,7 +118,7 @@ def answer_regrade(
     course: CourseFolder, name: str, student: str, part: str, reply: str
 ) -> list[str]:
     """Reply to a student's request for a regrade. To change the mark too, override it."""
-    policy, id = checked_policy(course, name), _id_of(course, student)
+    policy, id = checked_policy(course, name), course.student(student).id
     if not policy.awaits_regrade(id, part):
         raise EtudeError(f"`{id}` has no open request about `{part}`.")
     if not reply.strip():
@@ -152,7 +154,7 @@ def extend(
     """Give a student a later due date: a time, or so many days after the class's."""
     if (until is not None) + (days is not None) + undo != 1:
         raise EtudeError("Give one of --until, --days and --undo.")
-    policy, id, moment = checked_policy(course, name), _id_of(course, student), None
+    policy, id, moment = checked_policy(course, name), course.student(student).id, None
     if (due := policy.due()) is None:
         raise EtudeError(f"`{name}` has no due date. Set it: `etude policy {name} --due`.")
     if until is not None:
@@ -171,7 +173,7 @@ def excuse(
     course: CourseFolder, name: str, student: str, *, undo: bool = False, comment: str = ""
 ) -> list[str]:
     """Excuse a student from the assignment."""
-    policy, id = checked_policy(course, name), _id_of(course, student)
+    policy, id = checked_policy(course, name), course.student(student).id
     course.gradebook(name).append([ev.Excusal(id, undo, comment=comment)])
     return policy.team(id)
 
@@ -207,7 +209,7 @@ def override(
     """Set a student's points for a part or in total, or say when they handed in."""
     if (points is not None) + (submitted_at is not None) + undo != 1:
         raise EtudeError("Give one of --points, --submitted-at and --undo.")
-    policy, id = checked_policy(course, name), _id_of(course, student)
+    policy, id = checked_policy(course, name), course.student(student).id
     gradebook = course.gradebook(name, team := policy.team(id))
     if submitted_at is not None:
         own = _attempts(course, name, id, policy)
@@ -254,7 +256,7 @@ def withdraw(
     comment: str = "",
 ) -> list[str]:
     """Keep an attempt from counting: the one with this number, or else the latest."""
-    policy, id = checked_policy(course, name), _id_of(course, student)
+    policy, id = checked_policy(course, name), course.student(student).id
     own = _attempts(course, name, id, policy)
     if attempt is not None and not 1 <= attempt <= len(own):
         raise EtudeError(f"`{student}` has {len(own)} attempts. `etude history` lists them.")
@@ -266,7 +268,8 @@ def withdraw(
     return policy.team(id)
 
 
-def offer_for_practice(course: CourseFolder, problem: str, undo: bool) -> None:
+def offer_for_practice(course: CourseFolder, problem: str, *, undo: bool = False) -> None:
+    """Let students practise on one of the course's own problems."""
     if problem not in (known := course.bank.problem_files):
         raise EtudeError(f"There is no problem `{problem}`. {suggestion(problem, known)}")
     course.gradebook(COURSE_WIDE).append([ev.PracticeOffer(problem, undo)])
@@ -280,10 +283,6 @@ def require_private(course: CourseFolder, exam: Assignment) -> None:
             f"problem `{public[0]}`. Use problems of your own, or write `allow_built_in = true` "
             f"in your course's assignments/{exam.id}.toml."
         )
-
-
-def _id_of(course: CourseFolder, student: str) -> str:
-    return course.students([student])[0].id
 
 
 def _time(time: Time, local: tzinfo | None, deadline: bool = False) -> datetime:

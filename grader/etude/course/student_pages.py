@@ -15,7 +15,6 @@ from etude.assignment.student_assignment import StudentAssignment
 from etude.assignment.versions import version_of
 from etude.course.background import open_team
 from etude.course.handouts import draw_variants, whole
-from etude.course.staff_actions import open_
 from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
 from etude.practice.copies import PracticeProblem
@@ -32,19 +31,6 @@ NOT_SHOWN = (
     "<p><strong>This problem has a fault, so some of its parts cannot be shown. Tell your "
     "instructor; your work is kept.</strong></p>"
 )
-
-
-def open_assignment(course: CourseFolder, name: str, at: str | None, everyone: bool = True) -> None:
-    """Draw before opening, so that staff are the ones who meet a broken problem.
-
-    Variants that are not drawn now are drawn when their students first ask.
-    """
-    if not _versions(course, name):
-        if everyone or course.assignment(name).versions:
-            draw_variants(course, name, jobs=None if everyone else 1)
-        else:
-            draw_variants(course, name, only=[course.students()[0].id], jobs=1)
-    open_(course, name, at=at)
 
 
 def _versions(course: CourseFolder, name: str) -> list[int]:

@@ -92,6 +92,7 @@ class CourseFolder:
 
     def students(self, only: Sequence[str] = ()) -> list[Student]:
         """Return the active students, or the students with these ids."""
+        only = [only] if isinstance(only, str) else only
         enrolled = {student.id.casefold(): student for student in self.store.students()}
         if not enrolled:
             raise EtudeError("The course has no students. Import them with `etude roster FILE`.")
@@ -106,6 +107,10 @@ class CourseFolder:
         signed = copy(self)
         vars(signed).update(author=author, store=self.store, bank=self.bank)
         return signed
+
+    def student(self, id: str) -> Student:
+        """Return the student with this id, in any letter case."""
+        return self.students([id])[0]
 
     def gradebook(self, assignment: str, only: Sequence[str] | None = None) -> Gradebook:
         return Gradebook(self.store, assignment, only, self.author)
@@ -200,11 +205,13 @@ def find_course(start: Path | None = None) -> CourseFolder | None:
 
 
 def require_course(start: Path | None = None) -> CourseFolder:
+    if start and not start.exists():
+        raise EtudeError(f"There is no folder {start}. `etude init DIR` makes a course.")
     if course := find_course(start):
         return course
     raise EtudeError(
-        "There is no course.toml here or in any folder above. Change to your course's folder, "
-        "or make one with `etude init DIR`."
+        f"There is no course.toml {f'in {start}' if start else 'here'} or in any folder above. "
+        "Change to your course's folder, or make one with `etude init DIR`."
     )
 
 

@@ -1,23 +1,13 @@
 """A class's marks as pytest items. Nothing is stored."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from etude.assignment.differences import differences
-from etude.course.class_state import RunOptions, open_class
-from etude.course.uploads import open_uploads
-from etude.errors import EtudeError
-from etude.gradebook.folder import require_course
+from etude import Course, EtudeError
 from etude.grading.results import Result
-from etude.render.feedback_texts import staff_explanation
-from etude.scoring.scores import Attempt, with_overrides
-from etude.submissions.intake import load
-from etude.workers.tasks import AttemptToGrade
 
 LONGEST_FAILURE = 400
 WHOLE_SUBMISSION = "submission"
@@ -51,10 +41,7 @@ class _Part(pytest.Item):
             ("points", part.points),
             ("max_points", round(part.max_points, 6)),
         ]
-        state = self.run.group
-        assigned = state.for_student(self.run.scripts[self.student]) if part.mark.mistake else None
-        why = staff_explanation(state.course.bank, assigned.variants if assigned else (), part)
-        cause = " ".join(why.split())[:LONGEST_FAILURE]
+        cause = " ".join(self.run.read.explanation(self.student, part).split())[:LONGEST_FAILURE]
         if part.points is None:
             pytest.skip(f"{part.mark.verdict}: {cause}")
         if part.mark.verdict != "correct":
@@ -69,14 +56,6 @@ class _Part(pytest.Item):
         return self.path, 0, f"{self.student} {self.name}"
 
 
-@contextmanager
-def _as_usage_errors() -> Iterator[None]:
-    try:
-        yield
-    except EtudeError as error:
-        raise pytest.UsageError(str(error)) from error
-
-
 class GradingRun:
     """Takes the place of pytest's own collection, so that no file of a student's is imported."""
 
@@ -85,40 +64,32 @@ class GradingRun:
         if not path:
             raise pytest.UsageError("--grade takes ASSIGNMENT=PATH, as in --grade warmup=handed-in")
         self.config = config
-        self.path = config.invocation_params.dir / Path(path).expanduser()
-        self.scripts: dict[str, AttemptToGrade] = {}
+        self.name = name
+        self.selected: list[str] = []
         self.results: dict[str, Result] = {}
-        self.wanted: list[str] = []
-        self.unmatched: Mapping[str, str] = {}
-        with _as_usage_errors():
-            self.group = open_class(require_course(config.invocation_params.dir), name)
+        here = config.invocation_params.dir
+        try:
+            self.read = Course(here).assignment(name).dry_run(here / Path(path).expanduser())
+            self.parts = {id: self.read.parts(id) for id in sorted(self.read.attempts)}
+        except EtudeError as error:
+            raise pytest.UsageError(str(error)) from error
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
-        with _as_usage_errors(), open_uploads(self.group, self.path) as (group, download, _):
-            self.group, self.unmatched = group, download.unmatched
-            for upload in download.uploads:  # oldest first, so a student's latest stays
-                submission = load(upload.entries)
-                attempt = Attempt(0, upload.students[0], submission.digest, None, False)
-                script = group.script(attempt, submission)
-                self.scripts |= dict.fromkeys(group.policy.team(attempt.student), script)
-            items = [item for id in sorted(self.scripts) for item in self._items(session, id)]
+        items = [item for id in self.parts for item in self._items(session, id)]
         hook = self.config.hook
         hook.pytest_collectreport(report=pytest.CollectReport("", "passed", None, [*items]))
         for item in items:
             hook.pytest_itemcollected(item=item)
         hook.pytest_collection_modifyitems(session=session, config=self.config, items=items)
         session.items, session.testscollected = [*items], len(items)
-        self.wanted = list(dict.fromkeys(item.student for item in items))
+        self.selected = list(dict.fromkeys(item.student for item in items))
         hook.pytest_collection_finish(session=session)
         return True
 
     def _items(self, session: pytest.Session, id: str) -> Iterator[_Part]:
-        parent = _Student.from_parent(session, name=id, nodeid=f"{self.group.name}/{id}")
-        parts = [(WHOLE_SUBMISSION, "")]
-        if assigned := self.group.for_student(self.scripts[id]):
-            parts = [(p.variable(name), p.problem.id) for p, name, _ in assigned.parts()]
-        for variable, problem in parts:
+        parent = _Student.from_parent(session, name=id, nodeid=f"{self.name}/{id}")
+        for variable, problem in self.parts[id] or [(WHOLE_SUBMISSION, "")]:
             item = _Part.from_parent(parent, name=variable, run=self, student=id)
             item.extra_keyword_matches.update([problem, problem.replace("-", "_")])
             yield item
@@ -126,34 +97,24 @@ class GradingRun:
     def result_of(self, student: str) -> Result:
         """Grade all the selected students when the first is asked for, on every core."""
         if not self.results:
-            group, run_options = self.group, RunOptions(confined=not self.config.option.unconfined)
-            tasks = (
-                replace(group.task(id, [self.scripts[id]]), with_pages=False) for id in self.wanted
-            )
+            confined = not self.config.option.unconfined
             try:
-                group.require_sandbox(run_options)
-                for id, done in zip(
-                    self.wanted, group.run(tasks, len(self.wanted), run_options), strict=True
-                ):
-                    self.results[id] = with_overrides(done.results[0], id, group.policy)
+                self.results = self.read.grade(self.selected, confined=confined)
             except EtudeError as error:
                 pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
         return self.results[student]
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        terminalreporter.section(f"scores on {self.group.name}")
-        students = self.group.roster_index.students
-        width = max(map(len, students), default=0)
+        terminalreporter.section(f"scores on {self.name}")
+        width = max(map(len, self.results), default=0)
         for id, result in self.results.items():
             points = "–" if result.points is None else f"{round(result.points, 2):g}"
             flag = f"  {result.flag.cause!r}" if result.flag else ""
             score = f"{points:>6} / {result.max_points:g}"
             terminalreporter.line(f"{id:<{width}}  {score}  {result.status}{flag}")
-        if missing := [
-            id for id, each in students.items() if each.active and id not in self.scripts
-        ]:
-            terminalreporter.line(f"missing: {', '.join(missing)}")
-        for name, reason in self.unmatched.items():
+        if self.read.missing:
+            terminalreporter.line(f"missing: {', '.join(self.read.missing)}")
+        for name, reason in self.read.unmatched.items():
             terminalreporter.line(f"unmatched: {name!r}: {reason}")
-        for line in differences(self.group.context, self.group.variants_by_owner.values()):
+        for line in self.read.state.differences():
             terminalreporter.line(line)

@@ -5,17 +5,21 @@ from collections import Counter
 from flask import Blueprint, abort, g, render_template, request
 from werkzeug import Response
 
-from etude.course import feedback, practice_offers, review_page, staff, student_pages
+from etude.course import feedback, practice_offers, review_page, student_pages
 from etude.course.access import Access, access_to
+from etude.course.exports import FILE_NAMES, Target
 from etude.course.history import history
 from etude.course.staff_actions import COURSE_WIDE
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.roster import file_name
 from etude.web.server.context import download, server
+from etude.web.server.staff_calls import exported, homework
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
 STUDENT = "/<name>/students/<student_id:student>"
+_OFFERED: tuple[Target, ...] = ("csv", "xlsx", "canvas", "moodle")
+EXPORTS = {FILE_NAMES[to]: to for to in _OFFERED}
 # The report is a page of its own, with its styles and figures inside it.
 _REPORT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:; "
@@ -60,7 +64,7 @@ def assignment(name: str) -> str:
     course = server().course
     policy, grades = course.policy(name), None
     if name in course.store.handed_out():
-        grades = server().ask(staff.table, name)
+        grades = homework(name).scores()
     marking = jobs.waiting(course.store, name)
     states = {
         own.student: "marking" if own.student in marking else own.status
@@ -75,21 +79,21 @@ def assignment(name: str) -> str:
         counts=Counter(states.values()),
         attempts=course.gradebook(name).attempts(),
         requests=policy.open_regrades(),
-        exports=staff.EXPORTS,
+        exports=EXPORTS,
     )
 
 
 @pages.get("/<name>/report")
 def report(name: str) -> Response:
     headers = {"Content-Security-Policy": _REPORT_POLICY}
-    return Response(server().ask(staff.report, name), mimetype="text/html", headers=headers)
+    return Response(exported(name, "report"), mimetype="text/html", headers=headers)
 
 
 @pages.get("/<name>/exports/<file>")
 def export(name: str, file: str) -> Response:
-    if file not in staff.EXPORTS:
+    if file not in EXPORTS:
         abort(404)
-    return download(f"{name}-{file}", server().ask(staff.export, name, file))
+    return download(f"{name}-{file}", exported(name, EXPORTS[file]))
 
 
 def _access(name: str, student: str) -> Access:

@@ -1,34 +1,23 @@
-"""What staff decide. Each form makes the call that the command line makes."""
+"""What staff decide. Each form calls `etude.Course`, as the command line does."""
 
-from collections.abc import Callable
 from itertools import cycle
-from typing import Any, Concatenate, ParamSpec
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from etude.course import feedback, review_page, staff, staff_actions, student_pages
+from etude.course import feedback, review_page
+from etude.course.api import Course
 from etude.course.decisions import Remedy
 from etude.errors import EtudeError
 from etude.gradebook import jobs
-from etude.gradebook.folder import CourseFolder
 from etude.scoring.events import Released
 from etude.web.context import whole_number
 from etude.web.server.context import amount, person, server, text
 from etude.web.server.staff import STUDENT, require_assignment
+from etude.web.server.staff_calls import homework
 
-P = ParamSpec("P")
-pages = Blueprint("ruling", __name__, url_prefix="/staff")
+pages = Blueprint("staff_forms", __name__, url_prefix="/staff")
 pages.before_request(require_assignment)
-
-
-def _rule(
-    name: str,
-    ruling: Callable[Concatenate[CourseFolder, str, P], Any],
-    *args: P.args,
-    **kwargs: P.kwargs,
-) -> None:
-    server().ask(staff.rule, person().id, name, ruling, *args, **kwargs)
 
 
 def _done(words: str, name: str, student: str | None = None) -> Response:
@@ -42,7 +31,7 @@ def _undo() -> bool:
 
 
 def _changed(name: str) -> bool:
-    """Only what was edited is ruled on, so that a stale page takes back nobody else's ruling."""
+    """Only what was edited is stored, so that a stale page undoes nobody else's change."""
     return name in request.form and text(name) != text(f"{name}-was")
 
 
@@ -53,41 +42,35 @@ def _limits() -> tuple[int | None, float | None]:
 
 @pages.post("/practice")
 def offer() -> Response:
-    staff_actions.offer_for_practice(
-        server().course.signed_by(person().id), text("problem"), _undo()
-    )
+    Course(server().course.root, author=person().id).offer(text("problem"), undo=_undo())
     return redirect(url_for("staff.home", _anchor="practice"), 303)
 
 
 @pages.post("/<name>/open")
 def open_(name: str) -> Response:
+    homework(name).open(at=text("at") or None, undo=_undo(), draw_all=False)
     if _undo():
-        _rule(name, staff_actions.open_, undo=True)
         return _done("Students no longer see it.", name)
-    _rule(name, student_pages.open_assignment, text("at") or None, everyone=False)
     return _done("It will open then." if text("at") else "It is open.", name)
 
 
 @pages.post("/<name>/policy")
 def policy(name: str) -> Response:
-    due = text("due") or "none" if _changed("due") else None
-    penalty = amount("penalty") or 0 if _changed("penalty") else None
-    counts = text("counts") if _changed("counts") else None
-    zone = text("timezone") if _changed("timezone") else None
     attempts, minutes = _limits()
-    given: dict[str, Any] = {
-        "due": due,
-        "timezone": zone,
-        "late_penalty": penalty,
-        "counts": counts,
-    }
-    _rule(name, staff_actions.set_policy, attempts=attempts, minutes=minutes, **given)
+    homework(name).policy(
+        due=text("due") or "none" if _changed("due") else None,
+        timezone=text("timezone") if _changed("timezone") else None,
+        late_penalty=amount("penalty") or 0 if _changed("penalty") else None,
+        counts=text("counts") if _changed("counts") else None,
+        attempts=attempts,
+        minutes=minutes,
+    )
     return _done("The rules are saved.", name)
 
 
 @pages.post("/<name>/release/<any(grades, solutions):what>")
 def release(name: str, what: Released) -> Response:
-    _rule(name, staff_actions.release, what, undo=_undo())
+    homework(name).release(what, undo=_undo())
     return _done(f"The {what} are {'hidden again' if _undo() else 'released'}.", name)
 
 
@@ -100,17 +83,15 @@ def mark_again(name: str) -> Response:
 @pages.post(f"{STUDENT}/allow")
 def allow(name: str, student: str) -> Response:
     attempts, minutes = _limits()
-    _rule(name, staff_actions.allow, student, attempts=attempts, extra_minutes=minutes)
+    homework(name).allow(student, attempts=attempts, extra_minutes=minutes)
     if _changed("until"):
-        _rule(
-            name, staff_actions.extend, student, until=text("until") or None, undo=not text("until")
-        )
+        homework(name).extend(student, until=text("until") or None, undo=not text("until"))
     return _done("The allowances are saved.", name, student)
 
 
 @pages.post(f"{STUDENT}/excuse")
 def excuse(name: str, student: str) -> Response:
-    _rule(name, staff_actions.excuse, student, undo=_undo())
+    homework(name).excuse(student, undo=_undo())
     return _done("No longer excused." if _undo() else "Excused.", name, student)
 
 
@@ -118,25 +99,16 @@ def excuse(name: str, student: str) -> Response:
 def override(name: str, student: str) -> Response:
     if (points := None if _undo() else amount("points")) is None and not _undo():
         raise EtudeError("Give the points.")
-    about = student, text("part")
-    _rule(
-        name, staff_actions.override, *about, points=points, undo=_undo(), comment=text("comment")
-    )
+    part, comment = text("part"), text("comment")
+    homework(name).override(student, part, points=points, undo=_undo(), comment=comment)
     return _done("The override is taken back." if _undo() else "The mark is set.", name, student)
 
 
 @pages.post(f"{STUDENT}/regrade")
 def answer(name: str, student: str) -> Response:
     if (points := amount("points")) is not None:
-        _rule(
-            name,
-            staff_actions.override,
-            student,
-            text("part"),
-            points=points,
-            comment=text("comment"),
-        )
-    _rule(name, staff_actions.answer_regrade, student, text("part"), text("comment"))
+        homework(name).override(student, text("part"), points=points, comment=text("comment"))
+    homework(name).answer_regrade(student, text("part"), text("comment"))
     return _done("The request is answered.", name, student)
 
 

@@ -1,0 +1,210 @@
+"""Commands that take an assignment from its handouts to its exported grades."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import etude
+from etude.cli.options import (
+    AsJson,
+    AssignmentName,
+    Column,
+    Comment,
+    Feedback,
+    Jobs,
+    OptionalStudent,
+    Unconfined,
+    Worksheet,
+)
+from etude.cli.summaries import print_cases, print_grades, print_update
+from etude.cli.terminal import only_json, print_json, progress_bar, say, warn
+from etude.errors import EtudeError
+
+
+def build(
+    assignment: AssignmentName,
+    format: Annotated[
+        Literal["ipynb", "py", "pdf"], typer.Option(help="A notebook, a script or an exam.")
+    ] = "ipynb",
+    solved: Annotated[bool, typer.Option("--solved", help="Fill in every answer.")] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="By default handouts/ASSIGNMENT, or solved/ASSIGNMENT."),
+    ] = None,
+    student: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this student; may be repeated.")
+    ] = None,
+    versions: Annotated[
+        int | None, typer.Option(min=1, help="So many versions, in place of one a student.")
+    ] = None,
+    redraw: Annotated[
+        bool, typer.Option("--redraw", help="Draw new variants, from the files as they are now.")
+    ] = False,
+    problem: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Redraw only this; may be repeated.")
+    ] = None,
+    update: Annotated[
+        bool,
+        typer.Option(
+            "--update",
+            help="Adopt changed points, title, order and limits, and keep everyone's numbers.",
+        ),
+    ] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Write a handout for each student, with their own variant."""
+    homework = etude.Course().assignment(assignment)
+    with progress_bar() as progress:
+        built = homework.build(
+            out,
+            format=format,
+            solved=solved,
+            students=student or (),
+            versions=versions,
+            redraw=redraw,
+            problems=problem or (),
+            update=update,
+            jobs=jobs,
+            progress=progress,
+        )
+    say(f"{built.handouts} handouts are in {built.folder} ({built.drawn} variants newly drawn).")
+    warn(*built.warnings)
+    if built.needs_grading:
+        say(f"Stored marks stay as they are until you run `etude grade {assignment}`.")
+
+
+def grade(
+    assignment: AssignmentName,
+    path: Annotated[
+        Path | None, typer.Argument(help="A folder or zip. Without it, regrade what is stored.")
+    ] = None,
+    json: AsJson = False,
+    jobs: Jobs = None,
+    feedback: Feedback = None,
+    worksheet: Worksheet = None,
+    submitted_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When these files were handed in.")
+    ] = None,
+    as_new: Annotated[
+        bool, typer.Option("--as-new", help="Let these files count, even if they were replaced.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Grade submissions, and write feedback pages and grades.csv."""
+    homework = etude.Course().assignment(assignment)
+    with only_json(json):
+        with progress_bar() as progress:
+            report = homework.grade(
+                path,
+                feedback=feedback,
+                worksheet=worksheet,
+                submitted_at=submitted_at,
+                as_new=as_new,
+                confined=not unconfined,
+                jobs=jobs,
+                scheduler=scheduler,
+                all_feedback=json,
+                progress=progress,
+            )
+        print_grades(report)
+    if json:
+        print_json(report.as_json())
+
+
+def review(
+    assignment: AssignmentName,
+    student: OptionalStudent = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the student's stored files here.")
+    ] = None,
+) -> None:
+    """List what awaits a person, grouped by cause or by answer."""
+    homework = etude.Course().assignment(assignment)
+    if not out:
+        print_cases(homework, homework.review(student))
+    elif student:
+        say(*homework.save_submission(student, out))
+    else:
+        raise EtudeError("Say whose files to write: `etude review ASSIGNMENT ID --out DIR`.")
+
+
+def decide(
+    assignment: AssignmentName,
+    student: OptionalStudent = None,
+    part: Annotated[str | None, typer.Argument(help="The part, as `review` names it.")] = None,
+    case: Annotated[
+        str | None, typer.Option(help="Settle a whole case, as `review` names it.")
+    ] = None,
+    points: Annotated[float | None, typer.Option(help="Give the part these points.")] = None,
+    percent: Annotated[float | None, typer.Option(help="Give it this share of its points.")] = None,
+    read_as: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT", help="Mark the part as if this answer or code had been typed."
+        ),
+    ] = None,
+    corrected: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Mark this corrected copy of the notebook or script."),
+    ] = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Let a flagged file count.")] = False,
+    version: Annotated[int | None, typer.Option(help="The version that the file answers.")] = None,
+    comment: Comment = "",
+    feedback: Feedback = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Settle what awaits a person, and grade that work again."""
+    homework = etude.Course().assignment(assignment)
+    update = homework.decide(
+        student,
+        part,
+        case=case,
+        points=points,
+        percent=percent,
+        read_as=read_as,
+        corrected=corrected,
+        accept=accept,
+        version=version,
+        comment=comment,
+        feedback=feedback,
+        confined=not unconfined,
+    )
+    print_update(update)
+
+
+def import_marks(
+    name: Annotated[str, typer.Argument(help="An assignment, or a new name for the exam.")],
+    file: Annotated[Path, typer.Argument(help="A spreadsheet with ids and marks.")],
+    out_of: Annotated[float | None, typer.Option(help="Points possible.")] = None,
+    column: Column = None,
+) -> None:
+    """Import the marks of a paper exam from a spreadsheet."""
+    count = etude.Course().import_marks(name, file, out_of=out_of, column=column)
+    say(f"Imported {count} marks. `etude export {name} --to ...` sends them on.")
+
+
+def export(
+    assignment: AssignmentName,
+    to: Annotated[
+        Literal["csv", "xlsx", "canvas", "moodle", "feedback", "report", "gradescope"],
+        typer.Option(help="What to write."),
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="By default, in grades/.")
+    ] = None,
+    worksheet: Worksheet = None,
+    column: Column = None,
+    feedback: Feedback = None,
+) -> None:
+    """Write grades for an LMS, the feedback pages, a class report or a Gradescope autograder."""
+    homework = etude.Course().assignment(assignment)
+    written = homework.write_export(to, out, worksheet=worksheet, column=column, feedback=feedback)
+    if written.feedback_level:
+        say(f"Feedback level: {written.feedback_level}.")
+    warn(*written.warnings)
+    count = "" if written.students is None else f", for {len(written.students)} students"
+    say(f"Wrote {written.path}{count}.")

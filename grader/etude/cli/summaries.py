@@ -1,0 +1,144 @@
+"""Printing what the commands return: grades, changes, review cases and audits."""
+
+from __future__ import annotations
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from etude.cli.terminal import say, table, warn
+
+if TYPE_CHECKING:
+    from etude.audit import Report
+    from etude.course.api import CourseAssignment
+    from etude.course.records import GradeReport, MarkChange, Update
+    from etude.course.review import Case
+    from etude.grading.results import PartResult
+
+MOST_STUDENTS_LISTED = 40
+MOST_FAULTS = 3  # shown for each check of each problem
+HOW_TO_DECIDE = """\
+  etude decide {0} ID PART --points N, or --read-as TEXT
+  etude decide {0} ID --corrected FILE, after `etude review {0} ID --out DIR`
+  etude decide {0} ID --accept, or --version N
+  etude decide {0} --case CASE --points N, or --percent N, --read-as TEXT or --accept
+  etude override {0} ID --submitted-at TIME
+  etude grade {0}, once a cause is fixed"""
+
+
+def _points(points: float | None) -> str:
+    return "–" if points is None else f"{round(points, 2):g}"
+
+
+def print_grades(report: GradeReport) -> None:
+    scores = report.table.scores
+    say("")
+    if len(scores) <= MOST_STUDENTS_LISTED:
+        rows = [
+            (student.id, student.name, score.status, _points(score.points), " ".join(score.notes))
+            for student, score in report.table.rows
+        ]
+        table(["id", "name", "status", f"of {report.max_points:g}", ""], rows)
+    by_variable = defaultdict(list)
+    for part in (part for score in scores for part in score.parts):
+        if part.mark.credit is not None:
+            by_variable[part.variable].append(part)
+    if by_variable:
+        table(["part", "mean", "right", "commonest mistake"], map(_part_row, by_variable.values()))
+    statuses = Counter[str](score.status for score in scores)
+    line = "{graded} graded, {review} in review, {missing} missing".format_map(statuses)
+    line += f", {statuses['excused']} excused." if statuses["excused"] else "."
+    if totals := [score.final for score in scores if score.final is not None]:
+        line += f" Mean {statistics.fmean(totals):.1f}, median {statistics.median(totals):.1f}"
+        line += f" of {report.max_points:g}."
+    say(line)
+    if statuses["review"]:
+        say(f"`etude review {report.assignment}` lists what awaits a person.")
+    _print_changes(report.changes)
+    warn(*report.warnings)
+    say(f"Grades:   {report.folder / 'grades.csv'}")
+    say(f"Feedback: {report.folder / 'feedback'} (level: {report.feedback_level})")
+
+
+def _part_row(parts: Sequence[PartResult]) -> tuple[str, str, str, str]:
+    mean = statistics.fmean(part.mark.credit or 0 for part in parts)
+    right = sum(part.mark.verdict == "correct" for part in parts)
+    mistakes = Counter(part.mark.mistake for part in parts if part.mark.mistake)
+    commonest = "".join(f"{name} ({count})" for name, count in mistakes.most_common(1))
+    return parts[0].variable, f"{mean:.0%}", f"{right}/{len(parts)}", commonest
+
+
+def print_update(update: Update) -> None:
+    _print_changes(update.changes)
+    for score in update.scores:
+        total = f"{_points(score.points)} points of {update.max_points:g}"
+        say(" ".join([f"{score.student}: {score.status}, {total}.", *score.notes]))
+
+
+def _print_changes(changes: Sequence[MarkChange]) -> None:
+    if changes:
+        say(f"\nMarks changed for {len({change.id for change in changes})} students:\n")
+        rows = [
+            (each.id, each.variable, _points(each.before), _points(each.after), each.why[:200])
+            for each in changes
+        ]
+        table(["id", "part", "was", "now", "why"], rows)
+
+
+def print_cases(homework: CourseAssignment, cases: Sequence[Case]) -> None:
+    for case in cases:
+        lines = (line.replace("\n", "\n    ") for line in _case_lines(case))
+        say(f"Case {case.id}, " + "\n  ".join(lines), "")
+    policy = homework.policy()
+    waiting = {id for case in cases for first in case.by_student for id in policy.team(first)}
+    say(f"{len(waiting)} students await a person.")
+    if cases:
+        say(f"Their pages are in {homework.course.path / 'grades' / homework.name / 'feedback'}.")
+        say(HOW_TO_DECIDE.format(homework.name))
+
+
+def _case_lines(case: Case) -> Iterator[str]:
+    students, first = case.by_student, case.items[0].result
+    if case.kind == "cause":
+        yield f"not marked: {case.cause}"
+        for student, items in students.items():
+            yield f"{student}: {', '.join(item.variable for item in items)}"
+            yield from (f"  {each}" for each in case.details(student))
+        return
+    subject = f"{first.variable} (of {first.max_points:g})" if first else "flagged"
+    yield f"{subject}: {case.cause}"
+    yield f"students: {', '.join(students)}"
+    if first:
+        yield from (f"wrote: {each}" for each in [first.mark.typed, *case.spellings[1:]] if each)
+    yield from (f"rubric, {points:g}: {text}" for text, points in case.rubric)
+    if case.model_answer:
+        yield f"model answer: {case.model_answer}"
+
+
+def print_audit(reports: Sequence[Report]) -> None:
+    rows = [
+        (
+            report.problem,
+            "wrong" if report.faults else "ok",
+            f"{report.variants}/{report.seeds}",
+            f"{report.mutants - len(report.survivors)}/{report.mutants}" if report.mutants else "",
+        )
+        for report in reports
+    ]
+    table(["problem", "state", "distinct variants", "mutants caught"], rows)
+    for report in reports:
+        for survivor in report.survivors:
+            say(f"{report.problem}: a mutant survives in {survivor}")
+        for note in report.notes:
+            say(f"{report.problem}: note: {note}")
+    for report in reports:
+        seen: Counter[str] = Counter()
+        for fault in report.faults:
+            seen[fault.check] += 1
+            if seen[fault.check] <= MOST_FAULTS:
+                say(f"FAULT {report.problem}, seed {fault.seed} ({fault.check}): {fault.cause}")
+        for check, count in seen.items():
+            if count > MOST_FAULTS:
+                say(f"FAULT {report.problem}: {count - MOST_FAULTS} more ({check}) in --json.")
+    say(f"{sum(len(report.faults) for report in reports)} faults in {len(reports)} problems.")

@@ -1,0 +1,201 @@
+"""`etude.Course`, the public interface. docs/api.md describes it.
+
+Each method is a plain function from a file beside this one, which takes the course's folder as its
+first argument. The folder is opened anew for each call, so no call sees an outdated course.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
+
+from etude.assignment.definition import Level
+from etude.course import (
+    backups,
+    builds,
+    dry_run,
+    exports,
+    history,
+    marks,
+    people,
+    problems,
+    review_actions,
+    staff_actions,
+)
+from etude.course.records import Update
+from etude.errors import EtudeError, os_errors, require_one_of
+from etude.files import AnyPath
+from etude.gradebook.folder import CourseFolder, create_course, require_course
+from etude.gradebook.table import read_grade_table
+from etude.scoring.policy import Policy
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _on_course(
+    function: Callable[Concatenate[CourseFolder, P], T],
+) -> Callable[Concatenate["Course", P], T]:
+    """Make a method of `Course` from a function that takes the folder."""
+
+    @wraps(function)
+    def method(self: "Course", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self._open() as folder:
+            return function(folder, *args, **kwargs)
+
+    return method
+
+
+def _on_assignment(
+    function: Callable[Concatenate[CourseFolder, str, P], T],
+) -> Callable[Concatenate["CourseAssignment", P], T]:
+    """Make a method of `CourseAssignment` from a function that takes the folder and its name."""
+
+    def method(self: "CourseAssignment", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        with self.course._open() as folder:
+            return function(folder, self.name, *args, **kwargs)
+
+    return _documented_as(function, method)
+
+
+def _action(
+    function: Callable[Concatenate[CourseFolder, str, P], Sequence[str] | None],
+    regrade: bool = False,
+) -> Callable[Concatenate["CourseAssignment", P], Update]:
+    """As `_on_assignment`, for a change of scores. The function returns whose, or None for all."""
+
+    def method(self: "CourseAssignment", /, *args: P.args, **kwargs: P.kwargs) -> Update:
+        with self.course._open() as folder:
+            students = function(folder, self.name, *args, **kwargs)
+            if not self.course.updates_files:
+                return Update()
+            return marks.update(folder, self.name, students, self.feedback, regrade=regrade)
+
+    return _documented_as(function, method, returns=Update)
+
+
+def _documented_as(function: Callable[..., Any], method: Any, returns: type | None = None) -> Any:
+    """Let `help()` show the function's docstring, and the arguments that a caller gives."""
+    signature = inspect.signature(partial(function, None))
+    method.__signature__ = signature.replace(return_annotation=returns) if returns else signature
+    return wraps(function)(method)
+
+
+class Course:
+    """A course folder: the one at `path`, or else the current folder or the nearest above it.
+
+    `author` is the name under which the history records changes; by default, your login name.
+    Without `updates_files`, a change in the gradebook leaves grades/ as it is until the next
+    `grade`. The server, which makes its pages when they are asked for, works in that way.
+    """
+
+    def __init__(
+        self, path: AnyPath | None = None, *, author: str = "", updates_files: bool = True
+    ) -> None:
+        with os_errors():
+            self.path = require_course(None if path is None else Path(path)).root
+        self.author, self.updates_files = author, updates_files
+
+    def __repr__(self) -> str:
+        return f"Course({str(self.path)!r})"
+
+    @contextmanager
+    def _open(self) -> Iterator[CourseFolder]:
+        with os_errors():
+            folder = require_course(self.path)
+            if folder.root != self.path:
+                raise EtudeError(f"{self.path / 'course.toml'} is gone. Put it back.")
+            folder = replace(folder, author=self.author)
+            folder.bank.unload_when_unused()
+            yield folder
+
+    @classmethod
+    def create(cls, path: AnyPath) -> Self:
+        """Make a new course, with its own secret and an example problem."""
+        with os_errors():
+            return cls(create_course(Path(path)).root)
+
+    @classmethod
+    def restore(cls, backup: AnyPath, path: AnyPath) -> Self:
+        """Make a course in a new folder, from the file that `backup` wrote."""
+        with os_errors():
+            return cls(backups.restore(Path(backup), Path(path)).root)
+
+    def assignment(self, name: str) -> "CourseAssignment":
+        """Return an assignment, or an exam whose marks were imported."""
+        with self._open() as folder:
+            if not folder.has_assignment(name):
+                staff_actions.checked_policy(folder, name)
+        return CourseAssignment(self, name)
+
+    def database(self) -> str:
+        """Say where the gradebook is: a SQLite file, or a PostgreSQL URL without its password."""
+        with self._open() as folder:
+            return folder.store.name
+
+    student = _on_course(CourseFolder.student)
+    roster = _on_course(people.roster)
+    drop = _on_course(people.drop)
+    links = _on_course(people.links)
+    catalogue = _on_course(problems.catalogue)
+    show = _on_course(problems.show)
+    new_problem = _on_course(problems.new_problem)
+    audit = _on_course(problems.audit)
+    offer = _on_course(staff_actions.offer_for_practice)
+    import_marks = _on_course(marks.import_marks)
+    backup = _on_course(backups.back_up)
+
+
+@dataclass(frozen=True)
+class CourseAssignment:
+    """One assignment of a course. `Course.assignment` returns it."""
+
+    course: Course
+    name: str
+    feedback: Level | None = None
+
+    def with_feedback(self, level: Level | None) -> Self:
+        """Return a copy whose changes to the gradebook rewrite the pages at this level."""
+        if level:
+            require_one_of("level of feedback", level, get_args(Level))
+        return replace(self, feedback=level)
+
+    def policy(self, **changes: Any) -> Policy:
+        """Return the policy, after making any changes.
+
+        These are `due`, `timezone`, `late_penalty`, `counts`, `attempts`, `minutes` and `feedback`.
+        """
+        self._set_policy(**changes)
+        with self.course._open() as folder:
+            return folder.policy(self.name)
+
+    def export(self, to: exports.Target, out: AnyPath | None = None, **options: Any) -> Path:
+        """As `write_export`, and return only the path."""
+        return self.write_export(to, out, **options).path
+
+    build = _on_assignment(builds.build)
+    grade = _on_assignment(marks.grade)
+    dry_run = _on_assignment(dry_run.dry_run)
+    scores = _on_assignment(read_grade_table)
+    write_export = _on_assignment(exports.write_export)
+
+    review = _on_assignment(review_actions.review)
+    save_submission = _on_assignment(review_actions.save_submission)
+    decide = _on_assignment(review_actions.decide)
+
+    _set_policy = _action(staff_actions.set_policy)
+    partners = _action(staff_actions.partners, regrade=True)  # they now share a variant
+    extend = _action(staff_actions.extend)
+    excuse = _action(staff_actions.excuse)
+    void = _action(staff_actions.void)
+    override = _action(staff_actions.override)
+    withdraw = _action(staff_actions.withdraw)
+    history = _on_assignment(history.history)
+
+    open = _on_assignment(builds.open_assignment)
+    allow = _action(staff_actions.allow)
+    release = _action(staff_actions.release)
+    answer_regrade = _action(staff_actions.answer_regrade)

@@ -1,0 +1,63 @@
+"""Grading a folder or zip without storing anything. `pytest --grade` works in this way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from etude.course.class_state import ClassState, open_class
+from etude.course.uploads import open_uploads
+from etude.files import AnyPath
+from etude.gradebook.folder import CourseFolder
+from etude.grading.results import PartResult, Result
+from etude.render.feedback_texts import staff_explanation
+from etude.scoring.scores import Attempt, with_overrides
+from etude.submissions.intake import load
+from etude.workers.run import RunOptions
+from etude.workers.tasks import AttemptToGrade
+
+
+@dataclass(frozen=True)
+class DryRun:
+    """Submissions that have been read, and of which any can now be graded."""
+
+    state: ClassState
+    attempts: Mapping[str, AttemptToGrade]  # by student
+    unmatched: Mapping[str, str]  # each file that fits nobody, with the reason
+
+    @property
+    def missing(self) -> list[str]:
+        students = self.state.roster_index.students
+        return [id for id, each in students.items() if each.active and id not in self.attempts]
+
+    def parts(self, student: str) -> list[tuple[str, str]]:
+        """Return each part's variable and problem, or none if the student's variant is unknown."""
+        assigned = self.state.for_student(self.attempts[student])
+        parts = assigned.parts() if assigned else ()
+        return [(variant.variable(name), variant.problem.id) for variant, name, _ in parts]
+
+    def explanation(self, student: str, part: PartResult) -> str:
+        """Return all that staff may read of a part's mark."""
+        assigned = self.state.for_student(self.attempts[student]) if part.mark.mistake else None
+        return staff_explanation(
+            self.state.course.bank, assigned.variants if assigned else (), part
+        )
+
+    def grade(self, students: Sequence[str], *, confined: bool = True) -> dict[str, Result]:
+        """Return each student's result, with voids and overrides but with no late penalty."""
+        state, options = self.state, RunOptions(confined)
+        state.require_sandbox(options)
+        tasks = (replace(state.task(id, [self.attempts[id]]), with_pages=False) for id in students)
+        graded = zip(students, state.run(tasks, len(students), options), strict=True)
+        return {id: with_overrides(done.results[0], id, state.policy) for id, done in graded}
+
+
+def dry_run(course: CourseFolder, name: str, path: AnyPath) -> DryRun:
+    """Read the submissions in a folder or zip, so as to grade them without storing anything."""
+    attempts: dict[str, AttemptToGrade] = {}
+    with open_uploads(open_class(course, name), Path(path)) as (state, download, _):
+        for upload in download.uploads:  # oldest first, so a student's latest stays
+            submission = load(upload.entries)
+            attempt = Attempt(0, upload.students[0], submission.digest, None, False)
+            team = state.policy.team(attempt.student)
+            attempts |= dict.fromkeys(team, state.script(attempt, submission))
+    return DryRun(state, attempts, download.unmatched)

@@ -1,0 +1,98 @@
+"""Writing an assignment's grades, feedback pages, class report or autograder as one file."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from etude.assignment.definition import Level
+from etude.course.class_state import open_class
+from etude.course.feedback_files import write_pages
+from etude.course.report import class_report
+from etude.errors import require_one_of
+from etude.files import AnyPath, write_whole
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.table import points_as_built, read_grade_table
+from etude.lms import exports, moodle
+
+Target = Literal["csv", "xlsx", "canvas", "moodle", "feedback", "report", "gradescope"]
+FILE_NAMES: dict[Target, str] = {
+    "csv": "grades.csv",
+    "xlsx": "grades.xlsx",
+    "canvas": "canvas.csv",
+    "moodle": "moodle.csv",
+    "feedback": "feedback.zip",
+    "report": "report.html",
+    "gradescope": "autograder.zip",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    path: Path
+    warnings: list[str]  # such as who was left out, and why
+    students: list[str] | None = None  # those in the file; an autograder has no marks
+    feedback_level: Level | None = None  # if the file holds feedback pages
+
+
+def write_export(
+    course: CourseFolder,
+    name: str,
+    to: Target,
+    out: AnyPath | None = None,
+    *,
+    worksheet: AnyPath | None = None,
+    column: str | None = None,
+    feedback: Level | None = None,
+) -> Export:
+    """Write an export to the file or folder `out`; by default, into the course's grades/."""
+    require_one_of("export", to, FILE_NAMES)
+    path = Path(out or course.grades_folder(name))
+    if path.is_dir() or not path.suffix or path.name == name:
+        path /= FILE_NAMES[to]
+    if to == "gradescope":
+        return _write_autograder(course, name, path, feedback)
+    table, level, warnings = read_grade_table(course, name), None, []
+    worth = table.policy.out_of or points_as_built(course, name)
+    if abs(worth - table.max_points) > 1e-4:
+        warnings.append(
+            f"These marks are out of {table.max_points:g}, and `{name}` is now worth "
+            f"{worth:g}. Run `etude grade {name}` to mark the work again."
+        )
+    included = {score.student for score in table.scores}
+    if to == "canvas":
+        content, included = exports.canvas_import(table, column)
+    elif to == "moodle" and worksheet:
+        rows = moodle.read_worksheet(Path(worksheet))
+        content, included = moodle.filled_worksheet(table, rows, column)
+    elif to == "moodle":
+        content, included = moodle.gradebook_import(table, column)
+    elif to == "feedback":
+        # Never the pages in grades/, which earlier runs may have written at other levels.
+        with tempfile.TemporaryDirectory() as pages:
+            if any(score.parts for score in table.scores):
+                state = open_class(course, name, feedback)
+                current = [score.student for score in table.scores if not score.outdated]
+                write_pages(state, current, Path(pages))
+                level = state.context.assignment.feedback
+            content, included = exports.feedback_zip(table, Path(pages))
+    elif to == "report":
+        content = class_report(course, table).encode(errors="replace")
+    else:
+        content = exports.workbook(table) if to == "xlsx" else exports.plain_csv(table)
+    write_whole(path, content)
+    for student, score in table.rows:
+        if student.active and student.id not in included:
+            cause = "not found in it" if score.status == "graded" else score.status
+            warnings.append(f"Left out: {student.id} ({cause}).")
+    return Export(path, warnings, sorted(included), level)
+
+
+def _write_autograder(
+    course: CourseFolder, name: str, path: Path, feedback: Level | None
+) -> Export:
+    from etude.course.autograder import autograder_zip, identity_warning  # slow to import
+
+    state = open_class(course, name, feedback)
+    write_whole(path, autograder_zip(state))
+    return Export(path, list(filter(None, [*state.differences(), identity_warning(state)])))

@@ -1,0 +1,133 @@
+"""Getting marks into the gradebook, and keeping grades.csv and the feedback pages up to date."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from etude.assignment.definition import Level
+from etude.course.class_state import Progress, grade_stored, open_class
+from etude.course.feedback_files import feedback_texts, write_pages
+from etude.course.records import GradeReport, Update, mark_changes, student_report
+from etude.course.uploads import Received, receive
+from etude.errors import EtudeError
+from etude.files import AnyPath, write_whole
+from etude.gradebook.folder import CourseFolder
+from etude.gradebook.table import GradeTable, read_grade_table
+from etude.lms import paper_marks
+from etude.lms.exports import plain_csv
+from etude.roster import RosterIndex
+from etude.scoring.events import OutOf
+from etude.times import read_time
+from etude.workers.run import RunOptions
+
+
+def grade(
+    course: CourseFolder,
+    name: str,
+    path: AnyPath | None = None,
+    *,
+    feedback: Level | None = None,
+    worksheet: AnyPath | None = None,
+    submitted_at: str | datetime | None = None,
+    as_new: bool = False,
+    confined: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    all_feedback: bool = True,
+    progress: Progress = lambda *_: None,
+) -> GradeReport:
+    """Store and grade the submissions in a folder or zip, or else grade all that is stored.
+
+    The report covers the whole class. Without `all_feedback` it leaves out the feedback texts of
+    students who were not graded just now, which saves time in a large class.
+    """
+    state, received = open_class(course, name, feedback), None
+    moment = read_time(str(submitted_at), state.policy.zone) if submitted_at else None
+    if path is not None:
+        moodle_file = Path(worksheet) if worksheet else None
+        state, received = receive(
+            state, Path(path), worksheet=moodle_file, submitted_at=moment, as_new=as_new
+        )
+    students = received.students if received else None
+    run = grade_stored(state, students, RunOptions(confined, jobs, scheduler), progress)
+    table = _write_grades(course, name)
+    others = [each.student for each in table.scores if each.parts and each.student not in run.texts]
+    texts = feedback_texts(state, others if all_feedback else []) | run.texts
+    return GradeReport(
+        assignment=name,
+        max_points=table.max_points,
+        unmatched=list(received.unmatched) if received else [],
+        students=[student_report(each, texts.get(each.student, {})) for each in table.scores],
+        changes=list(mark_changes(state, table, run.changed)),
+        warnings=[*state.differences(), *(_warnings(received) if received else ())],
+        folder=state.folder,
+        feedback_level=state.context.assignment.feedback,
+        table=table,
+    )
+
+
+def _warnings(received: Received) -> Iterator[str]:
+    for file, reason in received.unmatched.items():
+        yield f"Unmatched: {file}: {reason}."
+    for id in received.superseded:
+        yield f"{id}: this file is withdrawn, or a later attempt counts. --as-new undoes that."
+    if count := received.untimed:
+        yield f"{count} files carry no time, and so count as on time. See --submitted-at."
+
+
+def import_marks(
+    course: CourseFolder,
+    name: str,
+    file: AnyPath,
+    *,
+    out_of: float | None = None,
+    column: str | None = None,
+) -> int:
+    """Import a spreadsheet of marks for an assignment or a new name. Return how many it held."""
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise EtudeError(f"`{name}` cannot name an exam. Use letters, digits, `-` and `_`.")
+    if out_of is not None and not 0.01 <= out_of <= 1e6:
+        raise EtudeError("An exam is worth from 0.01 to a million points.")
+    gradebook, known = course.gradebook(name), course.policy(name).out_of
+    if not (out_of or known or course.store.variants(name)):
+        raise EtudeError(f"How many points is `{name}` worth? Say so with --out-of.")
+    worth = out_of or read_grade_table(course, name).max_points
+    marks = paper_marks.read_marks(Path(file), RosterIndex(course.store.students()), worth, column)
+    scale = [OutOf(out_of, source="import")] if out_of and out_of != known else []
+    gradebook.append([*scale, *paper_marks.changes(marks, gradebook.events())])
+    update(course, name, None)
+    return sum(each.points is not None or each.is_excused for each in marks)
+
+
+def update(
+    course: CourseFolder,
+    name: str,
+    students: Sequence[str] | None,
+    feedback: Level | None = None,
+    *,
+    regrade: bool = False,
+    confined: bool = True,
+) -> Update:
+    """Rewrite grades.csv, and the pages of these students or of all, after a change."""
+    state, changed = None, []
+    if students is not None and not students:
+        return Update()
+    if course.gradebook(name).attempts():
+        state = open_class(course, name, feedback)
+        if regrade:
+            changed = grade_stored(state, students, RunOptions(confined)).changed
+        else:
+            write_pages(state, students)
+    elif not course.policy(name).out_of and not course.store.variants(name):
+        return Update()
+    table = _write_grades(course, name)
+    scores = [table.of(student) for student in students or ()]
+    changes = list(mark_changes(state, table, changed)) if state else []
+    return Update(table.max_points, scores, changes)
+
+
+def _write_grades(course: CourseFolder, name: str) -> GradeTable:
+    table = read_grade_table(course, name)
+    write_whole(course.grades_folder(name) / "grades.csv", plain_csv(table))
+    return table

@@ -1,0 +1,109 @@
+"""Listing, showing, auditing and starting problems.
+
+Given None for the course, the first three work on the built-in problems.
+"""
+
+import keyword
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from etude.assignment.bank import ProblemBank
+from etude.assignment.drawing import preview
+from etude.course.handouts import Progress, assignment_for
+from etude.errors import EtudeError
+from etude.gradebook.folder import STARTER, CourseFolder, require_course
+from etude.render import outline
+
+if TYPE_CHECKING:
+    from etude.audit import Report
+
+EXAMPLE = "waiting-times"
+
+
+def bank_of(course: CourseFolder | None) -> ProblemBank:
+    return course.bank if course else ProblemBank()
+
+
+def catalogue(course: CourseFolder | None) -> dict[str, list[dict[str, Any]]]:
+    """Return the problems and the assignments, as in `etude list --json`."""
+    return outline.catalogue(bank_of(course))
+
+
+def show(
+    course: CourseFolder | None,
+    name: str,
+    *,
+    seed: int | None = None,
+    student: str | None = None,
+    solution: bool = False,
+) -> list[dict[str, Any]]:
+    """Return a problem, or each of an assignment's, as drawn from a seed or for a student."""
+    if student is None:
+        assigned = preview(bank := bank_of(course), name, seed or 0)
+    elif seed is None:
+        course = course or require_course()
+        bank, assigned = course.bank, assignment_for(course, name, student)
+    else:
+        raise EtudeError("Give --seed or --student, not both.")
+    return [outline.outline(bank, variant, solution) for variant in assigned.variants]
+
+
+def audit(
+    course: CourseFolder | None,
+    names: Sequence[str] = (),
+    *,
+    seeds: int = 10,
+    confined: bool = True,
+    jobs: int | None = None,
+    progress: Progress = lambda *_: None,
+) -> list["Report"]:
+    """Test these problems or assignments, or all, on so many variants each."""
+    from etude.audit import audit  # slow to import
+
+    if seeds < 1:
+        raise EtudeError("Audit at least one seed.")
+    bank, problems = bank_of(course), list[str]()
+    for name in [names] if isinstance(names, str) else names or bank.problem_files:
+        problems += bank.assignment(name).problems if name in bank.assignment_files else [name]
+    distinct = list(dict.fromkeys(problems))
+    return audit(bank, distinct, seeds, confined=confined, jobs=jobs, progress=progress)
+
+
+def new_problem(course: CourseFolder, name: str, original: str | None = None) -> list[Path]:
+    """Start a problem from a copy of the example, or of `original`. Return its new files."""
+    stem = name.lower().replace("-", "_")
+    if not re.fullmatch(r"(?!test_)[a-z][a-z0-9_]*", stem) or keyword.iskeyword(stem):
+        raise EtudeError(
+            f"`{name}` cannot name a problem. Use words and hyphens, as in `coin-mle`."
+        )
+    taken = stem.replace("_", "-")
+    if taken in course.bank.problem_files or taken in course.bank.assignment_files:
+        raise EtudeError(f"`{taken}` is taken. Choose another name.")
+    bank = course.bank if original else ProblemBank(STARTER)
+    source = bank.problem(original or EXAMPLE)
+    relatives = [bank.problem_files[source.id].as_posix(), f"solutions/{source.path}.py"]
+    copies = {}
+    for relative in (*relatives, f"templates/{source.path}.md"):
+        if path := bank.find(relative):
+            text = path.read_text(encoding="utf-8")
+            # Only where the stem names the module or the problem; it may also name a part.
+            text = re.sub(
+                rf"(?m)^(from \.[\w.]* import ){source.stem}$", rf"\1{stem} as {source.stem}", text
+            )
+            text = re.sub(
+                rf"(?m)^(from \.[\w.]*(?: import |\.)){source.stem}\b", rf"\1{stem}", text
+            )
+            text = re.sub(rf"(?ms)^(@problem\b.*?^def ){source.stem}\b", rf"\1{stem}", text)
+            if not original:  # so that two new problems fit into one handout
+                text = text.replace("waiting_rate", f"{stem}_rate")
+            target = Path(relative)
+            copies[course.root / target.with_name(target.name.replace(source.stem, stem))] = text
+    for target in copies:
+        if target.exists():
+            raise EtudeError(f"{target} already exists. Choose another name.")
+    for target, text in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text, encoding="utf-8")
+    return list(copies)

@@ -1,0 +1,29 @@
+"""`etude --help`."""
+
+import subprocess
+import sys
+
+import pytest
+
+from etude.cli import HEADINGS, app
+from support import etude
+
+
+@pytest.mark.parametrize("columns", [60, 80, 200])
+def test_every_command_is_under_a_heading_in_a_whole_sentence(tmp_path, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    text = etude(tmp_path, "--help").out
+    assert max(map(len, text.splitlines())) <= columns
+    assert all(f"\n{heading}:\n" in text for heading in HEADINGS)
+    assert len(app.registered_commands) == 33
+    joined = " ".join(text.split())
+    for command in app.registered_commands:
+        sentence = command.callback.__doc__
+        assert sentence.endswith(".") and f"{command.name} {sentence}" in joined
+
+
+def test_the_help_imports_nothing_slow():
+    probe = (
+        "import sys, etude.cli; print({'numpy', 'sympy', 'sqlalchemy', 'rich'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
