@@ -1,4 +1,4 @@
-"""Testing problems themselves, over many seeds, with no test written by their author."""
+"""Testing problems over many seeds. Their authors need to write no tests for this."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from functools import partial
 from etude.assignment.bank import ProblemBank
 from etude.audit import determinism, keys, mutation, texts, variety
 from etude.audit.report import Fault, Report
-from etude.audit.trial_student import TrialStudent, open_sitting
+from etude.audit.simulated_student import SimulatedStudent, open_student
 from etude.errors import EtudeError
 from etude.parallel import parallel_map
 
@@ -42,24 +42,24 @@ def audit(
 
 def _audit(bank: ProblemBank, seeds: int, confined: bool, name: str) -> Report:
     report = Report(name, seeds)
-    with _catching(report, "draw", 0), open_sitting(bank, name, confined) as sitting:
+    with _catching(report, "draw", 0), open_student(bank, name, confined) as student:
         samples = []
         for seed in range(max(seeds, FEWEST_DRAWS)):
             with _catching(report, "draw", seed):
-                assigned = sitting.for_student(seed)
+                assigned = student.assigned(seed)
                 if seed < seeds:
-                    _audit_seed(report, sitting, seed)
+                    _audit_seed(report, student, seed)
                 with _catching(report, "render", seed):
                     samples.append(variety.sample(bank, assigned))
                     report.fingerprints[seed] = determinism.fingerprint(bank, assigned)
         report.variants = len({each.question for each in samples[:seeds]})
         report.faults += variety.faults(samples)
         with _catching(report, "mutation", 0):
-            mutation.run(report, sitting)
+            mutation.run(report, student)
     return report
 
 
-def _audit_seed(report: Report, sitting: TrialStudent, seed: int) -> None:
+def _audit_seed(report: Report, student: SimulatedStudent, seed: int) -> None:
     for check, find in (
         ("render", texts.render_faults),
         ("key", keys.key_faults),
@@ -67,10 +67,10 @@ def _audit_seed(report: Report, sitting: TrialStudent, seed: int) -> None:
         ("mistake", keys.mistake_faults),
     ):
         with _catching(report, check, seed):
-            report.faults += [Fault(check, seed, cause) for cause in find(sitting, seed)]
+            report.faults += [Fault(check, seed, cause) for cause in find(student, seed)]
     if not seed:
         with _catching(report, "render", seed):
-            report.notes += texts.omissions(sitting)
+            report.notes += texts.omissions(student)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from etude.audit.trial_student import TrialStudent
+from etude.audit.simulated_student import SimulatedStudent
 from etude.problem import code_text
 from etude.render.feedback_texts import mistake_text
 from etude.render.handout import handout_files, solved_answers
@@ -13,27 +13,22 @@ from etude.render.handout import handout_files, solved_answers
 _NOTHING = object()
 
 
-def key_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
-    assigned = sitting.for_student(seed)
-    # Both formats take turns, since either could spoil an answer in its own way.
-    files = handout_files(
-        sitting.bank,
-        assigned,
-        "py" if seed % 2 else "ipynb",
-        solved_answers(assigned),
-        figures=False,
-    )
-    parts = assigned.variants[0].parts
-    for name, result in sitting.hand_in(seed, files).items():
+def key_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
+    assigned = student.assigned(seed)
+    # Seeds alternate between the formats, since either could spoil an answer in its own way.
+    format = "py" if seed % 2 else "ipynb"
+    files = handout_files(student.bank, assigned, format, solved_answers(assigned), figures=False)
+    parts = student.variant(seed).parts
+    for name, result in student.hand_in(seed, files).items():
         wanted = "review" if parts[name].collected == "prose" else "correct"
         if result.mark.verdict != wanted:
             yield f"The key of `{name}` is marked {result.mark.verdict}. {result.explanation}"
 
 
-def trivial_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
-    assigned = sitting.for_student(seed)
-    untouched = handout_files(sitting.bank, assigned, "ipynb", figures=False)
-    for name, result in sitting.hand_in(seed, untouched).items():
+def trivial_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
+    assigned = student.assigned(seed)
+    untouched = handout_files(student.bank, assigned, "ipynb", figures=False)
+    for name, result in student.hand_in(seed, untouched).items():
         if result.mark.verdict != "blank":
             yield f"Untouched, `{name}` is marked {result.mark.verdict}."
     (variant,) = assigned.variants
@@ -47,32 +42,29 @@ def trivial_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
         answers = {
             name: each for name, each in zip(options, row, strict=True) if each is not _NOTHING
         }
-        for name, result in sitting.answer(seed, answers).items():
+        for name, result in student.answer(seed, answers).items():
             if result.points:
                 yield f"{_described(answers, result.variable)} earns marks in `{name}`."
 
 
 def _described(answers: dict[str, Any], variable: str) -> str:
-    given = answers.get(variable, "".join(map(str, answers.values())))
-    if fill := re.search(r"_reference\(\*args, \*\*kwargs\), (\d)\)", str(given)):
+    answer = answers.get(variable, "".join(map(str, answers.values())))
+    if fill := re.search(r"_reference\(\*args, \*\*kwargs\), (\d)\)", str(answer)):
         return f"Code that returns all {fill[1]}s, in the right shape,"
     return f"The trivial answer {code_text.abridged(answers.get(variable, 'code that returns 0'))}"
 
 
-def mistake_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
-    variant = sitting.for_student(seed).variants[0]
+def mistake_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
+    variant = student.variant(seed)
     for name, part in variant.parts.items():
         for mistake, value in part.mistakes.items():
             answers = {variant.variable(name): part.written(value)}
-            result = sitting.answer(seed, answers)[name]
+            result = student.answer(seed, answers)[name]
             if result.mark.verdict == "correct":
                 yield f"The mistake `{mistake}` earns full marks in `{name}`."
-            elif result.mark.mistake == mistake and not mistake_text(sitting.bank, variant, result):
+            elif result.mark.mistake == mistake and not mistake_text(student.bank, variant, result):
                 yield f"The mistake `{mistake}` has no block `mistake_{mistake.replace('-', '_')}`."
             elif result.mark.mistake != mistake:
-                found = (
-                    f"taken for `{result.mark.mistake}`"
-                    if result.mark.mistake
-                    else "not recognised"
-                )
+                other = result.mark.mistake
+                found = f"taken for `{other}`" if other else "not recognised"
                 yield f"The mistake `{mistake}` of `{name}` is {found}. {result.explanation}"

@@ -1,4 +1,4 @@
-"""The scored inputs catch small mutations of the reference."""
+"""Mutation testing: small changes to the reference solution must lose marks."""
 
 import ast
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from etude.audit.report import Fault, Report
-from etude.audit.trial_student import TrialStudent, code_variables
+from etude.audit.simulated_student import SimulatedStudent, code_variables
 from etude.render.handout import solved_answers
 
 MOST_MUTANTS = 40
@@ -35,8 +35,8 @@ _CALLS = {"sum": "mean", "min": "max", "argmin": "argmax", "minimum": "maximum",
 _CALLS |= {new: old for old, new in _CALLS.items()} | {"log": "log2", "exp": "exp2", "var": "std"}
 
 
-def run(report: Report, sitting: TrialStudent) -> None:
-    assigned = sitting.for_student(0)
+def run(report: Report, student: SimulatedStudent) -> None:
+    assigned = student.assigned(0)
     solved = solved_answers(assigned)
     code = {name: solved[name] for name in code_variables(assigned)}
     variant = assigned.variants[0]
@@ -47,7 +47,7 @@ def run(report: Report, sitting: TrialStudent) -> None:
         mutants = Random(0).sample(mutants, min(len(mutants), MOST_MUTANTS))
         survivors = []
         for change, mutant in mutants:
-            results = sitting.answer(0, {**others, name: mutant}).values()
+            results = student.answer(0, {**others, name: mutant}).values()
             if all(
                 each.mark.verdict == "correct"
                 for each in results

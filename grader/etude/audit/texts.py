@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from etude import formula
-from etude.audit.trial_student import TrialStudent
+from etude.audit.simulated_student import SimulatedStudent
 from etude.errors import suggestion
 from etude.render.markup import html, mathml
 from etude.render.question import question_view
@@ -16,9 +16,9 @@ _STRAY = re.compile(
 )
 
 
-def render_faults(sitting: TrialStudent, seed: int) -> Iterator[str]:
-    variant = sitting.for_student(seed).variants[0]
-    view = question_view(sitting.bank, variant, "handout")
+def render_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
+    variant = student.variant(seed)
+    view = question_view(student.bank, variant, "handout")
     texts = view.texts
     pieces = {"the statement": texts.statement, "the symbols": "\n".join(view.symbols)}
     for name, part in variant.parts.items():
@@ -58,10 +58,10 @@ def _figure_faults(plot: Plot) -> Iterator[str]:
             return
 
 
-def omissions(sitting: TrialStudent) -> Iterator[str]:
-    """Name what a problem can do without, but a good one has."""
-    variant = sitting.for_student(0).variants[0]
-    texts = Texts(sitting.bank, variant)
+def omissions(student: SimulatedStudent) -> Iterator[str]:
+    """List the template's missing hints and solutions, and its unused blocks. They are no fault."""
+    variant = student.variant(0)
+    texts = Texts(student.bank, variant)
     expected = {"statement"}
     for name, part in variant.parts.items():
         own = {name, f"{name}_hint", f"{name}_solution"}

@@ -1,4 +1,4 @@
-"""What shows only over many draws: variants vary, guessing does not pay, and no key is on show."""
+"""Checks that need many draws: variants vary, guessing earns little, and no key is given away."""
 
 import hashlib
 import math
@@ -24,19 +24,22 @@ _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 
 @dataclass(frozen=True)
 class Sample:
+    """What one variant shows a student, and what its keys are."""
+
     seed: int
-    drawn: bool
+    has_params: bool
     question: str  # a digest of all that the student sees, the order of options aside
     keys: str
     # By part, the credit of each answer that takes no thought, and what chance would give.
     guesses: dict[str, tuple[dict[str, float], float]]
-    # By part, whether its key is on show; absent where that cannot be told.
+    # By part, whether the handout or feedback shows its key. Absent if that is unknown.
     leaks: dict[str, bool]
-    numbers: frozenset[float]  # all that are on show
-    telling: dict[str, set[float]]  # by part, those of its key that are not among the params
-    # By part, the key of each short number whose mark is shown at `hints`.
-    markable: dict[str, tuple[float, ...]]
-    listed: frozenset[float]  # the numbers in the question itself, and in its figures
+    numbers: frozenset[float]  # all those in the handout and in the feedback on mistakes
+    # By part, the numbers of its key that are not params and have over one significant digit.
+    distinctive: dict[str, set[float]]
+    # By part, the key of each short number whose mark a student sees before resubmitting.
+    retryable: dict[str, tuple[float, ...]]
+    in_question: frozenset[float]  # the numbers in the question itself, and in its figures
 
 
 def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
@@ -53,21 +56,21 @@ def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
             [texts.statement, prompts, extras, variant.given, [p.arguments for p in texts.plots]]
         )
     files = handout_files(bank, assigned, "py", figures=False)
-    lessons = [
+    feedback = [
         texts.mistake(name, each) for name, part in variant.parts.items() for each in part.mistakes
     ]
-    public = "\n".join([files[f"{assigned.assignment.id}.py"].decode(), *lessons])
+    public = "\n".join([files[f"{assigned.assignment.id}.py"].decode(), *feedback])
     leaks = {
         name: part.is_given_away(public, variant.cases.get(name))
         for name, part in variant.parts.items()
     }
     numbers = frozenset(map(float, _NUMBER.findall(public)))
-    telling = {name: _telling(part, variant) for name, part in variant.parts.items()}
+    distinctive = {name: _distinctive(part, variant) for name, part in variant.parts.items()}
     for name, part in variant.parts.items():
-        if telling[name]:
+        if distinctive[name]:
             close = 0.5 * 10.0 ** -(part.places if part.places is not None else 6)
             leaks[name] = all(
-                any(abs(each - key) <= close for each in numbers) for key in telling[name]
+                any(abs(each - key) <= close for each in numbers) for key in distinctive[name]
             )
     for name in variant.problem.private:
         leaks[name] = variant.files.contents[name] in files.values()
@@ -79,7 +82,7 @@ def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
         {name: found for name, part in variant.parts.items() if (found := part.blind_guesses())},
         {name: leaked for name, leaked in leaks.items() if leaked is not None},
         numbers,
-        telling,
+        distinctive,
         {
             name: part.numbers
             for name, part in variant.parts.items()
@@ -90,19 +93,19 @@ def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
     )
 
 
-def _telling(part: Part, variant: Variant) -> set[float]:
+def _distinctive(part: Part, variant: Variant) -> set[float]:
     if not part.numbers:
         return set()
     keys = {abs(float(each)) for each in part.numbers}
     with np.printoptions(threshold=10**6):
-        given = set(map(float, _NUMBER.findall(repr(variant.params))))
-    return {key for key in keys - given if len(f"{key:g}".replace(".", "").strip("0")) > 1}
+        params = set(map(float, _NUMBER.findall(repr(variant.params))))
+    return {key for key in keys - params if len(f"{key:g}".replace(".", "").strip("0")) > 1}
 
 
-def _always_on_show(sample: Sample, name: str, samples: Sequence[Sample]) -> bool:
-    """Say whether a key is only a heading, say, which is there too when the key is another."""
-    key = sample.telling.get(name)
-    others = [each for each in samples if each.telling.get(name) != key]
+def _always_shown(sample: Sample, name: str, samples: Sequence[Sample]) -> bool:
+    """Say whether the key's numbers are also in variants with other keys, as a heading's are."""
+    key = sample.distinctive.get(name)
+    others = [each for each in samples if each.distinctive.get(name) != key]
     return bool(key and others and all(key <= each.numbers for each in others))
 
 
@@ -110,7 +113,7 @@ def faults(samples: Sequence[Sample]) -> Iterator[Fault]:
     if not samples:
         return
     keys, count = Counter(each.keys for each in samples).most_common(1)[0]
-    if samples[0].drawn and count > USUALLY * len(samples):
+    if samples[0].has_params and count > USUALLY * len(samples):
         seed = next(each.seed for each in samples if each.keys == keys)
         yield Fault("variety", seed, f"{count} of {len(samples)} variants have the same keys.")
     first: dict[str, Sample] = {}
@@ -120,33 +123,33 @@ def faults(samples: Sequence[Sample]) -> Iterator[Fault]:
             yield Fault("variety", each.seed, cause)
             break
     yield from _guessing(samples)
-    yield from _found_by_trial(samples)
+    yield from _found_by_retrying(samples)
     for name in dict.fromkeys(name for each in samples for name in each.leaks):
-        told = [each for each in samples if name in each.leaks]
+        known = [each for each in samples if name in each.leaks]
         leaking = [
             each.seed
-            for each in told
-            if each.leaks[name] and not _always_on_show(each, name, samples)
+            for each in known
+            if each.leaks[name] and not _always_shown(each, name, samples)
         ]
-        # A number may meet its key by chance, but not nearly every time.
-        if len(leaking) > max(3, USUALLY * len(told)):
+        # A number may equal its key by chance, but not nearly every time.
+        if len(leaking) > max(3, USUALLY * len(known)):
             yield Fault("leak", leaking[0], f"The handout or the feedback gives `{name}` away.")
 
 
-def _found_by_trial(samples: Sequence[Sample]) -> Iterator[Fault]:
-    for name in dict.fromkeys(name for each in samples for name in each.markable):
-        drawn = [each for each in samples if name in each.markable]
-        keys = {each.markable[name] for each in drawn}
+def _found_by_retrying(samples: Sequence[Sample]) -> Iterator[Fault]:
+    for name in dict.fromkeys(name for each in samples for name in each.retryable):
+        drawn = [each for each in samples if name in each.retryable]
+        keys = {each.retryable[name] for each in drawn}
         if len(keys) == 1 or len(drawn) < 4 * FEW_KEYS:
-            continue  # a key that never changes may be on show by chance
-        if all(set(map(abs, each.markable[name])) <= each.listed for each in drawn):
+            continue  # a key that never changes may be shown by chance
+        if all(set(map(abs, each.retryable[name])) <= each.in_question for each in drawn):
             why = "is always one of the numbers in the question"
         elif len(keys) <= FEW_KEYS and all(float(n).is_integer() for key in keys for n in key):
             why = f"is always one of {len(keys)} whole values"
         else:
             continue
-        cure = "Give it `guessable=True`, or `guessable=False` if students cannot tell."
-        cause = f"The key of `{name}` {why}, so it can be found by trial. {cure}"
+        advice = "Give it `guessable=True`, or `guessable=False` if students cannot tell."
+        cause = f"The key of `{name}` {why}, so a student can find it by resubmitting. {advice}"
         yield Fault("guessing", drawn[0].seed, cause)
 
 

@@ -1,4 +1,4 @@
-"""Sitting a problem as a student does: answers go into a file, and the file to the grader."""
+"""A simulated student, who writes answers into a file and hands it to the real grader."""
 
 import inspect
 import re
@@ -13,7 +13,7 @@ from etude.assignment.drawing import preview, preview_context
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.grader import Grader, open_grader
 from etude.grading.results import PartResult
-from etude.problem import code_text
+from etude.problem import Variant, code_text
 from etude.render.handout import solved_answers
 from etude.submissions.intake import Submission
 
@@ -22,25 +22,28 @@ SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class TrialStudent:
+class SimulatedStudent:
     bank: ProblemBank
     problem: str
     grader: Grader
-    _all_assigned: dict[int, StudentAssignment] = field(default_factory=dict)
+    _by_seed: dict[int, StudentAssignment] = field(default_factory=dict)
 
-    def for_student(self, seed: int) -> StudentAssignment:
-        if seed not in self._all_assigned:
-            self._all_assigned[seed] = preview(self.bank, self.problem, seed)
-        return self._all_assigned[seed]
+    def assigned(self, seed: int) -> StudentAssignment:
+        if seed not in self._by_seed:
+            self._by_seed[seed] = preview(self.bank, self.problem, seed)
+        return self._by_seed[seed]
+
+    def variant(self, seed: int) -> Variant:
+        return self.assigned(seed).variants[0]
 
     def hand_in(self, seed: int, files: dict[str, bytes]) -> dict[str, PartResult]:
         """Return the results by part name."""
-        result = self.grader.grade(self.for_student(seed), Submission(files), {})
+        result = self.grader.grade(self.assigned(seed), Submission(files), {})
         return {part.name: part for part in result.parts}
 
     def answer(self, seed: int, answers: Mapping[str, Any]) -> dict[str, PartResult]:
         """Hand in these answers alone, by variable."""
-        code = code_variables(self.for_student(seed))
+        code = code_variables(self.assigned(seed))
         lines = [
             answer if variable in code else f"{variable} = {code_text.literal(answer)}"
             for variable, answer in answers.items()
@@ -54,7 +57,7 @@ def code_variables(assigned: StudentAssignment) -> list[str]:
 
 
 @contextmanager
-def open_sitting(bank: ProblemBank, problem: str, confined: bool) -> Iterator[TrialStudent]:
+def open_student(bank: ProblemBank, problem: str, confined: bool) -> Iterator[SimulatedStudent]:
     context = preview_context(bank, problem, 0)
     assigned = preview(bank, problem, 0)
     # Outside an assignment, the solution's own imports say which packages are allowed.
@@ -68,4 +71,4 @@ def open_sitting(bank: ProblemBank, problem: str, confined: bool) -> Iterator[Tr
     context = replace(context, assignment=replace(context.assignment, limits=limits))
     with open_grader(context, confined) as grader:
         grader.sandbox.start()
-        yield TrialStudent(bank, problem, grader, {0: assigned})
+        yield SimulatedStudent(bank, problem, grader, {0: assigned})
