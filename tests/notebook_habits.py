@@ -140,6 +140,7 @@ RIGHT_ELSEWHERE = {
     "reused-built-in": [GOOD, "sum = 0\nfor x in xs: sum += x"],
     "reused-constant": ["k = 1\ndef average(x): return k * x.mean()", "for k in range(5): pass"],
     "reused-helper": ["def total(x): return x.sum()\ndef average(x): return total(x) / len(x)", "def total(a, b): return a + b"],
+    "stray-space": [f"{GOOD}\n\n def other(x):\n    return 0"],
     "reused-module": [function("return np.mean(x)"), "np = 3"],
     "deleted": ["def total(x): return x.sum()\ndef average(x): return total(x) / len(x)", "del total"],
     "star-import": ["from numpy import *", function("return sqrt(x * x).mean()"), "from math import *"],
@@ -158,6 +159,7 @@ WRONG = {
     "several-entries": ([function("return float(x)")], "average"),
     "own-keyword": (["def total(x): return x.sum()", function("return total(x, axis=0)")], "average"),
     "beside-failures": (["for k in range(5): open('absent.txt')", "import socket; socket.socket()", loop("pass") + " * 2", BAD], "q_mean average"),
+    "beside-a-lost-helper": (["from my_tools import *", BAD, "q_mean = 1"], "q_mean average"),
     "only-timed": (["q_mean = 0", "%timeit -n 1 -r 1 q_mean = xs.mean()"], "q_mean"),
 }  # fmt: skip
 # Final by the handout's rules.

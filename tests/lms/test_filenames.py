@@ -73,9 +73,14 @@ def test_a_students_own_name_for_a_file_changes_nothing(sort, prefix, name):
     assert upload.submitted_at == "2027-02-03T23:59:00" or " - " not in prefix
 
 
-def test_brightspaces_files_of_one_time_are_one_attempt(sort):
-    names = [f"1-7 - Ann Lee - Feb {day}, 2027 901 AM - {k}.py" for day, k in ("4a", "3a", "4b")]
-    assert [len(upload.entries) for upload in sort(names)] == [1, 2]
+def test_brightspaces_later_uploads_add_to_the_earlier_ones(sort):
+    sent = [(4, "a.py"), (3, "a.py"), (3, "hw.ipynb"), (4, "b.py"), (5, "final.ipynb")]
+    uploads = sort([f"1-7 - Ann Lee - Feb {day}, 2027 901 AM - {name}" for day, name in sent])
+    assert [sorted(each.name for each in upload.entries) for upload in uploads] == [
+        ["a.py", "hw.ipynb"],
+        ["a.py", "b.py", "hw.ipynb"],
+        ["a.py", "b.py", "final.ipynb"],
+    ]
 
 
 def test_blackboards_receipt_gives_a_file_its_name_back(sort):

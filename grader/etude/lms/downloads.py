@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -13,8 +13,9 @@ from etude.lms import filenames
 from etude.lms.filenames import INDEXES, FilenameMatch, FilenameParser
 from etude.lms.moodle import Participant
 from etude.roster import RosterIndex, file_name
+from etude.submissions.cells import LONGEST_CODE
 from etude.submissions.filenames import unused_name
-from etude.submissions.intake import FileEntry, is_zip, open_entries
+from etude.submissions.intake import ZIP_FAULTS, FileEntry, is_zip, open_entries
 
 MOST_OUTER_FOLDERS = 8
 Parsers = Sequence[FilenameParser]
@@ -30,6 +31,7 @@ class Upload:
     late: bool = False
     serial: int | None = None
     whole_team: bool = False
+    adds: bool = False
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,7 @@ def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
         name = own[0].parts[depth].encode(errors="replace").decode()
         doubts[name] = students if doubtful else ()
         if students and not doubtful:
-            facts = match.submitted_at, match.late, match.serial, match.whole_team
+            facts = match.submitted_at, match.late, match.serial, match.whole_team, match.adds
             uploads.append(Upload(students, _renamed(own, depth, parsers), *facts))
             if not all(match.people):
                 unmatched[name] = (
@@ -159,7 +161,29 @@ def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
         whose = f"it may belong to {' or '.join(students)}, or a namesake; " if students else ""
         unmatched |= {each.name: whose + match.advice for each in own if each.read or each.refusal}
     uploads.sort(key=lambda upload: upload.submitted_at or "")
-    return Download(uploads, dict(sorted(unmatched.items())), doubts)
+    return Download(list(_with_earlier_files(uploads)), dict(sorted(unmatched.items())), doubts)
+
+
+def _with_earlier_files(uploads: list[Upload]) -> Iterator[Upload]:
+    """Where uploads add up, each keeps the earlier files, but for those that it replaces."""
+    earlier: dict[tuple[str, ...], list[FileEntry]] = {}
+    for upload in uploads:
+        if upload.adds:
+            names, replaces = {e.name for e in upload.entries}, any(map(_is_work, upload.entries))
+            old = (each for each in earlier.get(upload.students, []) if each.name not in names)
+            kept = [each for each in old if not (replaces and _is_work(each))]
+            upload = replace(upload, entries=[*upload.entries, *kept])
+            earlier[upload.students] = upload.entries
+        yield upload
+
+
+def _is_work(entry: FileEntry) -> bool:
+    """Say whether a file holds the answers, and so replaces an earlier one under any name."""
+    if not entry.name.lower().endswith(".py") or not entry.read or entry.size > LONGEST_CODE:
+        return entry.name.lower().endswith((".ipynb", ".zip"))
+    with suppress(*ZIP_FAULTS):
+        return b"etude-handout:" in entry.read()
+    return False
 
 
 def _combined(first: FilenameMatch, other: FilenameMatch) -> FilenameMatch:

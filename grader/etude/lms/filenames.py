@@ -44,6 +44,7 @@ class FilenameMatch:
     whole_team: bool = False  # whether the LMS knows of partners, and so lists any
     advice: str = "nobody on the roster fits its name"
     is_guess: bool = False  # whether another LMS's name could look like this by chance
+    adds: bool = False  # whether an upload adds to the student's earlier ones
 
 
 # Takes the name of a file or folder at the top of a download, and whether it is a file.
@@ -318,7 +319,7 @@ def brightspace(roster: RosterIndex) -> FilenameParser:
         ids = roster.named(name) or roster.named(name.rpartition(" - ")[2])
         clock = re.sub(r"(\d{4},? )(\d\d?)(\d\d)(?=( \D+)?$)", r"\1\2:\3", when)
         return FilenameMatch(
-            f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock)
+            f"{number} {when}", _one(ids), file * is_file, number, spelt_time(clock), adds=True
         )
 
     return parse

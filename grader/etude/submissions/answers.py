@@ -212,7 +212,7 @@ class Answers:
         if other is None or pack(other) == pack(value):
             return value
         first, second = (other, value) if reading.counts == "this" else (value, other)
-        return Unsure(first, owners.TWO_VERSIONS.mark, second)
+        return Unsure(first, reading.undecided, second)
 
 
 @contextmanager

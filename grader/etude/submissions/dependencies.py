@@ -28,7 +28,8 @@ _WRITES = re.compile(r"save|dump|write|\.to_|open\(|get_ipython|system\(|subproc
 class Dependencies:
     """Statements are known by their position. A file counts as a variable, under its name."""
 
-    def __init__(self, statements: Sequence[SourceStatement]) -> None:
+    def __init__(self, statements: Sequence[SourceStatement], defined: set[str]) -> None:
+        self._defined = defined | {*vars(builtins), "np"}
         self._statements = statements
 
     def behind(self, name: str, failed: Collection[int] = ()) -> list[int]:
@@ -37,13 +38,20 @@ class Dependencies:
         needed = self.used_by(name)
         for _ in range(2):  # the second time, for names that are defined below their use
             for position, statement in reversed(list(enumerate(self._statements))):
-                if self.changes[position] & (needed | {ANYTHING}):
+                if self.changes[position] & needed or self._may_define(statement, needed):
                     found.add(position)
                     if position not in failed and _always_binds(statement):
                         needed -= statement.names
                     needed |= self._reads[position]
             needed -= {each for position in found for each in self.changes[position]}
         return sorted(found)
+
+    def _may_define(self, statement: SourceStatement, names: set[str]) -> bool:
+        """`%run` may change anything. `import *` matters for names that nothing else defines."""
+        if ANYTHING not in statement.names:
+            return False
+        unknown = (name for name in names - self._defined if name.isidentifier())
+        return not isinstance(statement.node, ast.ImportFrom) or any(unknown)
 
     def used_by(self, *names: str) -> set[str]:
         """Return these names, and all that the functions among them use when they are called."""

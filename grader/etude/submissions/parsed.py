@@ -8,7 +8,13 @@ from pathlib import PurePosixPath
 
 from etude.problem.marks import Attachment, Essay
 from etude.submissions.cells import BadFile, Cell, read_cells
-from etude.submissions.contents import is_named_as_code, is_notebook, is_other_archive, text_of
+from etude.submissions.contents import (
+    is_named_as_code,
+    is_notebook,
+    is_other_archive,
+    media_type,
+    text_of,
+)
 from etude.submissions.essays import attachments_among, prose_marker, written_for
 from etude.submissions.filenames import all_names, files_beside, main_name
 from etude.submissions.intake import Submission
@@ -48,18 +54,29 @@ class ParsedSubmission:
         return Essay(text, tuple(images)) if text or images else None
 
 
-def open_work(submission: Submission, expected: Collection[str]) -> ParsedSubmission:
-    """Pick the file with the answers, or raise `BadFile` where a person must."""
+def open_work(
+    submission: Submission, expected: Collection[str], like: str = ""
+) -> ParsedSubmission:
+    """Pick the file with the answers, or raise `BadFile` where a person must.
+
+    `like` is code that staff have corrected. The file most like it is then the one.
+    """
     if submission.typed is not None:
         return _open_typed(submission.typed, submission.code_fields, expected)
     sources, unread = _read_sources(submission, expected)
     doubts = [*(f"Refused {refusal}." for refusal in submission.refused), *unread]
+    if like and (unread or not sources):  # a person must look for written answers in these
+        files = submission.files
+        unreadable = (
+            Attachment(name, media_type(name, data), data) for name, data in files.items()
+        )
+        return ParsedSubmission(StudentSource([], expected), tuple(unreadable), files=files)
     if not sources:
         names = ", ".join(sorted(submission.files)[:5])
         found = f"There is no notebook or .py file, only {names}." if names else "It is empty."
         raise BadFile(" ".join(doubts) or f"The submission cannot be marked. {found}")
 
-    main = _choose(sources, expected)
+    main = _most_like(like, sources) if like else _choose(sources, expected)
     source = sources[main]
     if len(submission.files) == 1:
         doubts += _doubts(main, source, expected, [])
@@ -152,6 +169,11 @@ def _has_lost_text(source: StudentSource, expected: Collection[str]) -> bool:
     text = source.cells[0].source
     has_only_code = "_ETUDE_MANIFEST" in text and "Before you hand in" not in text
     return has_only_code and not set(expected) <= set(source.names)
+
+
+def _most_like(code: str, sources: dict[str, StudentSource]) -> str:
+    lines = set(code.splitlines())
+    return min(sources, key=lambda name: len(lines ^ set(_code(sources[name]).splitlines())))
 
 
 def _choose(sources: dict[str, StudentSource], expected: Collection[str]) -> str:

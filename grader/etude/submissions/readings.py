@@ -6,8 +6,8 @@ its first error. Where that could change an answer, the file is also run without
 
 import ast
 import builtins
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar, get_args
 
 from etude.problem import Mark
@@ -26,6 +26,17 @@ class Reading:
 
     left_out: frozenset[int]
     counts: Counts
+    places: str  # of the statements that are left out
+
+    @property
+    def undecided(self) -> Mark:
+        return replace(TWO_VERSIONS, detail=f"Compare it with and without {self.places}.").mark
+
+
+def _reading(source: StudentSource, left_out: Set[int], counts: Counts) -> Reading:
+    first = [source.statements[position] for position in sorted(left_out)[:3]]
+    places = "; ".join(f"{each.origin}, line {each.line}" for each in first)
+    return Reading(frozenset(left_out), counts, places)
 
 
 def choose(reading: Reading, whole: T, this: T, credit: Callable[[T], float | None]) -> T | Mark:
@@ -33,7 +44,7 @@ def choose(reading: Reading, whole: T, this: T, credit: Callable[[T], float | No
     first, second = (this, whole) if reading.counts == "this" else (whole, this)
     if (credit(second) or 0) <= (credit(first) or 0):
         return first
-    return second if reading.counts == "the better" else TWO_VERSIONS.mark
+    return second if reading.counts == "the better" else reading.undecided
 
 
 def reading_of_value(
@@ -46,8 +57,8 @@ def reading_of_value(
     behind = source.dependencies.behind(name, unfinished)
     left_out = _changing_earlier_names(source, unfinished, behind)
     if _is_redefined(source, causes, name, unfinished):
-        return Reading(left_out, "this")
-    return Reading(left_out, "whole file") if left_out else None
+        return _reading(source, left_out, "this")
+    return _reading(source, left_out, "whole file") if left_out else None
 
 
 def reading_of_functions(
@@ -61,7 +72,7 @@ def reading_of_functions(
     if not found:
         return None
     strictest = min((each.counts for each in found), key=get_args(Counts).index)
-    return Reading(frozenset().union(*(each.left_out for each in found)), strictest)
+    return _reading(source, {n for each in found for n in each.left_out}, strictest)
 
 
 def _reading_of_function(
@@ -85,7 +96,7 @@ def _reading_of_function(
     # A new version of a helper is the student's latest word, unless a person finds otherwise.
     if counts != "this" and any(_is_new_version(statements, each) for each in reusing - unfinished):
         counts = "whole file"
-    return Reading(frozenset(reusing), counts) if reusing else None
+    return _reading(source, reusing, counts) if reusing else None
 
 
 def _unfinished(source: StudentSource, causes: Mapping[int, Cause], name: str) -> set[int]:

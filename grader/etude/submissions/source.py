@@ -121,7 +121,8 @@ class StudentSource:
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        return Dependencies(self.statements)
+        written = (each for each in self.statements if not is_stub(each))
+        return Dependencies(self.statements, {name for each in written for name in each.names})
 
     @cached_property
     def imports(self) -> set[str]:

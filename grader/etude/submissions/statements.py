@@ -167,6 +167,12 @@ def _parse_leniently(source: str, origin: str, first: int) -> list[SourceStateme
     except IndentationError as error:
         # A stray space before one answer must not cost the answer above it.
         lines, stray = source.split("\n"), (error.lineno or 1) - 1
+        text = lines[stray].lstrip()
+        starts_anew = not lines[stray - 1].strip() or re.match(r"def |class |@", text)
+        if error.msg.startswith("unindent") and starts_anew and re.match(r" {1,3}\S", lines[stray]):
+            return _parse_leniently(
+                "\n".join([*lines[:stray], text, *lines[stray + 1 :]]), origin, first
+            )
         if error.msg != "unexpected indent" or re.match(r"(def|class|@)", source):
             raise
         rest = textwrap.dedent("\n".join(lines[stray:]))

@@ -117,7 +117,7 @@ _WORKING: dict[str, Callable[..., Any]] = {
 
 
 def not_allowed(package: str) -> ModuleNotFoundError:
-    message = f"No module named {package!r}: it is not allowed in this assignment"
+    message = f"No module named {package!r}: it is not allowed here, or was not handed in"
     return ModuleNotFoundError(message, name=package)
 
 
