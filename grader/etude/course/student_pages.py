@@ -17,7 +17,6 @@ from etude.course.background import open_team
 from etude.course.handouts import draw_variants, whole
 from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
-from etude.practice.copies import PracticeProblem
 from etude.practice.drafts import read_draft, submission_of_all
 from etude.practice.questions import field_id, question_of
 from etude.practice.records import Question
@@ -64,27 +63,17 @@ def assignment_of(course: CourseFolder, name: str, student: str) -> StudentAssig
 
 
 def questions(course: CourseFolder, name: str, student: str) -> list[Question]:
-    assigned = _typeable(assignment_of(course, name, student))
-    return [
-        _question(course, replace(assigned, variants=(variant,))) for variant in assigned.variants
-    ]
-
-
-def _question(course: CourseFolder, assigned: StudentAssignment) -> Question:
-    """Leave out the parts that can no longer be built, and say so."""
-    (variant,) = assigned.variants
+    """Parts that can no longer be built are left out, and their question says so."""
+    assigned, found = _typeable(assignment_of(course, name, student)), []
     for cause in assigned.missing:
         logging.getLogger(__name__).error("%s", cause)
-    parts = {k: part for k, part in variant.parts.items() if k not in variant.missing}
-    shown = replace(variant, parts=parts)
-    problem_copy = PracticeProblem(
-        course.cached_context(assigned.assignment.id), replace(assigned, variants=(shown,))
-    )
-    question = question_of(course.bank, problem_copy, "A person marks this part.")
-    return structs.replace(
-        question,
-        statement=question.statement + NOT_SHOWN * bool(variant.missing),
-    )
+    for variant in assigned.variants:
+        parts = {k: part for k, part in variant.parts.items() if k not in variant.missing}
+        shown, limits = replace(variant, parts=parts), assigned.assignment.limits
+        question = question_of(course.bank, shown, limits, "A person marks this part.")
+        statement = question.statement + NOT_SHOWN * bool(variant.missing)
+        found.append(structs.replace(question, statement=statement))
+    return found
 
 
 def _typeable(assigned: StudentAssignment) -> StudentAssignment:

@@ -5,7 +5,6 @@ import re
 from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.practice.catalogue import skills_of, topic_of
-from etude.practice.copies import PracticeProblem
 from etude.practice.records import Field, Question
 from etude.problem import (
     Part,
@@ -15,15 +14,17 @@ from etude.problem import (
 from etude.render.markup import html
 from etude.render.question import PartView, question_view
 from etude.render.texts import Texts
+from etude.sandbox import Limits
 
 SELF_MARKED = "You will mark it yourself, beside a model answer."
 
 
 def question_of(
-    bank: ProblemBank, problem_copy: PracticeProblem, marker: str = SELF_MARKED
+    bank: ProblemBank, variant: Variant, limits: Limits, marker: str = SELF_MARKED
 ) -> Question:
     """`marker` tells the student who marks their prose."""
-    variant = problem_copy.variant
+    packages = ", ".join(limits.packages)
+    advice = {"code": f"You may import {packages}; `np` is ready.", "prose": marker}
     problem, view = variant.problem, question_view(bank, variant, "page")
     if any(part.widget == "none" for part in view.parts):
         raise EtudeError(f"`{problem.id}` has a part that can be answered only in a handout.")
@@ -37,7 +38,7 @@ def question_of(
             tuple(map(_inline, view.symbols)),
             "\n".join(f"{k} = {code_text.literal(value)}" for k, value in variant.given.items()),
             problem.public,
-            tuple(_field(view.texts, problem_copy, part, marker) for part in view.parts),
+            tuple(_field(view.texts, variant, p, advice.get(p.widget, "")) for p in view.parts),
         )
 
 
@@ -66,17 +67,15 @@ def rubric_of(part: Part) -> tuple[tuple[str, float], ...]:
     return (("My answer says the same as the solution.", 1.0),)
 
 
-def _field(texts: Texts, problem_copy: PracticeProblem, view: PartView, marker: str) -> Field:
-    part = problem_copy.variant.parts[view.name]
-    packages = ", ".join(problem_copy.assigned.assignment.limits.packages)
-    advice = {"code": f"You may import {packages}; `np` is ready.", "prose": marker}
+def _field(texts: Texts, variant: Variant, view: PartView, advice: str) -> Field:
+    part = variant.parts[view.name]
     return Field(
-        field_id(problem_copy.variant, view.name),
+        field_id(variant, view.name),
         view.name,
         part.kind,
         view.points,
         _block(texts, view.prompt),
-        _inline(f"{view.instruction} {advice.get(view.widget, '')}".strip()),
+        _inline(f"{view.instruction} {advice}".strip()),
         len(texts.hints(view.name)),
         part.guessable,
         part.explains,

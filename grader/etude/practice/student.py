@@ -51,7 +51,8 @@ class PracticeStudent:
     def draw(self, problem: str, points: float | None = None, limits: Limits | None = None) -> Item:
         self.catalogue.require(problem)
         copy = draw_copy(self.bank, problem, self.rng, points, limits)
-        return Item(question_of(self.bank, open_copy(self.bank, copy)), copy)
+        drawn = open_copy(self.bank, copy)
+        return Item(question_of(self.bank, drawn.variant, drawn.assigned.assignment.limits), copy)
 
     def try_to_draw(self, problem: str) -> Item | None:
         """Draw a problem, unless it is broken."""
