@@ -5,9 +5,10 @@ import pytest
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview, preview_context
-from etude.grading.grader import open_grader
+from etude.grading.grader import WHOLE_FILE, open_grader
 from etude.practice.drafts import submission_of_all
 from etude.practice.records import Field
+from etude.problem import ManualGrade
 from etude.submissions.intake import Submission
 from support import write
 
@@ -24,6 +25,7 @@ def mix():
         "pairs": Matching(["p", "q"], {"x": "X", "y": "Y"}, ["x", "y"], shuffle=False),
         "labels": Predictions([1, 0], labels=[1, 0], metric=accuracy, at_least={1: 1}),
         "code": Function(double, inputs=lambda rng: [(rng.normal(),) for _ in range(3)]),
+        "any": Witness(1, check=lambda answer, key: earned(answer == key), example=lambda key: key),
         "why": Manual("Because.", rubric={"A reason": 1}),
     }
 """
@@ -37,18 +39,19 @@ def grade(tmp_path_factory):
     assigned = preview(bank, "mix", 0)
     with open_grader(preview_context(bank, "mix", 0)) as grader:
 
-        def grade(**drafts):
+        def grade(correction=None, **drafts):
             typed = submission_of_all((*assigned.variants, *each) for each in drafts.items())
             stored = msgspec.msgpack.decode(msgspec.msgpack.encode(typed), type=Submission)
-            return stored, {p.name: p.mark for p in grader.grade(assigned, stored, {}).parts}
+            decisions = {(WHOLE_FILE, stored.digest): ManualGrade(meant=correction)}
+            return stored, {p.name: p.mark for p in grader.grade(assigned, stored, decisions).parts}
 
         yield grade
 
 
 def test_each_part_reads_its_own_field_and_staff_can_read_them_all(grade):
     prose, code = 'It\'s """so""".\n\\frac', "def double(x):\n    return x + x"
-    stored, marks = grade(half=" 1/2 ", pairs="a,b", labels="1;\n0", code=code, why=prose)
-    assert [mark.verdict for mark in marks.values()] == ["correct"] * 4 + ["review"]
+    stored, marks = grade(half=" 1/2 ", pairs="a,b", labels="1;\n0", code=code, any="1", why=prose)
+    assert [mark.verdict for mark in marks.values()] == ["correct"] * 5 + ["review"]
     assert marks["why"].typed == prose and not stored.files
     assert code in stored.readable["code.py"].decode()
     assert f"mix_why:\n{prose}" in stored.readable["answers.txt"].decode()
@@ -63,6 +66,17 @@ def test_a_field_that_cannot_be_read_is_not_marked_wrong(grade):
     _, marks = grade(half="", pairs="a,", labels="1 0e")
     assert [mark.verdict for mark in marks.values()][:3] == ["blank", "unreadable", "unreadable"]
     assert marks["labels"].typed == "1 0e" and marks["labels"].credit is None
+
+
+@pytest.mark.parametrize("typed", [r'"\ud800"', "0x" + "f" * 5000, "[" * 500])
+def test_a_value_that_cannot_be_stored_stops_nothing(grade, typed):
+    _, marks = grade(half="0.5", any=typed)
+    assert msgspec.msgpack.encode(marks) and marks["half"].credit == 1 and not marks["any"].credit
+
+
+def test_a_correction_keeps_the_fields_that_it_does_not_assign(grade):
+    _, marks = grade('["mix_half = 0.5"]', half="0,5", pairs="a,b")
+    assert marks["half"].credit == marks["pairs"].credit == 1
 
 
 def test_the_digest_goes_by_what_was_typed(grade):

@@ -92,9 +92,9 @@ def _recorded(
         today, keys = ProblemRecord(stored.problem, ()), {}
     else:
         today = record_of(variant, context.assignment.points_of(stored.problem), with_keys=False)
-        for name, part in variant.parts.items():
+        for name in variant.parts:
             with suppress(ValueError):  # its options have changed
-                part.arrange(stored.drawn.orders.get(name, ()))
+                variant.parts[name].arrange(stored.drawn.orders.get(name, ()))
         keys = {name: key_digest(part) for name, part in variant.parts.items()}
     known = {each.variable: structs.replace(each, key=keys[each.name]) for each in today.parts}
     parts = list(known.values())

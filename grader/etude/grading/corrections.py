@@ -19,4 +19,9 @@ def open_corrected(
     cells = [cell for cell in work.source.cells if not (corrected and cell.is_code)]
     cells += [Cell(f"corrected cell {n}", True, code) for n, code in enumerate(corrected, 1)]
     cells += [Cell("the correction by staff", True, code) for code in parts]
-    return replace(work, source=StudentSource(cells, expected)) if corrected or parts else work
+    if not corrected and not parts:
+        return work
+    source = StudentSource(cells, expected)
+    assigned_by_staff = source.names - work.source.names
+    typed = {name: text for name, text in work.typed.items() if name not in assigned_by_staff}
+    return replace(work, source=source, typed=typed)

@@ -29,7 +29,22 @@ def mark_drafts(
     names: Collection[str],
 ) -> dict[str, Response]:
     """Mark the named parts. Other drafts of code are loaded, since they may hold helpers."""
-    return _grade(worker, problem_copy, problem_copy.variant, drafts, names)
+    variant = problem_copy.variant
+    parts = {name: part for name, part in variant.parts.items() if name in names}
+    assigned = replace(problem_copy.assigned, variants=(replace(variant, parts=parts),))
+    result = worker.grader(problem_copy.context).grade(
+        assigned, submission_of_all((variant, *draft) for draft in drafts.items()), {}
+    )
+    responses = {}
+    for each in result.parts:
+        mark = each.mark
+        if parts[each.name].widget == "code" and mark.verdict not in ("correct", "blank"):
+            # A failed import at the top explains a NameError further down.
+            notes = [note for note in result.notes if mark.hint not in note]
+            mark = structs.replace(mark, hint="\n".join([mark.hint, *notes]).strip())
+        text = mistake_text(worker.bank, variant, each)
+        responses[each.name] = Response(drafts.get(each.name, ""), mark, str(html(text)))
+    return responses
 
 
 def followed_by(variant: Variant, name: str) -> set[str]:
@@ -52,34 +67,11 @@ def run_code(
     if not cases:
         raise Closed("This part has no public example.")
     examples_only = replace(variant, cases={name: Cases(cases, cases)})
-    mark = _grade(worker, problem_copy, examples_only, drafts, [name])[name].mark
+    assigned = replace(problem_copy.assigned, variants=(examples_only,))
+    mark = mark_drafts(worker, replace(problem_copy, assigned=assigned), drafts, [name])[name].mark
     assert mark is not None
     # The grader's hint would speak of scored inputs, which these are not.
     return structs.replace(mark, hint="") if mark.failed_cases or mark.credit == 1 else mark
-
-
-def _grade(
-    worker: WorkerState,
-    problem_copy: PracticeProblem,
-    variant: Variant,
-    drafts: Mapping[str, str],
-    names: Collection[str],
-) -> dict[str, Response]:
-    parts = {name: part for name, part in variant.parts.items() if name in names}
-    assigned = replace(problem_copy.assigned, variants=(replace(variant, parts=parts),))
-    result = worker.grader(problem_copy.context).grade(
-        assigned, submission_of_all((variant, *draft) for draft in drafts.items()), {}
-    )
-    responses = {}
-    for each in result.parts:
-        mark = each.mark
-        if parts[each.name].widget == "code" and mark.verdict not in ("correct", "blank"):
-            # A failed import at the top explains a NameError further down.
-            notes = [note for note in result.notes if mark.hint not in note]
-            mark = structs.replace(mark, hint="\n".join([mark.hint, *notes]).strip())
-        text = mistake_text(worker.bank, problem_copy.variant, each)
-        responses[each.name] = Response(drafts.get(each.name, ""), mark, str(html(text)))
-    return responses
 
 
 def _run_for_output(worker: WorkerState, problem_copy: PracticeProblem, source: str) -> Mark:

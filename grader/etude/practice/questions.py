@@ -6,11 +6,7 @@ from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.practice.catalogue import skills_of, topic_of
 from etude.practice.records import Field, Question
-from etude.problem import (
-    Part,
-    Variant,
-    code_text,
-)
+from etude.problem import Part, Variant, code_text
 from etude.render.markup import html
 from etude.render.question import PartView, question_view
 from etude.render.texts import Texts
@@ -48,8 +44,7 @@ def field_id(variant: Variant, name: str) -> str:
 
 def hint_of(bank: ProblemBank, variant: Variant, name: str, place: int) -> str:
     texts = Texts(bank, variant)
-    with bank.author_errors(variant.problem.id):
-        return _block(texts, texts.hints(name)[place])
+    return _block(texts, texts.hints(name)[place])
 
 
 def solution_of(bank: ProblemBank, variant: Variant, name: str) -> str:

@@ -276,10 +276,19 @@ class Part(ABC):
         """Whether the detail of a wrong answer's mark can be shown without giving the key away."""
         return False
 
+    @property
+    def also_accepted(self) -> str:
+        """What else earns the marks, for whoever marks an exam on paper."""
+        return ""
+
     def key_in_handout(self, variable: str) -> str:
-        return f"```python\n{variable} = {code_text.abridged(self.written(self.key))}\n```"
+        key = self.written(self.key)
+        source = key if self.code else f"{variable} = {code_text.abridged(key)}"
+        return f"```python\n{source}\n```"
 
     def key_on_page(self, variable: str) -> str:
+        if self.widget == "code":
+            return self.key_in_handout(variable)
         key = self.written(self.key)
         typed = key if isinstance(key, str) else code_text.literal(key, digits=12)
         return f"**Answer**\n\n{fenced(typed)}"
@@ -290,17 +299,11 @@ class Part(ABC):
     def mistake_on_paper(self, mistake: Any) -> str:
         return self.key_on_paper(mistake)
 
-    @property
-    def also_accepted(self) -> str:
-        """What else earns the marks, for the person who marks a paper exam."""
-        return ""
-
     # Code that the student writes
 
-    @property
-    def code(self) -> tuple[code_text.Code, ...]:
-        """The functions and classes to write, as the solution has them."""
-        return ()
+    code: tuple[code_text.Code, ...] = ()  # the functions and classes, as the solution has them
+    shares_cases = False  # whether the whole class gets the same inputs
+    example_check: Mapping[str, Any] = {}  # how a student's check compares: see `ManifestPart`
 
     @property
     def harness(self) -> str | None:
@@ -310,12 +313,9 @@ class Part(ABC):
     def public_examples(self, cases: Cases) -> list[Example]:
         return []
 
-    @property
-    def example_check(self) -> dict[str, Any]:
-        """How a student's own check compares results with the examples. See `ManifestPart`."""
-        return {}
-
     # What is drawn and stored at build, and finding the part again after an edit
+
+    can_be_renamed = True
 
     def draw_order(self, rng: np.random.Generator) -> list[str] | None:
         """Return the names of the options in one variant's order, if there are options."""
@@ -328,18 +328,12 @@ class Part(ABC):
         """Return the inputs of the student's code. Only a part collected as "code" is asked."""
         raise NotImplementedError
 
-    @property
-    def shares_cases(self) -> bool:
-        """Whether the whole class gets the same inputs."""
-        return False
-
     def fingerprint(self) -> str:
-        """Return a text for the key that no renaming changes, or "". Its digest is stored."""
-        return f"{code_text.literal(self.written(self.key))} []"
+        """Return a text for the key and the options that no renaming changes, or "".
 
-    @property
-    def can_be_renamed(self) -> bool:
-        return True
+        Its digest is stored, so it must stay the same from one release to the next.
+        """
+        return f"{code_text.literal(self.written(self.key))} []"
 
     def restore(self, record: PartRecord, code: Sequence[str], cases: Cases | None) -> str:
         """Ask no more than was handed out. Return why that is impossible, or "".

@@ -152,10 +152,12 @@ class Answers:
         """Return the answer in a field of a page: a value, a mark if unreadable, or else None."""
         text = self.work.typed.get(name, "")
         try:
-            return part.from_typed(text) if text.strip() else None
-        except Unreadable as cause:
+            value = part.from_typed(text) if text.strip() else None
+            pack([value, repr(value)])  # refuses a lone surrogate, or too many digits to store
+            return value
+        except (Unreadable, Unsupported) as cause:
             return Mark("unreadable", None, str(cause), typed=text[:LONGEST_TYPED])
-        except Exception as error:  # in an instructor's own kind, which must cost nobody marks
+        except Exception as error:  # say in an instructor's own kind; it must cost no marks
             detail = f"`{name}`: {type(error).__name__}: {error}"
             return Mark("review", None, "Reading this part failed.", detail, typed=text)
 

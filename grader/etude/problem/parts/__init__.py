@@ -12,23 +12,9 @@ from etude.problem.parts.proof import Proof
 from etude.problem.parts.pytest_case import PytestCase
 from etude.problem.parts.witness import Witness
 
-KINDS: dict[str, type[Part]] = {
-    kind.kind: kind
-    for kind in (
-        Formula,
-        Number,
-        Choice,
-        Choices,
-        Matching,
-        Witness,
-        Function,
-        Predictions,
-        Derivation,
-        Proof,
-        Manual,
-        PytestCase,
-    )
-}
+_BUILT_IN: list[type[Part]] = [Choice, Choices, Derivation, Formula, Function, Manual, Matching]
+_BUILT_IN += [Number, Predictions, Proof, PytestCase, Witness]
+KINDS = {kind.kind: kind for kind in _BUILT_IN}
 
 
 def read_as(part: Part) -> str:

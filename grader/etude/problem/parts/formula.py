@@ -49,6 +49,11 @@ class Formula(Part):
         self.symbols = dict(_symbols_of(self.key, *chosen.values(), *symbols))
 
     @property
+    def explains(self) -> bool:
+        # A counterexample is the key's value at one point, which is all of a constant key.
+        return bool(self.key.free_symbols)
+
+    @property
     def instruction(self) -> str:
         return self._how_to_type(" in quotes", '"')
 
@@ -109,11 +114,6 @@ class Formula(Part):
 
     def written(self, key: Any) -> str:
         return formula.write(key) + (" = 0" if self.is_equation else "")
-
-    @property
-    def explains(self) -> bool:
-        # A counterexample is the key's value at one point, which is all of a constant key.
-        return bool(self.key.free_symbols)
 
     def key_on_paper(self, key: Any) -> str:
         return rf"$\displaystyle {formula.typeset(key)}{' = 0' * self.is_equation}$"

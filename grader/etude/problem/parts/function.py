@@ -77,10 +77,16 @@ class Function(Part):
         self.accept = accept
         self.rtol = rtol
         self.atol = atol
+        self.code = (reference,)
+        self.can_be_renamed = inspect.isfunction(reference)
+        self.example_check = {"tolerance": (rtol, atol), "several": bool(accept)}
+        # The class shares its inputs unless the variant shapes them.
+        names = (getattr(each, "__qualname__", "<locals>") for each in (reference, inputs))
+        self.shares_cases = not any("<locals>" in name for name in names)
 
     @property
-    def code(self) -> tuple[Code, ...]:
-        return (self.key,)
+    def harness(self) -> str | None:
+        return code_text.definition(self.use) if self.use else None
 
     def variable(self, usual: str) -> str:
         return str(self.key.__name__)
@@ -99,20 +105,6 @@ class Function(Part):
             Example(case, self.call_text(case, whole=True), code_text.literal(result, digits))
             for case, result in zip(cases.public, self.results(self.key, cases.public), strict=True)
         ]
-
-    @property
-    def example_check(self) -> dict[str, Any]:
-        return {"tolerance": (self.rtol, self.atol), "several": bool(self.accept)}
-
-    @property
-    def shares_cases(self) -> bool:
-        """The class shares its inputs unless the variant shapes them."""
-        names = (getattr(code, "__qualname__", "<locals>") for code in (self.key, self.inputs))
-        return not any("<locals>" in name for name in names)
-
-    @property
-    def harness(self) -> str | None:
-        return code_text.definition(self.use) if self.use else None
 
     def draw_cases(self, rng: np.random.Generator) -> Cases:
         public = [pack(example) for example in self.examples]
@@ -225,11 +217,6 @@ class Function(Part):
     def written(self, key: Code) -> str:
         return code_text.standalone(key, name=self.key.__name__)
 
-    def key_in_handout(self, variable: str) -> str:
-        return f"```python\n{self.written(self.key)}\n```"
-
-    key_on_page = key_in_handout
-
     def key_on_paper(self, key: Code) -> str:
         return fenced("\n\n".join(self._definitions(key)))
 
@@ -249,13 +236,10 @@ class Function(Part):
     def fingerprint(self) -> str:
         return f"{code_text.standalone(self.key, name='reference')} []"
 
-    @property
-    def can_be_renamed(self) -> bool:
-        return inspect.isfunction(self.key)
-
     def restore(self, record: PartRecord, code: Sequence[str], cases: Cases | None) -> str:
         if self.key.__name__ != record.variable:
             self.key = _renamed(self.key, record.variable)
+            self.code = (self.key,)
         if cases is None:
             return "has no stored inputs"
         try:

@@ -121,9 +121,6 @@ class Predictions(Part):
     def written(self, key: NDArray[Any]) -> Any:
         return key.tolist()
 
-    def key_on_page(self, variable: str) -> str:
-        return self.key_in_handout(variable)
-
     def trivial_answers(self) -> list[Any]:
         values, counts = np.unique(self.labels, return_counts=True)
         constants = [

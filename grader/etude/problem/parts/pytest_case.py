@@ -26,12 +26,8 @@ class PytestCase(Part):
         self, module: ModuleType, test: str, code: Sequence[Code], label: str, points: float
     ) -> None:
         super().__init__((module, test), points=points)
-        self._code = tuple(code)
+        self.code = tuple(code)
         self.label = label
-
-    @property
-    def code(self) -> tuple[Code, ...]:
-        return self._code
 
     @property
     def answer_box(self) -> AnswerBox:
@@ -43,9 +39,6 @@ class PytestCase(Part):
     def written(self, key: Any) -> str:
         return "\n\n\n".join(map(code_text.standalone, self.code))
 
-    def key_in_handout(self, variable: str) -> str:
-        return f"```python\n{self.written(self.key)}\n```"
-
     def key_on_paper(self, key: Any) -> str:
         return fenced(self.written(key))
 
@@ -53,7 +46,7 @@ class PytestCase(Part):
         return ""
 
     def restore(self, record: PartRecord, code: Sequence[str], cases: Cases | None) -> str:
-        self._code = tuple(each for each in self._code if each.__name__ in code or not code)
+        self.code = tuple(each for each in self.code if each.__name__ in code or not code)
         return ""
 
     def trivial_code(self, cases: Cases | None) -> dict[str, list[str]]:
