@@ -19,7 +19,7 @@ import sqlalchemy as sa
 from werkzeug.test import Client
 from werkzeug.wrappers import Request, Response
 
-from etude.course.handouts import assignment_for
+from etude.course.variants import preview_for
 from etude.gradebook import jobs
 from etude.gradebook.folder import require_course
 from etude.gradebook.links import links_for
@@ -170,7 +170,7 @@ class Site:
         return Visitor(self.app, self.link("Prof", True))
 
     def for_student(self, name, id):
-        return assignment_for(self.server.course, name, id)
+        return preview_for(self.server.course, name, id)
 
     def key(self, name, id):
         parts = self.for_student(name, id).parts()

@@ -23,11 +23,11 @@ MOST_NAMED = 10
 UNFINISHED = "The autograder stopped before it had finished."
 
 
-def autograder_zip(group: ClassState) -> bytes:
-    bundle = bundle_context(group.context)
-    _require_complete(bundle, group)
-    files = requirement_files(group.context, bundle)
-    bundle |= bundle_class(group.roster_index, group.variants_by_owner, group.policy)
+def autograder_zip(state: ClassState) -> bytes:
+    bundle = bundle_context(state.context)
+    _require_complete(bundle, state)
+    files = requirement_files(state.context, bundle)
+    bundle |= bundle_class(state.roster_index, state.variants_by_owner, state.policy)
     files |= {f"bundle/{name}": content for name, content in bundle.items()}
     files |= {f"engine/etude/{name}": content for name, content in source_files().items()}
     for name in SCRIPTS:  # a checkout on Windows may have changed their line ends
@@ -45,9 +45,9 @@ def autograder_zip(group: ClassState) -> bytes:
     return written.getvalue()
 
 
-def identity_warning(group: ClassState) -> str | None:
+def identity_warning(state: ClassState) -> str | None:
     """Name the students whom the autograder could not find by an email address."""
-    roster_index = group.roster_index
+    roster_index = state.roster_index
     unknown = [
         each.id
         for each in roster_index.students.values()
@@ -67,14 +67,14 @@ def identity_warning(group: ClassState) -> str | None:
     )
 
 
-def _require_complete(bundle: Bundle, group: ClassState) -> None:
-    """Pose each problem from the bundle alone, so that a missing file shows now."""
+def _require_complete(bundle: Bundle, state: ClassState) -> None:
+    """Build each problem from the bundle alone, so that a missing file shows now."""
     samples: dict[str, StoredVariants] = {
         name: stored_variants
-        for stored_variants in group.variants_by_owner.values()
+        for stored_variants in state.variants_by_owner.values()
         for name in stored_variants
     }
-    bank = group.context.bank
+    bank = state.context.bank
     for name in bank.problem_files.keys() & samples.keys():
         bank.problem(name)  # a fault of the course itself is reported in its own words
     with tempfile.TemporaryDirectory() as folder:
@@ -82,9 +82,9 @@ def _require_complete(bundle: Bundle, group: ClassState) -> None:
         context = open_context(Path(folder))
         try:
             for stored_variants in samples.values():
-                at_home = group.context.for_student(NOBODY, stored_variants).variants
+                in_course = state.context.for_student(NOBODY, stored_variants).variants
                 for variant, own in zip(
-                    context.for_student(NOBODY, stored_variants).variants, at_home, strict=True
+                    context.for_student(NOBODY, stored_variants).variants, in_course, strict=True
                 ):
                     for name in variant.missing.keys() - own.missing.keys():
                         raise EtudeError(variant.missing[name])
@@ -92,6 +92,6 @@ def _require_complete(bundle: Bundle, group: ClassState) -> None:
         except EtudeError as error:
             cause = str(error).replace(f"{Path(folder, 'course')}/", "")
             raise EtudeError(
-                f"`{group.name}` does not work outside its course: {cause}. Import the course's "
+                f"`{state.name}` does not work outside its course: {cause}. Import the course's "
                 "files relatively, and read data through the problem's `files`."
             ) from error

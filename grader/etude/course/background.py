@@ -8,22 +8,19 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from etude.assignment.student_assignment import AssignmentContext
-from etude.course.class_state import ClassState
+from etude.course.class_state import open_team
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder, require_course
-from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.jobs import Job
 from etude.grading.results import Flag, Result
 from etude.parallel import cores
 from etude.parallel.subprocesses import SubprocessPool
-from etude.roster import RosterIndex
-from etude.scoring.scores import Attempt, eligible_attempts
+from etude.scoring.scores import eligible_attempts
 from etude.workers.state import WorkerState
 from etude.workers.tasks import Task, grade_task
 
@@ -34,39 +31,6 @@ MOST_SLOW = 6
 MOST_FAILURES = 3
 NICENESS = 10  # a receipt comes before any marking
 FAILED = "The marking failed, through no fault of the work. The server's log has the cause."
-
-
-@dataclass(frozen=True)
-class Team(ClassState):
-    """A class of one student and their partners, which is quick to read however large the rest."""
-
-    @property
-    def gradebook(self) -> Gradebook:
-        return self.course.gradebook(self.name, list(self.roster_index.students))
-
-    @property
-    def has_variant(self) -> bool:
-        members = list(self.roster_index.students)
-        return bool(
-            self.variants_by_owner.keys() & members or any(map(self.policy.version, members))
-        )
-
-    @property
-    def attempts(self) -> list[Attempt]:
-        return [each for own in self.gradebook.attempts().values() for each in own]
-
-
-def open_team(course: CourseFolder, name: str, student: str) -> Team:
-    """Load a student's team, without the assignment's data files: it can build no variant."""
-    policy, store = course.policy(name, student), course.store
-    members = policy.team(student)
-    context = AssignmentContext(course.bank, course.assignment(name), {})
-    variants_by_owner = {} if context.assignment.versions else store.variants(name, members)
-    if not variants_by_owner:
-        variants_by_owner = store.variants(
-            name, [each for each in store.variant_owners(name) if each.startswith("#")]
-        )
-    return Team(course, context, RosterIndex(store.students(members)), variants_by_owner, policy)
 
 
 @contextmanager
@@ -150,10 +114,12 @@ class Marker:
             self._pool.call(CourseFolder.fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the handout.
-        if not job.again and not team.has_variant:
+        has_own = team.variants_by_owner.keys() & team.roster_index.students
+        if not (job.again or has_own or team.policy.version(job.student)):
             self._pool.call(self._draw_variant, job.assignment, job.student)
             team = open_team(self._course(), job.assignment, job.student)
-        attempts, graded = team.attempts, team.gradebook.graded()
+        attempts = [each for own in team.gradebook.attempts().values() for each in own]
+        graded = team.gradebook.graded()
         again = eligible_attempts(attempts, team.policy) if job.again else []
         if not (due := [each for each in attempts if each.id not in graded or each in again]):
             return {}

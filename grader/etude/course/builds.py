@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 from etude.assignment.differences import differences
-from etude.assignment.versions import version_of
 from etude.course import staff_actions
-from etude.course.handouts import Progress, draw_variants, write_handouts
+from etude.course.class_state import Progress
+from etude.course.handouts import write_handouts
+from etude.course.variants import draw_variants, versions_of
 from etude.errors import EtudeError, require_one_of
 from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder
@@ -94,7 +95,7 @@ def open_assignment(
     Variants are drawn first, so that staff are the ones who meet a broken problem. Without
     `draw_all` only one student's is, and the others are drawn when their students first ask.
     """
-    if not undo and not any(map(version_of, course.store.variant_owners(name))):
+    if not undo and not versions_of(course, name):
         only = [] if draw_all or course.assignment(name).versions else [course.students()[0].id]
         draw_variants(course, name, only=only, jobs=None if draw_all else 1)
     staff_actions.open_(course, name, at=at, undo=undo)

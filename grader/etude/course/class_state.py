@@ -1,4 +1,4 @@
-"""Grading a whole class."""
+"""What is stored of one assignment's class, read once, and the tasks that workers get from it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,21 +12,22 @@ from msgspec import msgpack
 from etude.assignment.definition import Level
 from etude.assignment.differences import differences
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants, StudentAssignment
+from etude.assignment.versions import version_of
 from etude.errors import EtudeError, require_one_of
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.gradebook import Gradebook
 from etude.grading.results import Result
+from etude.problem import Part, Variant
 from etude.render.markup import math_font
 from etude.roster import NOBODY, RosterIndex
 from etude.sandbox import Sandbox, SandboxError
 from etude.scoring.policy import Policy
-from etude.scoring.scores import Attempt, eligible_attempts
+from etude.scoring.scores import Attempt, StudentScore
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import Submission
 from etude.workers.run import RunOptions, grade_tasks
 from etude.workers.tasks import (
     AttemptToGrade,
-    FeedbackByStudent,
     Task,
     TaskResult,
 )
@@ -38,13 +39,14 @@ FEW = 8
 
 @dataclass(frozen=True)
 class ClassState:
-    """An assignment with all that the store knows of its students."""
+    """An assignment with its students, their variants and its policy."""
 
     course: CourseFolder
     context: AssignmentContext
     roster_index: RosterIndex
     variants_by_owner: Mapping[str, StoredVariants]
     policy: Policy
+    team: list[str] | None = None  # if only these students were read
 
     @property
     def name(self) -> str:
@@ -52,7 +54,7 @@ class ClassState:
 
     @property
     def gradebook(self) -> Gradebook:
-        return self.course.gradebook(self.name)
+        return self.course.gradebook(self.name, self.team)
 
     @property
     def folder(self) -> Path:
@@ -68,50 +70,70 @@ class ClassState:
             if id in attempts
         }
 
-    def script(self, attempt: Attempt, submission: Submission) -> AttemptToGrade:
-        assignment = self.context.assignment
+    def with_variant(self, attempt: Attempt, submission: Submission) -> AttemptToGrade:
+        """Find out which variant a submission answers."""
+        assignment, variants = self.context.assignment, self.variants_by_owner
         try:
-            variant_owner = variant_owner_for(
-                attempt.student, submission.texts, assignment, self.variants_by_owner, self.policy
+            owner = variant_owner_for(
+                attempt.student, submission.texts, assignment, variants, self.policy
             )
         except NoVariant as doubt:
             return AttemptToGrade(attempt, submission, doubt=str(doubt))
-        return AttemptToGrade(
-            attempt, submission, variant_owner, self.variants_by_owner[variant_owner]
-        )
+        return AttemptToGrade(attempt, submission, owner, variants[owner])
 
-    def for_student(self, script: AttemptToGrade) -> StudentAssignment | None:
-        student = self.roster_index.students[script.attempt.student]
-        return (
-            self.context.for_student(student, script.stored_variants, script.variant_owner)
-            if script.stored_variants
-            else None
-        )
+    def for_student(self, work: AttemptToGrade, id: str = "") -> StudentAssignment | None:
+        """Build what an attempt answers, in the name of its student or else of the partner `id`."""
+        if not work.stored_variants:
+            return None
+        student = self.roster_index.students[id or work.attempt.student]
+        return self.context.for_student(student, work.stored_variants, work.variant_owner)
 
     def stored_attempts(self, attempts: Collection[Attempt]) -> dict[int, AttemptToGrade]:
         contents = self.gradebook.contents([attempt.id for attempt in attempts])
         return {
-            each.id: self.script(each, msgpack.decode(contents[each.id], type=Submission))
+            each.id: self.with_variant(each, msgpack.decode(contents[each.id], type=Submission))
             for each in attempts
         }
 
-    def task(self, student: str, scripts: Iterable[AttemptToGrade]) -> Task:
-        team = self.policy.team(student)
-        decisions = self.policy.manual_grades(student)
-        members = tuple(self.roster_index.students[id] for id in team)
-        known = (
-            replace(each, earlier=self._stored.get((each.attempt.student, each.attempt.digest)))
-            for each in scripts
-        )
-        return Task(members, tuple(known), decisions, self.policy.about(team))
+    def work_of(self, score: StudentScore) -> AttemptToGrade:
+        """Return the attempt that a score counts, with its files and its variant."""
+        if not score.attempt:
+            raise EtudeError(f"`{score.student}` has handed nothing in.")
+        return self.stored_attempts([score.attempt])[score.attempt.id]
 
-    def run(
-        self, tasks: Iterable[Task], count: int, run_options: RunOptions
-    ) -> Iterator[TaskResult]:
+    def variants_of(self, score: StudentScore) -> Sequence[Variant]:
+        assigned = score.attempt and self.for_student(self.work_of(score))
+        return assigned.variants if assigned else ()
+
+    def parts_of(self, score: StudentScore) -> dict[str, Part]:
+        variants = self.variants_of(score)
+        return {each.variable(name): part for each in variants for name, part in each.parts.items()}
+
+    def task(self, student: str, attempts: Iterable[AttemptToGrade]) -> Task:
+        team = self.policy.team(student)
+        members = tuple(self.roster_index.students[id] for id in team)
+        known = tuple(
+            replace(each, earlier=self._stored.get((each.attempt.student, each.attempt.digest)))
+            for each in attempts
+        )
+        return Task(members, known, self.policy.manual_grades(student), self.policy.about(team))
+
+    def tasks(
+        self, work: Mapping[str, Sequence[Attempt]], results: Mapping[int, Result]
+    ) -> Iterator[Task]:
+        """Yield a task for each team's attempts, with their `results`. Few files are in memory."""
+        remaining = iter(work.items())
+        while batch := dict(islice(remaining, STORED_AT_ONCE // 4)):
+            loaded = self.stored_attempts([each for own in batch.values() for each in own])
+            for student, attempts in batch.items():
+                known = (replace(loaded[each.id], result=results.get(each.id)) for each in attempts)
+                yield self.task(student, known)
+
+    def run(self, tasks: Iterable[Task], count: int, options: RunOptions) -> Iterator[TaskResult]:
         """Do the tasks, and write their pages in grades/. No mark is stored."""
-        if not run_options.scheduler:
+        if not options.scheduler:
             self.warm_up(count)
-        return grade_tasks(self.context, tasks, count, run_options, self.folder / "feedback")
+        return grade_tasks(self.context, tasks, count, options, self.folder / "feedback")
 
     def differences(self) -> list[str]:
         """Return a warning's lines, if today's files differ from what was handed out."""
@@ -123,10 +145,10 @@ class ClassState:
         if pages > FEW:
             math_font()
 
-    def require_sandbox(self, run_options: RunOptions) -> None:
+    def require_sandbox(self, options: RunOptions) -> None:
         """Refuse at the start, rather than send every student to review."""
         try:
-            with Sandbox(self.context.assignment.limits, confined=run_options.confined) as probe:
+            with Sandbox(self.context.assignment.limits, confined=options.confined) as probe:
                 probe.start()
         except SandboxError as error:
             raise EtudeError(str(error)) from error
@@ -145,51 +167,19 @@ def open_class(course: CourseFolder, name: str, feedback: Level | None = None) -
     )
 
 
-@dataclass(frozen=True)
-class GradingRun:
-    changed: list[tuple[Result, Result]]  # each result that changed, after the one before it
-    texts: FeedbackByStudent
+def open_team(course: CourseFolder, name: str, student: str, with_data: bool = False) -> ClassState:
+    """Read only a student and their partners, which is quick however large the class is.
 
-
-def grade_stored(
-    group: ClassState,
-    students: Collection[str] | None,
-    run_options: RunOptions,
-    progress: Progress = lambda *_: None,
-) -> GradingRun:
-    """Grade these students, or all, and whatever an interrupted run left ungraded."""
-    attempts, graded = group.gradebook.attempts(), group.gradebook.graded()
-    unfinished = [id for id, own in attempts.items() if any(each.id not in graded for each in own)]
-    work: dict[str, list[Attempt]] = {}
-    for student in [*(attempts if students is None else students), *unfinished]:
-        team = group.policy.team(student)
-        if own := [each for member in team for each in attempts.get(member, ())]:
-            # Grading everything again includes the attempts that another policy would count.
-            counting = eligible_attempts(own, group.policy) if students is not None else own
-            if wanted := [each for each in own if each in counting or each.id not in graded]:
-                work[team[0]] = wanted
-    if not run_options.scheduler:
-        group.require_sandbox(run_options)
-    run = GradingRun([], {})
-    results: dict[int, Result] = {}
-    for number, done in enumerate(group.run(tasks_for(group, work, {}), len(work), run_options), 1):
-        results |= done.results
-        run.texts.update(done.texts)
-        if len(results) >= STORED_AT_ONCE or number == len(work):
-            run.changed.extend(group.gradebook.record(results))
-            results = {}
-        progress("Grading", number, len(work))
-    return run
-
-
-def tasks_for(
-    group: ClassState, work: Mapping[str, Sequence[Attempt]], kept: Mapping[int, Result]
-) -> Iterator[Task]:
-    """Yield a task for each team's attempts, with the results in `kept` attached."""
-    remaining = iter(work.items())
-    while batch := dict(islice(remaining, STORED_AT_ONCE // 4)):
-        scripts = group.stored_attempts([each for own in batch.values() for each in own])
-        for student, own in batch.items():
-            yield group.task(
-                student, (replace(scripts[each.id], result=kept.get(each.id)) for each in own)
-            )
+    Only `with_data`, which reads the assignment's data files, can their variants be built.
+    """
+    if with_data:
+        course.cached_context(name)  # before the variants are read, since it completes older ones
+    policy, store = course.policy(name, student), course.store
+    team, assignment = policy.team(student), course.assignment(name)
+    variants = {} if assignment.versions else store.variants(name, team)
+    if not variants:
+        variants = store.variants(name, list(filter(version_of, store.variant_owners(name))))
+    context = AssignmentContext(course.bank, assignment, {})
+    if with_data:
+        context = course.cached_context(name, *variants.values())
+    return ClassState(course, context, RosterIndex(store.students(team)), variants, policy, team)

@@ -10,10 +10,9 @@ from etude.course.review import Case
 from etude.errors import EtudeError, suggestion
 from etude.formula import Unreadable
 from etude.grading.results import WHOLE_FILE, PartResult
-from etude.problem import Part, Variant
+from etude.problem import Part
 from etude.scoring import events as ev
-from etude.scoring.scores import Attempt, StudentScore
-from etude.submissions.intake import Submission
+from etude.scoring.scores import StudentScore
 
 CORRECTED = "Staff corrected your code before it was marked."
 
@@ -42,7 +41,7 @@ def settle_case(state: ClassState, case: Case, remedy: Remedy, comment: str) -> 
     if remedy.meant is not None and len({item.variable for item in case.items}) > 1:
         raise EtudeError(f"Case {case.id} has several parts. Correct each student's code instead.")
     state.gradebook.append(
-        _decision(state, item.own, item.variable, remedy, comment) for item in case.items
+        _decision(state, item.score, item.variable, remedy, comment) for item in case.items
     )
 
 
@@ -64,7 +63,7 @@ def _decision(
         if not 0 <= (credit := remedy.percent / 100) <= 1:
             raise EtudeError("A percentage is from 0 to 100.")
     else:
-        text, part = remedy.meant or "", parts_of(state, score).get(variable)
+        text, part = remedy.meant or "", state.parts_of(score).get(variable)
         comment = f"{_check_correction(part, variable, text)} {comment}".strip()
         return ev.PartCorrection(id, variable, result.answer, text, comment=comment)
     return ev.PartCredit(id, variable, result.answer, float(credit), comment=comment)
@@ -95,7 +94,7 @@ def correct_file(
     """Mark these code cells in place of the student's own, which stay stored."""
     if not any(cell.strip() for cell in cells):
         raise EtudeError("The corrected copy holds no code. Give the whole notebook or script.")
-    about = score.student, _attempt(score).digest, tuple(cells)
+    about = score.student, state.work_of(score).attempt.digest, tuple(cells)
     state.gradebook.append([ev.FileCorrection(*about, comment=f"{CORRECTED} {comment}".strip())])
 
 
@@ -106,31 +105,9 @@ def choose_version(state: ClassState, score: StudentScore, version: int, comment
 
 
 def corrected_cells(state: ClassState, score: StudentScore) -> list[str] | None:
-    grade = state.policy.manual_grades(score.student).get((WHOLE_FILE, _attempt(score).digest))
+    digest = state.work_of(score).attempt.digest
+    grade = state.policy.manual_grades(score.student).get((WHOLE_FILE, digest))
     return json.loads(grade.meant) if grade and grade.meant else None
-
-
-def _attempt(score: StudentScore) -> Attempt:
-    if not score.attempt:
-        raise EtudeError(f"`{score.student}` has handed nothing in.")
-    return score.attempt
-
-
-def submission_of(state: ClassState, score: StudentScore) -> Submission:
-    attempt = _attempt(score)
-    return state.stored_attempts([attempt])[attempt.id].submission
-
-
-def variants_of(state: ClassState, score: StudentScore) -> list[Variant]:
-    """Return the variants that the attempt which counts was marked against."""
-    attempts = state.stored_attempts([score.attempt] if score.attempt else []).values()
-    all_assigned = filter(None, map(state.for_student, attempts))
-    return [variant for assigned in all_assigned for variant in assigned.variants]
-
-
-def parts_of(state: ClassState, score: StudentScore) -> dict[str, Part]:
-    variants = variants_of(state, score)
-    return {each.variable(name): part for each in variants for name, part in each.parts.items()}
 
 
 def part_of(score: StudentScore, variable: str, points: float = 0) -> PartResult:

@@ -14,7 +14,6 @@ from etude.files import write_whole
 from etude.gradebook.folder import require_course
 from etude.problem import Part, code_text
 from etude.render.handout import handout_files, solved_answers
-from etude.sandbox import Limits, Sandbox, SandboxError
 
 ASSIGNMENT = "midterm-review"
 SLIP = "rate-as-scale"
@@ -41,15 +40,6 @@ def make_course(root: Path) -> Course:
         csv.writer(file).writerows([("id", "name", "email"), *rows])
     course.roster(root / "roster.csv")
     return course
-
-
-def can_confine() -> bool:
-    try:
-        with Sandbox(Limits()) as sandbox:
-            sandbox.start()
-    except SandboxError:
-        return False
-    return True
 
 
 def hand_in(root: Path) -> Path:

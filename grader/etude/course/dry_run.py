@@ -59,5 +59,5 @@ def dry_run(course: CourseFolder, name: str, path: AnyPath) -> DryRun:
             submission = load(upload.entries)
             attempt = Attempt(0, upload.students[0], submission.digest, None, False)
             team = state.policy.team(attempt.student)
-            attempts |= dict.fromkeys(team, state.script(attempt, submission))
+            attempts |= dict.fromkeys(team, state.with_variant(attempt, submission))
     return DryRun(state, attempts, download.unmatched)

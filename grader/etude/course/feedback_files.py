@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 
-from etude.course.class_state import ClassState, tasks_for
+from etude.course.class_state import ClassState
 from etude.parallel import TASKS_PER_PROCESS, parallel_map
 from etude.scoring.scores import eligible_attempts
 from etude.workers.tasks import FeedbackByStudent, TaskResult, render_stored
@@ -40,6 +40,6 @@ def _render(
         state.warm_up(len(work) if folder else 0)
         render, tasks = (
             partial(render_stored, state.context, folder),
-            tasks_for(state, work, results),
+            state.tasks(work, results),
         )
         yield from parallel_map(render, tasks, None, most=len(work) // TASKS_PER_PROCESS)

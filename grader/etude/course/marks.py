@@ -1,12 +1,12 @@
 """Getting marks into the gradebook, and keeping grades.csv and the feedback pages up to date."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from etude.assignment.definition import Level
-from etude.course.class_state import Progress, grade_stored, open_class
+from etude.course.class_state import STORED_AT_ONCE, ClassState, Progress, open_class
 from etude.course.feedback_files import feedback_texts, write_pages
 from etude.course.records import GradeReport, Update, mark_changes, student_report
 from etude.course.uploads import Received, receive
@@ -14,12 +14,15 @@ from etude.errors import EtudeError
 from etude.files import AnyPath, write_whole
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import GradeTable, read_grade_table
+from etude.grading.results import Result
 from etude.lms import paper_marks
 from etude.lms.exports import plain_csv
 from etude.roster import RosterIndex
 from etude.scoring.events import OutOf
+from etude.scoring.scores import Attempt, eligible_attempts
 from etude.times import read_time
 from etude.workers.run import RunOptions
+from etude.workers.tasks import FeedbackByStudent
 
 
 def grade(
@@ -50,21 +53,56 @@ def grade(
             state, Path(path), worksheet=moodle_file, submitted_at=moment, as_new=as_new
         )
     students = received.students if received else None
-    run = grade_stored(state, students, RunOptions(confined, jobs, scheduler), progress)
+    changed, texts = _grade_stored(state, students, RunOptions(confined, jobs, scheduler), progress)
     table = _write_grades(course, name)
-    others = [each.student for each in table.scores if each.parts and each.student not in run.texts]
-    texts = feedback_texts(state, others if all_feedback else []) | run.texts
+    others = [each.student for each in table.scores if each.parts and each.student not in texts]
+    texts = feedback_texts(state, others if all_feedback else []) | texts
     return GradeReport(
         assignment=name,
         max_points=table.max_points,
         unmatched=list(received.unmatched) if received else [],
         students=[student_report(each, texts.get(each.student, {})) for each in table.scores],
-        changes=list(mark_changes(state, table, run.changed)),
+        changes=list(mark_changes(state, table, changed)),
         warnings=[*state.differences(), *(_warnings(received) if received else ())],
         folder=state.folder,
         feedback_level=state.context.assignment.feedback,
         table=table,
     )
+
+
+def _grade_stored(
+    state: ClassState,
+    students: Collection[str] | None,
+    options: RunOptions,
+    progress: Progress = lambda *_: None,
+) -> tuple[list[tuple[Result, Result]], FeedbackByStudent]:
+    """Grade these students, or all, and whatever an interrupted run left ungraded.
+
+    Return each result that changed, after the one before it, and the feedback texts.
+    """
+    attempts, graded = state.gradebook.attempts(), state.gradebook.graded()
+    unfinished = [id for id, own in attempts.items() if any(each.id not in graded for each in own)]
+    work: dict[str, list[Attempt]] = {}
+    for student in [*(attempts if students is None else students), *unfinished]:
+        team = state.policy.team(student)
+        if own := [each for member in team for each in attempts.get(member, ())]:
+            # Grading everything again includes the attempts that another policy would count.
+            counting = eligible_attempts(own, state.policy) if students is not None else own
+            if wanted := [each for each in own if each in counting or each.id not in graded]:
+                work[team[0]] = wanted
+    if not options.scheduler:
+        state.require_sandbox(options)
+    changed: list[tuple[Result, Result]] = []
+    texts: FeedbackByStudent = {}
+    results: dict[int, Result] = {}
+    for number, done in enumerate(state.run(state.tasks(work, {}), len(work), options), 1):
+        results |= done.results
+        texts |= done.texts
+        if len(results) >= STORED_AT_ONCE or number == len(work):
+            changed += state.gradebook.record(results)
+            results = {}
+        progress("Grading", number, len(work))
+    return changed, texts
 
 
 def _warnings(received: Received) -> Iterator[str]:
@@ -110,13 +148,13 @@ def update(
     confined: bool = True,
 ) -> Update:
     """Rewrite grades.csv, and the pages of these students or of all, after a change."""
-    state, changed = None, []
+    state, changed = None, list[tuple[Result, Result]]()
     if students is not None and not students:
         return Update()
     if course.gradebook(name).attempts():
         state = open_class(course, name, feedback)
         if regrade:
-            changed = grade_stored(state, students, RunOptions(confined)).changed
+            changed, _ = _grade_stored(state, students, RunOptions(confined))
         else:
             write_pages(state, students)
     elif not course.policy(name).out_of and not course.store.variants(name):

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview
-from etude.course.handouts import Progress, assignment_for
+from etude.course.class_state import Progress
+from etude.course.variants import preview_for
 from etude.errors import EtudeError
 from etude.gradebook.folder import STARTER, CourseFolder, require_course
 from etude.render import outline
@@ -44,7 +45,7 @@ def show(
         assigned = preview(bank := bank_of(course), name, seed or 0)
     elif seed is None:
         course = course or require_course()
-        bank, assigned = course.bank, assignment_for(course, name, student)
+        bank, assigned = course.bank, preview_for(course, name, student)
     else:
         raise EtudeError("Give --seed or --student, not both.")
     return [outline.outline(bank, variant, solution) for variant in assigned.variants]

@@ -7,7 +7,6 @@ from typing import Any
 
 from etude.assignment.definition import Level
 from etude.course.class_state import ClassState
-from etude.course.decisions import variants_of
 from etude.gradebook.table import GradeTable
 from etude.grading.results import Result
 from etude.render.feedback_texts import staff_explanation
@@ -118,6 +117,6 @@ def mark_changes(
                 else:
                     why = f"It was {was.mark.verdict}, and is now {part.mark.verdict}. "
                     score = table.of(new.student)
-                    variants = variants_of(state, score) if part.mark.mistake else []
+                    variants = state.variants_of(score) if part.mark.mistake else []
                     why += staff_explanation(state.course.bank, variants, part)
                 yield MarkChange(new.student, part.variable, was.points, part.points, why.strip())

@@ -3,7 +3,7 @@
 import hashlib
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -20,7 +20,7 @@ MOST_COMPARED = 30  # formulas that a new one is tested against for equivalence
 class ReviewItem:
     """One student's part, or their file as a whole."""
 
-    own: StudentScore
+    score: StudentScore
     result: PartResult | None = None
 
     @property
@@ -32,7 +32,7 @@ class ReviewItem:
         """Identify what is decided on, so that no decision lands on newer work."""
         if self.result:
             return self.result.answer
-        return self.own.attempt.digest if self.own.attempt else ""
+        return self.score.attempt.digest if self.score.attempt else ""
 
 
 @dataclass(frozen=True)
@@ -49,26 +49,26 @@ class Case:
     @property
     def id(self) -> str:
         """A short name, which changes if the case gains or loses an item."""
-        members = [(each.own.student, each.variable, each.digest) for each in self.items]
+        members = [(each.score.student, each.variable, each.digest) for each in self.items]
         return hashlib.sha256(repr(members).encode()).hexdigest()[:6]
 
     @property
     def by_student(self) -> dict[str, list[ReviewItem]]:
         found = defaultdict(list)
         for item in self.items:
-            found[item.own.student].append(item)
+            found[item.score.student].append(item)
         return dict(found)
 
     def details(self, student: str) -> list[str]:
         """Return what is known of a student's items besides the cause, such as the place."""
-        results = (item.result for item in self.items if item.own.student == student)
+        results = (item.result for item in self.items if item.score.student == student)
         texts = (each.explanation.replace(self.cause, "").strip(": ") for each in results if each)
         return list(dict.fromkeys(filter(None, texts)))
 
 
 def open_cases(
     table: GradeTable,
-    variants_of: Callable[[StudentScore], list[Variant]],
+    variants_of: Callable[[StudentScore], Sequence[Variant]],
     settled: Mapping[str, Container[tuple[str, str]]] | None = None,
 ) -> list[Case]:
     """Return files, then causes, and then each part's answers; the largest of each first.
@@ -76,11 +76,11 @@ def open_cases(
     `settled` has, by student, the variable and digest of decisions that are not yet in the marks.
     """
     groups: dict[Hashable, list[Case]] = defaultdict(list)
-    for own in table.scores:
-        if own.status != "review" or own.student != table.policy.team(own.student)[0]:
+    for score in table.scores:
+        if score.status != "review" or score.student != table.policy.team(score.student)[0]:
             continue
-        for item, part, key in _open_items(own, variants_of):
-            if (item.variable, item.digest) not in (settled or {}).get(own.student, ()):
+        for item, part, key in _open_items(score, variants_of):
+            if (item.variable, item.digest) not in (settled or {}).get(score.student, ()):
                 _add(item, part, groups[key])
     places = {variable: place for place, variable in enumerate(table.variables)}
 
@@ -91,14 +91,14 @@ def open_cases(
     return sorted((case for cases in groups.values() for case in cases), key=order)
 
 
-def is_unread(own: StudentScore) -> bool:
+def is_unread(score: StudentScore) -> bool:
     """Say whether the file could not be opened, so that every part has the same cause."""
-    marks = {(part.points, part.mark.hint, part.mark.detail, part.mark.typed) for part in own.parts}
-    return len(own.parts) > 1 and marks == {(None, own.parts[0].mark.hint, "", "")}
+    marks = {(p.points, p.mark.hint, p.mark.detail, p.mark.typed) for p in score.parts}
+    return len(score.parts) > 1 and marks == {(None, score.parts[0].mark.hint, "", "")}
 
 
-def _doubt(own: StudentScore) -> str:
-    return own.doubt or own.parts[0].explanation
+def _doubt(score: StudentScore) -> str:
+    return score.doubt or score.parts[0].explanation
 
 
 def _has_no_answer(result: PartResult) -> bool:
@@ -108,32 +108,32 @@ def _has_no_answer(result: PartResult) -> bool:
 
 
 def _open_items(
-    own: StudentScore, variants_of: Callable[[StudentScore], list[Variant]]
+    score: StudentScore, variants_of: Callable[[StudentScore], Sequence[Variant]]
 ) -> Iterator[tuple[ReviewItem, Part | None, Hashable]]:
     """Yield what is undecided, with all that must be equal for two items to share a case."""
-    if own.doubt or is_unread(own):
-        yield ReviewItem(own), None, ("file", _doubt(own))
-    waiting = [] if is_unread(own) else [each for each in own.parts if each.points is None]
-    results = {each.variable: each for each in own.parts}
+    if score.doubt or is_unread(score):
+        yield ReviewItem(score), None, ("file", _doubt(score))
+    waiting = [] if is_unread(score) else [each for each in score.parts if each.points is None]
+    results = {each.variable: each for each in score.parts}
     asked = {
         variant.variable(name): (variant, part)
-        for variant in (() if all(map(_has_no_answer, waiting)) else variants_of(own))
+        for variant in (() if all(map(_has_no_answer, waiting)) else variants_of(score))
         for name, part in variant.parts.items()
     }
     for result in waiting:
-        item, mark = ReviewItem(own, result), result.mark
+        item, mark = ReviewItem(score, result), result.mark
         if _has_no_answer(result):
             yield item, None, ("cause", mark.hint)
             continue
         if result.variable not in asked:
-            yield item, None, (own.student, result.variable)
+            yield item, None, (score.student, result.variable)
             continue
         variant, part = asked[result.variable]
         followed = (name for name, each in variant.parts.items() if each in part.earlier)
         earlier = list(filter(None, (results.get(variant.variable(name)) for name in followed)))
         if mark.verdict == "review" and any(each.points is None for each in earlier):
             continue  # deciding the earlier part may settle this one
-        key: Hashable = own.student
+        key: Hashable = score.student
         if len(mark.typed) < LONGEST_TYPED and not mark.attachments:
             if part.key_says_all:
                 key = repr((part.written(part.key), part.form))
@@ -151,7 +151,7 @@ def _add(item: ReviewItem, part: Part | None, cases: list[Case]) -> None:
     if result is None or _has_no_answer(result):
         if not cases:
             cases.append(
-                Case("cause", result.mark.hint) if result else Case("file", _doubt(item.own))
+                Case("cause", result.mark.hint) if result else Case("file", _doubt(item.score))
             )
         cases[0].items.append(item)
         return

@@ -1,6 +1,5 @@
 """Working through the review queue: listing its cases, fetching a student's files, deciding."""
 
-from functools import partial
 from pathlib import Path
 
 from etude.assignment.definition import Level
@@ -26,7 +25,7 @@ def review(course: CourseFolder, name: str, student: str | None = None) -> list[
 
 def _cases(state: ClassState) -> list[Case]:
     table = read_grade_table(state.course, state.name)
-    return open_cases(table, partial(decisions.variants_of, state))
+    return open_cases(table, state.variants_of)
 
 
 def _score(course: CourseFolder, name: str, student: str) -> StudentScore:
@@ -36,7 +35,7 @@ def _score(course: CourseFolder, name: str, student: str) -> StudentScore:
 def save_submission(course: CourseFolder, name: str, student: str, out: AnyPath) -> list[Path]:
     """Write the files of the attempt that counts into a folder, for staff to read or correct."""
     folder = Path(out)
-    submission = decisions.submission_of(open_class(course, name), _score(course, name, student))
+    submission = open_class(course, name).work_of(_score(course, name, student)).submission
     files = {folder / file: content for file, content in submission.readable.items()}
     for path, content in files.items():
         if not path.resolve().is_relative_to(folder.resolve()):

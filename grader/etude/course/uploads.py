@@ -30,23 +30,23 @@ class Received:
 
 @contextmanager
 def open_uploads(
-    group: ClassState, path: Path, worksheet: Path | None = None
+    state: ClassState, path: Path, worksheet: Path | None = None
 ) -> Iterator[tuple[ClassState, Download, list[Partners]]]:
     """Yield the class with the partners that the LMS names, its uploads, and those new events."""
     listed = participants(read_worksheet(worksheet)) if worksheet else {}
-    with open_download(path, group.roster_index, listed) as download:
-        policy, new = group.policy, list[Partners]()
+    with open_download(path, state.roster_index, listed) as download:
+        policy, new = state.policy, list[Partners]()
         for upload in download.uploads:
             known = policy.latest(Partners, upload.students[:1])
             # The LMS may also undo a team that it made; one that staff made stays.
-            speaks = len(upload.students) > 1 or (
+            names_team = len(upload.students) > 1 or (
                 upload.whole_team and known and known.source == "lms"
             )
-            if speaks and set(upload.students) != set(policy.team(upload.students[0])):
+            if names_team and set(upload.students) != set(policy.team(upload.students[0])):
                 partners = partnership(policy, list(upload.students), "lms")
                 policy, new = policy.including(partners), [*new, *partners]
         uploads = _by_team(download.uploads, policy)
-        yield replace(group, policy=policy), replace(download, uploads=uploads), new
+        yield replace(state, policy=policy), replace(download, uploads=uploads), new
 
 
 def _by_team(uploads: list[Upload], policy: Policy) -> list[Upload]:
@@ -71,7 +71,7 @@ def _listing(upload: Upload) -> list[tuple[str, int]]:
 
 
 def receive(
-    group: ClassState,
+    state: ClassState,
     path: Path,
     *,
     worksheet: Path | None = None,
@@ -81,8 +81,8 @@ def receive(
     """Store each upload under whoever handed it in."""
     digests: dict[str, str] = {}
     timed: dict[str, datetime] = {}
-    with open_uploads(group, path, worksheet) as (group, download, partners):
-        gradebook, uploads = group.gradebook, download.uploads
+    with open_uploads(state, path, worksheet) as (state, download, partners):
+        gradebook, uploads = state.gradebook, download.uploads
         gradebook.append(partners)
         some_late = any(upload.late for upload in uploads)
         batch, stored = list(_doubtful(download)), gradebook.attempts()
@@ -112,7 +112,7 @@ def receive(
         id: next(each for each in attempts[id][::-1] if each.digest == digests[id])
         for id in digests
     }
-    policy, withdrawals = group.policy, list(_settled(download, attempts))
+    policy, withdrawals = state.policy, list(_settled(download, attempts))
     if as_new:
         withdrawals += [
             each for id in own for each in _making_latest(own[id], attempts[id], policy)
@@ -126,7 +126,7 @@ def receive(
             if each.undo == policy.is_withdrawn(each.student, each.attempt)
         ]
     )
-    policy = group.course.policy(group.name)
+    policy = state.course.policy(state.name)
     superseded = [
         id
         for id in own
@@ -135,7 +135,7 @@ def receive(
     untimed = sum(not (submitted(each, policy) or each.serial) for each in own.values())
     students = [*digests, *(id for ids in download.doubts.values() for id in ids)]
     received = Received(students, download.unmatched, superseded, untimed if policy.due() else 0)
-    return replace(group, policy=policy), received
+    return replace(state, policy=policy), received
 
 
 def _is_later(upload: Upload, attempt: Attempt) -> bool:

@@ -41,7 +41,7 @@ __pycache__/
 """
 
 
-class _Settings(Struct):
+class _CourseFile(Struct):
     title: str = ""
     timezone: str | None = None
     url: str | None = None
@@ -126,23 +126,23 @@ class CourseFolder:
     def assignment(self, name: str) -> Assignment:
         """Return an assignment as it was when first asked for. A server asks at every request."""
         if name not in self._assignments:
-            self._assignments[name] = self._in_force(name)
+            self._assignments[name] = self._current(name)
         return self._assignments[name]
 
-    def _in_force(self, name: str) -> Assignment:
-        """Return the title and problems that were handed out, with the file's other settings."""
-        given = self.store.assignment(name)
-        problems = given.problems if given else sorted(self.store.handed_out().get(name, ()))
+    def _current(self, name: str) -> Assignment:
+        """Return the title and problems that were handed out, with the file's other options."""
+        built = self.store.assignment(name)
+        problems = built.problems if built else sorted(self.store.handed_out().get(name, ()))
         if problems and name not in self.bank.assignment_files:
             slots = tuple(Slot((each,), 1, None) for each in problems)
-            return given or Assignment(name, name, slots, Limits())
+            return built or Assignment(name, name, slots, Limits())
         today = self.bank.assignment(name, problems)
-        if not given:
+        if not built:
             return today
-        if today.feedback != given.feedback:
+        if today.feedback != built.feedback:
             self.store.save_feedback(name, today.feedback)
-        limits = larger_limits(given.limits, today.limits)
-        return replace(today, title=given.title, slots=given.slots, limits=limits)
+        limits = larger_limits(built.limits, today.limits)
+        return replace(today, title=built.title, slots=built.slots, limits=limits)
 
     def assignment_names(self) -> list[str]:
         """Return the assignments that have a file, or that have been built."""
@@ -152,9 +152,9 @@ class CourseFolder:
         return name in self.bank.assignment_files or name in self.store.handed_out()
 
     def fill_records(self, name: str) -> None:
-        """Record what was handed out, where an older etude did not. It poses each variant."""
+        """Record what was handed out, where an older etude did not. It builds each variant."""
         if self.store.lacks_records(name):
-            fill_records(self.store, self.bank, name, self._in_force(name))
+            fill_records(self.store, self.bank, name, self._current(name))
             self._assignments.pop(name, None)
 
     @cached_property
@@ -171,9 +171,9 @@ class CourseFolder:
 
     def context(self, assignment: str) -> AssignmentContext:
         self.fill_records(assignment)
-        given = self._in_force(assignment)
+        built = self._current(assignment)
         return AssignmentContext(
-            self.bank, given, self.store.shared_data(assignment, given.problems)
+            self.bank, built, self.store.shared_data(assignment, built.problems)
         )
 
     def cached_context(self, name: str, *variants: StoredVariants) -> AssignmentContext:
@@ -193,14 +193,14 @@ def find_course(start: Path | None = None) -> CourseFolder | None:
     start = (start or Path.cwd()).resolve()
     for folder in (start, *start.parents):
         if (folder / "course.toml").is_file():
-            settings = read_toml(folder / "course.toml", _Settings)
-            url = settings.url and settings.url.rstrip("/").lower()
+            options = read_toml(folder / "course.toml", _CourseFile)
+            url = options.url and options.url.rstrip("/").lower()
             if url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?", url):
                 raise EtudeError(
                     f"{folder / 'course.toml'}: `url` must be an address with no path, as in "
                     '"https://ml.example.edu".'
                 )
-            return CourseFolder(folder, settings.title, settings.timezone, url)
+            return CourseFolder(folder, options.title, options.timezone, url)
     return None
 
 

@@ -2,7 +2,7 @@
 
 from .proxy import Proxy
 from .records import Failure, Limits, Outcome, Program, SandboxError, Statement, Stopped
-from .sandbox import Sandbox
+from .sandbox import Sandbox, can_confine
 from .session import Session
 from .values import Malformed, Unsupported, pack, unpack
 from .wire import Difference
@@ -21,6 +21,7 @@ __all__ = [
     "Statement",
     "Stopped",
     "Unsupported",
+    "can_confine",
     "pack",
     "unpack",
 ]

@@ -82,3 +82,13 @@ class Sandbox:
             warm.close()
             raise
         return warm
+
+
+def can_confine() -> bool:
+    """Say whether this system can confine code."""
+    with Sandbox(Limits()) as sandbox:
+        try:
+            sandbox.start()
+        except SandboxError:
+            return False
+    return True

@@ -10,7 +10,7 @@ from typing import ParamSpec, TypeVar
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import AssignmentContext
 from etude.grading.grader import Grader, open_grader
-from etude.sandbox import Limits, Sandbox, SandboxError
+from etude.sandbox import can_confine
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,12 +33,7 @@ class WorkerState:
     @cached_property
     def can_confine(self) -> bool:
         """Whether this system can confine code. Where it cannot, a student's own still runs."""
-        with Sandbox(Limits()) as sandbox:
-            try:
-                sandbox.start()
-            except SandboxError:
-                return False
-        return True
+        return can_confine()
 
     def grader(self, context: AssignmentContext) -> Grader:
         """Return a warm grader. Assignments with the same limits and files share a sandbox."""

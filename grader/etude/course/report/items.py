@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from etude.course.class_state import open_class
-from etude.course.decisions import variants_of
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import GradeTable
 from etude.render.feedback_texts import mistake_text, variant_of
@@ -53,5 +52,5 @@ def commonest_mistakes(
         state = open_class(course, table.assignment)
         for key, count in counts.most_common(MOST_MISTAKES):
             score, part = examples[key]
-            variant = variant_of(variants_of(state, score), part)
+            variant = variant_of(state.variants_of(score), part)
             yield count, *key, without_images(mistake_text(course.bank, variant, part))

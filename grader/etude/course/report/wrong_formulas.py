@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from etude.course.class_state import open_class
-from etude.course.decisions import parts_of
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import GradeTable
 from etude.grading.results import PartResult
@@ -28,13 +27,13 @@ class Group:
 def wrong_formulas(course: CourseFolder, table: GradeTable) -> dict[str, list[Group]]:
     """Return each part's largest groups. Only answers to the same key share one."""
     by_key: dict[tuple[str, Any], list[Group]] = defaultdict(list)
-    erring = [own for own in table.scores if any(map(_is_wrong, own.parts))]
+    erring = [score for score in table.scores if any(map(_is_wrong, score.parts))]
     if not erring:
         return {}
-    group = open_class(course, table.assignment)
-    for own in erring:
-        parts = parts_of(group, own)
-        for result in filter(_is_wrong, own.parts):
+    state = open_class(course, table.assignment)
+    for score in erring:
+        parts = state.parts_of(score)
+        for result in filter(_is_wrong, score.parts):
             if (part := parts.get(result.variable)) and part.has_spellings:
                 _add(result, by_key[result.variable, part.key], part)
     found: dict[str, list[Group]] = defaultdict(list)

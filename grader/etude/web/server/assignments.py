@@ -8,8 +8,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from etude.course import feedback, hand_ins, student_pages
+from etude.course import hand_ins
 from etude.course.access import Access, open_access
+from etude.course.variants import variant_owner_of
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.database import DatabaseError
 from etude.gradebook.folder import CourseFolder
@@ -18,6 +19,7 @@ from etude.render.handout import Format
 from etude.scoring.scores import StudentScore
 from etude.submissions.intake import Submission
 from etude.web.drafts import Reply, add_draft_routes
+from etude.web.server import student_pages, student_work
 from etude.web.server.context import download, person, server, text
 from etude.web.server.state import Busy
 
@@ -53,7 +55,7 @@ def _access(id: str) -> Access:
 
 
 def _grade(access: Access) -> StudentScore | None:
-    return feedback.score_in(server().course, access) if access.is_settled else None
+    return student_work.score_in(server().course, access) if access.is_settled else None
 
 
 @pages.get("")
@@ -76,7 +78,7 @@ def overview(id: str) -> str:
 @pages.post("/<id>/start")
 def start(id: str) -> Response:
     access = _access(id)
-    _ask(student_pages.variant_owner_of, id, access.student)  # drawing costs the student no time
+    _ask(variant_owner_of, id, access.student)  # drawing costs the student no time
     g.now = server().now()
     hand_ins.start_exam(server().course, _access(id))
     return redirect(url_for(".overview", id=id), 303)
@@ -161,7 +163,7 @@ def receipt(id: str, number: int) -> Reply | str:
     marked = attempt.id in server().course.gradebook(id, access.team).graded()
     if request.accept_mimetypes.best == "application/json":
         return {"marked": marked}
-    files = feedback.submission_in(server().course, id, attempt).readable
+    files = student_work.submission_in(server().course, id, attempt).readable
     about = {"number": number, "attempt": attempt, "marked": marked, "files": files}
     return render_template("course/receipt.html", access=access, **about)
 
@@ -171,17 +173,17 @@ def work(id: str, number: int) -> Response:
     access = _access(id)
     attempt = access.attempt(number)
     access.require_questions()  # an exam's notebook holds its questions
-    files = feedback.submission_in(server().course, id, attempt).readable
+    files = student_work.submission_in(server().course, id, attempt).readable
     return download(*student_pages.as_one_file(f"{id}-{number}", files))
 
 
 @pages.get("/<id>/attempts/<int:number>/feedback")
 def marks(id: str, number: int) -> Response | str:
     access = _access(id)
-    own = feedback.score_in(server().course, access, access.attempt(number))
+    own = student_work.score_in(server().course, access, access.attempt(number))
     if access.level is None or own.result is None:
         return redirect(url_for(".receipt", id=id, number=number), 303)
-    view = _ask(feedback.view_of, id, own, access.level)
+    view = _ask(student_work.view_of, id, own, access.level)
     return render_template("course/feedback.html", access=access, view=view, number=number)
 
 
@@ -190,7 +192,7 @@ def solutions(id: str) -> str:
     access = _access(id)
     if not access.is_released("solutions"):
         raise Closed("The solutions have not been released.")
-    view = _ask(feedback.view_of, id, StudentScore(access.student, "missing"), "solutions")
+    view = _ask(student_work.view_of, id, StudentScore(access.student, "missing"), "solutions")
     return render_template("course/feedback.html", access=access, view=view, number=None)
 
 

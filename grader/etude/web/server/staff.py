@@ -5,7 +5,7 @@ from collections import Counter
 from flask import Blueprint, abort, g, render_template, request
 from werkzeug import Response
 
-from etude.course import feedback, practice_offers, review_page, student_pages
+from etude.course import practice_offers
 from etude.course.access import Access, access_to
 from etude.course.exports import FILE_NAMES, Target
 from etude.course.history import history
@@ -13,6 +13,7 @@ from etude.course.staff_actions import COURSE_WIDE
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.roster import file_name
+from etude.web.server import review_page, student_pages, student_work
 from etude.web.server.context import download, server
 from etude.web.server.staff_calls import exported, homework
 
@@ -105,10 +106,10 @@ def _access(name: str, student: str) -> Access:
 @pages.get(STUDENT)
 def student(name: str, student: str) -> str:
     course, access = server().course, _access(name, student)
-    counting = feedback.score_in(course, access)
+    counting = student_work.score_in(course, access)
     number = request.args.get("attempt", type=int)
-    own = feedback.score_in(course, access, access.attempt(number)) if number else counting
-    work = own.attempt and feedback.submission_in(course, name, own.attempt)
+    own = student_work.score_in(course, access, access.attempt(number)) if number else counting
+    work = own.attempt and student_work.submission_in(course, name, own.attempt)
     return render_template(
         "course/student.html",
         access=access,
@@ -116,8 +117,8 @@ def student(name: str, student: str) -> str:
         own=own,
         counting=counting,
         results={part.variable: part for part in own.parts},
-        view=server().ask(feedback.view_of, name, own, "solutions"),
-        sources=feedback.source_of(work) if work else {},
+        view=server().ask(student_work.view_of, name, own, "solutions"),
+        sources=student_work.source_of(work) if work else {},
         editable=server().ask(review_page.editable_code, name, own) if own == counting else "",
         events=history(course, name, student),
     )
@@ -133,5 +134,5 @@ def handout(name: str, student: str) -> Response:
 @pages.get(f"{STUDENT}/attempts/<int:number>")
 def work(name: str, student: str, number: int) -> Response:
     attempt = _access(name, student).attempt(number)
-    files = feedback.submission_in(server().course, name, attempt).readable
+    files = student_work.submission_in(server().course, name, attempt).readable
     return download(*student_pages.as_one_file(f"{name}-{file_name(student)}-{number}", files))

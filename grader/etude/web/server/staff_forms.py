@@ -5,13 +5,14 @@ from itertools import cycle
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from etude.course import feedback, review_page
+from etude.course import server_review
 from etude.course.api import Course
 from etude.course.decisions import Remedy
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.scoring.events import Released
 from etude.web.context import whole_number
+from etude.web.server import review_page, student_work
 from etude.web.server.context import amount, person, server, text
 from etude.web.server.staff import STUDENT, require_assignment
 from etude.web.server.staff_calls import homework
@@ -117,13 +118,13 @@ def queue(name: str) -> str:
     course = server().course
     place, student = request.args.get("at", 1, int), request.args.get("student", "")
     review = server().ask(review_page.review, name, place, student)
-    attempt = review and review.items[0].own.attempt
-    work = attempt and feedback.submission_in(course, name, attempt)
+    attempt = review and review.items[0].score.attempt
+    work = attempt and student_work.submission_in(course, name, attempt)
     return render_template(
         "course/queue.html",
         assignment=course.assignment(name),
         review=review,
-        sources=feedback.source_of(work) if work else {},
+        sources=student_work.source_of(work) if work else {},
         marking=len(jobs.waiting(course.store, name)),
     )
 
@@ -139,15 +140,16 @@ def decide(name: str) -> Response:
     if sum(bool(text(field)) for field in ("points", "percent", "meant")) > 1:
         raise EtudeError("Give either the points or how to read the answer, and not both.")
     remedy = Remedy(amount("points"), amount("percent"), text("meant") or None)
-    server().ask(review_page.decide, person().id, name, items, remedy, text("comment"))
+    server().ask(server_review.decide, person().id, name, items, remedy, text("comment"))
     server().marker.wake.set()
     return redirect(url_for(".queue", name=name, at=whole_number("at")), 303)
 
 
 @pages.post(f"{STUDENT}/correct")
 def correct(name: str, student: str) -> Response:
-    about = student, text("digest"), request.form.get("code", ""), text("comment")
-    server().ask(review_page.correct, person().id, name, *about)
+    cells = review_page.cells_of(request.form.get("code", ""))
+    about = student, text("digest"), cells, text("comment")
+    server().ask(server_review.correct, person().id, name, *about)
     server().marker.wake.set()
     if not text("at"):
         return _done("The corrected code is being marked.", name, student)

@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from etude.course import hand_ins, practice_offers, student_pages
+from etude.course import hand_ins, practice_offers
 from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker
+from etude.course.variants import variant_owner_of
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.parallel import cores
@@ -21,6 +22,7 @@ from etude.practice.catalogue import Catalogue
 from etude.practice.history import History
 from etude.practice.student import PracticeStudent
 from etude.submissions.intake import Submission
+from etude.web.server import student_pages
 from etude.workers.state import WorkerState
 
 P = ParamSpec("P")
@@ -44,7 +46,7 @@ class Server:
         self._pages = _new_pool(course, cores() + 2)
         self._practice = _new_pool(course, cores() + MOST_SLOW, NICENESS)
         self._marking = _new_pool(course, cores() + MOST_SLOW, NICENESS)
-        self.marker = Marker(lambda: self.course, self._marking, student_pages.variant_owner_of)
+        self.marker = Marker(lambda: self.course, self._marking, variant_owner_of)
         self._queues = {c: threading.Semaphore(MOST_WAITING) for c in (self._pages, self._practice)}
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._stopping = threading.Event()

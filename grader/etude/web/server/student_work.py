@@ -4,8 +4,8 @@ from msgspec import msgpack
 
 from etude.assignment.definition import Level
 from etude.course.access import Access
-from etude.course.background import open_team
-from etude.course.student_pages import assignment_of
+from etude.course.class_state import open_team
+from etude.course.variants import assignment_of
 from etude.gradebook.folder import CourseFolder
 from etude.render.feedback import FeedbackView, feedback_view
 from etude.scoring.scores import Attempt, StudentScore, score_of
@@ -25,14 +25,11 @@ def score_in(course: CourseFolder, access: Access, attempt: Attempt | None = Non
 
 def view_of(course: CourseFolder, name: str, score: StudentScore, level: Level) -> FeedbackView:
     """Return the feedback on a score's attempt, against the variant that it answered."""
-    course.cached_context(name)  # before the variants are read, since it completes older ones
-    team, assigned, submission = open_team(course, name, score.student), None, None
-    for work in team.stored_attempts([score.attempt] if score.attempt else []).values():
-        submission = work.submission
-        if work.stored_variants:
-            student = team.roster_index.students[score.student]
-            context = course.cached_context(name, work.stored_variants)
-            assigned = context.for_student(student, work.stored_variants, work.variant_owner)
+    team = open_team(course, name, score.student, with_data=True)
+    assigned, submission = None, None
+    if score.attempt:
+        work = team.work_of(score)
+        assigned, submission = team.for_student(work, score.student), work.submission
     assigned = assigned or assignment_of(course, name, score.student)
     return feedback_view(course.bank, assigned, score, level, "web", submission)
 

@@ -10,11 +10,8 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from etude.assignment.drawing import seeded
 from etude.assignment.student_assignment import StudentAssignment
-from etude.assignment.versions import version_of
-from etude.course.background import open_team
-from etude.course.handouts import draw_variants, whole
+from etude.course.variants import assignment_of, require_whole
 from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
 from etude.practice.drafts import read_draft, submission_of_all
@@ -22,7 +19,6 @@ from etude.practice.questions import field_id, question_of
 from etude.practice.records import Question
 from etude.problem.part import Answer, Part
 from etude.render.handout import Format, handout_files
-from etude.scoring.events import VersionChoice
 from etude.submissions.intake import Submission
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."
@@ -30,36 +26,6 @@ NOT_SHOWN = (
     "<p><strong>This problem has a fault, so some of its parts cannot be shown. Tell your "
     "instructor; your work is kept.</strong></p>"
 )
-
-
-def _versions(course: CourseFolder, name: str) -> list[int]:
-    return sorted(filter(None, map(version_of, course.store.variant_owners(name))))
-
-
-def variant_owner_of(course: CourseFolder, name: str, student: str) -> str:
-    """Return whose variant the student has. One is drawn, or a version chosen, on first need."""
-    team = open_team(course, name, student)
-    if own := [id for id in team.policy.team(student) if id in team.variants_by_owner]:
-        return own[0]
-    if not (versions := _versions(course, name)):
-        drawn, _ = draw_variants(course, name, only=[student], allow_missing=True, jobs=1)
-        return drawn[0].variant_owner
-    if version := team.policy.version(student):
-        return f"#{version}"
-    rng = seeded(course.secret, name, "version", team.policy.team(student)[0])
-    chosen = int(rng.choice(versions))
-    choice = VersionChoice(student, chosen, comment="Handed out online.", source="etude")
-    course.gradebook(name).append([choice])
-    return f"#{chosen}"
-
-
-def assignment_of(course: CourseFolder, name: str, student: str) -> StudentAssignment:
-    course.cached_context(name)  # before the variants are read, since it completes older ones
-    store, variant_owner = course.store, variant_owner_of(course, name, student)
-    stored_variants = store.variants(name, [variant_owner])[variant_owner]
-    return course.cached_context(name, stored_variants).for_student(
-        store.students([student])[0], stored_variants, variant_owner
-    )
 
 
 def questions(course: CourseFolder, name: str, student: str) -> list[Question]:
@@ -117,7 +83,7 @@ def public_file(course: CourseFolder, name: str, student: str, file: str) -> byt
 
 def handout(course: CourseFolder, name: str, student: str, format: Format) -> tuple[str, bytes]:
     """Return the file's name and content. It is a zip if other files go with it."""
-    files = handout_files(course.bank, whole(assignment_of(course, name, student)), format)
+    files = handout_files(course.bank, require_whole(assignment_of(course, name, student)), format)
     return as_one_file(name, files)
 
 
