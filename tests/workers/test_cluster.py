@@ -156,6 +156,21 @@ def test_a_worker_that_cannot_confine_is_refused(course, local, client, tmp_path
     assert eventually(lambda: not client.nthreads())
 
 
+@pytest.mark.slow
+def test_a_run_stops_when_the_scheduler_dies(course, local, tmp_path):
+    file, context = tmp_path / "scheduler.json", open_class(require_course(course), "hw").context
+    with dask(tmp_path, "scheduler", "--port", "0", "--scheduler-file", file) as scheduler:
+        with distributed.Client(scheduler_file=str(file), set_as_default=False) as client:
+            options = RunOptions(scheduler=client.scheduler.address)
+
+        def tasks():
+            yield Task((), (), {}, Policy())
+            scheduler.kill()
+
+        with pytest.raises(EtudeError, match="the scheduler is gone"):
+            list(grade_tasks(context, tasks(), 1, options, tmp_path))
+
+
 def test_without_a_scheduler_or_without_dask(course, local, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:

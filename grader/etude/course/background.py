@@ -18,7 +18,7 @@ from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.jobs import Job
 from etude.grading.results import Flag, Result
-from etude.parallel import cores
+from etude.parallel.executors import cores
 from etude.parallel.subprocesses import SubprocessPool
 from etude.scoring.scores import eligible_attempts
 from etude.workers.state import WorkerState

@@ -37,6 +37,8 @@ def cores() -> int:
 class Executor(futures.Executor):
     """As in `concurrent.futures`, but a function's first argument is its worker's state."""
 
+    submit: Callable[..., futures.Future[Any]]
+
     def worker_count(self) -> int:
         return 1
 

@@ -4,6 +4,7 @@ A Dask worker passes its work on to grading processes of its own. Marking forks 
 interpreter's lock, which would be unsafe and slow among the worker's threads.
 """
 
+import asyncio
 import hashlib
 import sys
 import tempfile
@@ -51,18 +52,26 @@ class DaskExecutor(Executor):
         except BaseException:
             self._client.close()
             raise
-        self._executor = self._client.get_executor(pure=False)
         setup = msgpack.encode([fingerprint(packages), confined, bundle])
-        with _allowing_large_tasks():
-            # As a task's result, it can be made again if all the workers that hold it die.
-            self._setup = self._client.submit(bytes, setup, pure=False)
+        # As a task's result, it can be made again if all the workers that hold it die.
+        self._setup = self._submit(bytes, setup)
+
+    def _submit(self, *call: Any) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(*call, pure=False)
 
     def worker_count(self) -> int:
         return max(2, sum(self._client.nthreads().values()))
 
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        with _allowing_large_tasks():
-            return self._executor.submit(_call, self._run, self._setup, function, *args, **kwargs)
+        task = self._submit(_call, self._run, self._setup, function, args, kwargs)
+
+        # The futures of Dask's own `get_executor` never end if fetching a result fails.
+        async def result() -> T:
+            return await task
+
+        return asyncio.run_coroutine_threadsafe(result(), self._client.loop.asyncio_loop)
 
     def imap(self, function: Callable[[Any, Any], T], tasks: Iterable[Any]) -> Iterator[T]:
         try:
@@ -77,7 +86,6 @@ class DaskExecutor(Executor):
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
         with self._client, suppress(Exception):  # the cluster may be gone, as `imap` has said
-            self._executor.shutdown(wait=False)
             self._client.run(_end_run, self._run, on_error="ignore")
 
 
@@ -132,11 +140,7 @@ def _require_same_install(client: Any, packages: tuple[str, ...]) -> None:
         print("The cluster has no workers yet. Waiting for one.", file=sys.stderr)
 
 
-def _allowing_large_tasks() -> Any:
-    return warnings.catch_warnings(action="ignore", category=UserWarning)
-
-
-def _call(run: str, setup: bytes, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+def _call(run: str, setup: bytes, function: Callable[..., T], args: Any, kwargs: Any) -> T:
     """In a Dask worker: pass a call to one of this run's grading processes."""
     from distributed import get_worker
 

@@ -16,7 +16,7 @@ from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker
 from etude.course.variants import variant_owner_of
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder, require_course
-from etude.parallel import cores
+from etude.parallel.executors import cores
 from etude.parallel.subprocesses import SubprocessPool, serving
 from etude.practice.catalogue import Catalogue
 from etude.practice.history import History
