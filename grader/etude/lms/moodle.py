@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from etude.errors import EtudeError
-from etude.gradebook.table import GradeTable
 from etude.roster import EMAILS, IDS, NAMES, RosterIndex
 from etude.tables import Table, as_text, csv_bytes, plain_header, read_table
 from etude.times import spelt_time
+
+if TYPE_CHECKING:  # the Gradescope autograder imports this module, and has no database
+    from etude.gradebook.table import GradeTable
 
 # Moodle translates its headers. In other languages, columns are known by their order and cells.
 IDENTIFIERS = ("identifier", "id", "identifiant", "identificador", "identificativo")
@@ -107,7 +110,7 @@ def _grade_column(worksheet: Table) -> int | None:
 
 
 def filled_worksheet(
-    table: GradeTable, worksheet: Table, column: str | None
+    table: "GradeTable", worksheet: Table, column: str | None
 ) -> tuple[bytes, set[str]]:
     """Return the worksheet with only its grades changed, and the students whom it has a row for."""
     place = worksheet.column(plain_header(column)) if column else _grade_column(worksheet)
@@ -135,7 +138,7 @@ def filled_worksheet(
     return csv_bytes(rows, worksheet.separator), filled
 
 
-def gradebook_import(table: GradeTable, column: str | None) -> tuple[bytes, set[str]]:
+def gradebook_import(table: "GradeTable", column: str | None) -> tuple[bytes, set[str]]:
     """Return a file for the gradebook's own CSV import, which needs no worksheet."""
     rows = {
         student.id: [as_text(student.email), as_text(student.id), f"{score.final:.2f}"]

@@ -30,7 +30,6 @@ ENGINE = (
     "packaging",
     "python-dateutil",
     "pyyaml",
-    "sqlalchemy",
     "sympy",
     "tqdm",
 )
