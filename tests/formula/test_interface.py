@@ -79,7 +79,7 @@ def test_one_name_cannot_have_two_domains():
 
 
 def test_a_symbol_is_described_for_a_handout():
-    assert describe("lambda", "positive") == r"`lambda`: $\lambda > 0$"
+    assert describe("lambda", "positive") == r"$\lambda > 0$"
 
 
 @pytest.mark.parametrize(

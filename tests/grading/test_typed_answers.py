@@ -6,7 +6,7 @@ import pytest
 from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview, preview_context
 from etude.grading.grader import WHOLE_FILE, open_grader
-from etude.practice.drafts import submission_of_all
+from etude.practice.drafts import typed_submission
 from etude.practice.records import Field
 from etude.problem import ManualGrade
 from etude.submissions.intake import Submission
@@ -40,7 +40,7 @@ def grade(tmp_path_factory):
     with open_grader(preview_context(bank, "mix", 0)) as grader:
 
         def grade(correction=None, **drafts):
-            typed = submission_of_all((*assigned.variants, *each) for each in drafts.items())
+            typed = typed_submission((*assigned.variants, *each) for each in drafts.items())
             stored = msgspec.msgpack.decode(msgspec.msgpack.encode(typed), type=Submission)
             decisions = {(WHOLE_FILE, stored.digest): ManualGrade(meant=correction)}
             return stored, {p.name: p.mark for p in grader.grade(assigned, stored, decisions).parts}

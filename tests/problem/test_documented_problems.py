@@ -73,6 +73,7 @@ def graded(course):
     return grade(course, "mine", "in", "--feedback", "full")
 
 
+@pytest.mark.slow
 def test_they_pass_their_audit(course):
     report = etude(course, "audit", "mine", "--seeds", 2, "--json").json
     assert len(report["problems"]) == 4 and report["faults"] == []

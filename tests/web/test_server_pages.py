@@ -255,6 +255,8 @@ def test_a_timed_exam_keeps_its_own_clock_and_collects_what_was_typed(site):
     rows = site.rows("exam")
     assert (rows["gus"], rows["hal"]) == (("graded", "2"), ("graded", "8"))
     assert gus.get("/assignments/exam/attempts/1/feedback").status_code == 303
+    assert site.staff().get("/staff/exam/students/gus/attempts/1").text == "loss_slope:\n2w\n"
+    assert "loss_slope: 2w" in site.staff().read("/staff/exam/students/gus")
 
 
 def test_partners_share_a_clock_and_extra_time_reopens_a_collected_exam(site):

@@ -20,7 +20,7 @@ def render_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
     variant = student.variant(seed)
     view = question_view(student.bank, variant, "handout")
     texts = view.texts
-    pieces = {"the statement": texts.statement, "the symbols": "\n".join(view.symbols)}
+    pieces = {"the statement": texts.statement, "the symbols": "\n".join(view.legend)}
     for name, part in variant.parts.items():
         pieces[f"the prompt of `{name}`"] = "\n\n".join(
             [texts.prompt(name), part.instruction, part.page_instruction, part.paper_instruction]

@@ -15,7 +15,7 @@ from etude.audit.report import Fault
 from etude.problem import Part, Variant
 from etude.problem.parts.listed import MOST_ENTRIES
 from etude.render.handout import handout_files
-from etude.render.texts import Texts
+from etude.render.question import question_view
 
 USUALLY = 0.8
 FEW_KEYS = 5
@@ -44,17 +44,11 @@ class Sample:
 
 def sample(bank: ProblemBank, assigned: StudentAssignment) -> Sample:
     (variant,) = assigned.variants
-    texts = Texts(bank, variant)
-    prompts = sorted(
-        re.sub(r"\*\*\(\w\)\*\*", "", line)
-        for name in variant.parts
-        for line in texts.prompt(name).splitlines()
-    )
-    extras = [part.instruction for part in variant.parts.values()]
+    view = question_view(bank, variant, "handout")
+    texts = view.texts
+    prompts = [(p.prompt, p.instruction, p.rows, sorted(p.options.values())) for p in view.parts]
     with np.printoptions(threshold=10**6):
-        seen = repr(
-            [texts.statement, prompts, extras, variant.given, [p.arguments for p in texts.plots]]
-        )
+        seen = repr([view.statement, prompts, variant.given, [p.arguments for p in texts.plots]])
     files = handout_files(bank, assigned, "py", figures=False)
     feedback = [
         texts.mistake(name, each) for name, part in variant.parts.items() for each in part.mistakes

@@ -19,7 +19,7 @@ def read_draft(part: Part, draft: str) -> Answer | None:
     return None if value is None else part.read(value, part.form)
 
 
-def submission_of_all(drafts: Iterable[tuple[Variant, str, str]]) -> Submission:
+def typed_submission(drafts: Iterable[tuple[Variant, str, str]]) -> Submission:
     """Make a submission of drafts, each with its variant and the name of its part."""
     typed, code = {}, []
     for variant, name, draft in drafts:

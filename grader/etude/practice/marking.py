@@ -7,7 +7,7 @@ from msgspec import structs
 
 from etude.errors import Closed
 from etude.practice.copies import PracticeProblem
-from etude.practice.drafts import submission_of_all
+from etude.practice.drafts import typed_submission
 from etude.practice.records import Response
 from etude.problem import Mark, Variant, undecided
 from etude.problem.marks import FailedCase
@@ -33,7 +33,7 @@ def mark_drafts(
     parts = {name: part for name, part in variant.parts.items() if name in names}
     assigned = replace(problem_copy.assigned, variants=(replace(variant, parts=parts),))
     result = worker.grader(problem_copy.context).grade(
-        assigned, submission_of_all((variant, *draft) for draft in drafts.items()), {}
+        assigned, typed_submission((variant, *draft) for draft in drafts.items()), {}
     )
     responses = {}
     for each in result.parts:

@@ -31,7 +31,7 @@ def question_of(
             topic_of(problem),
             skills_of(problem),
             _block(view.texts, view.statement),
-            tuple(map(_inline, view.symbols)),
+            tuple(map(_inline, view.legend)),
             "\n".join(f"{k} = {code_text.literal(value)}" for k, value in variant.given.items()),
             problem.public,
             tuple(_field(view.texts, variant, p, advice.get(p.widget, "")) for p in view.parts),

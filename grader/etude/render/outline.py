@@ -33,7 +33,7 @@ def outline(bank: ProblemBank, variant: Variant, solution: bool) -> dict[str, An
     view = question_view(bank, variant, "handout")
     texts, sections = view.texts, [view.statement]
     if view.symbols:
-        sections.append(f"Symbols: {'; '.join(view.symbols)}.")
+        sections.append(f"Symbols: {'; '.join(view.legend)}.")
     sections += [f"```python\n{code_text.stub(code)}\n```" for code in variant.tested_code.values()]
     parts = []
     for part in view.parts:

@@ -43,9 +43,13 @@ class QuestionView:
     title: str
     points: float
     statement: str
-    symbols: list[str]  # a description of each symbol that a formula may use
+    symbols: dict[str, str]  # what a formula may use: a description, by the name to type
     parts: list[PartView]
     texts: Texts  # draws the figures that the Markdown refers to
+
+    @property
+    def legend(self) -> list[str]:
+        return [f"`{name}`: {description}" for name, description in self.symbols.items()]
 
     @property
     def by_answer(self) -> list[list[PartView]]:
@@ -63,7 +67,7 @@ def question_view(bank: ProblemBank, variant: Variant, medium: Medium) -> Questi
         variant.problem.title,
         variant.total,
         texts.statement,
-        [formula.describe(name, domain) for name, domain in symbols.items()],
+        {name: formula.describe(name, domain) for name, domain in symbols.items()},
         [_part_view(texts, name, medium) for name in variant.parts],
         texts,
     )

@@ -51,7 +51,7 @@ def text(pages):
 
 @pytest.fixture
 def course(tmp_path):
-    """Make a library with one problem, `one`, and any other files."""
+    """Make a problem bank with one problem, `one`, and any other files."""
 
     def make(statement, *, params="{}", options="", files=None):
         source = (

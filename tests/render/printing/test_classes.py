@@ -92,6 +92,7 @@ def test_the_common_layout_takes_the_largest_of_each_piece():
     assert common(layouts) == Layout(((5,), (3, 9, 3, 7, 8)))
 
 
+@pytest.mark.slow
 def test_worker_processes_print_the_same_bytes():
     bank = ProblemBank()
     script = """

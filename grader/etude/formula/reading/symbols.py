@@ -94,17 +94,17 @@ def symbols_of(*expressions: Any) -> dict[str, str]:
 
 
 def describe(name: str, domain: str) -> str:
-    """Markdown that tells a student how to type a symbol and what values it takes."""
+    """Markdown that tells a student what a symbol is, and what values it takes."""
     parsed, shown = parse_domain(domain), name_tex(name)
     if parsed.kind == "scalar":
-        return f"`{name}`: ${_condition(shown, parsed.entries)}$"
+        return f"${_condition(shown, parsed.entries)}$"
     if parsed.kind == "sample":
         shown = f"{{{shown}}}" if "_" in shown else shown
         data = rf"{shown}_1, \dots, {shown}_{{{_size_tex(parsed.sizes[0])}}}"
-        return f"`{name}`: the sample ${data}$, with ${_condition(shown + '_i', parsed.entries)}$"
+        return f"the sample ${data}$, with ${_condition(shown + '_i', parsed.entries)}$"
     size = r" \times ".join(map(_size_tex, parsed.sizes))
     kind = "column vector" if parsed.kind == "vector" else "matrix"
-    return rf"`{name}`: the {kind} ${shown} \in \mathbb{{R}}^{{{size}}}$"
+    return rf"the {kind} ${shown} \in \mathbb{{R}}^{{{size}}}$"
 
 
 def _size_tex(size: Size) -> str:

@@ -77,7 +77,7 @@ class _Writer:
             "title": self._content(view.title),
             "points": view.points,
             "statement": self._content(f"{view.statement}\n\n{section}"),
-            "symbols": self._content("; ".join(each.partition(": ")[2] for each in view.symbols)),
+            "symbols": self._content("; ".join(view.symbols.values())),
             "parts": [self._answer(parts, solved) for parts in view.by_answer],
         }
 

@@ -14,7 +14,7 @@ from etude.assignment.student_assignment import StudentAssignment
 from etude.course.variants import assignment_of, require_whole
 from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
-from etude.practice.drafts import read_draft, submission_of_all
+from etude.practice.drafts import read_draft, typed_submission
 from etude.practice.questions import field_id, question_of
 from etude.practice.records import Question
 from etude.problem.part import Answer, Part
@@ -68,7 +68,7 @@ def typed_work(
 ) -> Submission:
     """Make an ordinary submission of what was typed."""
     assigned = _typeable(assignment_of(course, name, student))
-    return submission_of_all(
+    return typed_submission(
         (variant, label, drafts[id])
         for variant, label, _ in assigned.parts()
         if (id := field_id(variant, label)) in drafts

@@ -40,9 +40,11 @@ def submission_in(course: CourseFolder, name: str, attempt: Attempt) -> Submissi
 
 
 def source_of(submission: Submission) -> dict[str, str]:
-    """Return the code in each notebook and script, for staff to read."""
+    """Return the code in each notebook and .py file, or what was typed, for staff to read."""
+    if submission.typed:
+        return {name: text.decode()[:LONGEST_SHOWN] for name, text in submission.readable.items()}
     sources = {}
-    for name, content in (submission.readable if submission.typed else submission.sources).items():
+    for name, content in submission.sources.items():
         try:
             cells = [cell.source for cell in read_cells(name, content) if cell.is_code]
             text = "\n\n".join(cell for cell in cells if "def _etude_check" not in cell)
