@@ -8,7 +8,7 @@ from typing import Any
 from etude.audit.simulated_student import SimulatedStudent
 from etude.problem import code_text
 from etude.render.feedback_texts import mistake_text
-from etude.render.handout import handout_files, solved_answers
+from etude.render.handout import Format, handout_files, solved_answers
 
 _NOTHING = object()
 
@@ -16,7 +16,7 @@ _NOTHING = object()
 def key_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
     assigned = student.assigned(seed)
     # Seeds alternate between the formats, since either could spoil an answer in its own way.
-    format = "py" if seed % 2 else "ipynb"
+    format: Format = "py" if seed % 2 else "ipynb"
     files = handout_files(student.bank, assigned, format, solved_answers(assigned), figures=False)
     parts = student.variant(seed).parts
     for name, result in student.hand_in(seed, files).items():
