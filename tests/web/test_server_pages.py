@@ -111,7 +111,7 @@ def test_no_route_gives_a_student_what_is_not_theirs(site):
         )
     )
     assert {endpoint for endpoint, *_ in asked} == set(site.app.view_functions)
-    for _, method, path in sorted(asked, key=lambda each: each[0] == "signing.sign_out"):
+    for _, method, path in sorted(asked, key=lambda each: each[0] == "sign_in.sign_out"):
         with send(bob, method, path, **fields) as reply:
             assert reply.status_code < 500 and reply.status_code != 429, path
             assert not [each for each in secrets if each.encode() in reply.data], path
@@ -122,7 +122,7 @@ def test_no_route_gives_a_student_what_is_not_theirs(site):
     assert all(
         path.startswith("/staff")
         for endpoint, _, path in asked
-        if endpoint.startswith(("staff.", "ruling."))
+        if endpoint.startswith(("staff.", "staff_forms."))
     )
     assert "ANNS-OWN-WORDS" in site.staff().read("/staff/hw/students/ann")
 

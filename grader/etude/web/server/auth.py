@@ -12,8 +12,8 @@ from etude.gradebook import links
 from etude.web.local_auth import is_from_elsewhere
 from etude.web.server.context import server
 
-PUBLIC = ("static", "font", "signing.welcome", "signing.sign_in")
-FOR_BOTH = ("signing.home", "signing.sign_out")
+PUBLIC = ("static", "font", "sign_in.welcome", "sign_in.sign_in")
+FOR_BOTH = ("sign_in.home", "sign_in.sign_out")
 HAND_INS = ("assignments.upload", "assignments.hand_in")
 LARGEST_UPLOAD = 20_000_000
 REQUESTS_A_MINUTE = 1200  # a page saves and previews several times a second while one types

@@ -6,7 +6,7 @@ from werkzeug import Response
 from etude.gradebook import links
 from etude.web.server.context import person, server
 
-pages = Blueprint("signing", __name__)
+pages = Blueprint("sign_in", __name__)
 
 
 @pages.get("/")
