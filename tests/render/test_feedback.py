@@ -2,12 +2,14 @@
 
 import csv
 import shutil
+import zipfile
 
 import pytest
 from msgspec import msgpack
 
 from etude.gradebook.folder import require_course
 from etude.grading.results import Result
+from etude.workers.bundle import open_context
 from support import etude, feedback_text, grade, make_course, verdicts, write
 
 WORK = """
@@ -86,6 +88,27 @@ def test_marks_are_stored_without_text_which_is_rendered_when_asked_for(course):
     older = msgpack.decode(msgpack.encode(result))
     older["parts"][0] |= {"feedback": "Stored words.", "lesson": "More of them."}
     assert msgpack.decode(msgpack.encode(older), type=Result) == result
+
+
+def test_the_level_of_the_policy_holds_until_it_is_taken_back(course, monkeypatch):
+    def exported(*options):
+        etude(course, "export", "hw", "--to", "feedback", *options)
+        with zipfile.ZipFile(course / "grades/hw/feedback.zip") as archive:
+            return archive.read("ann.html").decode()
+
+    hand_in(course, WORK)
+    monkeypatch.setattr("etude.sandbox.Sandbox.start", lambda _: pytest.fail("A sandbox started."))
+    assert "solutions" in etude(course, "policy", "hw", "--feedback", "solutions").out
+    assert "Worked solution" in feedback_text(course, "hw", "ann")
+    etude(course, "override", "hw", "ann", "map_rate", "--points", 1, "--comment", "Nearly.")
+    for page in (feedback_text(course, "hw", "ann"), exported()):
+        assert "Worked solution" in page and "Nearly." in page
+    assert "Worked solution" not in exported("--feedback", "hints")
+    etude(course, "export", "hw", "--to", "gradescope")
+    shutil.unpack_archive(course / "grades/hw/autograder.zip", course / "unpacked")
+    assert open_context(course / "unpacked/bundle").assignment.feedback == "solutions"
+    etude(course, "policy", "hw", "--feedback", "none")
+    assert "Worked solution" not in feedback_text(course, "hw", "ann") + exported()
 
 
 def test_users_text_stays_text_and_the_page_needs_nothing_else(course):

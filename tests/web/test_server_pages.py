@@ -169,6 +169,12 @@ def test_feedback_grows_with_each_release(site):
     ann, page = hand_in(site, "quiz", "ann", slope="w"), "/assignments/quiz/attempts/1/feedback"
     assert site.rows("quiz")["ann"] == ("graded", "6")
     assert "5 of 7 points so far" in ann.read(page) and "Recorded" in ann.read(page)
+    site.etude("export", "quiz", "--to", "feedback", "--out", "pages.zip")  # with no `grade`
+    assert b"5 of 7 points so far" in zipfile.ZipFile(site.root / "pages.zip").read("ann.html")
+    site.etude("policy", "quiz", "--feedback", "solutions")
+    assert "6 of 8 points" in ann.read(page) and "WORKED-SOLUTION" not in ann.read(page)
+    site.etude("policy", "quiz", "--feedback", "none")
+    assert "Recorded" in ann.read(page)
     assert ann.get("/assignments/quiz/solutions").status_code == 409
     site.etude("release", "quiz", "grades")
     assert "6 of 8 points" in ann.read(page) and "WORKED-SOLUTION" not in ann.read(page)

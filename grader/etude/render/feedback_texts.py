@@ -38,10 +38,11 @@ class FeedbackTexts:
         return self.converted(self.render(lambda texts: texts.solution(name)), is_solution=True)
 
     def converted(self, markdown: str, is_solution: bool = False) -> str:
-        if markdown and (self.medium == "web" or (self.medium == "file" and is_solution)):
+        if not markdown or self.medium == "text":
+            return without_images(markdown)
+        if self.medium == "web" or is_solution:
             markdown = self.render(lambda texts: texts.with_images(markdown)) or markdown
-        plain = without_images(markdown)
-        return plain if self.medium == "text" else self.render(lambda _: html(plain))
+        return self.render(lambda _: html(without_images(markdown)))
 
     def render(self, text_of: Callable[[Texts], str]) -> str:
         try:
