@@ -68,7 +68,6 @@ class _WithHeadings(TyperGroup):
 app = typer.Typer(
     cls=_WithHeadings,
     help="Auto-graded homework for machine-learning courses, with a variant for each student.",
-    epilog="`etude COMMAND --help` lists a command's options.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -13,8 +13,6 @@ from etude.course.variants import HandoutCopy, require_whole
 from etude.gradebook.folder import CourseFolder
 from etude.parallel import parallel_map
 from etude.render.handout import Format, handout_files, solved_answers
-from etude.render.pdf import merged, print_class
-from etude.render.pdf.data import LARGEST_ATTACHED
 
 
 def write_handouts(
@@ -31,6 +29,8 @@ def write_handouts(
     """Write the files. Return those that were left alone, because someone has edited them."""
     context, writer = course.context(name), HandoutWriter(course.store)
     if format == "pdf":
+        from etude.render.pdf.data import LARGEST_ATTACHED  # the package is slow to import
+
         for files in _printed(context, copies, solved, jobs, progress):
             writer.write({out / file: content for file, content in files.items()}, {})
         beside = {
@@ -74,6 +74,8 @@ def _printed(
     jobs: int | None,
     progress: Progress,
 ) -> Iterator[dict[Path, bytes]]:
+    from etude.render.pdf import merged, print_class
+
     name, make_assignment = context.assignment.id, partial(_assignment_of, context)
     options: Any = {"solved": solved, "jobs": jobs, "progress": progress}
     pdfs = list(print_class(context.bank, make_assignment, copies, **options))
