@@ -1,1 +1,1 @@
-"""Grading: one paper, a whole class, and what a person decides afterwards."""
+"""A student's assignment and a submission in, a result of marks out."""
