@@ -66,7 +66,7 @@ def sit(
     [item] = student.history.session(id).items
     parts = student.problem_copy(item).variant.parts
     for field in item.question.fields:
-        part, url = parts[field.name], f"/sittings/{id}/parts/{field.id}"
+        part, url = parts[field.name], f"/sessions/{id}/parts/{field.id}"
         if not isinstance(part, Derivation | Formula | Number | Witness):
             continue
         for draft in answers(part):

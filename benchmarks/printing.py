@@ -21,7 +21,7 @@ from etude.render.pdf import merged, print_class
 from etude.roster import Student
 from etude.sandbox import Limits
 
-# Six pages, with formulas, numbers, choices, code, tables and a figure that differs on each paper.
+# Six pages, with formulas, numbers, choices, code, tables and a figure that differs on each exam.
 PROBLEMS = ["poisson-mle", "bayes-rule", "roc-auc"]
 SECRET = b"benchmark"
 

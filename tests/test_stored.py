@@ -172,7 +172,7 @@ def test_a_practice_history_carries_on(tmp_path):
         assert "17 of 36 points" in student.read(f"/exams/{expected['marked exam']}")
 
         for part in ("estimator", "code"):  # drafts, which were never checked
-            path = f"/sittings/{expected['unfinished']}/parts/poisson-mle--{part}/check"
+            path = f"/sessions/{expected['unfinished']}/parts/poisson-mle--{part}/check"
             assert "Correct" in student.post(path).json["verdict"]
         exam = f"/exams/{expected['running exam']}"
         assert student.get(f"{exam}/clock").json == {"left": 80 * 60, "over": False}

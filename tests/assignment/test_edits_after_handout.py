@@ -158,7 +158,7 @@ def test_an_edit_changes_no_handout_and_no_mark_and_is_reported(course, edits, m
         ),
     ],
 )
-def test_a_part_that_cannot_be_posed_keeps_its_mark_or_awaits_a_person(
+def test_a_part_that_cannot_be_built_keeps_its_mark_or_awaits_a_person(
     course, edits, missing, cause
 ):
     before = handouts(course)

@@ -68,7 +68,7 @@ def test_redrawing_is_explicit_and_flags_the_old_handout(course):
     assert students["ann"]["points"] == 2 and "before a redraw" in students["bob"]["flag"]
 
 
-def test_a_mended_solution_regrades_stored_work(course):
+def test_a_corrected_solution_regrades_stored_work(course):
     handouts(course, "--solved")
     assert grade(course, "hw", "out")["ann"]["points"] == 2
     edit(course / "assignments/own/one.py", "2 * a", "3 * a")

@@ -132,7 +132,7 @@ def test_a_reader_neither_waits_for_a_writer_nor_sees_half_of_its_work(store):
         assert reader.execute(schema.students.select()).all() == before
 
 
-def test_a_job_whose_lease_ran_out_is_finished_by_its_new_holder_alone(store, monkeypatch):
+def test_a_job_whose_lease_ran_out_is_finished_by_its_new_worker_alone(store, monkeypatch):
     book = Gradebook(store, "hw", ["a"])
     book.hand_in(work("a", "one"), None)
     id, lost = book.attempts()["a"][0].id, jobs.take(store)

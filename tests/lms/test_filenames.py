@@ -132,8 +132,8 @@ def test_a_worksheet_in_another_language_is_read_and_filled_in(worksheet, header
     table = worksheet(f'{header}\n{word}71,Ann Lee,ann@example.edu,ok,,"20,00",ok,"{time}",-\n')
     ann = participants(table)["71"]
     assert (ann.name, ann.submitted_at) == ("Ann Lee", "2027-03-03T14:22:00")
-    sheet = SimpleNamespace(rows=[(STUDENTS[0], SimpleNamespace(final=4))], max_points=5)
-    filled = list(csv.reader(io.StringIO(filled_worksheet(sheet, table, None)[0].decode())))
+    grades = SimpleNamespace(rows=[(STUDENTS[0], SimpleNamespace(final=4))], max_points=5)
+    filled = list(csv.reader(io.StringIO(filled_worksheet(grades, table, None)[0].decode())))
     assert filled == [table.header, [*table.rows[0][1][:4], "16,00", *table.rows[0][1][5:]]]
 
 

@@ -64,8 +64,8 @@ def cells(text, name="hw.py"):
 )
 def test_content_decides_what_a_file_is(name, content):
     found = work({name: content})
-    assert found.script.definition("n").source.startswith("n = 7")
-    assert not found.doubts and not any(chunk.error for chunk in found.script.chunks)
+    assert found.source.definition("n").source.startswith("n = 7")
+    assert not found.doubts and not any(each.error for each in found.source.statements)
 
 
 @pytest.mark.parametrize(
@@ -248,8 +248,8 @@ def test_an_export_keeps_its_written_answers_cells_and_lines(editor):
     text = exports(answer)[editor]
     found = work({"hw.py": text})
     assert found.essay("why", None).text == answer
-    assert found.script.definition("f") and "7" in found.script.definition("n").source
-    last = found.script.cells[-1]
+    assert found.source.definition("f") and "7" in found.source.definition("n").source
+    last = found.source.cells[-1]
     assert (last.source, last.line) == ("bad bad", text.count("\n") + 1)
     assert work({"hw.py": exports(PROSE_PLACEHOLDER)[editor]}).essay("why", None) is None
 

@@ -88,7 +88,7 @@ def test_no_key_hint_or_solution_is_sent_unasked(client, student):
         exam.key("estimator"),
     ]
     assert [secret for secret in secrets if secret in pages or secret in words(pages)] == []
-    part = f"/sittings/{work.id}/parts/{work.field('expand')}"
+    part = f"/sessions/{work.id}/parts/{work.field('expand')}"
     assert work.key("expand") in client.post(f"{part}/solution").json["solution"]
 
 
@@ -102,7 +102,7 @@ def test_static_files_have_their_types_whatever_the_system_says(app, client, mon
 
 
 def test_only_public_files_can_be_fetched(client, student):
-    folder = f"/sittings/{begin(student, 'table-features').id}/files/table-features"
+    folder = f"/sessions/{begin(student, 'table-features').id}/files/table-features"
     assert client.get(f"{folder}/deliveries.csv").text.startswith("id,")
     assert client.get(f"{folder}/new_delivery_minutes.csv").status_code == 404
 
@@ -115,7 +115,7 @@ def test_what_a_student_types_stays_text(client, student):
     }
     replies = []
     for name, draft in drafts.items():
-        part = f"/sittings/{work.id}/parts/{work.field(name)}"
+        part = f"/sessions/{work.id}/parts/{work.field(name)}"
         for action in ("save", "read", "check"):
             replies += map(
                 str, client.post(f"{part}/{action}", data={"draft": draft}).json.values()
@@ -133,9 +133,9 @@ def test_what_a_student_types_stays_text(client, student):
         ("/exams", {"assignment": "", "problems": "3"}, 400, "at least one topic"),
         ("/exercises", {"problem": "poison-mle"}, 404, "no such problem"),
         ("/exercises", {"topic": "cooking"}, 400, "no topic"),
-        ("/sittings/0/parts/x/check", {}, 404, "no such exercise"),
-        ("/sittings/0/parts/x/save", {"draft": "x" * 1_100_000}, 413, "Shorten"),
-        ("/sittings/0/parts/x/read", {"draft": "x" * 50_001}, 400, "50,000"),
+        ("/sessions/0/parts/x/check", {}, 404, "no such exercise"),
+        ("/sessions/0/parts/x/save", {"draft": "x" * 1_100_000}, 413, "Shorten"),
+        ("/sessions/0/parts/x/read", {"draft": "x" * 50_001}, 400, "50,000"),
     ],
 )
 def test_bad_input_is_explained(client, url, form, status, says):

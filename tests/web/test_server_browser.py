@@ -92,8 +92,8 @@ def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path, with_axe):
         follow(staff, "hw")
         staff.get_by_label("Due").fill("2099-02-05T23:59")
         staff.get_by_label("Attempts", exact=True).fill("2")
-        press(staff, "Save the rules")
-        expect(staff.get_by_text("The rules are saved.")).to_be_visible()
+        press(staff, "Save the policy")
+        expect(staff.get_by_text("The policy is saved.")).to_be_visible()
         press(staff, "Open to students")
         expect(staff.get_by_text("It is open.")).to_be_visible()
         for page, link in zip((ann, bob), printed_links(root).values(), strict=True):

@@ -451,7 +451,7 @@ def test_practice_offers_only_what_is_public_or_opened_and_not_held_back(site):
     site.etude("release", "example", "solutions")
     assert starts("poisson-mle") and not starts("waiting-times")
     site.staff().post("/staff/practice", problem="spare")
-    part = starts("spare").replace("exercises", "sittings") + "/parts/spare--code"
+    part = starts("spare").replace("exercises", "sessions") + "/parts/spare--code"
     ivy.post(
         f"{part}/save", draft=f"def double(x):\n    return open({str(site.root / 'course.toml')!r})"
     )

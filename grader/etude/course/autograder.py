@@ -27,7 +27,7 @@ def autograder_zip(state: ClassState) -> bytes:
     bundle = bundle_context(state.context)
     _require_complete(bundle, state)
     files = requirement_files(state.context, bundle)
-    bundle |= bundle_class(state.roster_index, state.variants_by_owner, state.policy)
+    bundle |= bundle_class(state.roster, state.variants_by_owner, state.policy)
     files |= {f"bundle/{name}": content for name, content in bundle.items()}
     files |= {f"engine/etude/{name}": content for name, content in source_files().items()}
     for name in SCRIPTS:  # a checkout on Windows may have changed their line ends
@@ -47,13 +47,13 @@ def autograder_zip(state: ClassState) -> bytes:
 
 def identity_warning(state: ClassState) -> str | None:
     """Name the students whom the autograder could not find by an email address."""
-    roster_index = state.roster_index
+    roster = state.roster
     unknown = [
         each.id
-        for each in roster_index.students.values()
+        for each in roster.students.values()
         if each.active
         and not any(
-            "@" in address and identify(roster_index, "", address) == (each.id,)
+            "@" in address and identify(roster, "", address) == (each.id,)
             for address in (each.email, each.aliases.get("login", ""), each.id)
         )
     ]

@@ -114,7 +114,7 @@ class Marker:
             self._pool.call(CourseFolder.fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the handout.
-        has_own = team.variants_by_owner.keys() & team.roster_index.students
+        has_own = team.variants_by_owner.keys() & team.roster.students
         if not (job.again or has_own or team.policy.version(job.student)):
             self._pool.call(self._draw_variant, job.assignment, job.student)
             team = open_team(self._course(), job.assignment, job.student)

@@ -43,7 +43,7 @@ class ClassState:
 
     course: CourseFolder
     context: AssignmentContext
-    roster_index: RosterIndex
+    roster: RosterIndex
     variants_by_owner: Mapping[str, StoredVariants]
     policy: Policy
     team: list[str] | None = None  # if only these students were read
@@ -85,7 +85,7 @@ class ClassState:
         """Build what an attempt answers, in the name of its student or else of the partner `id`."""
         if not work.stored_variants:
             return None
-        student = self.roster_index.students[id or work.attempt.student]
+        student = self.roster.students[id or work.attempt.student]
         return self.context.for_student(student, work.stored_variants, work.variant_owner)
 
     def stored_attempts(self, attempts: Collection[Attempt]) -> dict[int, AttemptToGrade]:
@@ -111,7 +111,7 @@ class ClassState:
 
     def task(self, student: str, attempts: Iterable[AttemptToGrade]) -> Task:
         team = self.policy.team(student)
-        members = tuple(self.roster_index.students[id] for id in team)
+        members = tuple(self.roster.students[id] for id in team)
         known = tuple(
             replace(each, earlier=self._stored.get((each.attempt.student, each.attempt.digest)))
             for each in attempts

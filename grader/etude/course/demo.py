@@ -46,7 +46,7 @@ def hand_in(root: Path) -> Path:
     """Write each student's work into the course at `root`, and return its folder."""
     state, folder = open_class(require_course(root), ASSIGNMENT), root / "submissions"
     all_assigned = {
-        id: state.context.for_student(state.roster_index.students[id], state.variants_by_owner[id])
+        id: state.context.for_student(state.roster.students[id], state.variants_by_owner[id])
         for id in STUDENTS
     }
     snoop = f"return open({str(state.course.root / '.etude' / 'secret')!r}).read()"

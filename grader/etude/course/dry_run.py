@@ -26,7 +26,7 @@ class DryRun:
 
     @property
     def missing(self) -> list[str]:
-        students = self.state.roster_index.students
+        students = self.state.roster.students
         return [id for id, each in students.items() if each.active and id not in self.attempts]
 
     def parts(self, student: str) -> list[tuple[str, str]]:

@@ -34,7 +34,7 @@ def open_uploads(
 ) -> Iterator[tuple[ClassState, Download, list[Partners]]]:
     """Yield the class with the partners that the LMS names, its uploads, and those new events."""
     listed = participants(read_worksheet(worksheet)) if worksheet else {}
-    with open_download(path, state.roster_index, listed) as download:
+    with open_download(path, state.roster, listed) as download:
         policy, new = state.policy, list[Partners]()
         for upload in download.uploads:
             known = policy.latest(Partners, upload.students[:1])

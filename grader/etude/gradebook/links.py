@@ -68,7 +68,7 @@ def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-_HOLDER = (
+_PERSON = (
     sa.select(links.c.person, links.c.is_staff, students.c.name, students.c.active)
     .outerjoin(students, students.c.id == links.c.person)
     .where(links.c.digest == sa.bindparam("digest"))
@@ -78,7 +78,7 @@ _HOLDER = (
 def person_of(store: Store, digest: str) -> Person | None:
     """Return whose link this is. A student who has left the roster is nobody."""
     with store.reading() as db:
-        row = db.execute(_HOLDER, {"digest": digest}).first()
+        row = db.execute(_PERSON, {"digest": digest}).first()
     if row and row.is_staff:
         return Person(row.person, row.person, True)
     return Person(row.person, row.name or row.person, False) if row and row.active else None

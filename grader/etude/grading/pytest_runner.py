@@ -16,7 +16,7 @@ from etude.problem.marks import BLANK
 from etude.sandbox import Limits, Program
 from etude.submissions.answers import Answers
 from etude.submissions.owners import Cause
-from etude.submissions.readings import Reading, choose, reading_of_functions
+from etude.submissions.readings import CodeReading, choose, reading_of_functions
 
 TestFile = tuple[ModuleType, tuple[code_text.Code, ...]]  # the tests, and the code that they mark
 _LOST = Cause("etude", "The tests could not be run.", "Pytest did not run this test, or died.")
@@ -96,7 +96,7 @@ def _main(*arguments: Any) -> None:
     main(*arguments)
 
 
-def _reading(answers: Answers, names: list[str], marks: Mapping[str, Mark]) -> Reading | None:
+def _reading(answers: Answers, names: list[str], marks: Mapping[str, Mark]) -> CodeReading | None:
     is_right = all(mark.credit == 1 for mark in marks.values())
     reading = reading_of_functions(
         answers.work.source, answers.failures, names, answers.is_callable

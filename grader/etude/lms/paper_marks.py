@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from etude import roster
 from etude.errors import EtudeError
 from etude.lms.mark_columns import (
     POSSIBLE,
@@ -16,7 +15,7 @@ from etude.lms.mark_columns import (
     mark_columns,
     read_columns,
 )
-from etude.roster import RosterIndex, Student
+from etude.roster import RosterIndex, Student, has_identity, student_in
 from etude.scoring.events import TOTAL, Excusal, GradebookEvent, Override
 from etude.scoring.policy import Policy
 from etude.tables import Table, plain_header, read_table
@@ -37,18 +36,18 @@ class PaperMark(NamedTuple):
 
 
 def read_marks(
-    path: Path, roster_index: RosterIndex, out_of: float, column: str | None
+    path: Path, roster: RosterIndex, out_of: float, column: str | None
 ) -> list[PaperMark]:
     """Return what the file says of each student that it lists. One bad row refuses all of it."""
-    table = read_table(path, roster.has_identity, "an `id` or `email` column")
-    listed, maxima = _student_rows(table, roster_index)
+    table = read_table(path, has_identity, "an `id` or `email` column")
+    listed, maxima = _student_rows(table, roster)
     rows, columns = [row for _, row, _ in listed], read_columns(table, maxima)
     with _naming(f"{path}"):
         chosen = mark_columns(columns, rows, out_of, column)
     marks: list[PaperMark] = []
     first_rows: dict[str, int] = {}
     for number, row, student in listed:
-        id = _student(student, roster_index)
+        id = _student(student, roster)
         if id in first_rows:
             raise EtudeError(
                 f"{path}: rows {first_rows[id]} and {number} are both `{id}`. Keep one."
@@ -82,10 +81,10 @@ def changes(marks: Sequence[PaperMark], log: Sequence[GradebookEvent]) -> Iterat
             yield Excusal(id, undo=not is_excused, comment=comment, source="import")
 
 
-def _student(listed: Student, roster_index: RosterIndex) -> str | None:
+def _student(listed: Student, roster: RosterIndex) -> str | None:
     # A spreadsheet may have dropped an id's leading zeros.
-    by_id = roster_index.find(roster_index.same_as(listed) or listed.id.lstrip("0"), "id", "number")
-    found = {*by_id, *roster_index.find(listed.email, "email")}
+    by_id = roster.find(roster.same_as(listed) or listed.id.lstrip("0"), "id", "number")
+    found = {*by_id, *roster.find(listed.email, "email")}
     return found.pop() if len(found) == 1 else None
 
 
@@ -98,14 +97,14 @@ def _naming(where: str) -> Iterator[None]:
 
 
 def _student_rows(
-    table: Table, roster_index: RosterIndex
+    table: Table, roster: RosterIndex
 ) -> tuple[list[tuple[int, Row, Student]], Row | None]:
     """Return the students' rows, and the row of points possible if one stands above them."""
     listed: list[tuple[int, Row, Student]] = []
     maxima = None
     for number, row in table.rows:
-        student = roster.student_in(table, row)
-        if student is None or _student(student, roster_index) is None:
+        student = student_in(table, row)
+        if student is None or _student(student, roster) is None:
             # The first cell that is filled, so that an unknown student named Max is not dropped.
             label = plain_header(next(filter(str.strip, row)))
             if label in POSSIBLE and not listed:

@@ -114,36 +114,36 @@ def definition(code: Code) -> str:
 def standalone(code: Code, name: str | None = None) -> str:
     """Return a function or class under `name`, with the helpers and constants that it uses."""
     name = name or code.__name__
-    chunks: dict[str, str] = {}
+    blocks: dict[str, str] = {}
 
     def include(current: Code, as_name: str) -> None:
-        chunks[as_name] = ""  # a recursive call finds itself here
+        blocks[as_name] = ""  # a recursive call finds itself here
         node, scope = _parse(current), _scope(current)
         renamed = {}
         for used in sorted(_outer_names(node) & scope.keys()):
             value = scope[used]
             if imported := _imports(current.__module__).get(used):
-                chunks.setdefault(used, imported)
+                blocks.setdefault(used, imported)
                 continue
             # Prefixed, because two problems of one handout may each have a `sigmoid`.
             label = f"_{name}_{value.__name__ if callable(value) else used}".replace("__", "_")
             renamed[used] = as_name if value is current else label
-            if renamed[used] in chunks:
+            if renamed[used] in blocks:
                 continue
             if callable(value):
                 include(value, label)
             else:
-                chunks[label] = f"{label} = {literal(value)}"
+                blocks[label] = f"{label} = {literal(value)}"
         for each in ast.walk(node):
             if isinstance(each, ast.Name):
                 each.id = renamed.get(each.id, each.id)
         node.name = as_name
-        del chunks[as_name]  # it must come after what it uses
-        chunks[as_name] = ast.unparse(node)
+        del blocks[as_name]  # it must come after what it uses
+        blocks[as_name] = ast.unparse(node)
 
     include(code, name)
-    chunks.pop("np", None)
-    return "\n\n\n".join(chunks.values())
+    blocks.pop("np", None)
+    return "\n\n\n".join(blocks.values())
 
 
 @lru_cache(maxsize=512)

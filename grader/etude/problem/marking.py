@@ -42,8 +42,8 @@ class _Marked(Struct, frozen=True):
     trusted: bool = True
 
 
-def is_blank(given: Any) -> bool:
-    return given is None or given is ... or (isinstance(given, str) and not given.strip())
+def is_blank(written: Any) -> bool:
+    return written is None or written is ... or (isinstance(written, str) and not written.strip())
 
 
 def mark_variant(
@@ -53,28 +53,28 @@ def mark_variant(
     done: dict[Part, _Marked] = {}
     for name, part in variant.parts.items():
         decision = (decisions or {}).get(name, ManualGrade())
-        given = answers.get(name) if decision.meant is None else decision.meant
-        marked = _mark_part(part, given, done, f"{variant.problem.id}, part `{name}`")
+        written = answers.get(name) if decision.meant is None else decision.meant
+        marked = _mark_part(part, written, done, f"{variant.problem.id}, part `{name}`")
         done[part] = _apply(decision, marked, part)
     return {name: done[part].mark for name, part in variant.parts.items()}
 
 
-def _mark_part(part: Part, given: Any, done: Mapping[Part, _Marked], place: str) -> _Marked:
-    if isinstance(given, Mark):
-        return _Marked(given)
-    if is_blank(given):
+def _mark_part(part: Part, written: Any, done: Mapping[Part, _Marked], place: str) -> _Marked:
+    if isinstance(written, Mark):
+        return _Marked(written)
+    if is_blank(written):
         return _Marked(BLANK)
     answer = Answer(None, "")
     try:
-        answer = part.read(given, part.form)
+        answer = part.read(written, part.form)
         marked = _judge(part, answer.value, done)
     except Unreadable as cause:
-        return _Marked(Mark("unreadable", None, str(cause), typed=str(given)[:LONGEST_TYPED]))
+        return _Marked(Mark("unreadable", None, str(cause), typed=str(written)[:LONGEST_TYPED]))
     except Exception as error:
         # An author's check or reference broke. That must cost the student nothing.
         detail = f"{place}: {type(error).__name__}: {error}"
         marked = _Marked(undecided("The marking of this part failed.", detail))
-    typed = given if isinstance(given, str) else answer.plain
+    typed = written if isinstance(written, str) else answer.plain
     return replace(marked, mark=replace(marked.mark, typed=typed[:LONGEST_TYPED], tex=answer.tex))
 
 

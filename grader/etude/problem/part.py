@@ -357,7 +357,7 @@ class Part(ABC):
         return None
 
     def is_given_away(self, public: str, cases: Cases | None) -> bool | None:
-        """Say whether a text holds the key, or return None if that cannot be told."""
+        """Say whether a text holds the key, or return None if that is unknown."""
         return None
 
     @property

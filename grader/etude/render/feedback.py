@@ -16,7 +16,7 @@ from etude.grading.results import AWAITS_A_PERSON, PartResult, Result
 from etude.problem import Mark, Variant
 from etude.problem.marks import Attachment, FailedCase
 from etude.render.attachments import attached_files
-from etude.render.feedback_texts import FeedbackTexts, Medium, mistake_text
+from etude.render.feedback_texts import FeedbackMedium, FeedbackTexts, mistake_text
 from etude.render.pages import page
 from etude.scoring.policy import Policy
 from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, score_of
@@ -75,7 +75,7 @@ class PartFeedback:
 
 
 @dataclass(frozen=True)
-class PartView:
+class MarkedPart:
     variable: str
     max_points: float
     prompt: str
@@ -90,7 +90,7 @@ class PartView:
 class ProblemView:
     title: str
     statement: str
-    parts: list[PartView]
+    parts: list[MarkedPart]
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class FeedbackView:
     failed_lines: tuple[str, ...]
 
     @property
-    def parts(self) -> list[PartView]:
+    def parts(self) -> list[MarkedPart]:
         return [part for problem in self.problems for part in problem.parts]
 
     @property
@@ -186,7 +186,7 @@ def feedback_view(
     assigned: StudentAssignment,
     score: StudentScore,
     level: Level,
-    medium: Medium,
+    medium: FeedbackMedium,
     submission: Submission | None = None,
 ) -> FeedbackView:
     """Build the view of a score, or of the problems alone if it has no marks.
@@ -198,17 +198,17 @@ def feedback_view(
     asked = {(variant.problem.id, name): variant for variant, name, _ in assigned.parts()}
     files = attached_files(score, submission)
 
-    def part_view(problem: str, name: str) -> PartView:
+    def part_view(problem: str, name: str) -> MarkedPart:
         texts = FeedbackTexts(bank, asked.get((problem, name)), medium)
         prompt, solution = texts.prompt(name), texts.solution(name) if level == "solutions" else ""
         if not (result := marked.get((problem, name))):
             variant = asked[problem, name]
-            return PartView(variant.variable(name), variant.points(name), prompt, solution)
+            return MarkedPart(variant.variable(name), variant.points(name), prompt, solution)
         mark, feedback = result.mark, part_feedback(bank, texts.variant, result, level)
         feedback = replace(feedback, mistake_text=texts.converted(feedback.mistake_text))
         attached = (structs.replace(f, content=files.get(f.digest, b"")) for f in mark.attachments)
         answer = mark.typed, mark.tex, tuple(attached)
-        return PartView(result.variable, result.max_points, prompt, solution, feedback, *answer)
+        return MarkedPart(result.variable, result.max_points, prompt, solution, feedback, *answer)
 
     variants, problems = {each.problem.id: each for each in assigned.variants}, []
     for problem, keys in groupby(marked or asked, lambda key: key[0]):

@@ -15,7 +15,7 @@ from etude.render.texts import Texts, without_images
 
 # "text" is Markdown, and the others are HTML. Drawing is slow, and a file is made for every
 # student, so it has figures only in its worked solutions.
-Medium = Literal["text", "file", "web"]
+FeedbackMedium = Literal["text", "file", "web"]
 _texts_of = lru_cache(maxsize=32)(Texts)  # so that each block is rendered once
 
 
@@ -25,7 +25,7 @@ class FeedbackTexts:
 
     bank: ProblemBank
     variant: Variant | None
-    medium: Medium
+    medium: FeedbackMedium
 
     @property
     def statement(self) -> str:

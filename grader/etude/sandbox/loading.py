@@ -21,7 +21,7 @@ _MAX_REPLAY_DEATHS = 3
 _NOT_RUN = Failure("time", "This was not run, since the statements before it took too long.")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
-Step = tuple[int, bool]  # a statement's index, and whether this is its second try
+_Try = tuple[int, bool]  # a statement's index, and whether this is its second try
 
 
 class Loader:
@@ -37,8 +37,8 @@ class Loader:
         self._file_names = [sendable(name) for name in {*public, *program.files}]
         self._seconds = seconds
         self._spawn = spawn
-        self._finished: set[Step] = set()
-        self._dropped: dict[Step, Failure] = {}
+        self._finished: set[_Try] = set()
+        self._dropped: dict[_Try, Failure] = {}
         self._limits_used = 0.0
         self._left_for_definitions = 1.0
         self._replay_deaths = 0
@@ -68,7 +68,7 @@ class Loader:
         self.older_numpy = True
         return True
 
-    def _run(self, child: Child, steps: list[Step]) -> None:
+    def _run(self, child: Child, steps: list[_Try]) -> None:
         for step in steps:
             if step not in self._dropped and not self._allowance(step):
                 self._dropped[step] = _NOT_RUN
@@ -96,13 +96,13 @@ class Loader:
             else:
                 self.failures.pop(step[0], None)
 
-    def _charge(self, step: Step, limits: float) -> None:
+    def _charge(self, step: _Try, limits: float) -> None:
         died = step in self._dropped
         if self._limits_used >= _ANY_STATEMENT_UNTIL and step not in self._finished:
             self._left_for_definitions -= max(limits, died * _DEFINITION_DEATH_SHARE)
         self._limits_used += max(limits, died * _DEATH_SHARE)
 
-    def _request(self, steps: list[Step]) -> tuple[object, ...]:
+    def _request(self, steps: list[_Try]) -> tuple[object, ...]:
         statements = [self._program.statements[index] for index, _ in steps]
         return (
             "load",
@@ -111,7 +111,7 @@ class Loader:
             self.older_numpy,
         )
 
-    def _allowance(self, step: Step) -> float:
+    def _allowance(self, step: _Try) -> float:
         """The seconds that a step may take now; 0 if it is not to be run."""
         if self._replay_deaths > _MAX_REPLAY_DEATHS:  # it dies somewhere new on each replay
             return 0

@@ -37,7 +37,7 @@ class _Shared:
     callbacks: list[Callable[..., object]] = field(default_factory=list)
 
 
-class Link:
+class ProxyChannel:
     """The grader's end of all of a session's proxies."""
 
     def __init__(self, live_child: Callable[[], Child], seconds: float) -> None:

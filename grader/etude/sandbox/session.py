@@ -9,7 +9,7 @@ from .child import Child
 from .loading import Loader
 from .meter import Budget
 from .records import Failure, Limits, Outcome, Program, SandboxError, Stopped
-from .remote import Link
+from .remote import ProxyChannel
 from .replies import missing
 from .values import Reader
 from .wire import Difference
@@ -28,7 +28,7 @@ class Session:
         self._seconds = limits.seconds
         self._loader = Loader(program, limits.seconds, spawn, public)
         self._child = self._loader.load()
-        self._link = Link(self._live_child, limits.seconds)
+        self._link = ProxyChannel(self._live_child, limits.seconds)
         self._closed = False
 
     @property

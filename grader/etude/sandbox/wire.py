@@ -47,7 +47,7 @@ OWN_PID = 0x7E7D7C7B  # stands for the child's process id in the seccomp filter
 
 @dataclass(frozen=True)
 class Settings:
-    """All that an interpreter is told when it starts."""
+    """The options that a sandbox's interpreter reads when it starts."""
 
     owner: int  # a process id
     memory_mb: int

@@ -15,7 +15,7 @@ from etude.submissions import owners
 from etude.submissions.helpers import runnable_files
 from etude.submissions.owners import Cause
 from etude.submissions.parsed import ParsedSubmission
-from etude.submissions.readings import Reading, reading_of_value
+from etude.submissions.readings import CodeReading, reading_of_value
 from etude.submissions.statements import SourceStatement
 
 _NOT_LITERAL = object()
@@ -68,11 +68,11 @@ class Answers:
     def program(self) -> Program:
         return Program((*self._prelude, *self._source.runnable), runnable_files(self.work.files))
 
-    def program_for(self, reading: Reading) -> Program:
+    def program_for(self, reading: CodeReading) -> Program:
         kept = (s for n, s in enumerate(self._source.runnable) if n not in reading.left_out)
         return replace(self.program, statements=(*self._prelude, *kept))
 
-    def session_for(self, reading: Reading) -> Session:
+    def session_for(self, reading: CodeReading) -> Session:
         return self._sandbox.session(self.program_for(reading))
 
     @cached_property

@@ -184,7 +184,7 @@ def _choose(sources: dict[str, StudentSource], expected: Collection[str]) -> str
     answered = [name for name in candidates if _has_answers(sources[name], expected)]
     if not answered and not any(
         _is_handout(sources[name]) or "*" in sources[name].names for name in candidates
-    ):  # what uses the other files is only a trial of them
+    ):  # a file that only uses the others is a test of them
         candidates = list(sources)
         answered = [name for name in candidates if _has_answers(sources[name], expected)]
     prose = {name: _prose(sources[name], expected) for name in candidates}

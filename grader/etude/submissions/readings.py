@@ -21,7 +21,7 @@ Counts = Literal["this", "whole file", "the better"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class CodeReading:
     """`counts` says whose answer is marked. If the other one is better, a person decides."""
 
     left_out: frozenset[int]
@@ -33,13 +33,15 @@ class Reading:
         return replace(TWO_VERSIONS, detail=f"Compare it with and without {self.places}.").mark
 
 
-def _reading(source: StudentSource, left_out: Set[int], counts: Counts) -> Reading:
+def _reading(source: StudentSource, left_out: Set[int], counts: Counts) -> CodeReading:
     first = [source.statements[position] for position in sorted(left_out)[:3]]
     places = "; ".join(f"{each.origin}, line {each.line}" for each in first)
-    return Reading(frozenset(left_out), counts, places)
+    return CodeReading(frozenset(left_out), counts, places)
 
 
-def choose(reading: Reading, whole: T, this: T, credit: Callable[[T], float | None]) -> T | Mark:
+def choose(
+    reading: CodeReading, whole: T, this: T, credit: Callable[[T], float | None]
+) -> T | Mark:
     """Return what is marked, of the answers from the whole file and from a reading."""
     first, second = (this, whole) if reading.counts == "this" else (whole, this)
     if (credit(second) or 0) <= (credit(first) or 0):
@@ -49,7 +51,7 @@ def choose(reading: Reading, whole: T, this: T, credit: Callable[[T], float | No
 
 def reading_of_value(
     source: StudentSource, causes: Mapping[int, Cause], name: str
-) -> Reading | None:
+) -> CodeReading | None:
     """Leave out what a notebook would not have finished, if that changes an earlier value."""
     unfinished = _unfinished(source, causes, name)
     if not unfinished:
@@ -66,7 +68,7 @@ def reading_of_functions(
     causes: Mapping[int, Cause],
     names: Iterable[str],
     is_callable: Callable[[str], bool],
-) -> Reading | None:
+) -> CodeReading | None:
     """Leave out later statements that reuse a name which the functions need."""
     found = [each for n in names if (each := _reading_of_function(source, causes, n, is_callable))]
     if not found:
@@ -80,7 +82,7 @@ def _reading_of_function(
     causes: Mapping[int, Cause],
     name: str,
     is_callable: Callable[[str], bool],
-) -> Reading | None:
+) -> CodeReading | None:
     statements, unfinished = source.statements, _unfinished(source, causes, name)
     own = [
         each for each in source.definitions(name) if statements[each].node and each not in causes

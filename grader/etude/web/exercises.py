@@ -22,7 +22,7 @@ from etude.web.drafts import Reply, add_draft_routes
 
 pages = Blueprint("exercises", __name__)
 # A browser keeps unsent drafts under this URL, so they would be lost if it changed.
-PART = "/sittings/<id>/parts/<field>"
+PART = "/sessions/<id>/parts/<field>"
 add_draft_routes(
     pages,
     PART,
@@ -49,7 +49,7 @@ def exercise(id: str) -> Response | str:
     return render_template("exercise.html", session=session, question=session.questions[0])
 
 
-@pages.get("/sittings/<id>/files/<problem>/<name>")
+@pages.get("/sessions/<id>/files/<problem>/<name>")
 def file(id: str, problem: str, name: str) -> Response:
     content = BytesIO(public_file(current_student(), id, problem, name))
     return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)

@@ -56,7 +56,7 @@ class _Class(Struct, rename={"variant_owners": "holders"}):
 
 @dataclass(frozen=True)
 class BundledClass:
-    roster_index: RosterIndex
+    roster: RosterIndex
     policy: Policy
     variant_owners: list[str]
     folder: Path
@@ -79,12 +79,12 @@ def bundle_context(context: AssignmentContext) -> Bundle:
 
 
 def bundle_class(
-    roster_index: RosterIndex, variants_by_owner: Mapping[str, StoredVariants], policy: Policy
+    roster: RosterIndex, variants_by_owner: Mapping[str, StoredVariants], policy: Policy
 ) -> Bundle:
     """Return the files to add for a machine that must itself find each student's variant."""
     students = [
         Student(each.id, "", each.email, {k: v for k, v in each.aliases.items() if k in _ALIASES})
-        for each in roster_index.students.values()
+        for each in roster.students.values()
     ]
     events = [
         # Only the comment on a void part is meant for the class.

@@ -101,8 +101,8 @@ from functools import partial
 from etude.assignment.drawing import preview
 from etude.assignment.bank import ProblemBank
 from etude.render.pdf import print_class
-library = ProblemBank()
-pdfs = print_class(library, partial(preview, library, "poisson-mle"), range(8), jobs=2)
+bank = ProblemBank()
+pdfs = print_class(bank, partial(preview, bank, "poisson-mle"), range(8), jobs=2)
 print(hashlib.sha256(b"".join(pdfs)).hexdigest())
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

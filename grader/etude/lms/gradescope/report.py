@@ -7,7 +7,7 @@ from typing import Any
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.results import PartResult, Result
-from etude.render.feedback import VERDICTS, FeedbackView, PartView, feedback_view
+from etude.render.feedback import VERDICTS, FeedbackView, MarkedPart, feedback_view
 from etude.scoring.scores import StudentScore
 
 Json = dict[str, Any]
@@ -96,7 +96,7 @@ def _tests(view: FeedbackView, result: Result) -> Iterator[Json]:
                 yield test | score
 
 
-def _paragraphs(part: PartView) -> Iterator[str]:
+def _paragraphs(part: MarkedPart) -> Iterator[str]:
     feedback = part.feedback
     assert feedback
     awaits = _NO_MARK if feedback.points is None and not feedback.is_withheld else ""

@@ -70,7 +70,7 @@ def _submitters(path: Path, bundled: BundledClass) -> Submitters:
         raise EtudeError(f"{path} does not say who submitted ({error!r}).") from error
     known, doubts = set[str](), [] if people else ["The submission names no student."]
     for sid, email in sorted(people):
-        ids = identify(bundled.roster_index, sid.strip(), email.strip())
+        ids = identify(bundled.roster, sid.strip(), email.strip())
         if len(ids) > 1:
             raise NoVariant(f"The id and the address of {email or sid} fit several students.")
         known.update(ids)
@@ -79,7 +79,7 @@ def _submitters(path: Path, bundled: BundledClass) -> Submitters:
     team, policy = sorted(known), bundled.policy
     if len(team) > 1 and set(team) != set(policy.team(team[0])):
         policy = policy.including(partnership(policy, team))
-    return Submitters(bundled.roster_index.students[team[0]] if team else STRANGER, policy, doubts)
+    return Submitters(bundled.roster.students[team[0]] if team else STRANGER, policy, doubts)
 
 
 def _fitted_to_container(context: AssignmentContext, container_mb: int) -> AssignmentContext:

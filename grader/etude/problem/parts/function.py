@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from etude.problem import code_text
 from etude.problem.closeness import WRONG, difference, exact_difference, misshapen
+from etude.problem.code_text import Code
 from etude.problem.constants import (
     are_constant,
     filled,
@@ -29,7 +30,6 @@ from etude.problem.records import PartRecord
 from etude.sandbox import Outcome, pack, unpack
 from etude.sandbox.values import Reader
 
-Code = Callable[..., Any]
 Inputs = Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
 MOST_INPUTS = 1000
 JITTERED_RUNS = 6

@@ -219,7 +219,7 @@ class Number(Part):
             if self._close(answer / factor, key) or self._close(answer * factor, key, factor):
                 return "constant-factor", "Check your constants.", f"A factor of {factor} is off."
         wrong = np.argwhere(~(abs(answer - key) <= self._tolerance(key)))  # NaN too
-        # One hint however many are wrong, or each entry could be found by trial.
+        # One hint however many are wrong, or resubmitting would reveal each entry in turn.
         hint = "Check each entry again." if key.size > 1 else ""
         if len(wrong) < key.size:
             first = ", ".join(str(index + 1) for index in wrong[0])

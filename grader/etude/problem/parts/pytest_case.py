@@ -6,11 +6,12 @@ from types import ModuleType
 from typing import Any
 
 from etude.problem import code_text
+from etude.problem.code_text import Code
 from etude.problem.constants import filling_sources, returning_source
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
 from etude.problem.part import AnswerBox, Cases, Part, Parts
-from etude.problem.parts.function import Code, box_for_code
+from etude.problem.parts.function import box_for_code
 from etude.problem.records import PartRecord
 
 

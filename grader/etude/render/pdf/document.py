@@ -121,6 +121,7 @@ class _Writer:
                 {
                     "name": mistake.replace("-", " "),
                     "answer": self._content(part.mistake_on_paper(value)),
+                    # Courses' copies of exam.typ read the feedback under this name.
                     "lesson": self._content(texts.mistake(name, mistake)),
                 }
                 for mistake, value in part.mistakes.items()

@@ -41,11 +41,11 @@ def run(commands: str, run_script: RunScript) -> str | None:
     return None if None in printed else "".join(filter(None, printed))
 
 
-def _redirected(words: list[str], given: str | None, run_script: RunScript) -> str | None:
+def _redirected(words: list[str], stdin: str | None, run_script: RunScript) -> str | None:
     files = {}
     while len(words) > 1 and words[-2] in _REDIRECTIONS:
         *words, sign, files[sign] = words
-    text = _command(words, _read(files["<"]) if "<" in files else given, run_script)
+    text = _command(words, _read(files["<"]) if "<" in files else stdin, run_script)
     if (target := files.get(">") or files.get(">>")) is None:
         return text
     if text is None and target != os.devnull:
@@ -55,14 +55,14 @@ def _redirected(words: list[str], given: str | None, run_script: RunScript) -> s
     return ""
 
 
-def _command(words: list[str], given: str | None, run_script: RunScript) -> str | None:
+def _command(words: list[str], stdin: str | None, run_script: RunScript) -> str | None:
     if words[:1] == ["echo"]:
         return " ".join(words[1:]) + "\n" if "-e" not in words else None
     options = " ".join(word for word in words if re.fullmatch(r"-.*|\+?\d+", word))
     plain = (word for word in words if word not in options.split())
     match [path for word in plain for path in sorted(glob(word)) or [word]]:
         case ["cat" | "head" | "tail" | "wc" as name, *files]:
-            text = "".join(map(_read, files)) if files else given
+            text = "".join(map(_read, files)) if files else stdin
             return None if text is None else _filtered(name, options, text, files)
         case ["ls", *places]:
             names = (_listing(place) for place in places or ["."])

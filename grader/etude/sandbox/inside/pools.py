@@ -15,7 +15,7 @@ from typing import Any, Self
 import numpy as np
 
 CORES = 4  # the same on every grader, and enough for `cpu_count() - 1`
-Task = Callable[..., Any]
+Func = Callable[..., Any]
 
 
 class _Pool:
@@ -24,7 +24,7 @@ class _Pool:
     def __init__(
         self,
         processes: int | None = None,
-        initializer: Task | None = None,
+        initializer: Func | None = None,
         initargs: Iterable[Any] = (),
         *_: object,
         **__: object,
@@ -43,28 +43,28 @@ class _Pool:
             self._generators = random.getstate(), np.random.get_state()
             _set_generators(*own)
 
-    def apply(self, func: Task, args: Iterable[Any] = (), kwds: Any = None) -> Any:
+    def apply(self, func: Func, args: Iterable[Any] = (), kwds: Any = None) -> Any:
         return self._run(lambda: func(*_copied(args), **_copied(kwds or {})))
 
-    def starmap(self, func: Task, iterable: Iterable[Any], chunksize: Any = None) -> list[Any]:
+    def starmap(self, func: Func, iterable: Iterable[Any], chunksize: Any = None) -> list[Any]:
         tasks = list(iterable)
         return self._run(lambda: [func(*_copied(arguments)) for arguments in tasks])
 
-    def map(self, func: Task, iterable: Iterable[Any], chunksize: Any = None) -> list[Any]:
+    def map(self, func: Func, iterable: Iterable[Any], chunksize: Any = None) -> list[Any]:
         return self.starmap(func, zip(iterable))
 
-    def imap(self, func: Task, iterable: Iterable[Any], chunksize: Any = None) -> Iterator[Any]:
+    def imap(self, func: Func, iterable: Iterable[Any], chunksize: Any = None) -> Iterator[Any]:
         return iter(self.map(func, iterable))
 
     imap_unordered = imap
 
-    def apply_async(self, func: Task, args: Any = (), kwds: Any = None, *a: Any, **k: Any) -> Any:
+    def apply_async(self, func: Func, args: Any = (), kwds: Any = None, *a: Any, **k: Any) -> Any:
         return _Result(lambda: self.apply(func, args, kwds), *a, **k)
 
-    def map_async(self, func: Task, iterable: Any, chunksize: Any = None, *a: Any, **k: Any) -> Any:
+    def map_async(self, func: Func, iterable: Any, chunksize: Any = None, *a: Any, **k: Any) -> Any:
         return _Result(lambda: self.map(func, iterable), *a, **k)
 
-    def starmap_async(self, func: Task, iterable: Any, chunksize: Any = None, **k: Any) -> Any:
+    def starmap_async(self, func: Func, iterable: Any, chunksize: Any = None, **k: Any) -> Any:
         return _Result(lambda: self.starmap(func, iterable), **k)
 
     def __enter__(self) -> Self:
@@ -88,7 +88,7 @@ def _copied(arguments: Any) -> Any:
 
 
 class _Result:
-    def __init__(self, work: Task, callback: Any = None, error_callback: Any = None) -> None:
+    def __init__(self, work: Func, callback: Any = None, error_callback: Any = None) -> None:
         self._error: Exception | None = None
         try:
             self._value = work()
@@ -199,7 +199,7 @@ def replace_executor(module: Any) -> None:
         ) -> None:
             self._pool = _Pool(max_workers, *rest, **how)
 
-        def submit(self, fn: Task, /, *args: Any, **kwargs: Any) -> Future[Any]:
+        def submit(self, fn: Func, /, *args: Any, **kwargs: Any) -> Future[Any]:
             future: Future[Any] = Future()
             self._pool.apply_async(fn, args, kwargs, future.set_result, future.set_exception)
             return future

@@ -36,7 +36,7 @@ from .objects import OPERATIONS, Objects
 from .output import Capture
 from .seeds import reseed, take_over_entropy
 
-Result = tuple[str, bytes]  # a reply's kind and packed value
+_Reply = tuple[str, bytes]  # a reply's kind and packed value
 
 _WARM_UP_ROUNDS = 30
 _NOTEBOOK_RECURSION_LIMIT = 3000
@@ -51,8 +51,8 @@ _ADAPTERS = {
     "scipy.integrate": versions.add_scipy_names,
     "urllib.request": paths.serve_downloads,
 }
-_NOTHING: Result = ("value", pack(None))
-_MISSING: Result = ("missing", pack(None))
+_NOTHING: _Reply = ("value", pack(None))
+_MISSING: _Reply = ("missing", pack(None))
 
 
 def prepare(settings: Settings) -> "Runner":
@@ -130,7 +130,7 @@ class Runner:
                     reseed(seed)
                 self._attempt(partial(self._operate, operation, packed))
 
-    def _attempt(self, action: Callable[[], Result], is_statement: bool = False) -> None:
+    def _attempt(self, action: Callable[[], _Reply], is_statement: bool = False) -> None:
         self._capture.begin(keep_redirection=is_statement)
         clock.begin()
         try:
@@ -144,15 +144,15 @@ class Runner:
         output = self._capture.take()
         self._send(kind, output and self._paths.sub("...", output), body, difference)
 
-    def _run(self, statement: tuple[str, str, int]) -> Result:
+    def _run(self, statement: tuple[str, str, int]) -> _Reply:
         self._namespace.run(*statement)
         return _NOTHING
 
-    def _value(self, name: str) -> Result:
+    def _value(self, name: str) -> _Reply:
         reseed(0)
         return _plain(self._variables[name]) if name in self._variables else _MISSING
 
-    def _call(self, name: str, packed: bytes, driver: Callable[..., object] | None) -> Result:
+    def _call(self, name: str, packed: bytes, driver: Callable[..., object] | None) -> _Reply:
         if name not in self._variables:
             return _MISSING
         subject, arguments = self._variables[name], unpack(packed)
@@ -160,7 +160,7 @@ class Runner:
         plots.close_figures()
         return _plain(driver(subject, *arguments) if driver else subject(*arguments))
 
-    def _operate(self, operation: str, packed: bytes) -> Result:
+    def _operate(self, operation: str, packed: bytes) -> _Reply:
         arguments, keywords = self._objects.unpack(packed)
         if operation == "fetch":
             if arguments[0] not in self._variables:
@@ -212,7 +212,7 @@ def _define(source: str, name: str) -> Any:
     return namespace[name]
 
 
-def _plain(value: object) -> Result:
+def _plain(value: object) -> _Reply:
     try:
         packed = pack(value, standins.refuse_as_answer)
     except Unsupported as error:

@@ -17,13 +17,13 @@ def home() -> Response:
 @pages.get("/sign-in/<token>")
 def welcome(token: str) -> tuple[str, dict[str, str]]:
     """Only a button, so that a mail scanner which opens the link is not signed in."""
-    page = render_template("course/sign_in.html", person=_holder(token))
+    page = render_template("course/sign_in.html", person=_person(token))
     return page, {"Referrer-Policy": "strict-origin"}  # or the link would be in the next log line
 
 
 @pages.post("/sign-in/<token>")
 def sign_in(token: str) -> Response:
-    _holder(token)
+    _person(token)
     session["link"] = links.digest_of(token)
     return redirect(url_for(".home"), 303)
 
@@ -34,6 +34,6 @@ def sign_out() -> str:
     return render_template("course/sign_in.html", person=None, me=None)
 
 
-def _holder(token: str) -> links.Person:
+def _person(token: str) -> links.Person:
     link_owner = links.person_of(server().store, links.digest_of(token))
     return link_owner or abort(403, "This link is incomplete or was revoked. Ask for a new one.")

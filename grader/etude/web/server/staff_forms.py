@@ -66,7 +66,7 @@ def policy(name: str) -> Response:
         attempts=attempts,
         minutes=minutes,
     )
-    return _done("The rules are saved.", name)
+    return _done("The policy is saved.", name)
 
 
 @pages.post("/<name>/release/<any(grades, solutions):what>")
