@@ -5,6 +5,7 @@ first argument. The folder is opened anew for each call, so no call sees an outd
 """
 
 import inspect
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -173,8 +174,11 @@ class CourseAssignment:
             return folder.policy(self.name)
 
     def export(self, to: exports.Target, out: AnyPath | None = None, **options: Any) -> Path:
-        """As `write_export`, and return only the path."""
-        return self.write_export(to, out, **options).path
+        """As `write_export`, but return the path, and warn of any student who is left out."""
+        written = self.write_export(to, out, **options)
+        for text in written.warnings:
+            logging.getLogger(__name__).warning("%s", text)
+        return written.path
 
     build = _on_assignment(builds.build)
     grade = _on_assignment(marks.grade)

@@ -226,7 +226,7 @@ def override(
         raise EtudeError(f"`{name}` is worth at least 0 and at most {table.max_points:g} points.")
     if points is not None and not comment.strip():
         raise EtudeError(
-            "Say why in a comment (--comment). The student sees it, and the history keeps it."
+            "Say why in a comment (--comment, or comment= in Python). The student sees it."
         )
     points = None if points is None else float(points)
     gradebook.append([ev.Override(id, part, points, replaced, comment=comment)])

@@ -165,7 +165,7 @@ def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submiss
 
 
 def _doubtful(download: Download) -> Iterator[NewAttempt]:
-    """Hold a place for each student whose a file may be, so that none of them passes as missing."""
+    """Give each possible owner of a file an empty attempt, so that none is taken as missing."""
     for name, students in download.doubts.items():
         empty = msgpack.encode(Submission({}, (f"{name}: it is not certain whose it is",)))
         yield from (NewAttempt(student, f"doubt {name}", empty) for student in students)

@@ -31,7 +31,7 @@ class Upload:
     late: bool = False
     serial: int | None = None
     whole_team: bool = False
-    adds: bool = False
+    adds: bool = False  # to the student's earlier uploads, rather than replacing them
 
 
 @dataclass(frozen=True)
