@@ -49,12 +49,8 @@ def test_the_demo_grades_a_simulated_class(tmp_path):
     assert "simulated" in run.out and "6 graded, 3 in review, 1 missing" in run.out
     with (tmp_path / "demo/grades" / NAME / "grades.csv").open() as file:
         points = {row["id"]: row["points"] for row in csv.DictReader(file)}
-    assert [points[id] for id in ("ada", "ben", "eli", "fay", "ivo", "jun")] == [
-        "36",
-        "34",
-        "33",
-        "33",
-        "0",
-        "",
-    ]
+    expected = {"ada": "36", "ben": "34", "eli": "33", "fay": "", "ivo": "0", "jun": ""}
+    assert {id: points[id] for id in expected} == expected
+    # The sandbox refused her the secret, and a person sees that she asked for it.
+    assert "PermissionError" in etude(tmp_path / "demo", "review", NAME, "fay").out
     assert "not empty" in etude(tmp_path, "demo", "demo", ok=False).err

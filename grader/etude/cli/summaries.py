@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -32,6 +31,8 @@ def _points(points: float | None) -> str:
 
 
 def print_grades(report: GradeReport) -> None:
+    import statistics  # it would slow `etude --help` down
+
     scores = report.table.scores
     say("")
     if len(scores) <= MOST_STUDENTS_LISTED:
@@ -62,7 +63,7 @@ def print_grades(report: GradeReport) -> None:
 
 
 def _part_row(parts: Sequence[PartResult]) -> tuple[str, str, str, str]:
-    mean = statistics.fmean(part.mark.credit or 0 for part in parts)
+    mean = sum(part.mark.credit or 0 for part in parts) / len(parts)
     right = sum(part.mark.verdict == "correct" for part in parts)
     mistakes = Counter(part.mark.mistake for part in parts if part.mark.mistake)
     commonest = "".join(f"{name} ({count})" for name, count in mistakes.most_common(1))

@@ -71,7 +71,7 @@ def _action(
     def method(self: "CourseAssignment", /, *args: P.args, **kwargs: P.kwargs) -> Update:
         with self.course._open() as folder:
             students = function(folder, self.name, *args, **kwargs)
-            if not self.course.updates_files:
+            if not (self.course.updates_files or regrade):
                 return Update()
             return marks.update(folder, self.name, students, self.feedback, regrade=regrade)
 

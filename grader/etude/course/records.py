@@ -34,7 +34,7 @@ class StudentReport:
     flag: str | None  # why a person must look at the submission as a whole
     days_late: int
     notes: list[str]
-    parts: list[PartReport]
+    parts: list[PartReport] = field(repr=False)  # too long to show for a whole class
 
 
 @dataclass(frozen=True)
