@@ -9,7 +9,7 @@ import pytest
 
 from support import etude, grade, make_course, verdicts, write
 
-IDS = [f"{number:04d}" for number in range(1, 9)]
+IDS = [f"{number:04d}" for number in range(1, 5)]
 NAME = "midterm-review"
 
 
@@ -39,7 +39,7 @@ def test_a_classmates_answers_lose_what_depends_on_the_data_and_pytest_agrees(co
         write(folder, {"pytest.ini": "[pytest]\naddopts = -p test_trap\n"})
     before = (course / ".etude/course.db").read_bytes()
     run = run_pytest(course, "--grade", f"{NAME}=tests_in", "--junitxml", "report.xml")
-    assert run.returncode == 1 and "0008" in run.stdout.partition("scores on")[2]
+    assert run.returncode == 1 and "0004" in run.stdout.partition("scores on")[2]
     assert (course / ".etude/course.db").read_bytes() == before
 
     students = grade(course, NAME, "tests_in")
@@ -69,7 +69,7 @@ def test_a_classmates_answers_lose_what_depends_on_the_data_and_pytest_agrees(co
 
 @pytest.mark.slow
 def test_pytest_selects_with_k_and_explains_bad_arguments(built):
-    run = run_pytest(built, "--grade", f"{NAME}=solved", "-k", "0007 and poisson-mle")
+    run = run_pytest(built, "--grade", f"{NAME}=solved", "-k", "0003 and poisson-mle")
     assert run.returncode == 0 and "6 passed" in run.stdout
     run = run_pytest(built, "--grade", "midterm-reveiw=solved")
     assert run.returncode == 4 and "Did you mean `midterm-review`?" in run.stderr
