@@ -223,7 +223,7 @@ def test_lines_that_together_take_too_much_work_go_to_a_person():
     result = check("expand", " ;; ".join([*heavy, "t^2 + 2t + 1"]))
     assert result.verdict == "review"
     assert "work" in result.message
-    assert f"line {result.step}" in result.hint
+    assert f"Line {result.step} could not be checked" in result.hint
 
 
 def test_an_equation_needs_an_unknown():
