@@ -144,10 +144,8 @@ class RosterIndex:
             [id for id in by_mailbox if id in same_name],
             [id for id in same_name if not _number(student) and len(same_name) == 1],
         ):
-            if (
-                len(fitting := [id for id in found if _may_be_same(student, self.students[id])])
-                == 1
-            ):
+            fitting = [id for id in found if _may_be_same(student, self.students[id])]
+            if len(fitting) == 1:
                 return fitting[0]
         return None
 

@@ -18,7 +18,7 @@ from etude.grading.results import WHOLE_FILE, Flag, ManualGrades, PartResult, Re
 from etude.problem import ManualGrade, Mark, Variant
 from etude.problem.marks import Attachment, Essay
 from etude.sandbox import Sandbox, SandboxError
-from etude.submissions.answers import answers_in
+from etude.submissions.answers import Answers
 from etude.submissions.cells import BadFile
 from etude.submissions.intake import Submission
 from etude.submissions.owners import Cause
@@ -79,7 +79,7 @@ class Grader:
         code = [each.meant or "" for each in corrections.values()]
         try:
             work = open_corrected(submission, assigned.variables, corrected_file, code)
-            with answers_in(work, assigned.given, self.sandbox) as answers:
+            with Answers(work, assigned.given, self.sandbox) as answers:
                 found = collect_answers(assigned, answers, self.tests)
                 notes = answers.notes
         except (BadFile, SandboxError) as cause:

@@ -63,9 +63,8 @@ def open_download(
         path = path.resolve()
         name = path.name if path.is_dir() else path.stem if is_zip(path) else path.parent.name
         if _match(FileEntry((name,)), 0, parsers):
-            download = _sort(
-                [replace(each, parts=(name, *each.parts)) for each in entries], parsers
-            )
+            inside = [replace(each, parts=(name, *each.parts)) for each in entries]
+            download = _sort(inside, parsers)
         absent = metadata.keys() - {part for entry in entries for part in entry.parts}
         listed = dict.fromkeys(sorted(absent), "Gradescope lists it, but it has no files")
         yield replace(download, unmatched=download.unmatched | listed)
@@ -80,9 +79,8 @@ def _ids_as_folders(entries: list[FileEntry], roster: RosterIndex) -> list[FileE
         for start, length in product(range(min(len(parts), MOST_OUTER_FOLDERS)), lengths):
             id = "/".join(parts[start : start + length])
             if start + length <= len(parts) and roster.find(id, "id"):
-                return replace(
-                    entry, parts=(*parts[:start], file_name(id), *parts[start + length :])
-                )
+                before, after = parts[:start], parts[start + length :]
+                return replace(entry, parts=(*before, file_name(id), *after))
             if length == lengths[-1] and roster.find(parts[start], "file", "typed"):
                 break  # everything inside a student's folder is theirs
         return entry
@@ -133,7 +131,9 @@ def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
         if match := _match(entry, depth, parsers):
             first, own = by_upload.get(match.upload, (match, []))
             own.append(entry)
-            by_upload[match.upload] = _combined(first, match), own
+            serial = max(first.serial or 0, match.serial or 0) or None
+            combined = replace(first, late=first.late or match.late, serial=serial)
+            by_upload[match.upload] = combined, own
         elif (entry.read or entry.refusal) and "/".join(entry.parts[depth:]) not in INDEXES:
             unmatched[entry.name] = entry.refusal or "its name fits no student and no LMS"
 
@@ -186,16 +186,9 @@ def _is_work(entry: FileEntry) -> bool:
     return False
 
 
-def _combined(first: FilenameMatch, other: FilenameMatch) -> FilenameMatch:
-    serial = max(first.serial or 0, other.serial or 0) or None
-    return replace(first, late=first.late or other.late, serial=serial)
-
-
 def _renamed(entries: Sequence[FileEntry], depth: int, parsers: Parsers) -> list[FileEntry]:
     """Give files back their own names, so that a helper module can be imported."""
-    matches = [
-        (_match(entry, depth, parsers) or FilenameMatch("", (), ""), entry) for entry in entries
-    ]
+    matches = [(match, each) for each in entries if (match := _match(each, depth, parsers))]
     renamed: dict[str, FileEntry] = {}
     # Oldest first, so that the later of two files of one name gets the higher number.
     for match, entry in sorted(matches, key=lambda pair: pair[0].serial or 0):

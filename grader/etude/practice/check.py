@@ -16,7 +16,7 @@ from etude.problem.marking import is_blank
 from etude.problem.parts import KINDS
 from etude.render.manifest import Manifest, ManifestPart, read_manifest
 from etude.sandbox import Limits, Sandbox, SandboxError, pack
-from etude.submissions.answers import Answers, Unsure, answers_in
+from etude.submissions.answers import Answers, Unsure
 from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import text_of
 from etude.submissions.intake import LARGEST_SUBMISSION, MOST_FILES
@@ -44,10 +44,7 @@ def check_file(path: Path) -> tuple[list[Finding], tuple[str, ...]]:
         manifest = read_manifest(cells, path.name)
         source = StudentSource(cells, {entry.variable for entry in manifest.parts})
         work = ParsedSubmission(source, files=_files_used(path, cells))
-        with (
-            _sandbox(manifest, path.parent) as sandbox,
-            answers_in(work, {}, sandbox) as answers,
-        ):
+        with _sandbox(manifest, path.parent) as sandbox, Answers(work, {}, sandbox) as answers:
             return [_check(entry, answers) for entry in manifest.parts], answers.notes
     except (BadFile, SandboxError) as error:
         raise EtudeError(str(error)) from error

@@ -15,7 +15,7 @@ from etude.problem.part import Cases
 from etude.render.feedback_texts import mistake_text
 from etude.render.markup import html
 from etude.sandbox import SandboxError, pack
-from etude.submissions.answers import answers_in
+from etude.submissions.answers import Answers
 from etude.submissions.cells import Cell
 from etude.submissions.parsed import YOUR_CODE, ParsedSubmission
 from etude.submissions.source import StudentSource
@@ -80,7 +80,7 @@ def _run_for_output(worker: WorkerState, problem_copy: PracticeProblem, source: 
     work = ParsedSubmission(StudentSource([Cell("the page", True, wrapped)]))
     try:
         sandbox = worker.grader(problem_copy.context).sandbox
-        with answers_in(work, problem_copy.assigned.given, sandbox) as answers:
+        with Answers(work, problem_copy.assigned.given, sandbox) as answers:
             [outcome] = answers.session.call_each("run", [pack(())])
     except SandboxError as error:
         return undecided(str(error))

@@ -9,13 +9,13 @@ from .launch import STARTUP_SECONDS
 from .meter import Budget, cpu_seconds, is_idle, thread_states
 from .records import Failure, SandboxError, Stopped
 from .replies import (
+    CRASHED,
+    GARBLED,
+    SCRATCH_IS_FULL,
     Reply,
-    crashed,
-    garbled,
     out_of_memory,
     out_of_time,
     read_reply,
-    scratch_is_full,
 )
 from .scratch import Scratch
 from .values import MAX_BYTES, Malformed, pack
@@ -30,14 +30,9 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Process(Protocol):
-    @property
-    def pid(self) -> int: ...
-
-    @property
-    def connection(self) -> socket.socket: ...
-
-    @property
-    def scratch(self) -> Scratch: ...
+    pid: int
+    connection: socket.socket
+    scratch: Scratch
 
     def stderr_tail(self) -> str:
         """Why it could not start."""
@@ -86,7 +81,7 @@ class Child:
         while True:
             magic, serial, size = HEADER.unpack(self._read(HEADER.size, budget))
             if magic != MAGIC or size > _MAX_REPLY_BYTES or serial > self._serial:
-                self.stop(garbled())
+                self.stop(GARBLED)
             message = self._read(size, budget)
             if serial == self._serial:
                 break
@@ -95,7 +90,7 @@ class Child:
         try:
             return read_reply(message)
         except Malformed:
-            self.stop(garbled())
+            self.stop(GARBLED)
 
     def check(self, budget: Budget) -> None:
         if budget.spent:
@@ -161,7 +156,7 @@ class Child:
         if len(states) > _MAX_THREADS:
             self.stop(Failure("memory", f"The code started more than {_MAX_THREADS} threads."))
         if self._process.scratch.is_overfull(self._process.pid):
-            self.stop(scratch_is_full())
+            self.stop(SCRATCH_IS_FULL)
         # If the connection is ready, the child is waiting for us and not the other way round.
         if is_idle(states) and not self._selector.select(0):
             budget.idle += self._unobserved
@@ -182,4 +177,4 @@ class Child:
                 "Something outside the sandbox killed the student's process. If the machine "
                 "ran out of memory, use fewer jobs or a lower memory limit."
             )
-        raise Stopped(out_of_memory(self._memory_mb) if status == OUT_OF_MEMORY else crashed())
+        raise Stopped(out_of_memory(self._memory_mb) if status == OUT_OF_MEMORY else CRASHED)

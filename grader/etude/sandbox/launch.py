@@ -1,5 +1,6 @@
 """Start an interpreter that knows nothing of the grader: no environment, arguments or memory."""
 
+import json
 import os
 import subprocess
 import sys
@@ -52,7 +53,7 @@ class Interpreter:
         self.folder = Path(tempfile.mkdtemp(prefix="etude-sandbox-")).resolve()
         self.public_files = [self.folder / "public" / name for name in files]
         try:
-            settings.save(self.folder / "settings.json")
+            (self.folder / "settings.json").write_text(json.dumps(vars(settings)), encoding="utf-8")
             _write_files(self.folder / "public", files)
             with (self.folder / "log").open("wb") as log:
                 self.process: subprocess.Popen[bytes] = subprocess.Popen(

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,21 +46,13 @@ def cpu_seconds(pid: int) -> float:
 def thread_states(pid: int) -> list[bytes]:
     """A letter for each thread, as `ps` shows it; none where the system does not tell."""
     states = []
-    for path in _threads(pid):
-        try:
-            states.append((path / "stat").read_bytes().rpartition(b") ")[2][:1])
-        except OSError:  # the thread has just ended
-            continue
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(OSError):  # the thread has just ended
+                states.append((thread / "stat").read_bytes().rpartition(b") ")[2][:1])
     return states
 
 
 def is_idle(states: list[bytes]) -> bool:
     """Whether no thread wants the processor or the disk. With no states, all waiting is idle."""
     return b"R" not in states and b"D" not in states
-
-
-def _threads(pid: int) -> list[Path]:
-    try:
-        return list(Path(f"/proc/{pid}/task").iterdir())
-    except OSError:
-        return []

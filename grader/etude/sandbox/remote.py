@@ -4,18 +4,18 @@ import signal
 import sys
 import threading
 import time
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary, finalize
 
 from .child import Child
 from .exchange import describe_argument, nearest_built_in
 from .meter import Budget
 from .proxy import Proxy
 from .records import Failure, Stopped
-from .replies import Reply, garbled, missing, out_of_time, unreadable
+from .replies import GARBLED, UNREADABLE, Reply, missing, out_of_time
 from .values import MAX_ITEMS, Malformed, pack, unpack
 from .wire import Difference, sendable
 
@@ -27,12 +27,8 @@ class _Shared:
     """The objects that one child and the grader know by number."""
 
     child: Child
-    proxies: weakref.WeakValueDictionary[int, Proxy] = field(
-        default_factory=weakref.WeakValueDictionary
-    )
-    numbers: weakref.WeakKeyDictionary[Proxy, int] = field(
-        default_factory=weakref.WeakKeyDictionary
-    )
+    proxies: WeakValueDictionary[int, Proxy] = field(default_factory=WeakValueDictionary)
+    numbers: WeakKeyDictionary[Proxy, int] = field(default_factory=WeakKeyDictionary)
     released: list[int] = field(default_factory=list)
     callbacks: list[Callable[..., object]] = field(default_factory=list)
 
@@ -47,7 +43,7 @@ class ProxyChannel:
         self._calls = 0
         self._shared: _Shared | None = None
         # A proxy for a variable outlives a crash, since the next child has that variable too.
-        self._names: weakref.WeakKeyDictionary[Proxy, str] = weakref.WeakKeyDictionary()
+        self._names: WeakKeyDictionary[Proxy, str] = WeakKeyDictionary()
 
     def reset_budget(self) -> None:
         self._budget = Budget(self._budget.seconds)
@@ -71,7 +67,7 @@ class ProxyChannel:
         reply = self._request(shared, operation, packed)
         self.difference = self.difference or reply.difference
         if reply.kind == "missing":
-            raise Stopped(missing(arguments[0]) if operation == "fetch" else garbled())
+            raise Stopped(missing(arguments[0]) if operation == "fetch" else GARBLED)
         if reply.kind == "exhausted" and operation == "next":
             raise StopIteration
         if reply.raised[0] == "NotImplementedError":  # a stub; it is a kind of RuntimeError
@@ -82,10 +78,10 @@ class ProxyChannel:
             with self._on_budget():
                 value = unpack(reply.body, lambda number: self._proxy(shared, number))
         except Malformed:
-            raise Stopped(unreadable()) from None
+            raise Stopped(UNREADABLE) from None
         # Python sets aside memory for as many items as a length promises.
         if operation == "len" and not (type(value) is int and 0 <= value <= MAX_ITEMS):
-            raise Stopped(unreadable())
+            raise Stopped(UNREADABLE)
         return value
 
     def _request(self, shared: _Shared, operation: str, packed: bytes) -> Reply:
@@ -117,7 +113,7 @@ class ProxyChannel:
             match call:
                 case (int(n), tuple(arguments), dict(keywords)) if 0 <= n < len(shared.callbacks):
                     return _answer(shared.callbacks[n], arguments, keywords)
-            raise Stopped(garbled())
+            raise Stopped(GARBLED)
 
     @contextmanager
     def _on_budget(self) -> Iterator[None]:
@@ -151,7 +147,7 @@ class ProxyChannel:
         if (proxy := shared.proxies.get(number)) is None:
             proxy = shared.proxies[number] = Proxy(self._operate)
             shared.numbers[proxy] = number
-            weakref.finalize(proxy, shared.released.append, number)
+            finalize(proxy, shared.released.append, number)
         return proxy
 
 

@@ -27,6 +27,14 @@ _EXCEPTIONS: dict[str, type[BaseException]] = {
 # These would end a loop or the test run, or cannot be built from a message.
 _NEVER_RAISED = (StopIteration, StopAsyncIteration, MemoryError, BaseExceptionGroup)
 
+CRASHED = Failure("crash", "The code ended or crashed the Python process.")
+GARBLED = Failure("crash", "The code disturbed its connection to the grader.")
+UNREADABLE = Failure("unsupported", "The result cannot be used: it is too large or malformed.")
+SCRATCH_IS_FULL = Failure(
+    "scratch",
+    f"The code wrote more than {MAX_SCRATCH_BYTES // 2**20} MB or {MAX_SCRATCH_FILES:,} files.",
+)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -43,7 +51,7 @@ class Reply:
         try:
             return Outcome(reader.unpack(self.body), None, self.output, self.difference)
         except Malformed:
-            return Outcome(None, unreadable(), self.output)
+            return Outcome(None, UNREADABLE, self.output)
 
     def exception(self) -> Exception:
         """The student's exception, in a form that is safe to raise in the grader."""
@@ -99,20 +107,3 @@ def out_of_time(seconds: float) -> Failure:
 
 def out_of_memory(megabytes: int) -> Failure:
     return Failure("memory", f"The code needed more than the memory limit of {megabytes} MB.")
-
-
-def scratch_is_full() -> Failure:
-    limit = f"{MAX_SCRATCH_BYTES // 2**20} MB or {MAX_SCRATCH_FILES:,} files"
-    return Failure("scratch", f"The code wrote more than {limit}.")
-
-
-def crashed() -> Failure:
-    return Failure("crash", "The code ended or crashed the Python process.")
-
-
-def garbled() -> Failure:
-    return Failure("crash", "The code disturbed its connection to the grader.")
-
-
-def unreadable() -> Failure:
-    return Failure("unsupported", "The result cannot be used: it is too large or malformed.")

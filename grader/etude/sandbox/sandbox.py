@@ -1,9 +1,9 @@
 """The sandbox: where sessions get their processes."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from types import MappingProxyType
-from typing import Self
 from weakref import WeakSet
 
 from .child import Child
@@ -14,7 +14,7 @@ from .unconfined import UnconfinedProcess
 from .warm import WarmInterpreter
 
 
-class Sandbox:
+class Sandbox(AbstractContextManager["Sandbox"]):
     """Runs programs under one set of limits. Use it from one thread at a time.
 
     `files` are in each program's scratch folder, beside its own. With `confined=False`, code runs
@@ -54,9 +54,6 @@ class Sandbox:
         finally:
             for warm in self._warm.values():
                 warm.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 from .child import Child
 from .loading import Loader
@@ -15,7 +16,7 @@ from .values import Reader
 from .wire import Difference
 
 
-class Session:
+class Session(AbstractContextManager["Session"]):
     """Made by `Sandbox.session`. After its child dies, the next request loads a new one."""
 
     def __init__(
@@ -81,9 +82,6 @@ class Session:
         self._closed = True
         self._child.close()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -101,10 +99,10 @@ class Session:
             child.send(request, budget)
             while len(outcomes) < count:
                 reply = child.receive(budget)
-                undefined = reply.kind == "missing"
-                outcomes.append(
-                    Outcome(None, missing(name)) if undefined else reply.outcome(reader)
-                )
+                if reply.kind == "missing":
+                    outcomes.append(Outcome(None, missing(name)))
+                else:
+                    outcomes.append(reply.outcome(reader))
         except Stopped as stopped:
             outcomes += [Outcome(None, stopped.failure)] * (count - len(outcomes))
         except BaseException:

@@ -23,7 +23,7 @@ def cannot_confine(reason: str) -> SandboxError:
     )
 
 
-class WarmInterpreter:
+class WarmInterpreter(Interpreter):
     """It is sent only descriptors and process ids, so no child inherits another's data."""
 
     def __init__(self, limits: Limits, files: Mapping[str, bytes], plots: bool) -> None:
@@ -37,18 +37,17 @@ class WarmInterpreter:
         self._control.settimeout(STARTUP_SECONDS)
         with theirs:
             try:
-                self._interpreter = Interpreter(
+                super().__init__(
                     limits, files, plots, seccomp, stdin=theirs, stdout=subprocess.DEVNULL
                 )
             except BaseException:
                 self._control.close()
                 raise
-        self.folder = self._interpreter.folder
         self._scratch_in_use: set[int] = set()
 
     @property
     def alive(self) -> bool:
-        return self._interpreter.process.poll() is None
+        return self.process.poll() is None
 
     def fork(self, files: Mapping[str, bytes]) -> "ForkedProcess":
         """Start a child, with the student's files in its scratch folder."""
@@ -63,7 +62,7 @@ class WarmInterpreter:
         self._scratch_in_use.add(number)
         process = ForkedProcess(pid, ours, self, Scratch(scratch_folder(self.folder, number)))
         try:
-            process.scratch.fill(files, self._interpreter.public_files)
+            process.scratch.fill(files, self.public_files)
         except BaseException:
             process.kill()
             raise
@@ -93,15 +92,12 @@ class WarmInterpreter:
         self.close()
         raise SandboxError(f"The sandbox's interpreter stopped: {reason}")
 
-    def stderr_tail(self) -> str:
-        return self._interpreter.stderr_tail()
-
     def close(self) -> None:
-        self._interpreter.stop()  # the kernel then kills its children
+        self.stop()  # the kernel then kills its children
         self._control.close()
 
 
-@dataclass(frozen=True)
+@dataclass
 class ForkedProcess:
     """A confined child. Its id stays its own until it is killed or reaped."""
 

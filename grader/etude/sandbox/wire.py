@@ -5,7 +5,6 @@ any difference that the code met, the size of the output, the output, and a pack
 the serial number of the last message that the child received.
 """
 
-import json
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,13 +57,6 @@ class Settings:
     allowed: list[str]  # those of `locations` that the student may import
     plots: bool  # whether matplotlib and tqdm are loaded
     seccomp: str  # the filter in hexadecimal; empty when unconfined
-
-    def save(self, path: Path) -> None:
-        path.write_text(json.dumps(vars(self)), encoding="utf-8")
-
-    @classmethod
-    def load(cls, path: Path) -> "Settings":
-        return cls(**json.loads(path.read_text(encoding="utf-8")))
 
 
 def scratch_folder(base: Path, number: int) -> Path:

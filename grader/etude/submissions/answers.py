@@ -1,8 +1,8 @@
 """Getting each answer out of a student's work, running it only where that is needed."""
 
 import ast
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,10 +12,10 @@ from etude.problem.marking import LONGEST_TYPED
 from etude.problem.marks import BLANK
 from etude.sandbox import Program, Sandbox, Session, Statement, Unsupported, pack
 from etude.submissions import owners
-from etude.submissions.helpers import runnable_files
 from etude.submissions.owners import Cause
 from etude.submissions.parsed import ParsedSubmission
 from etude.submissions.readings import CodeReading, reading_of_value
+from etude.submissions.source import runnable_files
 from etude.submissions.statements import SourceStatement
 
 _NOT_LITERAL = object()
@@ -36,19 +36,20 @@ class Unsure:
     other: Any = None
 
 
-class Answers:
+class Answers(AbstractContextManager["Answers"]):
     """One student's answers, from files or typed fields. The sandbox is entered on first need."""
 
-    def __init__(
-        self, work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox, stack: ExitStack
-    ) -> None:
+    def __init__(self, work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox) -> None:
         self.work = work
         self._source = work.source
         self._given = given
         self._sandbox = sandbox
-        self._stack = stack
+        self._stack = ExitStack()
         self._causes: dict[int, Cause] = {}
         self._failed: dict[int, str] = {}
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
 
     @cached_property
     def _prelude(self) -> list[Statement]:
@@ -81,10 +82,7 @@ class Answers:
         # Copied now, while the student's code has seen no scored input.
         failures, differences = session.failures, session.differences
         for position, statement in enumerate(self._source.statements):
-            index, place = (
-                len(self._prelude) + position,
-                f"{statement.origin}, line {statement.line}",
-            )
+            index, place = len(self._prelude) + position, statement.place
             if failure := failures.get(index):
                 self._failed[position] = f"In {place}: {failure.message}"
             if statement.error:
@@ -215,14 +213,6 @@ class Answers:
             return value
         first, second = (other, value) if reading.counts == "this" else (value, other)
         return Unsure(first, reading.undecided, second)
-
-
-@contextmanager
-def answers_in(
-    work: ParsedSubmission, given: Mapping[str, Any], sandbox: Sandbox
-) -> Iterator[Answers]:
-    with ExitStack() as stack:
-        yield Answers(work, given, sandbox, stack)
 
 
 def _unreadable(statement: SourceStatement, reason: str, is_text: bool) -> Mark:

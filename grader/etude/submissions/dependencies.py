@@ -14,9 +14,9 @@ from contextlib import suppress
 from functools import cached_property
 from types import CodeType
 
-from etude.submissions.statements import SourceStatement
+from etude.submissions.statements import ANYTHING, SourceStatement
 
-ANYTHING = "*"
+_PREDEFINED = {*vars(builtins), "np"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # Their functions leave arguments as they were, but for those of `_IN_PLACE`.
 _LIBRARIES = {"numpy", "scipy", "pandas", "sklearn", "matplotlib", "seaborn", "tqdm", "IPython"}
@@ -29,7 +29,7 @@ class Dependencies:
     """Statements are known by their position. A file counts as a variable, under its name."""
 
     def __init__(self, statements: Sequence[SourceStatement], defined: set[str]) -> None:
-        self._defined = defined | {*vars(builtins), "np"}
+        self._defined = defined | _PREDEFINED
         self._statements = statements
 
     def behind(self, name: str, failed: Collection[int] = ()) -> list[int]:
@@ -62,14 +62,14 @@ class Dependencies:
         return set(found)
 
     def packages_behind(self, name: str) -> set[str]:
-        sources = (self._statements[position].node for position in self.behind(name))
-        return {package for node in sources if node for package, _ in _imports(node)}
+        statements = (self._statements[position] for position in self.behind(name))
+        return {package for each in statements for package, _ in _imports(each)}
 
     def is_too_early(self, position: int) -> bool:
         """Say whether a statement uses a name that only a later one defines."""
         earlier = {name for statement in self._statements[:position] for name in statement.names}
         later = {name for statement in self._statements[position + 1 :] for name in statement.names}
-        missing = self._reads[position] & later - earlier - {*vars(builtins), "np"}
+        missing = self._reads[position] & later - earlier - _PREDEFINED
         return bool(missing) and not is_function(self._statements[position])
 
     @cached_property
@@ -79,9 +79,8 @@ class Dependencies:
         for position, statement in enumerate(self._statements):
             own = {*statement.names, *(["_"] if isinstance(statement.node, ast.Expr) else [])}
             if not is_function(statement) or getattr(statement.node, "decorator_list", None):
-                called = [
-                    p for name in self._reads[position] for p in self._functions.get(name, ())
-                ]
+                reads = self._reads[position]
+                called = [each for name in reads for each in self._functions.get(name, ())]
                 own |= {name for each in called for name in self._statements[each].shared_names}
                 changed = {name for each in (position, *called) for name in self._in_place[each]}
                 own |= changed.union(*(group for group in self._aliases if group & changed))
@@ -94,9 +93,7 @@ class Dependencies:
 
     @cached_property
     def _own_reads(self) -> list[set[str]]:
-        return [
-            {*_globals_read(statement), *_files_named(statement)} for statement in self._statements
-        ]
+        return [{*_globals_read(each), *_files_named(each)} for each in self._statements]
 
     @cached_property
     def _functions(self) -> dict[str, list[int]]:
@@ -108,21 +105,20 @@ class Dependencies:
 
     @cached_property
     def _in_place(self) -> list[set[str]]:
-        nodes = [statement.node for statement in self._statements if statement.node]
-        libraries = {*vars(builtins), "np"} | {
+        libraries = _PREDEFINED | {
             name
-            for node in nodes
-            for package, name in _imports(node)
+            for statement in self._statements
+            for package, name in _imports(statement)
             if package in _LIBRARIES or package in sys.stdlib_module_names
         }
         libraries -= self._functions.keys()
         found = []
         for statement, reads in zip(self._statements, self._own_reads, strict=True):
-            changed = set(_changed_in_place(statement.node, libraries)) if statement.node else set()
+            changed = {*_changed_in_place(statement, libraries)}
+            if isinstance(statement.node, ast.For):  # its variable may be changed in place too
+                reads = reads | ({_root(statement.node.target)} - {""})
             files = _files_named(statement) if _WRITES.search(statement.source) else ()
-            found.append(
-                (changed & (reads | _loop_variables(statement))) - self._functions.keys() | {*files}
-            )
+            found.append((changed & reads) - self._functions.keys() | {*files})
         return found
 
     @cached_property
@@ -145,10 +141,6 @@ def is_function(statement: SourceStatement) -> bool:
     return is_lambda or isinstance(node, _DEFINITIONS)
 
 
-def _loop_variables(statement: SourceStatement) -> set[str]:
-    return {_root(statement.node.target)} - {""} if isinstance(statement.node, ast.For) else set()
-
-
 def _always_binds(statement: SourceStatement) -> bool:
     simple = (*_DEFINITIONS, ast.Assign, ast.AnnAssign, ast.Import, ast.ImportFrom)
     return isinstance(statement.node, simple) and not statement.shared_names
@@ -169,42 +161,38 @@ def _globals_read(statement: SourceStatement) -> Iterator[str]:
                     assigned.add(step.argval)
                 elif step.opname in ("LOAD_NAME", "LOAD_GLOBAL") and step.argval not in assigned:
                     yield step.argval
-    yield from (f"{package}.py" for package, _ in _imports(statement.node))
+    yield from (f"{package}.py" for package, _ in _imports(statement))
 
 
 def _files_named(statement: SourceStatement) -> Iterator[str]:
-    for node in (
-        ast.walk(statement.node) if statement.node and re.search("[\"']", statement.source) else ()
-    ):
+    for node in statement.walk() if re.search("[\"']", statement.source) else ():
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield from _FILE_NAME.findall(node.value[:1000])
 
 
-def _imports(tree: ast.stmt) -> Iterator[tuple[str, str]]:
+def _imports(statement: SourceStatement) -> Iterator[tuple[str, str]]:
     """Yield the package and the name of everything that is imported."""
-    for node in ast.walk(tree):
+    for node in statement.walk():
         if isinstance(node, ast.Import | ast.ImportFrom):
             for each in node.names:
                 package = (getattr(node, "module", None) or each.name).partition(".")[0]
                 yield package, each.asname or each.name.partition(".")[0]
 
 
-def _changed_in_place(tree: ast.stmt, libraries: Collection[str]) -> Iterator[str]:
-    for node in ast.walk(tree):
+def _changed_in_place(statement: SourceStatement, libraries: Collection[str]) -> Iterator[str]:
+    for node in statement.walk():
         match node:
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store()):
                 yield _root(node)
             case ast.AugAssign(target):
                 yield _root(target)
             case ast.Call(function, arguments, keywords):
-                name = function.attr if isinstance(function, ast.Attribute) else _root(function)
-                given = [*arguments, *(each.value for each in keywords)]
-                if name == "seterr" or (
-                    name != _root(function) and _root(function) not in libraries
-                ):
-                    yield _root(function)
-                if _root(function) not in libraries or _IN_PLACE.fullmatch(name):
-                    yield from map(_root, given)
+                root = _root(function)
+                name = function.attr if isinstance(function, ast.Attribute) else root
+                if name == "seterr" or (name != root and root not in libraries):
+                    yield root
+                if root not in libraries or _IN_PLACE.fullmatch(name):
+                    yield from map(_root, [*arguments, *(each.value for each in keywords)])
                 yield from (_root(each.value) for each in keywords if each.arg == "out")
 
 

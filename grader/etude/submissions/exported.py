@@ -7,7 +7,7 @@ magics out. Each cell keeps the lines that it has in the file, so messages can c
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -145,10 +145,10 @@ def cells_of_markdown(text: str) -> list[Piece]:
         start += options[0].count("\n") if options else 0
         pieces.append(Piece(is_code, "\n".join(lines[start:place]), start + 1))
         start, is_code, in_region = place + 1, bool(opening), line.startswith("<!-- #region")
-    return _trimmed(iter(pieces))
+    return _trimmed(pieces)
 
 
-def _trimmed(pieces: Iterator[Piece]) -> list[Piece]:
+def _trimmed(pieces: Iterable[Piece]) -> list[Piece]:
     return [
         Piece(is_code, source.lstrip("\n").rstrip(), line + len(source) - len(source.lstrip("\n")))
         for is_code, source, line in pieces
@@ -224,9 +224,8 @@ def _colab(file: _Lines) -> Iterator[Piece]:
             magic = next((k for k in range(start, rest) if re.match(r"# %%\w", lines[k])), None)
             if magic is None:
                 # Where the cell ends is not marked, but its first magic is surely Colab's doing.
-                first = next(
-                    (k for k in range(start, end) if _COMMENTED_MAGIC.match(lines[k])), end
-                )
+                magics = (k for k in range(start, end) if _COMMENTED_MAGIC.match(lines[k]))
+                first = next(magics, end)
                 cut = next((last for _, last in file.paragraphs(start, end) if last > first), end)
                 yield _restored(file.code(start + 1, cut), None, operators=True)
                 yield _restored(file.code(cut, end), assigned, operators=True)

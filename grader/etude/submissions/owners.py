@@ -76,7 +76,8 @@ def cause_of(
     reason = _environments_part(failure, difference, bool(place), packages)
     if reason:
         words = (f"In {place}." if place else "", failure.message if failure else "")
-        return Cause("environment", reason, " ".join(words).strip(), _traceback(failure))
+        traceback = failure.traceback if failure else ""
+        return Cause("environment", reason, " ".join(words).strip(), traceback)
     if failure is None:
         return None
     stops_the_cell = _missing_module(failure) is None
@@ -122,7 +123,3 @@ def _is_installed(module: str) -> bool:
     except (ImportError, ValueError):
         return False
     return bool(spec and "-packages" in (spec.origin or ""))
-
-
-def _traceback(failure: Failure | None) -> str:
-    return failure.traceback if failure else ""

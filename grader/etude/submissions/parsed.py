@@ -19,6 +19,7 @@ from etude.submissions.essays import attachments_among, prose_marker, written_fo
 from etude.submissions.filenames import all_names, files_beside, main_name
 from etude.submissions.intake import Submission
 from etude.submissions.source import StudentSource
+from etude.submissions.statements import ANYTHING
 
 YOUR_CODE = "your code"  # what messages call code that was typed into a page
 _TEST_FILE = re.compile(r"(conftest|test_.*|.*_test)\.py", re.IGNORECASE)
@@ -68,7 +69,7 @@ def open_work(
     if like and (unread or not sources):  # a person must look for written answers in these
         files = submission.files
         unreadable = (
-            Attachment(name, media_type(name, data), data) for name, data in files.items()
+            Attachment(name, media_type(name, files[name]), files[name]) for name in files
         )
         return ParsedSubmission(StudentSource([], expected), tuple(unreadable), files=files)
     if not sources:
@@ -82,7 +83,7 @@ def open_work(
         doubts += _doubts(main, source, expected, [])
         return ParsedSubmission(source, doubts=tuple(doubts), name=main_name(main))
 
-    code = "\n".join(map(_code, sources.values()))
+    code = "\n".join(each.code for each in sources.values())
     files = files_beside(main, submission.files, code)
     # A notebook that holds only prose is an essay like any other.
     others = {
@@ -112,9 +113,8 @@ def _read_sources(
             if not is_code and not any(variable in text for variable in expected):
                 continue
         try:
-            source = StudentSource(read_cells(name, content), expected)
-            source.statements  # noqa: B018 - parsed here, where a failure is this file's alone
-            (sources if is_code else notes)[name] = source
+            found = sources if is_code else notes
+            found[name] = StudentSource(read_cells(name, content), expected)
         except BadFile as error:
             unread += [str(error)] * is_code
     if notes:  # they count only where they answer something that the code does not
@@ -133,7 +133,7 @@ def _open_typed(
     ]
     source = StudentSource(cells, expected)
     typed = {name: text for name, text in fields.items() if name not in code}
-    has_answers = typed or {"*", *expected} & source.names
+    has_answers = typed or {ANYTHING, *expected} & source.names
     doubts = () if has_answers else ("What was typed defines none of the answers.",)
     return ParsedSubmission(source, doubts=doubts, typed=typed)
 
@@ -143,19 +143,19 @@ def _doubts(
 ) -> Iterator[str]:
     """Yield each reason to think that answers are somewhere that etude cannot read."""
     if not _is_handout(source):
-        if "*" not in source.names and not set(expected) & set(source.names):
+        if ANYTHING not in source.names and not set(expected) & set(source.names):
             yield f"{main} defines none of the answers."
         elif not is_named_as_code(main) and any(statement.error for statement in source.statements):
             yield f"{main} is only partly Python, and the rest may hold answers."
     elif len(source.cells) == 1 and _has_lost_text(source, expected):
         yield f"{main} was exported without its text cells, which may have held written answers."
     is_export = any(cell.line > 1 for cell in source.cells)
-    if is_export and (timed := _TIMED.search(_code(source))):
+    if is_export and (timed := _TIMED.search(source.code)):
         yield f"In {main}, either the student or the export commented out `{timed[1]}`."
     for file in attachments:
         if is_other_archive(file.content):
             yield f"{file.name} is an archive that etude cannot unpack. Only zips are opened."
-    if attachments and "*" not in source.names and not _has_answers(source, expected):
+    if attachments and ANYTHING not in source.names and not _has_answers(source, expected):
         # The handout names its own files, and a file that is named after a part goes with it.
         text = "\n".join(cell.source for cell in source.cells)
         for name in (file.name for file in attachments):
@@ -173,7 +173,7 @@ def _has_lost_text(source: StudentSource, expected: Collection[str]) -> bool:
 
 def _most_like(code: str, sources: dict[str, StudentSource]) -> str:
     lines = set(code.splitlines())
-    return min(sources, key=lambda name: len(lines ^ set(_code(sources[name]).splitlines())))
+    return min(sources, key=lambda name: len(lines ^ set(sources[name].code.splitlines())))
 
 
 def _choose(sources: dict[str, StudentSource], expected: Collection[str]) -> str:
@@ -183,7 +183,7 @@ def _choose(sources: dict[str, StudentSource], expected: Collection[str]) -> str
     candidates = [name for name in sources if name not in helpers]
     answered = [name for name in candidates if _has_answers(sources[name], expected)]
     if not answered and not any(
-        _is_handout(sources[name]) or "*" in sources[name].names for name in candidates
+        _is_handout(sources[name]) or ANYTHING in sources[name].names for name in candidates
     ):  # a file that only uses the others is a test of them
         candidates = list(sources)
         answered = [name for name in candidates if _has_answers(sources[name], expected)]
@@ -219,14 +219,10 @@ def _helpers(sources: dict[str, StudentSource]) -> set[str]:
 def _used_by(source: StudentSource) -> set[str]:
     """Return the words that may name a file which a script imports or runs."""
     words = set(source.imports)
-    for rest in _RUNS_A_FILE.findall(_code(source)):
+    for rest in _RUNS_A_FILE.findall(source.code):
         paths = [*re.findall(r"[^\s\"'(),]+", rest), *re.findall(r"[\"']([^\"']+)[\"']", rest)]
         words |= {PurePosixPath(path.replace("\\", "/")).stem for path in paths}
     return words
-
-
-def _code(source: StudentSource) -> str:
-    return "\n".join(cell.source for cell in source.cells if cell.is_code)
 
 
 def _defined(source: StudentSource, expected: Collection[str]) -> set[str]:
@@ -250,16 +246,12 @@ def _prose(source: StudentSource, expected: Collection[str]) -> dict[str, str]:
 
 def _is_prose(name: str, source: StudentSource) -> bool:
     is_text = bool(source.cells) and not name.lower().endswith(".py")
-    return is_text and not _code(source).strip()
+    return is_text and not source.code.strip()
 
 
 def _substance(source: StudentSource) -> tuple[str, ...]:
     """Return what a notebook and its own export to `.py` have in common."""
-    kept = (
-        statement
-        for statement in source.statements
-        if not isinstance(statement.node, ast.Expr | ast.Pass)
-    )
+    kept = (each for each in source.statements if not isinstance(each.node, ast.Expr | ast.Pass))
     return tuple(statement.source.strip() for statement in kept)
 
 

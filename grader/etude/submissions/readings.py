@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeVar, get_args
 
 from etude.problem import Mark
-from etude.submissions.dependencies import ANYTHING, is_function
+from etude.submissions.dependencies import is_function
 from etude.submissions.owners import TWO_VERSIONS, Cause
 from etude.submissions.source import StudentSource
-from etude.submissions.statements import SourceStatement
+from etude.submissions.statements import ANYTHING, SourceStatement
 
 T = TypeVar("T")
 Counts = Literal["this", "whole file", "the better"]
@@ -34,8 +34,7 @@ class CodeReading:
 
 
 def _reading(source: StudentSource, left_out: Set[int], counts: Counts) -> CodeReading:
-    first = [source.statements[position] for position in sorted(left_out)[:3]]
-    places = "; ".join(f"{each.origin}, line {each.line}" for each in first)
+    places = "; ".join(source.statements[position].place for position in sorted(left_out)[:3])
     return CodeReading(frozenset(left_out), counts, places)
 
 
@@ -84,9 +83,7 @@ def _reading_of_function(
     is_callable: Callable[[str], bool],
 ) -> CodeReading | None:
     statements, unfinished = source.statements, _unfinished(source, causes, name)
-    own = [
-        each for each in source.definitions(name) if statements[each].node and each not in causes
-    ]
+    own = [n for n in source.definitions(name) if statements[n].node and n not in causes]
     counts: Counts = "the better"
     if _is_redefined(source, causes, name, unfinished):
         own, counts = [each for each in own if each not in unfinished], "this"
@@ -106,14 +103,9 @@ def _unfinished(source: StudentSource, causes: Mapping[int, Cause], name: str) -
     statements, found = source.statements, set[int]()
     for failed, cause in causes.items():
         if cause.stops_the_cell:
-            first = (
-                0 if statements[failed].error else failed
-            )  # a syntax error stops all of its cell
-            found |= {
-                p
-                for p in range(first, len(statements))
-                if statements[p].cell == statements[failed].cell
-            }
+            first = 0 if statements[failed].error else failed  # a syntax error stops a whole cell
+            cell = statements[failed].cell
+            found |= {n for n in range(first, len(statements)) if statements[n].cell == cell}
     later = source.definitions(name)[1:]
     return found | {each for each in later if source.dependencies.is_too_early(each)}
 
@@ -177,5 +169,5 @@ def _is_new_version(statements: list[SourceStatement], position: int) -> bool:
 
 
 def _arity(statement: SourceStatement) -> int:
-    nodes = ast.walk(statement.node) if statement.node else ()
-    return next((len(n.args) - len(n.defaults) for n in nodes if isinstance(n, ast.arguments)), 0)
+    signatures = (node for node in statement.walk() if isinstance(node, ast.arguments))
+    return next((len(each.args) - len(each.defaults) for each in signatures), 0)

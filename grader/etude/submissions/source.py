@@ -3,14 +3,17 @@
 import ast
 import builtins
 import re
-from collections.abc import Collection, Iterator, KeysView, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from etude.sandbox import Statement
-from etude.submissions.cells import BadFile, Cell
-from etude.submissions.dependencies import ANYTHING, Dependencies
-from etude.submissions.statements import SourceStatement, split
+from etude.sandbox.wire import NOTEBOOK_AS_PYTHON
+from etude.submissions.cells import LONGEST_CODE, BadFile, Cell, read_cells
+from etude.submissions.contents import text_of
+from etude.submissions.dependencies import Dependencies
+from etude.submissions.statements import ANYTHING, SourceStatement, as_python, split
 
 MOST_STATEMENTS = 5000  # at the top level. Following dependencies among more would be slow
 # What a handout's last cell defines. Grading drops these statements, and no others of that cell.
@@ -21,57 +24,44 @@ _DATA = re.compile(r"^(\w+) = np\.array\([-+\d.e,\[\] ]+\)$", re.M)
 _RESULT = re.compile(r"(?<![\w.])_{1,3}\b(?! in )")
 
 
-@dataclass(frozen=True)
 class StudentSource:
-    cells: Sequence[Cell]
-    answers: Collection[str] = ()  # the names under which answers are expected
+    """A file's top-level statements, or `BadFile`. `answers` are the names that are expected."""
 
-    def _sources(self) -> Iterator[tuple[str, str, int]]:
-        """Yield each code cell and its place, less what is slow to parse and changes nothing."""
-        code = [cell for cell in self.cells if cell.is_code]
-        whole = "\n".join(cell.source for cell in code)
-
-        def unless_used(data: re.Match[str]) -> str:
-            return data[0] if data[1] in self.answers or whole.count(data[1]) > 1 else ""
-
-        for cell in code:
-            source = _WHOLE_CHECK.sub(lambda check: "\n" * check[0].count("\n"), cell.source)
-            yield _DATA.sub(unless_used, source), cell.origin, cell.line
-
-    @cached_property
-    def _index(self) -> tuple[list[SourceStatement], dict[str, int]]:
-        statements: list[SourceStatement] = []
-        last: dict[str, int] = {}
-        cells = enumerate(self._sources())
-        for statement in (replace(each, cell=n) for n, cell in cells for each in split(*cell)):
-            if _SELF_CHECK.match(statement.source):
-                continue
+    def __init__(self, cells: Sequence[Cell], answers: Collection[str] = ()) -> None:
+        self.cells = cells
+        self._code_cells = [cell for cell in cells if cell.is_code]
+        self.code = "\n".join(cell.source for cell in self._code_cells)
+        self.statements: list[SourceStatement] = []
+        self._last: dict[str, int] = {}  # for each name, the position of its last definition
+        self.names = self._last.keys()  # all that are defined, perhaps with `ANYTHING`
+        for statement in self._split(answers):
             # An untouched stub never replaces an answer. Other names may be set to None at will.
             answered = any(
-                name in self.answers and {name, "*"} & last.keys() for name in statement.names
+                name in answers and {name, ANYTHING} & self.names for name in statement.names
             )
-            if not (answered and is_stub(statement)):
-                last |= dict.fromkeys(statement.names, len(statements))
-                statements.append(statement)
-        if len(statements) > MOST_STATEMENTS:
+            if not _SELF_CHECK.match(statement.source) and not (answered and is_stub(statement)):
+                self._last |= dict.fromkeys(statement.names, len(self.statements))
+                self.statements.append(statement)
+        if len(self.statements) > MOST_STATEMENTS:
             raise BadFile(f"The code has over {MOST_STATEMENTS:,} top-level statements.")
-        return statements, last
 
-    @property
-    def statements(self) -> list[SourceStatement]:
-        return self._index[0]
+    def _split(self, answers: Collection[str]) -> Iterator[SourceStatement]:
+        """Yield each cell's statements, less what is slow to parse and changes nothing."""
 
-    @property
-    def names(self) -> KeysView[str]:
-        """Every name that is defined, with "*" for an import of unknown names."""
-        return self._index[1].keys()
+        def unless_used(data: re.Match[str]) -> str:
+            return data[0] if data[1] in answers or self.code.count(data[1]) > 1 else ""
+
+        for number, cell in enumerate(self._code_cells):
+            source = _WHOLE_CHECK.sub(lambda check: "\n" * check[0].count("\n"), cell.source)
+            for statement in split(_DATA.sub(unless_used, source), cell.origin, cell.line):
+                yield replace(statement, cell=number)
 
     def definition(self, name: str) -> SourceStatement | None:
         """Return the last statement that defines a name, unless that is a stub."""
-        statements, last = self._index
+        statements, last = self.statements, self._last
         if name in last and not is_stub(statements[last[name]]):
             return statements[last[name]]
-        return statements[last["*"]] if last.get("*", -1) > last.get(name, -1) else None
+        return statements[last[ANYTHING]] if last.get(ANYTHING, -1) > last.get(name, -1) else None
 
     def definitions(self, name: str) -> list[int]:
         """Return the positions of all statements that define a name, but for stubs."""
@@ -82,7 +72,7 @@ class StudentSource:
     def is_last_word(self, name: str, position: int, may_change: bool) -> bool:
         """Say whether a definition gives a name its final value, whatever else runs or fails."""
         statements, own = self.statements, self.statements[position]
-        if self._index[1].get(ANYTHING, -1) > position:
+        if self._last.get(ANYTHING, -1) > position:
             return False
         if may_change and any(name in later.source for later in statements[position + 1 :]):
             return False
@@ -95,7 +85,7 @@ class StudentSource:
 
     def ran_for_the_student(self, statement: SourceStatement) -> bool:
         """Say whether the saved notebook shows that a statement's cell ran without an error."""
-        code = [cell for cell in self.cells if cell.is_code]
+        code = self._code_cells
         return code[statement.cell].printed is not None and any(cell.printed for cell in code)
 
     def passed_for_the_student(self, name: str) -> bool:
@@ -133,34 +123,44 @@ class StudentSource:
     @cached_property
     def runnable(self) -> list[Statement]:
         """What the sandbox runs for each statement. One with a syntax error does nothing."""
-        statements, last = self._index
-        keeps_results = any(
-            _RESULT.search(each.source) and _reads_result(each) for each in statements
-        )
+        keeps_results = any(map(_reads_result, self.statements))
+        cell_ends = {each.cell: position for position, each in enumerate(self.statements)}
         found = []
-        for position, statement in enumerate(statements):
+        for position, statement in enumerate(self.statements):
             source = statement.source if statement.node else "pass"
-            ends_cell = all(
-                each.cell != statement.cell for each in statements[position + 1 : position + 2]
-            )
+            ends_cell = position == cell_ends[statement.cell]
             if keeps_results and ends_cell and isinstance(statement.node, ast.Expr):
                 shown = f"get_ipython().show({ast.unparse(statement.node.value)})"
                 source = source if source.rstrip().endswith(";") else shown
             # Only a last definition may run again, or it would replace a later one.
-            retry = bool(statement.names) and all(
-                last[name] == position for name in statement.names
-            )
+            retry = {self._last[name] for name in statement.names} == {position}
             found.append(Statement(source, statement.origin, statement.line, retry))
         return found
 
 
+def runnable_files(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Prepare a student's other files for the sandbox, which imports only plain Python.
+
+    Modules are put in our Python's syntax, and each notebook gets its code beside it.
+    """
+    prepared = dict(files)
+    for name, content in files.items():
+        stem, _, suffix = name.rpartition(".")
+        if suffix.lower() == "py" and len(content) <= LONGEST_CODE:
+            if python := as_python(text_of(content) or "", is_module=True):
+                prepared[f"{stem}.py"] = python.encode(errors="replace")
+        elif suffix.lower() == "ipynb":
+            with suppress(BadFile):  # the submission is flagged for it
+                cells = read_cells(name, content)
+                code = (as_python(cell.source) for cell in cells if cell.is_code)
+                prepared[stem + NOTEBOOK_AS_PYTHON] = "\n".join(filter(None, code)).encode()
+    return prepared
+
+
 def _reads_result(statement: SourceStatement) -> bool:
     """Say whether a statement uses `_`, in which a notebook keeps the last cell's result."""
-    names = (
-        (node for node in ast.walk(statement.node) if isinstance(node, ast.Name))
-        if statement.node
-        else ()
-    )
+    nodes = statement.walk() if _RESULT.search(statement.source) else ()
+    names = (node for node in nodes if isinstance(node, ast.Name))
     return any(not each.id.strip("_") and isinstance(each.ctx, ast.Load) for each in names)
 
 

@@ -4,7 +4,8 @@ import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,6 +15,7 @@ from etude.submissions import magics
 from etude.submissions.cells import BadFile
 from etude.submissions.newer_syntax import in_older_syntax
 
+ANYTHING = "*"  # stands for names that a statement's text does not show
 MOST_BROKEN = 200
 LONGEST_STRETCH = 60
 MOST_REWRITES = 20  # of one piece of code. Past that, it is cut into smaller pieces
@@ -34,15 +36,22 @@ class SourceStatement:
     error: str = ""
     cell: int = 0  # statements of one cell have the same number
 
+    @property
+    def place(self) -> str:
+        return f"{self.origin}, line {self.line}"
+
+    def walk(self) -> Iterable[ast.AST]:
+        return ast.walk(self.node) if self.node else ()
+
     @cached_property
     def names(self) -> frozenset[str]:
-        """The names that it defines, or tries to, with "*" for any that its text does not show."""
+        """The names that it defines, or tries to, perhaps with `ANYTHING` among them."""
         return frozenset(_bound_by(self)) | self.shared_names
 
     @cached_property
     def shared_names(self) -> frozenset[str]:
         """The names that its functions declare `global`."""
-        nodes = ast.walk(self.node) if self.node and "global" in self.source else ()
+        nodes = self.walk() if "global" in self.source else ()
         return frozenset(name for n in nodes if isinstance(n, ast.Global) for name in n.names)
 
 
@@ -73,15 +82,13 @@ def _as_a_notebook_reads_it(source: str) -> str:
 
 def _rewritten(source: str) -> tuple[str, list[ast.stmt]]:
     """Parse code. Only where that fails are magics and newer syntax looked for."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of escapes such as `\l` in "\lambda"
+    with warnings.catch_warnings(action="ignore"):  # of escapes such as `\l` in "\lambda"
         for _ in range(MOST_REWRITES):
             try:
                 return source, ast.parse(source).body
             except SyntaxError as error:
-                new = magics.without_line_magic(source, error.lineno or 1) or in_older_syntax(
-                    source
-                )
+                line = error.lineno or 1
+                new = magics.without_line_magic(source, line) or in_older_syntax(source)
                 if new == source:
                     raise
                 source = new
@@ -98,36 +105,25 @@ def _statements(
 ) -> Iterator[SourceStatement]:
     for position, node in enumerate(body):
         start = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
-        neighbours = body[max(0, position - 1) : position + 2]
+        line, neighbours = first + start - 1, body[max(0, position - 1) : position + 2]
         shares_a_line = any(a.end_lineno == b.lineno for a, b in pairwise(neighbours))
-        if _is_main_guard(node):  # in a notebook its body runs, and it may hold answers
-            yield from _statements(node.body, lines, origin, first)  # type: ignore[attr-defined]
-        elif isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
-            for single in _one_by_one(node):  # since an unused name may be missing here
-                yield SourceStatement(ast.unparse(single), origin, first + start - 1, single)
-        elif wrapped := magics.exported_code(node):
-            yield from (replace(each, line=first + start - 1) for each in split(wrapped, origin))
-        elif shares_a_line or lines[start - 1][: node.col_offset].strip():
-            yield SourceStatement(ast.unparse(node), origin, first + start - 1, node)
-        else:
-            text = "\n".join(lines[start - 1 : node.end_lineno])
-            header = "if True:\n" if node.col_offset else ""
-            yield SourceStatement(header + text, origin, first + start - 1 - bool(header), node)
-
-
-def _is_main_guard(node: ast.stmt) -> bool:
-    match node:
-        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
-            return True
-    return False
-
-
-def _one_by_one(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
-    for name in node.names:
-        if isinstance(node, ast.Import):
-            yield ast.Import([name])
-        else:
-            yield ast.ImportFrom(node.module, [name], node.level)
+        match node:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+                # In a notebook its body runs, and it may hold answers.
+                yield from _statements(node.body, lines, origin, first)
+            case ast.Import(names=[_, _, *_]) | ast.ImportFrom(names=[_, _, *_]):
+                for name in node.names:  # one by one, since an unused name may be missing here
+                    single = copy(node)
+                    single.names = [name]
+                    yield SourceStatement(ast.unparse(single), origin, line, single)
+            case _ if wrapped := magics.exported_code(node):
+                yield from (replace(each, line=line) for each in split(wrapped, origin))
+            case _ if shares_a_line or lines[start - 1][: node.col_offset].strip():
+                yield SourceStatement(ast.unparse(node), origin, line, node)
+            case _:
+                text = "\n".join(lines[start - 1 : node.end_lineno])
+                header = "if True:\n" if node.col_offset else ""
+                yield SourceStatement(header + text, origin, line - bool(header), node)
 
 
 def _recover(lines: list[str], origin: str, first: int) -> Iterator[SourceStatement]:
@@ -170,9 +166,8 @@ def _parse_leniently(source: str, origin: str, first: int) -> list[SourceStateme
         text = lines[stray].lstrip()
         starts_anew = not lines[stray - 1].strip() or re.match(r"def |class |@", text)
         if error.msg.startswith("unindent") and starts_anew and re.match(r" {1,3}\S", lines[stray]):
-            return _parse_leniently(
-                "\n".join([*lines[:stray], text, *lines[stray + 1 :]]), origin, first
-            )
+            lines[stray] = text
+            return _parse_leniently("\n".join(lines), origin, first)
         if error.msg != "unexpected indent" or re.match(r"(def|class|@)", source):
             raise
         rest = textwrap.dedent("\n".join(lines[stray:]))
@@ -196,10 +191,9 @@ def _bound_by(statement: SourceStatement) -> Iterator[str]:
         if not any(function for function, _ in found):
             yield from _STRAY_NAME.findall(statement.source)
         return
-    if not isinstance(statement.node, ast.FunctionDef) and magics.DEFINES_ANYTHING.search(
-        statement.source
-    ):
-        yield "*"
+    runs_now = not isinstance(statement.node, ast.FunctionDef)
+    if runs_now and magics.DEFINES_ANYTHING.search(statement.source):
+        yield ANYTHING
     waiting: list[ast.AST] = [statement.node]
     while waiting:
         match node := waiting.pop():

@@ -29,7 +29,10 @@ def fitted(context: AssignmentContext, container_mb: int) -> AssignmentContext:
             "leaves too little for students' code. Give the autograder more memory in Gradescope, "
             "and raise ETUDE_MEMORY_MB in run_autograder to match."
         )
-    limits = replace(assignment.limits, memory_mb=min(room, assignment.limits.memory_mb))
+    if room >= assignment.limits.memory_mb:
+        return context
+    print(f"To fit {container_mb} MB, students' code is limited to {room} MB.")
+    limits = replace(assignment.limits, memory_mb=room)
     return replace(context, assignment=replace(assignment, limits=limits))
 
 

@@ -7,7 +7,6 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from etude.assignment.student_assignment import AssignmentContext
 from etude.errors import EtudeError
 from etude.files import write_whole
 from etude.grading.grader import open_grader
@@ -50,7 +49,7 @@ def run(root: Path, container_mb: int) -> Json:
     assigned = context.for_student(
         who.student, bundled.stored_variants(variant_owner), variant_owner
     )
-    with open_grader(_fitted_to_container(context, container_mb)) as grader:
+    with open_grader(fitted(context, container_mb)) as grader:
         grader.sandbox.start()  # refuse as a whole, rather than part by part
         result = with_overrides(grader.grade(assigned, submission, {}), who.student.id, who.policy)
     doubts = [*who.doubts, *([result.flag.cause] if result.flag else [])]
@@ -80,13 +79,6 @@ def _submitters(path: Path, bundled: BundledClass) -> Submitters:
     if len(team) > 1 and set(team) != set(policy.team(team[0])):
         policy = policy.including(partnership(policy, team))
     return Submitters(bundled.roster.students[team[0]] if team else STRANGER, policy, doubts)
-
-
-def _fitted_to_container(context: AssignmentContext, container_mb: int) -> AssignmentContext:
-    lowered = fitted(context, container_mb)
-    if (limits := lowered.assignment.limits) != context.assignment.limits:
-        print(f"To fit {container_mb} MB, students' code is limited to {limits.memory_mb} MB.")
-    return lowered
 
 
 def check(root: Path) -> None:

@@ -83,8 +83,9 @@ def _behind(error: BaseException) -> Difference:
         return ""
     if _DRAWING.intersection(name.partition(".")[0] for name in modules) and raiser != "__main__":
         return "plot"
+    subject = error.obj if isinstance(error, AttributeError) else None
     for difference, names in _REPLACED.items():
-        if re.match(names, raiser) or re.match(names, str(type(_object_of(error)).__module__)):
+        if re.match(names, raiser) or re.match(names, str(type(subject).__module__)):
             return difference
     if isinstance(error, NameError) and _HISTORY.fullmatch(str(error.name)):
         return "history"
@@ -103,17 +104,10 @@ def _may_need_another_version(error: BaseException, text: str) -> bool:
         name = re.match(r"cannot import name '(\w+)'", text)
         if module and name:
             return _is_library(module) and not _is_misspelt(name[1], module)
-        return "No module named" not in text or _is_library(_package_of(error.name or ""))
+        package = sys.modules.get((error.name or "").partition(".")[0])
+        return "No module named" not in text or _is_library(package)
     keyword = re.match(r"([\w.]+)\(\) (got an unexpected keyword|takes no keyword)", text)
     return bool(keyword and not _is_own(keyword[1].partition(".")[0]))
-
-
-def _object_of(error: BaseException) -> object:
-    return error.obj if isinstance(error, AttributeError) else None
-
-
-def _package_of(module: str) -> ModuleType | None:
-    return sys.modules.get(module.partition(".")[0])
 
 
 def _is_library(module: ModuleType | None) -> bool:

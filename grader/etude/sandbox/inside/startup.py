@@ -1,6 +1,7 @@
 """Prepare an interpreter, then serve as the warm one or as an unconfined child."""
 
 import _thread
+import json
 import os
 import sys
 from contextlib import suppress
@@ -26,7 +27,7 @@ _COMMON_MODULES = {
 
 
 def main(settings_path: Path) -> None:
-    settings = Settings.load(settings_path)
+    settings = Settings(**json.loads(settings_path.read_bytes()))
     sys.meta_path.append(AllowedPackages(settings))
     folder = settings_path.parent
     if settings.seccomp:

@@ -1,4 +1,4 @@
-"""Run code that was written for an older packages or a newer Python."""
+"""Run code that was written for older packages or a newer Python."""
 
 import ast
 import itertools
@@ -54,7 +54,8 @@ def add_missing_names() -> None:
     aliases = {kind.__name__: kind for kind in (int, float, complex, str, object)}
     _add(np, math=math, **removed, **aliases)
     _add(itertools, batched=_batched)
-    _add(math, sumprod=_sumprod, fma=lambda x, y, z: x * y + z)
+    _add(math, sumprod=lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)))
+    _add(math, fma=lambda x, y, z: x * y + z)
     _add(typing, override=lambda method: method)
 
 
@@ -100,10 +101,6 @@ def _batched(iterable: Iterable[Any], n: int, *, strict: bool = False) -> Iterat
         if strict and len(batch) != n:
             raise ValueError("batched(): incomplete batch")
         yield batch
-
-
-def _sumprod(p: Iterable[Any], q: Iterable[Any]) -> Any:
-    return sum(a * b for a, b in zip(p, q, strict=True))
 
 
 class OlderNumpy(ast.NodeTransformer):
