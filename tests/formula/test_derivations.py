@@ -29,6 +29,7 @@ from etude.formula import (
     Without,
     check_steps,
     declare,
+    read_lines,
     symbols_of,
 )
 
@@ -118,8 +119,10 @@ def check(task, working):
 def test_a_valid_route_is_accepted(task, working):
     result = check(task, working)
     assert (result.verdict, result.step) == ("correct", None), result.message
-    assert len(result.tex) == len(working.split(" ;; "))
-    for tex in result.tex:
+    start, _ = TASKS[task]
+    steps = read_lines(working.split(" ;; "), symbols_of(start), isinstance(start, Eq))
+    assert steps
+    for _, tex in steps:
         assert "<math" in LatexToMathML().convert_with_local_state(tex, displaystyle=False)
 
 

@@ -6,7 +6,7 @@ start. That way no line is tested at points where the start itself has no value.
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any
@@ -41,7 +41,6 @@ class StepsJudgement:
     hint: str = ""  # What is safe to show while the student can still resubmit.
     step: int | None = None  # The line at fault, counting from 1.
     counterexample: str | None = None
-    tex: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -78,19 +77,19 @@ def check_steps(
     read, unreadable = _read(
         lines.splitlines() if isinstance(lines, str) else lines, scope, equation
     )
-    tex = tuple(r" \implies ".join(step.tex for step in line) for line in read)
     doubtful, doubts, counter = None, 0, WorkCounter()
     for number, line in enumerate(read, 1):
         for step in line if doubts < _MOST_DOUBTS else ():
             for fault in (_equation_faults if equation else _faults)(step, key, mode, counter):
+                judgement = _at_line(number, fault, is_first=not any(read[: number - 1]))
                 if fault.verdict == "incorrect":
-                    return _at_line(number, fault, tex)
-                doubtful, doubts = doubtful or _at_line(number, fault, tex), doubts + 1
+                    return judgement
+                doubtful, doubts = doubtful or judgement, doubts + 1
     if unreadable:
-        return replace(unreadable, tex=tex)
+        return unreadable
     last = [step for line in read for step in line][-1]
     ending = _judge_ending(last, from_sympy(start), key, goal, equation)
-    return replace(doubtful if doubtful and ending.verdict != "incorrect" else ending, tex=tex)
+    return doubtful if doubtful and ending.verdict != "incorrect" else ending
 
 
 @lru_cache(maxsize=128)
@@ -207,18 +206,16 @@ def _equations(chain: Chain, scope: Scope, counter: WorkCounter) -> list[Node]:
     return equations or [difference(chain[0], chain[-1])]
 
 
-def _at_line(number: int, fault: _Fault, tex: tuple[str, ...]) -> StepsJudgement:
+def _at_line(number: int, fault: _Fault, is_first: bool) -> StepsJudgement:
     if fault.verdict == "review":
         message = f"Line {number} could not be checked: {fault.detail}."
-        return StepsJudgement(
-            "review", message, f"Line {number} could not be checked.", number, tex=tex
-        )
-    source = "the line before" if any(tex[: number - 1]) else "the start"
+        return StepsJudgement("review", message, f"Line {number} could not be checked.", number)
+    source = "the start" if is_first else "the line before"
     opening = f"Line {number} does not follow from {source}."
     example = fault.counterexample and sentence(fault.counterexample)
     message = " ".join(filter(None, (opening, fault.detail, example)))
     hint = f"{opening} {fault.hint}".strip()
-    return StepsJudgement("incorrect", message, hint, number, fault.counterexample, tex)
+    return StepsJudgement("incorrect", message, hint, number, fault.counterexample)
 
 
 def _judge_ending(

@@ -100,9 +100,7 @@ class OutsideSums(_AboutSymbol):
 
 @dataclass(frozen=True)
 class Expanded(Goal):
-    @property
-    def description(self) -> str:
-        return "expanded, with no bracket left to multiply out"
+    description = "expanded, with no bracket left to multiply out"
 
     def is_met(self, ending: Ending) -> bool:
         ending = replace(ending, sides=[_as_plain_squares(side) for side in ending.sides])
@@ -149,9 +147,7 @@ def _constant(node: Node) -> float | None:
 
 @dataclass(frozen=True)
 class Factored(Goal):
-    @property
-    def description(self) -> str:
-        return "fully factored over the rational numbers, with any common factor taken out"
+    description = "fully factored over the rational numbers, with any common factor taken out"
 
     def is_met(self, ending: Ending) -> bool | None:
         if ending.hides_its_form():
@@ -196,9 +192,7 @@ def _expanded_size(node: Node) -> float:
 
 @dataclass(frozen=True)
 class OneFraction(Goal):
-    @property
-    def description(self) -> str:
-        return "a single fraction, with no fraction above or below its line"
+    description = "a single fraction, with no fraction above or below its line"
 
     def is_met(self, ending: Ending) -> bool:
         return not ending.hides_its_form() and all(map(_is_one_fraction, ending.sides))
@@ -248,9 +242,7 @@ def _function(node: Node) -> str:
 
 @dataclass(frozen=True)
 class SimpleLogs(Goal):
-    @property
-    def description(self) -> str:
-        return "written with no logarithm of a product, quotient or power"
+    description = "written with no logarithm of a product, quotient or power"
 
     def is_met(self, ending: Ending) -> bool:
         logs = (node for node in ending.nodes() if node.op in ("log", "logbase"))
