@@ -9,9 +9,8 @@ from pypdf import PdfReader
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview
-from etude.render.pdf import exam_pdf, measure
+from etude.render.pdf import exam_pdf
 from etude.render.pdf.document import document
-from etude.render.pdf.typesetter import typeset
 
 BANK = ProblemBank()
 TYPING = re.compile(r"in quotes|as a list|in a list|may type|\bType |NotImplementedError")
@@ -28,16 +27,20 @@ def everything(all_assigned):
     return replace(all_assigned["poisson-mle"], variants=problems)
 
 
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """Drawing takes most of the time, and the key's test draws the same figures."""
+    blank = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
+    monkeypatch.setattr("etude.render.pdf.document._svg", lambda plot: blank)
+
+
 def headings(pdf):
     return len(PdfReader(io.BytesIO(pdf)).outline)
 
 
 @pytest.mark.slow
-def test_the_exam(everything):
-    # The key draws the same figures, which take most of the time.
-    undrawn = document(BANK, everything, solved=False, drawn=False)
-    pdf = typeset(BANK, undrawn, measure(BANK, everything))
-    assert headings(pdf) == len(BANK.problem_files)
+def test_the_exam(everything, blank_figures):
+    assert headings(exam_pdf(BANK, everything)) == len(BANK.problem_files)
 
 
 @pytest.mark.slow
@@ -47,7 +50,7 @@ def test_the_key(everything):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", BANK.problem_files)
-def test_nothing_is_said_of_typing(all_assigned, name):
-    source = document(BANK, all_assigned[name], solved=False, drawn=False).source
+def test_nothing_is_said_of_typing(all_assigned, name, blank_figures):
+    source = document(BANK, all_assigned[name], solved=False).source
     assert TYPING.findall(source) == [], "put it inside {% if not on_paper %}"
     assert [variable for variable in all_assigned[name].given if variable in source] == []

@@ -12,7 +12,9 @@ import pytest
 from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview
 from etude.errors import EtudeError
-from etude.render.pdf import Layout, common, exam_pdf, measure, print_class
+from etude.render.pdf import exam_pdf, print_class
+from etude.render.pdf.document import document
+from etude.render.pdf.typesetter import common, measured, typeset
 from support import write
 
 UNEVEN = """
@@ -82,14 +84,14 @@ def test_a_layout_that_is_too_small_is_refused(bank, all_assigned):
     small, large = (
         f(all_assigned, key=lambda p: p.variants[0].params["lines"]) for f in (min, max)
     )
-    layout = pickle.loads(pickle.dumps(measure(bank, small)))
+    layout = pickle.loads(pickle.dumps(measured(bank, document(bank, small, solved=False))))
     with pytest.raises(EtudeError, match="than its layout has"):
-        exam_pdf(bank, large, layout=layout)
+        typeset(bank, document(bank, large, solved=False), layout)
 
 
 def test_the_common_layout_takes_the_largest_of_each_piece():
-    layouts = [Layout(((5,), (1, 9, 2))), Layout(((4,), (3, 3, 3, 7, 8)))]
-    assert common(layouts) == Layout(((5,), (3, 9, 3, 7, 8)))
+    layouts = [[[5], [1, 9, 2]], [[4], [3, 3, 3, 7, 8]]]
+    assert common(layouts) == [[5], [3, 9, 3, 7, 8]]
 
 
 @pytest.mark.slow

@@ -17,7 +17,6 @@ from etude.render.question import PartView, QuestionView, question_view
 from etude.render.texts import Plot
 
 MOST_LINES = 26  # of an answer box, which must fit on a page
-BLANK = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,8 @@ class Document:
     attachments: dict[str, bytes]
 
 
-def document(
-    bank: ProblemBank, assigned: StudentAssignment, solved: bool, drawn: bool = True
-) -> Document:
-    """Write an exam or its key. Unless `drawn`, the figures are blanks of the right size."""
+def document(bank: ProblemBank, assigned: StudentAssignment, solved: bool) -> Document:
+    """Write an exam or its key."""
     problems = []
     figures: dict[str, bytes] = {}
     attachments: dict[str, bytes] = {}
@@ -42,7 +39,7 @@ def document(
             writer = _Writer(number, variant, question_view(bank, variant, "paper"))
             problems.append(Code(literal(writer.problem(solved))))
             require_glyphs(problems[-1])
-            figures |= {name: _svg(plot) if drawn else BLANK for name, plot in writer.plots.items()}
+            figures |= {name: _svg(plot) for name, plot in writer.plots.items()}
             attachments |= writer.attachments
     exam = {
         "title": _one_line(assigned.assignment.title),

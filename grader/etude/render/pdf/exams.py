@@ -1,38 +1,26 @@
 """Printing one student's exam, or those of a whole class."""
 
-from collections.abc import Callable, Iterator, Sequence
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
 from etude.parallel import parallel_map
-from etude.render.pdf import typesetter
 from etude.render.pdf.document import Document, document
 from etude.render.pdf.extras import extra
 from etude.render.pdf.fonts import typst_has_run
-from etude.render.pdf.layout import Layout, common
+from etude.render.pdf.typesetter import Layout, common, measured, typeset
 
 Task = TypeVar("Task")
 
 
-def exam_pdf(
-    bank: ProblemBank,
-    assigned: StudentAssignment,
-    solved: bool = False,
-    layout: Layout | None = None,
-) -> bytes:
-    """Return an exam, or its key. A `layout` shared with other exams aligns their boxes."""
+def exam_pdf(bank: ProblemBank, assigned: StudentAssignment, solved: bool = False) -> bytes:
+    """Return an exam, or its key."""
     extra("typst")
     written = document(bank, assigned, solved)
-    if solved:
-        return typesetter.typeset(bank, written, None)
-    return typesetter.typeset(bank, written, layout or typesetter.measured(bank, written))
-
-
-def measure(bank: ProblemBank, assigned: StudentAssignment) -> Layout:
-    """Return the heights that an exam needs. No figure is drawn."""
-    return typesetter.measured(bank, document(bank, assigned, solved=False, drawn=False))
+    return typeset(bank, written, None if solved else measured(bank, written))
 
 
 def print_class(
@@ -60,10 +48,26 @@ def print_class(
             progress("Measuring", len(prepared), len(tasks))
         layout = common(layout for _, layout in prepared)
         documents = [written for written, _ in prepared]
-        pdfs = parallel_map(partial(typesetter.typeset, bank, layout=layout), documents, jobs)
+        pdfs = parallel_map(partial(typeset, bank, layout=layout), documents, jobs)
     for done, pdf in enumerate(pdfs, 1):
         progress("Printing", done, len(tasks))
         yield pdf
+
+
+def merged(pdfs: Iterable[bytes]) -> bytes:
+    """Join exams for double-sided printing: each starts on a sheet of its own."""
+    pypdf = extra("pypdf")
+    writer = pypdf.PdfWriter()
+    for pdf in pdfs:
+        pages = pypdf.PdfReader(io.BytesIO(pdf)).pages
+        for page in pages:
+            writer.add_page(page)
+        if len(pages) % 2:
+            writer.add_blank_page()
+    writer.create_viewer_preferences().duplex = "/DuplexFlipLongEdge"
+    file = io.BytesIO()
+    writer.write(file)
+    return file.getvalue()
 
 
 def _key(
@@ -76,4 +80,4 @@ def _prepare(
     bank: ProblemBank, make_assignment: Callable[[Task], StudentAssignment], task: Task
 ) -> tuple[Document, Layout]:
     written = document(bank, make_assignment(task), solved=False)
-    return written, typesetter.measured(bank, written)
+    return written, measured(bank, written)

@@ -5,7 +5,7 @@
 
 #let whole(body) = block(width: area.width, body)
 
-// In the order of `Layout.sections`.
+// In the order of a `Layout` in typesetter.py.
 #let sections(exam) = (
   (look.cover(exam),),
   ..exam.problems.map(problem => (

@@ -47,7 +47,7 @@ def _convert(node: Node, figures: Figures) -> str:
         case "code_inline":
             return f"raw({string(_breakable(node.content))})"
         case "fence" | "code_block":
-            return listing(node.content)
+            return f"raw(block: true, {string(_breakable(node.content.rstrip()))})"
         case "math_inline":
             return _formula(node.content, display=False)
         case "math_block" | "math_inline_double":
@@ -67,10 +67,6 @@ def _convert(node: Node, figures: Figures) -> str:
             address = "" if node.markup == "autolink" else f" ({node.attrs['href']})"
             return f"[#{_children(node, figures)};#{string(_breakable(address))}]"
     raise ValueError(f"Markdown's `{node.type}` has no counterpart on paper")
-
-
-def listing(source: str) -> Code:
-    return Code(f"raw(block: true, {string(_breakable(source.rstrip()))})")
 
 
 def _typographic(text: str) -> str:

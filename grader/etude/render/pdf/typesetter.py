@@ -1,33 +1,43 @@
 """Running Typst on a document, with the course's layout file."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 
 from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
-from etude.render.pdf.document import BLANK, Document
+from etude.render.pdf.document import Document
 from etude.render.pdf.extras import extra
 from etude.render.pdf.fonts import fonts
-from etude.render.pdf.layout import Layout
 from etude.render.pdf.literals import literal
 
+# The heights, in points, that put every answer box in the same place on every copy of an exam.
+# The first section is the cover. Each other is a problem: its statement, and then the question
+# and the answer box of each part in turn.
+Layout = list[list[float]]
+_BLANK = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 _HERE = Path(__file__).parent
 _READ = {".typ", ".svg", ".png", ".jpg"}  # a layout may show a logo
 
 
 def measured(bank: ProblemBank, document: Document) -> Layout:
-    files = _files(bank, document, "heights(exam)") | dict.fromkeys(document.figures, BLANK)
+    files = _files(bank, document, "heights(exam)") | dict.fromkeys(document.figures, _BLANK)
     with _explained(bank):
         compiler = extra("typst").Compiler(files, font_paths=fonts())
-        sections = json.loads(compiler.query("<heights>", field="value", one=True))
-    return Layout(tuple(map(tuple, sections)))
+        return json.loads(compiler.query("<heights>", field="value", one=True))
+
+
+def common(layouts: Iterable[Layout]) -> Layout:
+    """Return the smallest layout in which each of these fits."""
+    sections = zip_longest(*layouts, fillvalue=list[float]())
+    return [list(map(max, zip_longest(*each, fillvalue=0.0))) for each in sections]
 
 
 def typeset(bank: ProblemBank, document: Document, layout: Layout | None) -> bytes:
     """Return the PDF. Without a layout the text flows freely, as a key's does."""
-    call = f"placed(exam, {literal(layout.sections)})" if layout else "flowing(exam)"
+    call = f"placed(exam, {literal(layout)})" if layout else "flowing(exam)"
     attached = {f"attached-{k}": file for k, file in enumerate(document.attachments.values())}
     files = _files(bank, document, call) | document.figures | attached
     with _explained(bank):
