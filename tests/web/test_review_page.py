@@ -4,9 +4,9 @@ import html
 import re
 
 import pytest
+from test_review import DOUBTFUL, HALF
 
 from support import make_course, notebook
-from test_review import DOUBTFUL, HALF
 from web.serving import site_of
 
 FILES = {

@@ -21,7 +21,8 @@ from etude.assignment.student_assignment import (
 from etude.errors import EtudeError, suggestion
 from etude.problem import DrawnValues, Files
 from etude.problem.part import Cases
-from etude.problem.records import ProblemRecord, record_of
+from etude.problem.records import ProblemRecord
+from etude.problem.variant import record_of
 from etude.roster import Student
 from etude.sandbox import Limits
 

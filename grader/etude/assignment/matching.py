@@ -10,7 +10,8 @@ from etude.errors import EtudeError
 from etude.problem import DrawnValues, Files, Part, Problem, Variant
 from etude.problem.part import Route
 from etude.problem.parts.missing import MissingPart
-from etude.problem.records import PartRecord, ProblemRecord, key_digest
+from etude.problem.records import PartRecord, ProblemRecord
+from etude.problem.variant import key_digest
 
 
 def build_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedData) -> Variant:
@@ -22,7 +23,8 @@ def build_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedDat
     problem = bank.problem(stored.problem)
     with bank.author_errors(problem.id):
         variant = problem.build(DrawnValues(stored.drawn.params, {}), Files(shared_data.files))
-        variant.given  # noqa: B018 - fails if it names a param that was never drawn
+        if never_drawn := [name for name in problem.given if name not in variant.params]:
+            raise KeyError(never_drawn[0])
     return variant
 
 

@@ -11,7 +11,7 @@ from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.versions import version_of
 from etude.errors import EtudeError
 from etude.problem import Files, Params, Part, Variant
-from etude.problem.records import record_of
+from etude.problem.variant import record_of
 from etude.roster import Student
 
 StoredVariants = Mapping[str, StoredVariant]  # by problem

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from etude import formula
 from etude.audit.simulated_student import SimulatedStudent
@@ -29,11 +30,9 @@ def render_faults(student: SimulatedStudent, seed: int) -> Iterator[str]:
         pieces[f"the solution of `{name}`"] = texts.solution(name)
         pieces |= {f"the mistake `{each}`": texts.mistake(name, each) for each in part.mistakes}
         if not part.code:
-            try:
+            with suppress(formula.Unreadable):  # the check of the key reports this
                 for tex in part.read(variant.solution(name), part.form).tex:
                     mathml(tex)
-            except formula.Unreadable:
-                pass  # the check of the key reports this
     for where, markdown in pieces.items():
         if stray := _STRAY.search(_CODE_OR_MATH.sub("", html(markdown))):
             yield f"In {where}, this is not typeset: {stray[0]!r}."

@@ -15,7 +15,8 @@ from etude.errors import EtudeError
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.store import Store
 from etude.grading.results import PartResult, Result
-from etude.problem.records import PartRecord, ProblemRecord, key_digest, record_of
+from etude.problem.records import PartRecord, ProblemRecord
+from etude.problem.variant import key_digest, record_of
 
 Marked = dict[str, list[PartResult]]  # by problem
 

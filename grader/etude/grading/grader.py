@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,10 +90,8 @@ class Grader:
 @contextmanager
 def open_grader(context: AssignmentContext, confined: bool = True) -> Iterator[Grader]:
     limits, files = context.assignment.limits, context.public_files
-    with ExitStack() as stack:
-        sandbox = stack.enter_context(Sandbox(limits, files, confined))
-        tests = PytestRunner(context.bank, limits, files, confined)
-        stack.callback(tests.close)
+    tests = PytestRunner(context.bank, limits, files, confined)
+    with Sandbox(limits, files, confined) as sandbox, closing(tests):
         yield Grader(context, sandbox, tests)
 
 

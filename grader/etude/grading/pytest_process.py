@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -41,6 +42,7 @@ from etude.submissions.owners import Cause, cause_of
 LONGEST_CAUSE = 1500
 _NOT_RUN = "This test could not be run."
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
+_RunTests = Callable[[Request], dict[str, Mark]]
 
 
 class _Unavailable(BaseException):
@@ -80,9 +82,14 @@ class _Student:
 
 
 class _Plugin:
-    def __init__(self, serve: Callable[["_Plugin", list[pytest.Item]], None], load: Any) -> None:
-        self._serve = serve
+    """Lets pytest collect the tests, and then gives `serve` a function that runs them."""
+
+    def __init__(
+        self, load: Callable[[], ModuleType], sandbox: Sandbox, serve: Callable[[_RunTests], None]
+    ) -> None:
         self._load = load
+        self._sandbox = sandbox
+        self._serve = serve
         self._run: _Run
 
     def pytest_configure(self, config: pytest.Config) -> None:
@@ -113,19 +120,17 @@ class _Plugin:
         self._generators = deepcopy(
             {k: v for k, v in vars(self._load()).items() if isinstance(v, _GENERATORS)}
         )
-        self._serve(self, session.items)
+        self._serve(partial(self._marks, session.items))
         return True
 
-    def marks(
-        self, items: list[pytest.Item], sandbox: Sandbox, request: Request
-    ) -> dict[str, Mark]:
+    def _marks(self, items: list[pytest.Item], request: Request) -> dict[str, Mark]:
         """Run every test. The cases of a parametrised one share its points and its time."""
         tests = defaultdict(list)
         for item in items:
             tests[item.nodeid.partition("::")[2].partition("[")[0]].append(item)
         following = dict(zip(items, [*items[1:], None], strict=True))
         marks, needs_older_numpy = {}, False
-        with sandbox.session(request.program) as session:
+        with self._sandbox.session(request.program) as session:
             for name, cases in tests.items():
                 session.reset_budget()
                 # Each test starts alike, however far the one before it got.
@@ -138,7 +143,7 @@ class _Plugin:
                 needs_older_numpy |= any(r.failure and r.failure.needs_older_numpy for r in runs)
         if needs_older_numpy and not request.program.older_numpy:
             program = dataclasses.replace(request.program, older_numpy=True)
-            return self.marks(items, sandbox, dataclasses.replace(request, program=program))
+            return self._marks(items, dataclasses.replace(request, program=program))
         return marks
 
 
@@ -175,32 +180,16 @@ def _mark(runs: list[_Run]) -> Mark:
     return replace(mark, verdict="error") if failure and not passed else mark
 
 
-def _serve(
-    file: Path, sources: list[str], sandbox: Sandbox, serve_calls: Serve
-) -> Callable[[_Plugin, list[pytest.Item]], None]:
-    def serve(plugin: _Plugin, items: list[pytest.Item]) -> None:
-        # A test that the instructor's own solution fails must cost no student anything.
-        solved = [Statement(each, "the solution", 1) for each in ("import numpy as np", *sources)]
-        broken = {
-            name: Cause(
-                "problem",
-                _NOT_RUN,
-                f"The solution fails this test of {file.as_posix()}: "
-                + " ".join(
-                    [
-                        mark.detail or mark.hint,
-                        *(failed_case.cause for failed_case in mark.failed_cases),
-                    ]
-                ),
-            ).mark
-            for name, mark in plugin.marks(
-                items, sandbox, Request(Program(tuple(solved)), {})
-            ).items()
-            if mark.verdict != "correct"
-        }
-        serve_calls(lambda request: plugin.marks(items, sandbox, request) | broken)
-
-    return serve
+def _serve(file: Path, sources: list[str], serve_calls: Serve, run_tests: _RunTests) -> None:
+    # A test that the instructor's own solution fails must cost no student anything.
+    solved = [Statement(each, "the solution", 1) for each in ("import numpy as np", *sources)]
+    broken = {}
+    for name, mark in run_tests(Request(Program(tuple(solved)), {})).items():
+        if mark.verdict != "correct":
+            why = " ".join([mark.detail or mark.hint, *(case.cause for case in mark.failed_cases)])
+            detail = f"The solution fails this test of {file.as_posix()}: {why}"
+            broken[name] = Cause("problem", _NOT_RUN, detail).mark
+    serve_calls(lambda request: run_tests(request) | broken)
 
 
 def main(
@@ -222,5 +211,5 @@ def main(
     options = ["-c", os.devnull, "--rootdir", str(top), "--confcutdir", str(top), "--tb=no", "-s"]
     options += ["-p", "no:cacheprovider", "--import-mode=importlib", "-vv"]
     with Sandbox(limits, files, confined) as sandbox:
-        serve = _serve(file, sources, sandbox, serve_calls)
-        pytest.main([str(path), *options], [_Plugin(serve, lambda: bank.module(file))])
+        serve = partial(_serve, file, sources, serve_calls)
+        pytest.main([str(path), *options], [_Plugin(lambda: bank.module(file), sandbox, serve)])

@@ -8,7 +8,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -16,9 +16,7 @@ from msgspec import Struct
 from etude.problem import code_text
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
-
-if TYPE_CHECKING:
-    from etude.problem.records import PartRecord
+from etude.problem.records import PartRecord
 
 # How grading gets an answer: a variable's value, a function to call, prose with its attachments,
 # or the mark that pytest gives.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from msgspec import Struct
 from etude.problem import code_text
 from etude.problem.part import MOST_DRAWS, Cases, Example, Part, Parts, Redraw, require
 from etude.problem.parts.listed import withhold_listed
-from etude.problem.records import ProblemRecord, tidy
+from etude.problem.records import PartRecord, ProblemRecord, tidy
 from etude.sandbox import pack, unpack
 
 Params = dict[str, Any]
@@ -200,6 +201,36 @@ def problem(
         )
 
     return define
+
+
+def record_of(variant: Variant, points: float | None, with_keys: bool = True) -> ProblemRecord:
+    """Describe a variant whose parts share `points`, or else are worth their own."""
+    scale = points / sum(part.points for part in variant.parts.values()) if points else 1.0
+    names = {part: name for name, part in variant.parts.items()}
+    parts = tuple(
+        PartRecord(
+            name,
+            variant.variable(name),
+            part.kind,
+            part.points * scale,
+            tuple(dict.fromkeys(names[each] for route in part.routes for each in route.earlier)),
+            part.withheld,
+            part.places,
+            key_digest(part) if with_keys else "",
+        )
+        for name, part in variant.parts.items()
+    )
+    code = tuple(variant.tested_code)
+    return ProblemRecord(variant.problem.title, parts, code, variant.problem.given)
+
+
+def key_digest(part: Part) -> str:
+    """Return a digest of a part's key that no renaming changes, or "" if there is none."""
+    try:
+        text = part.fingerprint()
+    except Exception:  # an author's key need not be one that can be written out
+        return ""
+    return text and hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _require_distinct(name: str, part: Part) -> None:

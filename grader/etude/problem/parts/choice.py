@@ -67,9 +67,9 @@ class Lettered(Part):
     def name(self, letter: str) -> str:
         return list(self.options)[ascii_lowercase.index(letter)]
 
-    def known(self, names: Any) -> frozenset[str]:
+    def as_key(self, value: Any) -> Any:
         """Return one option's name, or several, as a set."""
-        chosen = frozenset([names] if isinstance(names, str) else names)
+        chosen = frozenset([value] if isinstance(value, str) else value)
         if unknown := chosen - self.options.keys():
             raise ValueError(f"{sorted(unknown)} is not among the options {list(self.options)}")
         return chosen
@@ -125,9 +125,6 @@ class Choice(Lettered):
         letters = read_letters(assigned, form["options"])
         return Answer(frozenset(letters), show_letters(letters))
 
-    def as_key(self, value: Any) -> frozenset[str]:
-        return self.known(value)
-
     def compare(self, answer: frozenset[str], key: frozenset[str]) -> Mark:
         if answer and {self.name(letter) for letter in answer} <= key:
             return earned(1)
@@ -165,9 +162,6 @@ class Choices(Lettered):
     def read(assigned: Any, form: Form) -> Answer:
         letters = sorted(set(read_letters(assigned, form["options"]))) or [max(form["options"])]
         return Answer(frozenset(letters), show_letters(letters))
-
-    def as_key(self, value: Any) -> frozenset[str]:
-        return self.known(value)
 
     def compare(self, answer: frozenset[str], key: frozenset[str]) -> Mark:
         right = f"The answer is {show_letters(self.written(key))}."
@@ -243,7 +237,7 @@ class Matching(Lettered):
         return Answer(letters, show_letters(letters))
 
     def as_key(self, value: Any) -> list[frozenset[str]]:
-        key = [self.known(names) for names in value]
+        key = list(map(super().as_key, value))
         if len(key) != len(self.rows) or not all(key):
             raise ValueError("the key needs at least one option for each row")
         return key

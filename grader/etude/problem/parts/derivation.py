@@ -91,10 +91,7 @@ class Derivation(Part):
         return earned(0, result.hint, result.message)
 
     def written(self, key: list[Any]) -> list[str]:
-        return [
-            " = ".join(map(formula.write, line.args if isinstance(line, sympy.Eq) else [line]))
-            for line in key
-        ]
+        return list(map(formula.write, key))
 
     def key_on_page(self, variable: str) -> str:
         return "**Answer**\n\n" + fenced("\n".join(self.written(self.key)))

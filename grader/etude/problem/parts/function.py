@@ -10,6 +10,7 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from etude.problem import code_text
@@ -42,6 +43,15 @@ class Runs:
     cases: Cases
     public: Sequence[Outcome]
     scored: Sequence[Outcome]
+
+
+class _CheckedRun(Struct, frozen=True):
+    """One run of a student's code, beside the right result."""
+
+    case: bytes
+    outcome: Outcome
+    expected: Any
+    fault: str | None
 
 
 class Function(Part):
@@ -147,23 +157,17 @@ class Function(Part):
         return Answer(assigned, "")
 
     def compare(self, answer: Runs, key: Code) -> Mark:
-        cases = answer.cases
-        expected = self.results(key, cases.scored)
-        faults = self._faults(answer.scored, cases.scored, expected)
-        if not any(faults):
-            return earned(1, f"Right on all {len(faults)} scored inputs.")
+        scored = self._check(answer.scored, answer.cases.scored, key)
+        passed = sum(not run.fault for run in scored)
+        if passed == len(scored):
+            return earned(1, f"Right on all {passed} scored inputs.")
 
-        passed = faults.count(None)
-        hint = f"Right on {passed} of {len(faults)} scored inputs."
-        public_expected = self.results(key, cases.public)
-        public_faults = self._faults(answer.public, cases.public, public_expected)
-        failed_cases = (
-            *self._first_failure(answer.public, cases.public, public_expected, public_faults, True),
-            *self._first_failure(answer.scored, cases.scored, expected, faults, False),
-        )
-        if self._may_be_rounding(answer.scored, expected, faults):
+        hint = f"Right on {passed} of {len(scored)} scored inputs."
+        public = self._check(answer.public, answer.cases.public, key)
+        failed_cases = (*self._first_failure(public, True), *self._first_failure(scored, False))
+        if self._may_be_rounding(scored):
             return replace(undecided(ROUNDING), failed_cases=failed_cases)
-        if passed and self._is_lucky(answer, faults + public_faults, key):
+        if passed and self._is_lucky(answer, scored + public, key):
             hint = "It returns the same values whatever the input, which earns nothing."
             return replace(earned(0, hint), failed_cases=failed_cases)
         failures = [outcome.failure for outcome in answer.scored if outcome.failure]
@@ -171,17 +175,15 @@ class Function(Part):
             # A student's exception text could carry a scored input; the other messages are ours.
             own_words = failures[0].kind in ("raised", "unsupported")
             hint += " It raised an error." if own_words else f" {failures[0].message}"
-        mark = replace(earned(passed / len(faults), hint), failed_cases=failed_cases)
+        mark = replace(earned(passed / len(scored), hint), failed_cases=failed_cases)
         return replace(mark, verdict="error") if failures and not passed else mark
 
-    def _may_be_rounding(
-        self, outcomes: Sequence[Outcome], expected: Sequence[Any], faults: Sequence[str | None]
-    ) -> bool:
+    def _may_be_rounding(self, scored: Sequence[_CheckedRun]) -> bool:
         """Say whether float32 or float16 results leave the mark in doubt."""
-        runs = list(zip((each.value for each in outcomes), expected, faults, strict=True))
+        runs = [(run.outcome.value, run.expected, run.fault) for run in scored]
         passed = [(got, want) for got, want, fault in runs if not fault]
         # A float16 is too coarse to show on which inputs a wrong method was right.
-        if WRONG in faults and any(
+        if any(run.fault == WRONG for run in scored) and any(
             precision_of(got) is np.float16
             and precision_of(want) is not np.float16
             and exact_difference(got, want, self.rtol, self.atol)
@@ -198,11 +200,10 @@ class Function(Part):
             if fault not in (None, ROUNDING)
         )
 
-    def _is_lucky(self, answer: Runs, faults: Sequence[str | None], key: Code) -> bool:
+    def _is_lucky(self, answer: Runs, runs: Sequence[_CheckedRun], key: Code) -> bool:
         """Say whether the code ignores the values of its input."""
         expected = self.results(key, answer.cases.scored)
-        runs = zip([*answer.scored, *answer.public], faults, strict=True)
-        returned = [(outcome.value, fault) for outcome, fault in runs if not outcome.failure]
+        returned = [(run.outcome.value, run.fault) for run in runs if not run.outcome.failure]
         right = [value for value, fault in returned if not fault]
         if is_lucky(right, [value for value, fault in returned if fault], expected):
             return True
@@ -298,32 +299,28 @@ class Function(Part):
         with np.errstate(all="ignore"):
             return bool(self.accept and self.accept(returned, *unpack(case)))
 
-    def _faults(
-        self, outcomes: Sequence[Outcome], inputs: Sequence[bytes], expected: Sequence[Any]
-    ) -> list[str | None]:
-        return [
-            outcome.failure.message if outcome.failure else self.fault(outcome.value, case, value)
-            for outcome, case, value in zip(outcomes, inputs, expected, strict=True)
-        ]
+    def _check(
+        self, outcomes: Sequence[Outcome], inputs: tuple[bytes, ...], key: Code
+    ) -> list[_CheckedRun]:
+        runs, results = [], self.results(key, inputs)
+        for case, outcome, expected in zip(inputs, outcomes, results, strict=True):
+            failure = outcome.failure
+            fault = failure.message if failure else self.fault(outcome.value, case, expected)
+            runs.append(_CheckedRun(case, outcome, expected, fault))
+        return runs
 
-    def _first_failure(
-        self,
-        outcomes: Sequence[Outcome],
-        inputs: Sequence[bytes],
-        expected: Sequence[Any],
-        faults: Sequence[str | None],
-        public: bool,
-    ) -> Iterable[FailedCase]:
-        for outcome, case, value, cause in zip(outcomes, inputs, expected, faults, strict=True):
-            if cause:
+    def _first_failure(self, runs: Sequence[_CheckedRun], public: bool) -> Iterable[FailedCase]:
+        for run in runs:
+            if run.fault:
+                failure = run.outcome.failure
                 yield FailedCase(
-                    self.call_text(case),
+                    self.call_text(run.case),
                     public,
-                    cause,
-                    expected=code_text.abridged(value),
-                    returned="" if outcome.failure else code_text.abridged(outcome.value),
-                    traceback=outcome.failure.traceback if outcome.failure else "",
-                    output=outcome.output,
+                    run.fault,
+                    expected=code_text.abridged(run.expected),
+                    returned="" if failure else code_text.abridged(run.outcome.value),
+                    traceback=failure.traceback if failure else "",
+                    output=run.outcome.output,
                 )
                 return
 

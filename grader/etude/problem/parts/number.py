@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import sympy
-from numpy.typing import NDArray
 
 from etude import formula
 from etude.formula import Unreadable
@@ -25,10 +24,9 @@ from etude.problem.part import (
     require,
     unquoted,
 )
-from etude.problem.precision import DOUBT, ROUNDING, Narrow, gathered_error, precision_of
+from etude.problem.precision import DOUBT, ROUNDING, Floats, Narrow, gathered_error, precision_of
 from etude.problem.records import PartRecord
 
-Floats = NDArray[np.float64]
 MOST_SHOWN = 60
 
 

@@ -65,7 +65,7 @@ class Proof(Lettered):
         return Answer(letters, show_letters(letters))
 
     def as_key(self, value: Any) -> list[str]:
-        self.known(value)
+        super().as_key(value)  # refuses a name that is not an option
         return _names(value)
 
     def compare(self, answer: list[str], key: list[str]) -> Mark:

@@ -101,8 +101,7 @@ def _structure(text: str) -> Any:
         return node and ast.get_source_segment(source, node)
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of escapes such as `\l` in "\lambda"
+        with warnings.catch_warnings(action="ignore"):  # of escapes such as `\l` in "\lambda"
             return plain(ast.parse(source, mode="eval").body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return text
