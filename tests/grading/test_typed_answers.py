@@ -88,3 +88,11 @@ def test_a_field_stored_with_only_its_kind_gets_its_widget():
     old = {"id": "p--a", "name": "a", "kind": "proof", "points": 1, "prompt": "", "hints": 0}
     old |= {"instruction": "", "guessable": True, "explains": True}
     assert msgspec.convert(old, Field).widget == "ordering"
+
+
+@pytest.mark.parametrize("name", ["half", "pairs", "labels", "any"])
+@pytest.mark.parametrize("value", ["10**5000", "[1, 10**5000]", "0x" + "f" * 5000], ids=len)
+def test_an_integer_too_long_to_print_stops_nothing(grade, name, value):
+    _, marks = grade(code=f"mix_{name} = {value}\ndef double(x):\n    return 2 * x")
+    assert msgspec.msgpack.encode(marks) and marks["code"].credit == 1
+    assert marks[name].verdict in ("unreadable", "review")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -152,6 +152,8 @@ def _digest(answer: Any, submission: str, assigned: StudentAssignment) -> str:
     """Identify an answer, so that a decision survives a new attempt that leaves it as it was."""
     if isinstance(answer, Mark) and answer.typed:
         answer = answer.typed
-    plain = isinstance(answer, str | int | float | list | tuple | Essay)
-    text = repr(answer) if plain else submission
+    text = submission
+    if isinstance(answer, str | int | float | list | tuple | Essay):
+        with suppress(ValueError):  # it holds an integer with more digits than Python will print
+            text = repr(answer)
     return hashlib.sha256(f"{assigned.draw} {text}".encode()).hexdigest()[:32]

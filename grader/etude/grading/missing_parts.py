@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from etude.grading.results import PartResult
 from etude.problem import ManualGrade, Mark, Variant, mark_variant, undecided
-from etude.problem.marking import LONGEST_TYPED, is_blank
+from etude.problem.marking import LONGEST_TYPED, as_typed, is_blank
 
 FOLLOWS = "This part follows one that has changed since it was handed out."
 
@@ -48,5 +48,6 @@ def _of_missing(variant: Variant, name: str, answer: Any, stored: Mark | None) -
     mark = variant.parts[name].compare(answer, None)
     if stored:
         return replace(mark, typed=stored.typed, tex=stored.tex, attachments=stored.attachments)
-    typed = answer.typed if isinstance(answer, Mark) else "" if is_blank(answer) else str(answer)
-    return replace(mark, typed=typed[:LONGEST_TYPED])
+    if isinstance(answer, Mark):
+        return replace(mark, typed=answer.typed[:LONGEST_TYPED])
+    return replace(mark, typed="" if is_blank(answer) else as_typed(answer))

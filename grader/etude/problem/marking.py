@@ -46,6 +46,14 @@ def is_blank(written: Any) -> bool:
     return written is None or written is ... or (isinstance(written, str) and not written.strip())
 
 
+def as_typed(written: Any) -> str:
+    """Return an answer that was not read, as text for the person who will mark it."""
+    try:
+        return str(written)[:LONGEST_TYPED]
+    except ValueError:  # it holds an integer with more digits than Python will print
+        return "a huge number"
+
+
 def mark_variant(
     variant: Variant, answers: Mapping[str, Any], decisions: Mapping[str, ManualGrade] | None = None
 ) -> dict[str, Mark]:
@@ -69,7 +77,7 @@ def _mark_part(part: Part, written: Any, done: Mapping[Part, _Marked], place: st
         answer = part.read(written, part.form)
         marked = _judge(part, answer.value, done)
     except Unreadable as cause:
-        return _Marked(Mark("unreadable", None, str(cause), typed=str(written)[:LONGEST_TYPED]))
+        return _Marked(Mark("unreadable", None, str(cause), typed=as_typed(written)))
     except Exception as error:
         # An author's check or reference broke. That must cost the student nothing.
         detail = f"{place}: {type(error).__name__}: {error}"
