@@ -1,16 +1,14 @@
 """The problems on offer. They are imported on first need, and a broken one is left out."""
 
+import inspect
 import logging
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment
 from etude.errors import EtudeError, Missing
-from etude.problem import Problem
-from etude.render.texts import Texts
+from etude.problem import Part, Problem
 from etude.workers.state import WorkerState
 
 _log = logging.getLogger(__name__)
@@ -23,6 +21,7 @@ class CatalogueEntry:
     title: str
     topic: str
     skills: tuple[str, ...]
+    widgets: frozenset[str] = frozenset()  # likely ones; only a draw would tell for sure
 
 
 def topic_of(problem: Problem) -> str:
@@ -37,15 +36,13 @@ def report_broken(name: str, error: Exception) -> None:
     _log.warning("`%s` is left out. %s", name, error)
 
 
-@lru_cache(maxsize=1024)
-def widgets_of(bank: ProblemBank, name: str) -> frozenset[str]:
-    """Return the widgets of one variant of a problem, and `FIGURE` if it plots."""
-    with suppress(EtudeError):  # a broken problem is reported when it is drawn for a student
-        variant = bank.sample(name)
-        widgets: set[str] = {part.widget for part in variant.parts.values()}
-        texts = Texts(bank, variant)
-        return frozenset(widgets | {FIGURE} if texts.statement and texts.plots else widgets)
-    return frozenset()
+def _likely_widgets(bank: ProblemBank, problem: Problem) -> frozenset[str]:
+    """Go by the kinds of part that a problem imports, since building a variant is slow."""
+    imported = filter(inspect.isclass, problem.parts.__globals__.values())
+    widgets: set[str] = {kind.widget for kind in imported if Part in kind.__mro__}
+    template = bank.find(f"templates/{problem.path}.md")
+    plots = template is not None and b"figure(" in template.read_bytes()
+    return frozenset(widgets | {FIGURE} if plots else widgets)
 
 
 class Catalogue:
@@ -107,4 +104,5 @@ class Catalogue:
         except EtudeError as error:
             report_broken(name, error)
             return None
-        return CatalogueEntry(name, problem.title, topic_of(problem), skills_of(problem))
+        widgets = _likely_widgets(self._bank, problem)
+        return CatalogueEntry(name, problem.title, topic_of(problem), skills_of(problem), widgets)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from etude.assignment.bank import ProblemBank
 from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.work_sessions import finish
-from etude.practice.catalogue import FIGURE, CatalogueEntry, widgets_of
+from etude.practice.catalogue import FIGURE, CatalogueEntry
 from etude.practice.marking import mark_drafts
 from etude.practice.questions import rubric_of, solution_of
 from etude.practice.records import Item, PracticeSession, Question, Response
@@ -56,7 +55,7 @@ def start_topics(
     waiting = [entries[index] for index in student.rng.permutation(len(entries))]
     items: list[Item] = []
     while waiting and len(items) < size:
-        entry = _most_different(student.bank, waiting, [item.question for item in items])
+        entry = _most_different(waiting, [item.question for item in items])
         waiting.remove(entry)
         if item := student.try_to_draw(entry.id):
             items.append(item)
@@ -67,16 +66,15 @@ def start_topics(
 
 
 def _most_different(
-    bank: ProblemBank, entries: Sequence[CatalogueEntry], chosen: Sequence[Question]
+    entries: Sequence[CatalogueEntry], chosen: Sequence[Question]
 ) -> CatalogueEntry:
     topics = Counter(question.topic for question in chosen)
     missing = _MIX - {field.widget for question in chosen for field in question.fields}
     missing -= {FIGURE for question in chosen if "<img" in question.statement}
-    widgets = {entry: widgets_of(bank, entry.id) for entry in entries}
-    supply = Counter(widget for each in widgets.values() for widget in each)
+    supply = Counter(widget for entry in entries for widget in entry.widgets)
     # The rarest widget goes first, since the common ones come along with anything.
     wanted = min(sorted(missing & supply.keys()), key=supply.__getitem__, default=None)
-    return min(entries, key=lambda entry: (wanted not in widgets[entry], topics[entry.topic]))
+    return min(entries, key=lambda entry: (wanted not in entry.widgets, topics[entry.topic]))
 
 
 def _require_minutes(minutes: int | None) -> None:
