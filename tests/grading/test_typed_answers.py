@@ -6,9 +6,9 @@ import pytest
 from etude.assignment.bank import ProblemBank
 from etude.assignment.drawing import preview, preview_context
 from etude.grading.grader import WHOLE_FILE, open_grader
-from etude.practice.drafts import typed_submission
-from etude.practice.records import Field
 from etude.problem import ManualGrade
+from etude.render.drafts import typed_submission
+from etude.render.question_html import Field
 from etude.submissions.intake import Submission
 from support import write
 

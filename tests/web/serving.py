@@ -23,7 +23,7 @@ from etude.course.variants import preview_for
 from etude.gradebook import jobs
 from etude.gradebook.folder import require_course
 from etude.gradebook.links import links_for
-from etude.practice.questions import field_id
+from etude.render.question_html import field_id
 from etude.web.server.app import course_app
 from etude.web.server.state import Server
 from practice.studying import typed

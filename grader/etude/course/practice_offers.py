@@ -1,20 +1,14 @@
-"""Practice within a course: which problems are on offer, and doing the work in a worker."""
+"""Practice within a course: which problems are on offer to a student."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.course.access import access_to
-from etude.course.background import worker_state
 from etude.course.staff_actions import COURSE_WIDE
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
-from etude.practice.catalogue import Catalogue
-from etude.practice.history import History
-from etude.practice.student import PracticeStudent
 
 
 @lru_cache(maxsize=2)
@@ -56,19 +50,3 @@ def _has_solutions(course: CourseFolder, name: str, student: str, now: datetime)
         return False
     is_listed = name in course.bank.assignment_files
     return not is_listed or access_to(course, name, student, now).is_released("solutions")
-
-
-def for_student(
-    course: CourseFolder,
-    student: str,
-    offered: frozenset[str],
-    work: Callable[..., Any],
-    *args: Any,
-    **kwargs: Any,
-) -> Any:
-    history = History(course.store, student)
-    return work(
-        PracticeStudent(history, Catalogue(worker_state(course), offered), worker_state(course)),
-        *args,
-        **kwargs,
-    )

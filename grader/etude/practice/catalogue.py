@@ -9,6 +9,7 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment
 from etude.errors import EtudeError, Missing
 from etude.problem import Part, Problem
+from etude.render.question_html import skills_of, topic_of
 from etude.workers.state import WorkerState
 
 _log = logging.getLogger(__name__)
@@ -22,14 +23,6 @@ class CatalogueEntry:
     topic: str
     skills: tuple[str, ...]
     widgets: frozenset[str] = frozenset()  # likely ones; only a draw would tell for sure
-
-
-def topic_of(problem: Problem) -> str:
-    return problem.path.partition("/")[0]
-
-
-def skills_of(problem: Problem) -> tuple[str, ...]:
-    return problem.skills or (problem.id,)
 
 
 def report_broken(name: str, error: Exception) -> None:

@@ -10,10 +10,10 @@ from etude.errors import Closed, EtudeError, Missing
 from etude.gradebook.work_sessions import finish
 from etude.practice.catalogue import FIGURE, CatalogueEntry
 from etude.practice.marking import mark_drafts
-from etude.practice.questions import rubric_of, solution_of
-from etude.practice.records import Item, PracticeSession, Question, Response
+from etude.practice.records import Item, PracticeSession, Response
 from etude.practice.student import PracticeStudent, in_worker
 from etude.problem import Variant, undecided
+from etude.render.question_html import Question, rubric_of, solution_of
 
 MOST_MINUTES = 600
 MOST_PROBLEMS = 20

@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from etude.errors import Closed, EtudeError
 from etude.formula import Unreadable
-from etude.practice.drafts import read_draft
 from etude.practice.marking import followed_by, mark_drafts, run_code
-from etude.practice.questions import hint_of, rubric_of, solution_of
-from etude.practice.records import Field, Item, PracticeSession, Response
+from etude.practice.records import Item, PracticeSession, Response
 from etude.practice.schedule import RECENT
 from etude.practice.student import PracticeStudent, in_worker
 from etude.problem import Mark, Variant
+from etude.render.drafts import read_draft
+from etude.render.question_html import Field, hint_of, rubric_of, solution_of
 
 DRAWS_FOR_A_MISTAKE = 12
 

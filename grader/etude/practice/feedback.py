@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from etude.practice.records import Field, Response
+from etude.practice.records import Response
 from etude.problem import Mark
 from etude.render.feedback import PartFeedback, mark_feedback
+from etude.render.question_html import Field
 
 
 def feedback(field: Field, response: Response) -> PartFeedback | None:

@@ -7,11 +7,11 @@ from msgspec import structs
 
 from etude.errors import Closed
 from etude.practice.copies import PracticeProblem
-from etude.practice.drafts import typed_submission
 from etude.practice.records import Response
 from etude.problem import Mark, Variant, undecided
 from etude.problem.marks import FailedCase
 from etude.problem.part import Cases
+from etude.render.drafts import typed_submission
 from etude.render.feedback_texts import mistake_text
 from etude.render.markup import html
 from etude.sandbox import SandboxError, pack

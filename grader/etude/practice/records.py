@@ -3,56 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from etude.errors import Missing
 from etude.gradebook.work_sessions import WorkSession
-from etude.problem import Mark, Part
-from etude.problem.parts import KINDS
-
-
-class Field(Struct, frozen=True, omit_defaults=True):
-    """One part as a page shows it, with nothing of its key. Texts are HTML."""
-
-    id: str
-    name: str
-    kind: str
-    points: float
-    prompt: str
-    instruction: str
-    hints: int  # how many there are
-    guessable: bool
-    # Whether a wrong answer can be fully explained without giving the key away.
-    explains: bool
-    options: dict[str, str] = {}
-    rows: tuple[str, ...] = ()
-    starter: str = ""  # plain text, as are the examples
-    examples: str = ""
-    widget: str = ""
-    collected: str = ""
-
-    def __post_init__(self) -> None:
-        if not self.widget:  # the first histories stored only the kind
-            structs.force_setattr(self, "widget", KINDS.get(self.kind, Part).widget)
-            structs.force_setattr(self, "collected", KINDS.get(self.kind, Part).collected)
-
-
-class Question(Struct, frozen=True, omit_defaults=True):
-    """One problem as a page shows it."""
-
-    problem: str
-    title: str
-    topic: str
-    skills: tuple[str, ...]
-    statement: str
-    symbols: tuple[str, ...]
-    data: str  # the student's own data, as Python
-    files: tuple[str, ...]
-    fields: tuple[Field, ...]
-
-    @property
-    def points(self) -> float:
-        return sum(field.points for field in self.fields)
+from etude.problem import Mark
+from etude.render.question_html import Field, Question
 
 
 class Item(Struct, frozen=True):

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from fsrs import Rating
 
-from etude.practice.records import Field, Mistake, ProblemOutcome, Question, Response
+from etude.practice.records import Mistake, ProblemOutcome, Response
+from etude.render.question_html import Field, Question
 
 AFTER_HELP = 0.75  # what is left of a part after each hint or wrong try
 FORGOTTEN, KNOWN = 0.5, 0.9

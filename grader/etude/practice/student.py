@@ -16,19 +16,20 @@ from etude.gradebook import work_sessions
 from etude.gradebook.work_sessions import Purpose, WorkSession
 from etude.practice.catalogue import Catalogue, report_broken
 from etude.practice.copies import PracticeProblem, draw_copy, open_copy
-from etude.practice.drafts import read_draft
 from etude.practice.history import History
-from etude.practice.questions import question_of
 from etude.practice.records import Item, PracticeSession, Response
 from etude.practice.schedule import Schedule, replay
 from etude.practice.scoring import mistakes_in, outcome_of
 from etude.problem import earned
 from etude.problem.part import Answer
+from etude.render.drafts import read_draft
+from etude.render.question_html import question_of
 from etude.sandbox import Limits
 from etude.workers.state import WorkerState
 
 P = ParamSpec("P")
 T = TypeVar("T")
+SELF_MARKED = "You will mark it yourself, beside a model answer."
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,8 @@ class PracticeStudent:
         self.catalogue.require(problem)
         copy = draw_copy(self.bank, problem, self.rng, points, limits)
         drawn = open_copy(self.bank, copy)
-        return Item(question_of(self.bank, drawn.variant, drawn.assigned.assignment.limits), copy)
+        limits = drawn.assigned.assignment.limits
+        return Item(question_of(self.bank, drawn.variant, limits, SELF_MARKED), copy)
 
     def try_to_draw(self, problem: str) -> Item | None:
         """Draw a problem, unless it is broken."""

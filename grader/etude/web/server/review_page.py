@@ -7,8 +7,8 @@ from etude.course import decisions, server_review
 from etude.course.class_state import open_team
 from etude.course.review import Case, ReviewItem, is_unread
 from etude.gradebook.folder import CourseFolder
-from etude.practice.questions import rubric_of
 from etude.render.feedback import ProblemView
+from etude.render.question_html import rubric_of
 from etude.scoring.scores import StudentScore
 from etude.submissions.cells import BadFile
 from etude.submissions.parsed import open_work

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from etude.course import hand_ins, practice_offers
-from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker
+from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker, worker_state
 from etude.course.variants import variant_owner_of
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder, require_course
@@ -87,9 +87,7 @@ class Server:
         def send_to_worker(work: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
             # In turns, so that a student holds one worker at most.
             with self._queueing(self._practice), self._turns[student]:
-                return self._practice.call(
-                    practice_offers.for_student, student, offered, work, *args, **kwargs
-                )
+                return self._practice.call(_practise, student, offered, work, args, kwargs)
 
         return PracticeStudent(
             History(self.store, student), catalogue, catalogue.worker, send_to_worker=send_to_worker
@@ -137,6 +135,15 @@ class Server:
     def _restart_workers(self) -> None:
         for pool in (self._marking, self._pages, self._practice):
             pool.restart()
+
+
+def _practise(
+    course: CourseFolder, id: str, offered: frozenset[str], work: Any, args: Any, kwargs: Any
+) -> Any:
+    """In a worker: call an `in_worker` function for a student."""
+    worker = worker_state(course)
+    student = PracticeStudent(History(course.store, id), Catalogue(worker, offered), worker)
+    return work(student, *args, **kwargs)
 
 
 def _new_pool(course: CourseFolder, most: int, niceness: int = 0) -> SubprocessPool:

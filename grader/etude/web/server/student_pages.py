@@ -14,11 +14,10 @@ from etude.assignment.student_assignment import StudentAssignment
 from etude.course.variants import assignment_of, require_whole
 from etude.errors import Closed, Missing
 from etude.gradebook.folder import CourseFolder
-from etude.practice.drafts import read_draft, typed_submission
-from etude.practice.questions import field_id, question_of
-from etude.practice.records import Question
 from etude.problem.part import Answer, Part
+from etude.render.drafts import read_draft, typed_submission
 from etude.render.handout import Format, handout_files
+from etude.render.question_html import Question, field_id, question_of
 from etude.submissions.intake import Submission
 
 FILE_ONLY = "This assignment cannot be answered in the browser. Download it, and upload your file."

@@ -1,23 +1,72 @@
-"""A question view as HTML. It is stored, so that pages never wait for the engine."""
+"""A question view as HTML. Practice stores it, so that pages never wait for the engine."""
 
 import re
 
+from msgspec import Struct, structs
+
 from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
-from etude.practice.catalogue import skills_of, topic_of
-from etude.practice.records import Field, Question
-from etude.problem import Part, Variant, code_text
+from etude.problem import Part, Problem, Variant, code_text
+from etude.problem.parts import KINDS
 from etude.render.markup import html
 from etude.render.question import PartView, question_view
 from etude.render.texts import Texts
 from etude.sandbox import Limits
 
-SELF_MARKED = "You will mark it yourself, beside a model answer."
+
+class Field(Struct, frozen=True, omit_defaults=True):
+    """One part as a page shows it, with nothing of its key. Texts are HTML."""
+
+    id: str
+    name: str
+    kind: str
+    points: float
+    prompt: str
+    instruction: str
+    hints: int  # how many there are
+    guessable: bool
+    # Whether a wrong answer can be fully explained without giving the key away.
+    explains: bool
+    options: dict[str, str] = {}
+    rows: tuple[str, ...] = ()
+    starter: str = ""  # plain text, as are the examples
+    examples: str = ""
+    widget: str = ""
+    collected: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.widget:  # the first histories stored only the kind
+            structs.force_setattr(self, "widget", KINDS.get(self.kind, Part).widget)
+            structs.force_setattr(self, "collected", KINDS.get(self.kind, Part).collected)
 
 
-def question_of(
-    bank: ProblemBank, variant: Variant, limits: Limits, marker: str = SELF_MARKED
-) -> Question:
+class Question(Struct, frozen=True, omit_defaults=True):
+    """One problem as a page shows it."""
+
+    problem: str
+    title: str
+    topic: str
+    skills: tuple[str, ...]
+    statement: str
+    symbols: tuple[str, ...]
+    data: str  # the student's own data, as Python
+    files: tuple[str, ...]
+    fields: tuple[Field, ...]
+
+    @property
+    def points(self) -> float:
+        return sum(field.points for field in self.fields)
+
+
+def topic_of(problem: Problem) -> str:
+    return problem.path.partition("/")[0]
+
+
+def skills_of(problem: Problem) -> tuple[str, ...]:
+    return problem.skills or (problem.id,)
+
+
+def question_of(bank: ProblemBank, variant: Variant, limits: Limits, marker: str) -> Question:
     """`marker` tells the student who marks their prose."""
     packages = ", ".join(limits.packages)
     advice = {"code": f"You may import {packages}; `np` is ready.", "prose": marker}
