@@ -8,8 +8,7 @@ from datetime import date
 import pytest
 
 from etude.errors import EtudeError
-from etude.practice.database import open_database
-from etude.practice.history import History
+from etude.practice.history import History, open_database
 
 
 def test_a_new_history_is_one_file(tmp_path):

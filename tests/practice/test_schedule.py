@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from etude.errors import EtudeError
 from etude.gradebook import schema
 from etude.practice import exercises, progress
-from etude.practice.database import open_database
+from etude.practice.history import open_database
 from practice.studying import DAY, Work, another_student, begin
 
 PARTS = ["likelihood", "log_likelihood", "condition", "estimator", "estimate", "code"]

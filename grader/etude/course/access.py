@@ -158,8 +158,7 @@ def access_to(
     """Return what a student may do, whether or not the assignment is open."""
     assignment, policy = course.assignment(name), policy or course.policy(name, student)
     team = policy.team(student)
-    received = course.gradebook(name, team).attempts().values()
-    attempts = sorted((each for own in received for each in own), key=lambda each: each.id)
+    attempts = course.gradebook(name, team).all_attempts()
     session = _team_session(course, name, team, policy)
     return Access(assignment, student, policy, attempts, session, now)
 

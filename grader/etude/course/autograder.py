@@ -6,7 +6,6 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from etude.assignment.student_assignment import StoredVariants
 from etude.course.class_state import ClassState
 from etude.errors import EtudeError
 from etude.lms import gradescope
@@ -69,11 +68,7 @@ def identity_warning(state: ClassState) -> str | None:
 
 def _require_complete(bundle: Bundle, state: ClassState) -> None:
     """Build each problem from the bundle alone, so that a missing file shows now."""
-    samples: dict[str, StoredVariants] = {
-        name: stored_variants
-        for stored_variants in state.variants_by_owner.values()
-        for name in stored_variants
-    }
+    samples = {name: own for own in state.variants_by_owner.values() for name in own}
     bank = state.context.bank
     for name in bank.problem_files.keys() & samples.keys():
         bank.problem(name)  # a fault of the course itself is reported in its own words
@@ -83,9 +78,8 @@ def _require_complete(bundle: Bundle, state: ClassState) -> None:
         try:
             for stored_variants in samples.values():
                 in_course = state.context.for_student(NOBODY, stored_variants).variants
-                for variant, own in zip(
-                    context.for_student(NOBODY, stored_variants).variants, in_course, strict=True
-                ):
+                in_bundle = context.for_student(NOBODY, stored_variants).variants
+                for variant, own in zip(in_bundle, in_course, strict=True):
                     for name in variant.missing.keys() - own.missing.keys():
                         raise EtudeError(variant.missing[name])
                     Texts(context.bank, variant).block("statement")

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from etude.course.class_state import open_team
+from etude.course.variants import variant_owner_of
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder, require_course
@@ -58,13 +59,7 @@ def _grade(course: CourseFolder, name: str, task: Task) -> dict[int, Result]:
 class Marker:
     """Takes jobs from the queue, and keeps one running on each core."""
 
-    def __init__(
-        self,
-        course: Callable[[], CourseFolder],
-        pool: SubprocessPool,
-        draw_variant: Callable[[CourseFolder, str, str], object],
-    ) -> None:
-        self._draw_variant = draw_variant
+    def __init__(self, course: Callable[[], CourseFolder], pool: SubprocessPool) -> None:
         self._course, self._store = course, course().store
         self._cores = cores()
         self._pool = pool
@@ -106,20 +101,15 @@ class Marker:
 
     def _mark(self, job: Job) -> dict[int, Result]:
         team = open_team(self._course(), job.assignment, job.student)
-        if any(
-            not each.record
-            for stored_variants in team.variants_by_owner.values()
-            for each in stored_variants.values()
-        ):
+        if not all(each.record for own in team.variants_by_owner.values() for each in own.values()):
             self._pool.call(CourseFolder.fill_records, job.assignment)
             team = open_team(self._course(), job.assignment, job.student)
         # A student may hand in without ever having asked for the handout.
         has_own = team.variants_by_owner.keys() & team.roster.students
         if not (job.again or has_own or team.policy.version(job.student)):
-            self._pool.call(self._draw_variant, job.assignment, job.student)
+            self._pool.call(variant_owner_of, job.assignment, job.student)
             team = open_team(self._course(), job.assignment, job.student)
-        attempts = [each for own in team.gradebook.attempts().values() for each in own]
-        graded = team.gradebook.graded()
+        attempts, graded = team.gradebook.all_attempts(), team.gradebook.graded()
         again = eligible_attempts(attempts, team.policy) if job.again else []
         if not (due := [each for each in attempts if each.id not in graded or each in again]):
             return {}
@@ -133,7 +123,7 @@ class Marker:
         graded = gradebook.graded()
         flagged = {
             each.id: Result(job.student, flag=Flag(FAILED, each.digest))
-            for each in gradebook.attempts().get(job.student, ())
+            for each in gradebook.all_attempts()
             if each.id not in graded
         }
         return jobs.finish(self._store, job, flagged)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,8 @@ from etude.course.variants import draw_variants, versions_of
 from etude.errors import EtudeError, require_one_of
 from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder
+from etude.scoring.events import Opening
+from etude.times import read_time
 
 MOST_VERSIONS = 1000
 
@@ -98,4 +101,8 @@ def open_assignment(
     if not undo and not versions_of(course, name):
         only = [] if draw_all or course.assignment(name).versions else [course.students()[0].id]
         draw_variants(course, name, only=only, jobs=None if draw_all else 1)
-    staff_actions.open_(course, name, at=at, undo=undo)
+    policy = staff_actions.checked_policy(course, name)
+    if not undo and policy.duration:
+        staff_actions.require_private(course, course.assignment(name))
+    moment = read_time(str(at), policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
+    course.gradebook(name).append([Opening(None if undo else moment)])

@@ -26,11 +26,7 @@ from etude.scoring.scores import Attempt, StudentScore
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import Submission
 from etude.workers.run import RunOptions, grade_tasks
-from etude.workers.tasks import (
-    AttemptToGrade,
-    Task,
-    TaskResult,
-)
+from etude.workers.tasks import AttemptToGrade, Task, TaskResult
 
 Progress = Callable[[str, int, int], None]
 STORED_AT_ONCE = 100
@@ -63,7 +59,7 @@ class ClassState:
     @cached_property
     def _stored(self) -> dict[tuple[str, str], Result]:
         """The last result of each file, by student and digest."""
-        attempts = {each.id: each for own in self.gradebook.attempts().values() for each in own}
+        attempts = {each.id: each for each in self.gradebook.all_attempts()}
         return {
             (attempts[id].student, attempts[id].digest): result
             for id, result in self.gradebook.results().items()

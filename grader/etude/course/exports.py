@@ -7,7 +7,7 @@ from typing import Literal
 
 from etude.assignment.definition import Level
 from etude.course.class_state import open_class
-from etude.course.feedback_files import write_pages
+from etude.course.marks import render_feedback
 from etude.course.report import class_report
 from etude.errors import require_one_of
 from etude.files import AnyPath, write_whole
@@ -73,7 +73,7 @@ def write_export(
             if any(score.parts for score in table.scores):
                 state = open_class(course, name, feedback)
                 current = [score.student for score in table.scores if not score.outdated]
-                write_pages(state, current, Path(pages))
+                render_feedback(state, current, Path(pages))
                 level = state.context.assignment.feedback
             content, included = exports.feedback_zip(table, Path(pages))
     elif to == "report":

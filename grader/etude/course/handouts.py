@@ -86,17 +86,14 @@ def _printed(
 
 
 def _assignment_of(context: AssignmentContext, copy: HandoutCopy) -> StudentAssignment:
-    return require_whole(
-        context.for_student(copy.student, copy.stored_variants, copy.variant_owner)
-    )
+    return require_whole(copy.build(context))
 
 
 def _render(
     context: AssignmentContext, format: Format, solved: bool, out: Path, copy: HandoutCopy
 ) -> dict[Path, bytes]:
     """Return a handout without its data files, which are too large to send back for each."""
-    assigned = context.for_student(copy.student, copy.stored_variants, copy.variant_owner)
-    folder = out / copy.folder
+    assigned, folder = copy.build(context), out / copy.folder
     if assigned.missing and (folder / f"{assigned.assignment.id}.{format}").exists():
         return {}
     require_whole(assigned)

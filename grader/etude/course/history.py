@@ -27,7 +27,7 @@ def history(course: CourseFolder, name: str, student: str | None = None) -> list
         origin = {"lms": "from the LMS", "import": "imported"}.get(event.source)
         what = event.in_words(zone) + (f" ({origin})" if origin else "")
         lines.append((event.made_at, event.student or "all", what, event.author, event.comment))
-    attempts = [each for own in gradebook.attempts().values() for each in own] if team else []
+    attempts = gradebook.all_attempts() if team else []
     for number, attempt in enumerate(in_order(attempts, policy), 1):
         moment = submitted(attempt, policy)
         comment = f"Handed in {show_time(moment, zone)}." if moment else ""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from etude.assignment.definition import Level
 from etude.course.class_state import STORED_AT_ONCE, ClassState, Progress, open_class
-from etude.course.feedback_files import feedback_texts, write_pages
 from etude.course.records import GradeReport, Update, mark_changes, student_report
 from etude.course.uploads import Received, receive
 from etude.errors import EtudeError
@@ -17,12 +17,13 @@ from etude.gradebook.table import GradeTable, read_grade_table
 from etude.grading.results import Result
 from etude.lms import paper_marks
 from etude.lms.exports import plain_csv
+from etude.parallel import TASKS_PER_PROCESS, parallel_map
 from etude.roster import RosterIndex
 from etude.scoring.events import OutOf
-from etude.scoring.scores import Attempt, eligible_attempts
+from etude.scoring.scores import Attempt, eligible_attempts, team_attempts
 from etude.times import read_time
 from etude.workers.run import RunOptions
-from etude.workers.tasks import FeedbackByStudent
+from etude.workers.tasks import FeedbackByStudent, render_stored
 
 
 def grade(
@@ -56,7 +57,8 @@ def grade(
     changed, texts = _grade_stored(state, students, RunOptions(confined, jobs, scheduler), progress)
     table = _write_grades(course, name)
     others = [each.student for each in table.scores if each.parts and each.student not in texts]
-    texts = feedback_texts(state, others if all_feedback else []) | texts
+    if all_feedback and others:
+        texts = render_feedback(state, others) | texts
     return GradeReport(
         assignment=name,
         max_points=table.max_points,
@@ -84,12 +86,11 @@ def _grade_stored(
     unfinished = [id for id, own in attempts.items() if any(each.id not in graded for each in own)]
     work: dict[str, list[Attempt]] = {}
     for student in [*(attempts if students is None else students), *unfinished]:
-        team = state.policy.team(student)
-        if own := [each for member in team for each in attempts.get(member, ())]:
+        if own := team_attempts(student, attempts, state.policy):
             # Grading everything again includes the attempts that another policy would count.
             counting = eligible_attempts(own, state.policy) if students is not None else own
             if wanted := [each for each in own if each in counting or each.id not in graded]:
-                work[team[0]] = wanted
+                work[state.policy.team(student)[0]] = wanted
     if not options.scheduler:
         state.require_sandbox(options)
     changed: list[tuple[Result, Result]] = []
@@ -156,7 +157,7 @@ def update(
         if regrade:
             changed, _ = _grade_stored(state, students, RunOptions(confined))
         else:
-            write_pages(state, students)
+            render_feedback(state, students, state.folder / "feedback")
     elif not course.policy(name).out_of and not course.store.variants(name):
         return Update()
     table = _write_grades(course, name)
@@ -169,3 +170,21 @@ def _write_grades(course: CourseFolder, name: str) -> GradeTable:
     table = read_grade_table(course, name)
     write_whole(course.grades_folder(name) / "grades.csv", plain_csv(table))
     return table
+
+
+def render_feedback(
+    state: ClassState, students: Collection[str] | None, folder: Path | None = None
+) -> FeedbackByStudent:
+    """Return what these students and their partners, or all, may read of their stored marks.
+
+    With a `folder`, also write their pages there. It neither grades nor runs a student's code.
+    """
+    attempts, results, work = state.gradebook.attempts(), state.gradebook.results(), {}
+    for student in attempts if students is None else students:
+        handed_in = team_attempts(student, attempts, state.policy)
+        if marked := [a for a in eligible_attempts(handed_in, state.policy) if a.id in results]:
+            work[state.policy.team(student)[0]] = marked
+    state.warm_up(len(work) if folder else 0)
+    render, tasks = partial(render_stored, state.context, folder), state.tasks(work, results)
+    rendered = parallel_map(render, tasks, None, most=len(work) // TASKS_PER_PROCESS)
+    return {student: texts for each in rendered for student, texts in each.texts.items()}

@@ -24,8 +24,7 @@ def review(course: CourseFolder, name: str, student: str | None = None) -> list[
 
 
 def _cases(state: ClassState) -> list[Case]:
-    table = read_grade_table(state.course, state.name)
-    return open_cases(table, state.variants_of)
+    return open_cases(read_grade_table(state.course, state.name), state.variants_of)
 
 
 def _score(course: CourseFolder, name: str, student: str) -> StudentScore:

@@ -92,8 +92,8 @@ def decide(
 
 def _current(course: CourseFolder, name: str, student: str) -> tuple[ClassState, StudentScore]:
     team = open_team(course, name, course.student(student).id, with_data=True)
-    attempts = [each for mine in team.gradebook.attempts().values() for each in mine]
-    return team, score_of(student, attempts, team.gradebook.results(), team.policy)
+    attempts, results = team.gradebook.all_attempts(), team.gradebook.results()
+    return team, score_of(student, attempts, results, team.policy)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ Each returns the students whose scores it may have changed, or None for the whol
 """
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from etude.assignment.definition import Assignment, Level
@@ -57,7 +57,7 @@ def set_policy(
     if timezone:
         new.append(ev.TimeZone(timezone))
     if due:
-        new.append(ev.DueDate(None if due == "none" else _time(due, local, deadline=True)))
+        new.append(ev.DueDate(None if due == "none" else read_time(str(due), local, deadline=True)))
     if late_penalty is not None:
         new.append(ev.LatePenalty(float(late_penalty)))
     if counts:
@@ -92,18 +92,6 @@ def allow(
         new.append(ev.ExtraTime(id, float(extra_minutes) or None))
     course.gradebook(name).append(new)
     return [] if extra_minutes is None else policy.team(id)  # extra time moves the due date
-
-
-def open_(
-    course: CourseFolder, name: str, *, at: Time | None = None, undo: bool = False
-) -> list[str]:
-    """Show the assignment on the server, from a time or else from now."""
-    policy = checked_policy(course, name)
-    if not undo and policy.duration:
-        require_private(course, course.assignment(name))
-    moment = _time(at, policy.zone) if at else datetime.now(UTC).replace(microsecond=0)
-    course.gradebook(name).append([ev.Opening(None if undo else moment)])
-    return []
 
 
 def release(course: CourseFolder, name: str, what: ev.Released, *, undo: bool = False) -> list[str]:
@@ -158,7 +146,7 @@ def extend(
     if (due := policy.due()) is None:
         raise EtudeError(f"`{name}` has no due date. Set it: `etude policy {name} --due`.")
     if until is not None:
-        moment = _time(until, policy.zone or due.tzinfo, deadline=True)
+        moment = read_time(str(until), policy.zone or due.tzinfo, deadline=True)
     elif days is not None:  # by the local clock, across a change of the clocks too
         if not 0 <= days <= MOST_DAYS:
             raise EtudeError(f"Give from 0 to {MOST_DAYS} days.")
@@ -239,7 +227,7 @@ def _submission_times(
     """Give the time to an attempt that awaits one, or else the latest, and to partners' copies."""
     eligible, due = eligible_attempts(own, policy), policy.due()
     attempt = next((a for a in eligible if a.marked_late and not submitted(a, policy)), own[-1])
-    moment = _time(time, policy.zone or (due.tzinfo if due else None))
+    moment = read_time(str(time), policy.zone or (due.tzinfo if due else None))
     copies = [
         each for each in own if (each.digest, each.serial) == (attempt.digest, attempt.serial)
     ]
@@ -285,10 +273,6 @@ def require_private(course: CourseFolder, exam: Assignment) -> None:
         )
 
 
-def _time(time: Time, local: tzinfo | None, deadline: bool = False) -> datetime:
-    return read_time(str(time), local, deadline)
-
-
 def _check_limits(attempts: int | None, minutes: float | None) -> None:
     if not 0 <= (attempts or 0) <= MOST_ATTEMPTS or not 0 <= (minutes or 0) <= MOST_MINUTES:
         raise EtudeError(f"Allow up to {MOST_ATTEMPTS} attempts and {MOST_MINUTES} minutes.")
@@ -296,7 +280,6 @@ def _check_limits(attempts: int | None, minutes: float | None) -> None:
 
 def _attempts(course: CourseFolder, name: str, student: str, policy: Policy) -> list[Attempt]:
     """Return all that the student's team has handed in, oldest first."""
-    by_student = course.gradebook(name, policy.team(student)).attempts()
-    if not by_student:
+    if not (attempts := course.gradebook(name, policy.team(student)).all_attempts()):
         raise EtudeError(f"`{student}` has handed nothing in.")
-    return in_order([each for own in by_student.values() for each in own], policy)
+    return in_order(attempts, policy)

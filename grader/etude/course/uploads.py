@@ -118,14 +118,9 @@ def receive(
             each for id in own for each in _making_latest(own[id], attempts[id], policy)
         ]
     times = [SubmissionTime(id, own[id].id, moment) for id, moment in timed.items()]
-    gradebook.append(
-        [each for each in times if each.at != policy.submission_time(each.student, each.attempt)]
-        + [
-            each
-            for each in withdrawals
-            if each.undo == policy.is_withdrawn(each.student, each.attempt)
-        ]
-    )
+    times = [e for e in times if e.at != policy.submission_time(e.student, e.attempt)]
+    withdrawals = [e for e in withdrawals if e.undo == policy.is_withdrawn(e.student, e.attempt)]
+    gradebook.append([*times, *withdrawals])
     policy = state.course.policy(state.name)
     superseded = [
         id
@@ -172,7 +167,7 @@ def _doubtful(download: Download) -> Iterator[NewAttempt]:
 
 
 def _settled(download: Download, attempts: Mapping[str, list[Attempt]]) -> Iterator[Withdrawal]:
-    """Withdraw those places once it is known whose the file is."""
+    """Withdraw those empty attempts once the file's owner is known."""
     known = {f"doubt {name}" for name, students in download.doubts.items() if not students}
     known -= {f"doubt {name}" for path in download.unmatched for name in path.split("/")}
     for attempt in (each for own in attempts.values() for each in own if each.digest in known):

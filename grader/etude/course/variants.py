@@ -38,6 +38,9 @@ class HandoutCopy:
     def folder(self) -> str:
         return file_name(self.student.id) or f"version-{version_of(self.variant_owner)}"
 
+    def build(self, context: AssignmentContext) -> StudentAssignment:
+        return context.for_student(self.student, self.stored_variants, self.variant_owner)
+
 
 def draw_variants(
     course: CourseFolder,

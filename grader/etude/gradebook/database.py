@@ -18,10 +18,6 @@ _WRITE_LOCK = int.from_bytes(b"etude")  # any number that all of our processes a
 class DatabaseError(EtudeError):
     """The database failed, through no fault of what was asked."""
 
-    @property
-    def cause(self) -> object:
-        return getattr(self.__cause__, "orig", self)
-
 
 class Database:
     """Writers take turns, in every process. Readers see one moment, and take no write lock.
@@ -32,7 +28,7 @@ class Database:
     """
 
     def __init__(self, place: Path | str, pooled: bool = False, wal: bool = True) -> None:
-        self.place = place
+        self.is_file = isinstance(place, Path)
         self._wal = pooled and wal
         # SQLite makes a waiting writer sleep and retry, so our own threads queue here instead.
         self._turn = threading.Lock()
@@ -47,10 +43,6 @@ class Database:
         else:
             self.engine = _postgres_engine(place, pool)
             self.name = self.engine.url.set(drivername="postgresql", query={}).render_as_string()
-
-    @property
-    def is_file(self) -> bool:
-        return isinstance(self.place, Path)
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
@@ -105,6 +97,12 @@ class Database:
         if self._wal:
             connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = FULL")
+
+
+def put(db: sa.Connection, table: sa.Table, row: dict[str, Any]) -> None:
+    """Insert a row, in place of any that has the same primary key."""
+    db.execute(table.delete().where(*(key == row[key.name] for key in table.primary_key)))
+    db.execute(table.insert(), row)
 
 
 def _postgres_engine(text: str, pool: dict[str, Any]) -> sa.Engine:

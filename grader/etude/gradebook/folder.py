@@ -56,6 +56,8 @@ class CourseFolder:
     url: str | None = None  # where students reach the course server
     opened: Store | None = field(default=None, compare=False)  # a store to use, and not open anew
     author: str = ""  # of the events that are added; by default, the user who runs etude
+    _assignments: dict[str, Assignment] = field(default_factory=dict, init=False, compare=False)
+    _contexts: dict[str, AssignmentContext] = field(default_factory=dict, init=False, compare=False)
 
     @cached_property
     def bank(self) -> ProblemBank:
@@ -157,10 +159,6 @@ class CourseFolder:
             fill_records(self.store, self.bank, name, self._current(name))
             self._assignments.pop(name, None)
 
-    @cached_property
-    def _assignments(self) -> dict[str, Assignment]:
-        return {}
-
     def is_own(self, problem: str) -> bool:
         """Say whether a problem's file is the instructor's, and not a built-in one."""
         file = self.bank.problem_files.get(problem)
@@ -172,9 +170,8 @@ class CourseFolder:
     def context(self, assignment: str) -> AssignmentContext:
         self.fill_records(assignment)
         built = self._current(assignment)
-        return AssignmentContext(
-            self.bank, built, self.store.shared_data(assignment, built.problems)
-        )
+        shared_data = self.store.shared_data(assignment, built.problems)
+        return AssignmentContext(self.bank, built, shared_data)
 
     def cached_context(self, name: str, *variants: StoredVariants) -> AssignmentContext:
         """As `context`, but read again only if these variants were drawn after the last reading."""
@@ -182,10 +179,6 @@ class CourseFolder:
         if name not in self._contexts or not needed <= self._contexts[name].shared_data.keys():
             self._contexts[name] = self.context(name)
         return self._contexts[name]
-
-    @cached_property
-    def _contexts(self) -> dict[str, AssignmentContext]:
-        return {}
 
 
 def find_course(start: Path | None = None) -> CourseFolder | None:

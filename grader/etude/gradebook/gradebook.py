@@ -3,7 +3,6 @@
 import getpass
 import math
 import zlib
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -20,6 +19,7 @@ from etude.grading.results import Result
 from etude.scoring.events import GradebookEvent
 from etude.scoring.scores import Attempt
 
+_FROM_LMS = ("submitted_at", "marked_late", "serial")
 _ATTEMPTS = sa.select(*submissions.c[Attempt.__struct_fields__]).order_by(submissions.c.id)
 _EVENTS = sa.select(events.c.event).order_by(events.c.id)
 _read_event = json.Decoder(GradebookEvent).decode
@@ -63,29 +63,28 @@ class Gradebook:
         values = {"assignment": self.assignment, "only": ["", *(self.only or ())]}
         return db.execute(_of_assignment(query, table, self.only is not None), values)
 
-    def attempts(self) -> dict[str, list[Attempt]]:
-        """Return each student's attempts, as they were received."""
+    def all_attempts(self) -> list[Attempt]:
+        """Return the attempts, as they were received."""
         with self.store.reading() as db:
             return self._attempts(db)
 
-    def _attempts(self, db: sa.Connection) -> dict[str, list[Attempt]]:
-        found = defaultdict(list)
-        for row in self._read(db, _ATTEMPTS, submissions):
-            found[row.student].append(Attempt(*row))
-        return dict(found)
+    def attempts(self) -> dict[str, list[Attempt]]:
+        """As `all_attempts`, by student."""
+        return _by_student(self.all_attempts())
+
+    def _attempts(self, db: sa.Connection) -> list[Attempt]:
+        return [Attempt(*row) for row in self._read(db, _ATTEMPTS, submissions)]
 
     def receive(self, new_attempts: Sequence[NewAttempt]) -> None:
         """Store each file as a new attempt, unless it is one that has been seen before."""
         with self.store.transaction() as db:
             these = replace(self, only={each.student for each in new_attempts})
-            earlier, rows = these._attempts(db), []
+            earlier, rows = _by_student(these._attempts(db)), []
             for new in new_attempts:
                 own = earlier.setdefault(new.student, [])
                 if seen := _seen(new, own):
                     if not (seen.submitted_at or seen.serial):  # an LMS may know more of it
-                        facts = {
-                            k: getattr(new, k) for k in ("submitted_at", "marked_late", "serial")
-                        }
+                        facts = {name: getattr(new, name) for name in _FROM_LMS}
                         db.execute(submissions.update().where(submissions.c.id == seen.id), facts)
                     continue
                 own.append(Attempt(0, new.student, new.digest, new.submitted_at, new.marked_late))
@@ -100,8 +99,8 @@ class Gradebook:
         """
         row = self._row(new)
         with self.store.transaction() as db:
-            earlier = [each for own in self._attempts(db).values() for each in own]
-            if earlier and max(earlier, key=lambda each: each.id).digest == new.digest:
+            earlier = self._attempts(db)
+            if earlier and earlier[-1].digest == new.digest:
                 return len(earlier)
             if limit is not None and len(earlier) >= limit:
                 return None
@@ -176,6 +175,13 @@ def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tupl
     if rows:
         db.execute(results.insert(), list(rows.values()))
     return [(_result(last[id]), graded[id]) for id in rows if id in last]
+
+
+def _by_student(attempts: Iterable[Attempt]) -> dict[str, list[Attempt]]:
+    found: dict[str, list[Attempt]] = {}
+    for attempt in attempts:
+        found.setdefault(attempt.student, []).append(attempt)
+    return found
 
 
 def _seen(new: NewAttempt, earlier: Sequence[Attempt]) -> Attempt | None:

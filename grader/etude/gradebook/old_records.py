@@ -30,37 +30,29 @@ def fill_records(store: Store, bank: ProblemBank, name: str, today: Assignment) 
     own = {result.student: _by_problem([result]) for result in newest_last}
     marked = _by_problem(newest_last)
     variants_by_owner = store.variants(name)
-    drawn = {
-        problem for stored_variants in variants_by_owner.values() for problem in stored_variants
-    }
+    drawn = {problem for variants in variants_by_owner.values() for problem in variants}
     assignment = store.assignment(name) or _as_handed_out(today, drawn, marked)
     context = AssignmentContext(bank, assignment, store.shared_data(name, today.problems))
     filled = {}
-    for variant_owner, stored_variants in variants_by_owner.items():
-        handed_out = own.get(variant_owner) or [
-            each for s in assignment.slots for each in picked_problems(s, stored_variants)
-        ]
-        filled[variant_owner] = {
-            problem: _recorded(context, stored, own.get(variant_owner, marked).get(problem))
-            for problem, stored in stored_variants.items()
-            if stored.record or problem in handed_out
+    for owner, variants in variants_by_owner.items():
+        picked = [each for slot in assignment.slots for each in picked_problems(slot, variants)]
+        recorded = {
+            problem: _recorded(context, stored, own.get(owner, marked).get(problem))
+            for problem, stored in variants.items()
+            if stored.record or problem in (own.get(owner) or picked)
         }
         # Answers' digests, and so decisions, depend on the highest draw of all that was stored.
-        draw = max(stored.draw for stored in stored_variants.values())
-        if all(stored.draw < draw for stored in filled[variant_owner].values()):
-            filled[variant_owner] = {
-                k: structs.replace(v, draw=draw) for k, v in filled[variant_owner].items()
-            }
-    for id, (problem, shared_data) in context.shared_data.items():
-        if shared_data.public is None:
+        draw = max(stored.draw for stored in variants.values())
+        if all(stored.draw < draw for stored in recorded.values()):
+            recorded = {k: structs.replace(v, draw=draw) for k, v in recorded.items()}
+        if recorded != variants:
+            filled[owner] = recorded
+    for id, (problem, data) in context.shared_data.items():
+        if data.public is None:
             with suppress(EtudeError):
-                public = [
-                    each for each in bank.problem(problem).public if each in shared_data.files
-                ]
+                public = [each for each in bank.problem(problem).public if each in data.files]
                 store.save_file_names(id, public, bank.built_in_files(problem))
-    store.save_variants(
-        name, {}, {k: v for k, v in filled.items() if v != variants_by_owner[k]}, assignment
-    )
+    store.save_variants(name, {}, filled, assignment)
 
 
 def _by_problem(results: Iterable[Result]) -> Marked:

@@ -13,7 +13,7 @@ from etude.assignment.definition import Assignment, Level
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.errors import EtudeError
 from etude.gradebook import schema
-from etude.gradebook.database import Database
+from etude.gradebook.database import Database, put
 from etude.problem import DrawnValues
 from etude.problem.part import Cases
 from etude.problem.records import ProblemRecord
@@ -126,9 +126,7 @@ class Store(Database):
         """Store changed variants and new shared data, whose ids are negative until then."""
         with self.transaction() as db:
             if record:
-                db.execute(schema.assignments.delete().where(schema.assignments.c.id == assignment))
-                saved = {"id": assignment, "record": msgpack.encode(record)}
-                db.execute(schema.assignments.insert(), saved)
+                put(db, schema.assignments, {"id": assignment, "record": msgpack.encode(record)})
             ids = {id: _save_shared_data(db, assignment, *each) for id, each in shared_data.items()}
             table = schema.variants
             for variant_owner, stored_variants in variants_by_owner.items():
@@ -171,11 +169,8 @@ def _among(column: sa.Column[str], only: Collection[str] | None) -> sa.ColumnEle
 
 def _current(assignment: str, variant_owners: Collection[str] | None) -> sa.ColumnElement[bool]:
     table = schema.variants
-    return (
-        (table.c.assignment == assignment)
-        & table.c.current
-        & _among(table.c.variant_owner, variant_owners)
-    )
+    owned = _among(table.c.variant_owner, variant_owners)
+    return (table.c.assignment == assignment) & table.c.current & owned
 
 
 def _save_shared_data(db: sa.Connection, assignment: str, problem: str, new: SharedData) -> int:
@@ -193,10 +188,8 @@ def _save_shared_data(db: sa.Connection, assignment: str, problem: str, new: Sha
 
 
 def _shared_data(row: sa.Row[Any]) -> SharedData:
-    public, built_in = (
-        None if each is None else tuple(each) for each in (row.public, row.built_in)
-    )
-    return SharedData(msgpack.decode(row.files), _cases(row.cases), public, built_in)
+    names = (None if each is None else tuple(each) for each in (row.public, row.built_in))
+    return SharedData(msgpack.decode(row.files), _cases(row.cases), *names)
 
 
 def _cases(blob: bytes) -> dict[str, Cases]:

@@ -7,7 +7,7 @@ from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder
 from etude.roster import NOBODY, Student
 from etude.scoring.policy import Policy
-from etude.scoring.scores import StudentScore, score_of
+from etude.scoring.scores import StudentScore, score_of, team_attempts
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,11 @@ def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
     out_of = policy.out_of
     course.fill_records(name)
     is_imported = out_of and not course.has_assignment(name)
-    title = (
-        name if is_imported else (course.store.assignment(name) or course.assignment(name)).title
-    )
+    assignment = None if is_imported else course.store.assignment(name) or course.assignment(name)
     attempts, results = gradebook.attempts(), gradebook.results()
     rows = []
     for student in course.store.students():
-        handed_in = [
-            each for member in policy.team(student.id) for each in attempts.get(member, ())
-        ]
-        score = score_of(student.id, handed_in, results, policy)
+        score = score_of(student.id, team_attempts(student.id, attempts, policy), results, policy)
         if student.active or score.status != "missing":
             rows.append((student, score))
     # An inactive student may have been left out of a redraw.
@@ -59,7 +54,7 @@ def read_grade_table(course: CourseFolder, name: str) -> GradeTable:
     newest = max(marked, key=lambda result: result.student in active, default=None)
     max_points = out_of or (newest.max_points if newest else points_as_built(course, name))
     rows = [(student, _on_scale(score, max_points, policy)) for student, score in rows]
-    return GradeTable(name, title, max_points, policy, rows)
+    return GradeTable(name, assignment.title if assignment else name, max_points, policy, rows)
 
 
 def _on_scale(score: StudentScore, max_points: float, policy: Policy) -> StudentScore:
@@ -86,14 +81,11 @@ def points_as_built(course: CourseFolder, name: str) -> float:
     """Return what the assignment is worth now. Stored marks may be from before a change."""
     stored_variants = None
     inactive = {student.id for student in course.store.students() if not student.active}
-    for variant_owner in sorted(
-        course.store.variant_owners(name), key=lambda id: (id in inactive, id)
-    ):
-        stored_variants = course.store.variants(name, [variant_owner])[variant_owner]
-        if all(stored.record for stored in stored_variants.values()):
-            return round(
-                sum(stored.record.total for stored in stored_variants.values() if stored.record), 6
-            )
+    for owner in sorted(course.store.variant_owners(name), key=lambda id: (id in inactive, id)):
+        stored_variants = course.store.variants(name, [owner])[owner]
+        totals = [stored.record.total for stored in stored_variants.values() if stored.record]
+        if len(totals) == len(stored_variants):
+            return round(sum(totals), 6)
     if stored_variants:  # none has a record, so build one; if that fails, the error says why
         return course.context(name).for_student(NOBODY, stored_variants).total
     raise EtudeError(f"`{name}` has not been handed out. Run `etude build {name}` first.")

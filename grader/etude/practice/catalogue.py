@@ -2,8 +2,9 @@
 
 import inspect
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment
@@ -31,7 +32,7 @@ def report_broken(name: str, error: Exception) -> None:
 
 def _likely_widgets(bank: ProblemBank, problem: Problem) -> frozenset[str]:
     """Go by the kinds of part that a problem imports, since building a variant is slow."""
-    imported = filter(inspect.isclass, problem.parts.__globals__.values())
+    imported: Iterable[Any] = filter(inspect.isclass, problem.parts.__globals__.values())
     widgets: set[str] = {kind.widget for kind in imported if Part in kind.__mro__}
     template = bank.find(f"templates/{problem.path}.md")
     plots = template is not None and b"figure(" in template.read_bytes()

@@ -13,10 +13,9 @@ from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.student_assignment import AssignmentContext, StudentAssignment
 from etude.problem import DrawnValues, Problem, Variant
 from etude.problem.part import Cases
-from etude.roster import Student
+from etude.roster import NOBODY
 from etude.sandbox import Limits
 
-NOBODY = Student("", "", "")  # so that a printed cover leaves the name and the id to be filled in
 _FOR_DATA = {"pandas": "pandas", "scipy": "scipy", "sklearn": "scikit-learn"}
 
 
@@ -64,10 +63,8 @@ def open_copy(bank: ProblemBank, packed: bytes) -> PracticeProblem:
     name = copy.problem
     assignment = Assignment("practice", name, (Slot((name,), 1, copy.points),), copy.limits)
     context = AssignmentContext(bank, assignment, {1: (name, SharedData(copy.files, {}))})
-    return PracticeProblem(
-        context,
-        context.for_student(NOBODY, {name: StoredVariant(name, 1, 1, copy.drawn, copy.cases)}),
-    )
+    stored = StoredVariant(name, 1, 1, copy.drawn, copy.cases)
+    return PracticeProblem(context, context.for_student(NOBODY, {name: stored}))
 
 
 def _limits(problem: Problem) -> Limits:

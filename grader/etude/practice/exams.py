@@ -120,12 +120,9 @@ def _mark_item(
     fields = item.question.fields
     drafts = {field.name: session.drafts[field.id] for field in fields}
     try:
-        problem_copy = student.problem_copy(item)
-        responses = mark_drafts(student.worker, problem_copy, drafts, drafts.keys())
-        return {
-            f.id: _with_solution(student, problem_copy.variant, f.name, responses[f.name])
-            for f in fields
-        }
+        copy = student.problem_copy(item)
+        marked = mark_drafts(student.worker, copy, drafts, drafts.keys())
+        return {f.id: _with_solution(student, copy.variant, f.name, marked[f.name]) for f in fields}
     except EtudeError as error:  # one broken problem must not cost the rest of the exam
         return {field.id: Response(drafts[field.name], undecided(str(error))) for field in fields}
 
@@ -161,11 +158,9 @@ def as_pdf(student: PracticeStudent, id: str, solved: bool) -> bytes:
     session = exam(student, id)
     if solved and not session.marked:
         raise Closed("The solutions come once the exam is handed in.")
-    problem_copies = [student.problem_copy(item) for item in session.items]
-    slots = tuple(s for each in problem_copies for s in each.assigned.assignment.slots)
-    first = problem_copies[0].assigned
-    assignment = replace(first.assignment, title=session.title, slots=slots)
-    assigned = replace(
-        first, assignment=assignment, variants=tuple(each.variant for each in problem_copies)
-    )
+    copies = [student.problem_copy(item).assigned for item in session.items]
+    slots = tuple(slot for each in copies for slot in each.assignment.slots)
+    assignment = replace(copies[0].assignment, title=session.title, slots=slots)
+    variants = tuple(each.variants[0] for each in copies)
+    assigned = replace(copies[0], assignment=assignment, variants=variants)
     return exam_pdf(student.bank, assigned, solved=solved)

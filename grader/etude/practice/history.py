@@ -1,22 +1,26 @@
 """One student's practice history. Nothing here reaches another student's rows."""
 
+import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec import msgpack
 
-from etude.errors import Missing
+from etude.errors import EtudeError, Missing
 from etude.gradebook import work_sessions
-from etude.gradebook.database import Database
+from etude.gradebook.database import Database, DatabaseError, put
 from etude.gradebook.schema import practice_mistakes as mistakes
 from etude.gradebook.schema import practice_outcomes as outcomes
 from etude.gradebook.schema import practice_plans as plans
 from etude.gradebook.schema import practice_responses as responses
 from etude.gradebook.schema import practice_sessions as sessions
 from etude.gradebook.schema import work_sessions as work
+from etude.gradebook.store import Store
 from etude.gradebook.work_sessions import Purpose, WorkSession
 from etude.practice.records import Item, Mistake, PracticeSession, ProblemOutcome, Response
 
@@ -63,11 +67,11 @@ class History:
         with self.database.transaction() as db:
             for field, response in changed.items():
                 row = {"session": session.id, "field": field, "response": msgpack.encode(response)}
-                _put(db, responses, row)
+                put(db, responses, row)
             for outcome in results:
-                _put(db, outcomes, asdict(outcome))
+                put(db, outcomes, asdict(outcome))
             for mistake in made:
-                _put(db, mistakes, asdict(mistake))
+                put(db, mistakes, asdict(mistake))
             db.execute(sessions.update().where(sessions.c.session == session.id), {"marked": True})
 
     def outcomes(self) -> list[ProblemOutcome]:
@@ -103,7 +107,28 @@ def _session(db: sa.Connection, row: sa.Row[Any]) -> PracticeSession:
     return PracticeSession(session, row.title, row.topic, row.marked, items, drafts, found)
 
 
-def _put(db: sa.Connection, table: sa.Table, row: dict[str, Any]) -> None:
-    """Insert a row, in place of any that has the same primary key."""
-    db.execute(table.delete().where(*(key == row[key.name] for key in table.primary_key)))
-    db.execute(table.insert(), row)
+def open_database(path: Path) -> Store:
+    """The file has the same tables as a course's database, and leaves most of them empty."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    try:
+        # A home folder may be on a network drive, where WAL mode fails or corrupts the file.
+        _leave_wal_mode(path)
+        return Store(path, pooled=True, wal=False)
+    except (sqlite3.Error, DatabaseError) as error:
+        cause = getattr(error.__cause__, "orig", error)  # SQLite's own error
+        advice = (
+            "Stop any other `etude practice`. If this folder is full or cannot lock files, set "
+            "ETUDE_DATA to another."
+            if isinstance(cause, sqlite3.OperationalError)
+            else "Restore your practice history from a copy, or move the file away to start afresh."
+        )
+        raise EtudeError(f"{path}: {cause}. {advice}") from error
+
+
+def _leave_wal_mode(path: Path) -> None:
+    """Convert a history that is in WAL mode, with whatever is still in its `-wal` file."""
+    with closing(sqlite3.connect(path)) as db:
+        # With an exclusive lock, SQLite reads that file without shared memory.
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")
+        db.execute("PRAGMA journal_mode = DELETE")

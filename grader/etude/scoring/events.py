@@ -26,11 +26,12 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
     made_at: datetime | None = None
 
     words = ""  # a template for `in_words`, over the event's fields
+    subject_field = ""  # the field that holds its `subject`, if it has one
 
     @property
     def subject(self) -> str | int:
         """The part, attempt or the like that tells it from the student's others of its kind."""
-        return ""
+        return getattr(self, self.subject_field) if self.subject_field else ""
 
     def in_words(self, zone: tzinfo | None) -> str:
         fields = {name: _shown(value, zone) for name, value in structs.asdict(self).items()}
@@ -54,19 +55,13 @@ def _shown(value: object, zone: tzinfo | None) -> object:
 class _OnPart(Event, frozen=True):
     student: str
     variable: str
-
-    @property
-    def subject(self) -> str:
-        return self.variable
+    subject_field = "variable"
 
 
 class _OnAttempt(Event, frozen=True):
     student: str
     attempt: int  # its id
-
-    @property
-    def subject(self) -> int:
-        return self.attempt
+    subject_field = "attempt"
 
 
 # About the whole class.
@@ -116,30 +111,21 @@ class Void(Event, frozen=True, tag="void"):
     variable: str
     undo: bool = False
     words = "void {variable}"
-
-    @property
-    def subject(self) -> str:
-        return self.variable
+    subject_field = "variable"
 
 
 class Release(Event, frozen=True, tag="release"):
     what: Released
     undo: bool = False
     words = "{what}-released"
-
-    @property
-    def subject(self) -> str:
-        return self.what
+    subject_field = "what"
 
 
 class PracticeOffer(Event, frozen=True, tag="practice"):
     problem: str
     undo: bool = False
     words = "practice {problem}"
-
-    @property
-    def subject(self) -> str:
-        return self.problem
+    subject_field = "problem"
 
 
 # About one student.

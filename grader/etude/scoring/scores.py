@@ -71,6 +71,12 @@ def in_order(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     return ordered
 
 
+def team_attempts(
+    student: str, by_student: Mapping[str, Sequence[Attempt]], policy: Policy
+) -> list[Attempt]:
+    return [each for member in policy.team(student) for each in by_student.get(member, ())]
+
+
 def eligible_attempts(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
     """Return the attempts that can count."""
     kept = [each for each in attempts if not policy.is_withdrawn(each.student, each.id)]

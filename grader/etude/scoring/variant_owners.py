@@ -22,17 +22,13 @@ def variant_owner_for(
     own = [] if assignment.versions else [id for id in policy.team(student) if id in variant_owners]
     if not own and (version := policy.version(student)):
         return f"#{version}"
-    allowed = own or [
-        variant_owner for variant_owner in variant_owners if version_of(variant_owner)
-    ]
+    allowed = own or list(filter(version_of, variant_owners))
     if not allowed:
         raise NoVariant("No handout was built for this student, so there is no variant to mark.")
     if len(allowed) == 1:
         return allowed[0]
-    claimed = {
-        variant_owner for name, variant_owner, _ in handout_ids_in(texts) if name == assignment.id
-    }
-    matching = [variant_owner for variant_owner in allowed if variant_owner in claimed]
+    claimed = {owner for name, owner, _ in handout_ids_in(texts) if name == assignment.id}
+    matching = [owner for owner in allowed if owner in claimed]
     if own or len(matching) == 1:
         return (matching or own)[0]
     raise NoVariant("The file does not say which version it is.")

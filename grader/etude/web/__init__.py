@@ -1,1 +1,1 @@
-"""The pages. `local` serves practice to one student, and `hosted` serves it within a course."""
+"""The pages. `local` serves practice to one student, and `server` serves it within a course."""

@@ -13,8 +13,7 @@ from flask import Flask
 
 from etude.assignment.bank import ProblemBank
 from etude.practice.catalogue import Catalogue
-from etude.practice.database import open_database
-from etude.practice.history import History
+from etude.practice.history import History, open_database
 from etude.practice.student import PracticeStudent
 from etude.web.app import LARGEST_REQUEST, create_app, listen, serve
 from etude.web.local_auth import LocalAuth

@@ -22,16 +22,14 @@ def home() -> str:
     outcomes, schedule = student.history.outcomes(), student.schedule()
     # A new student's first page needs no problem to be imported.
     entries = list(student.catalogue.entries.values()) if outcomes or schedule.exam_date else []
-    strengths = {
-        topic: progress.trend(
-            topic, student.catalogue.on(topic), outcomes, [schedule.now]
-        ).strengths[0]
+    trends = (
+        progress.trend(topic, student.catalogue.on(topic), outcomes, [schedule.now])
         for topic in {outcome.topic for outcome in outcomes} & student.catalogue.topics.keys()
-    }
+    )
     return render_template(
         "home.html",
         topics=student.catalogue.topics,
-        strengths=strengths,
+        strengths={trend.topic: trend.strengths[0] for trend in trends},
         schedule=schedule,
         today=date.fromtimestamp(schedule.now),
         due=schedule.due(skill for entry in entries for skill in entry.skills),
@@ -88,16 +86,12 @@ def show_progress() -> str:
     exams.mark_finished(student)
     outcomes, catalogue = student.history.outcomes(), student.catalogue
     times = progress.timeline(outcomes, student.clock())
-    recurring_mistakes = progress.recurring_mistakes(student.history.mistakes(), outcomes)
+    mistakes = progress.recurring_mistakes(student.history.mistakes(), outcomes)
     return render_template(
         "progress.html",
         worked=len(outcomes),
         times=times,
         trends=[progress.trend(t, catalogue.on(t), outcomes, times) for t in catalogue.topics],
-        recurring_mistakes=[
-            recurring
-            for recurring in recurring_mistakes
-            if recurring.latest.problem in catalogue.entries
-        ],
+        recurring_mistakes=[each for each in mistakes if each.latest.problem in catalogue.entries],
         entries=catalogue.entries,
     )

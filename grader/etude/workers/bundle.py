@@ -31,7 +31,7 @@ from etude.roster import RosterIndex, Student
 from etude.scoring.events import Partners, VersionChoice, Void
 from etude.scoring.policy import Policy
 
-FORMAT = 3  # 1 had no records of what was handed out, and 2 had no typed events
+FORMAT = 3  # 1 had no records of what was handed out, and no typed events; 2 was never released
 Bundle = dict[str, bytes]
 # The other events, such as overrides and extensions, are students' records.
 _Bundled = Void | Partners | VersionChoice
@@ -51,7 +51,7 @@ class _Class(Struct, rename={"variant_owners": "holders"}):
     students: list[Student]
     variant_owners: list[str]
     events: list[_Bundled] = []
-    rulings: dict[str, list[dict[str, Any]]] = {}  # in place of `events`, up to format 2
+    rulings: dict[str, list[dict[str, Any]]] = {}  # in place of `events`, in format 1
 
 
 @dataclass(frozen=True)

@@ -48,10 +48,7 @@ def course_app(served: Server) -> Flask:
         app.register_blueprint(pages)
     app.context_processor(_about_the_course)
     app.jinja_env.filters |= {"when": _when, "for_input": _for_input}
-    app.jinja_env.globals |= {
-        "submitted": submitted,
-        "UPLOAD_MB": LARGEST_UPLOAD // 10**6,
-    }
+    app.jinja_env.globals |= {"submitted": submitted, "UPLOAD_MB": LARGEST_UPLOAD // 10**6}
     app.register_error_handler(Busy, lambda error: refusal(503, str(error)))
     app.register_error_handler(DatabaseError, _hide_database)
     app.register_error_handler(413, _too_large)

@@ -13,7 +13,6 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from etude.course import hand_ins, practice_offers
 from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker, worker_state
-from etude.course.variants import variant_owner_of
 from etude.errors import EtudeError
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.parallel.executors import cores
@@ -46,7 +45,7 @@ class Server:
         self._pages = _new_pool(course, cores() + 2)
         self._practice = _new_pool(course, cores() + MOST_SLOW, NICENESS)
         self._marking = _new_pool(course, cores() + MOST_SLOW, NICENESS)
-        self.marker = Marker(lambda: self.course, self._marking, variant_owner_of)
+        self.marker = Marker(lambda: self.course, self._marking)
         self._queues = {c: threading.Semaphore(MOST_WAITING) for c in (self._pages, self._practice)}
         self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._stopping = threading.Event()
@@ -62,14 +61,9 @@ class Server:
         with self._queueing(self._pages):
             return self._pages.call(work, *args, **kwargs)
 
-    def insist(
-        self, work: Callable[Concatenate[CourseFolder, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> T:
-        """As `ask`, for a hand-in, which is never turned away."""
-        return self._pages.call(work, *args, **kwargs)
-
     def typed_work(self, name: str, student: str, drafts: dict[str, str]) -> Submission:
-        return self.insist(student_pages.typed_work, name, student, drafts)
+        """Unlike `ask`, this never turns a request away, since it is for a hand-in."""
+        return self._pages.call(student_pages.typed_work, name, student, drafts)
 
     @contextmanager
     def _queueing(self, pool: SubprocessPool) -> Iterator[None]:

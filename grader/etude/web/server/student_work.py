@@ -18,9 +18,8 @@ LONGEST_SHOWN = 100_000
 def score_in(course: CourseFolder, access: Access, attempt: Attempt | None = None) -> StudentScore:
     """Return the score that counts, or else that of one attempt."""
     results = course.gradebook(access.name, access.team).results()
-    return score_of(
-        access.student, [attempt] if attempt else access.attempts, results, access.policy
-    )
+    attempts = [attempt] if attempt else access.attempts
+    return score_of(access.student, attempts, results, access.policy)
 
 
 def view_of(course: CourseFolder, name: str, score: StudentScore, level: Level) -> FeedbackView:
