@@ -4,8 +4,8 @@ import html
 import re
 
 import pytest
-from test_review import DOUBTFUL, HALF
 
+from course.test_review import DOUBTFUL, HALF
 from support import make_course, notebook
 from web.serving import site_of
 
