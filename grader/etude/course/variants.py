@@ -224,6 +224,5 @@ def assignment_of(course: CourseFolder, name: str, student: str) -> StudentAssig
     course.cached_context(name)  # before the variants are read, since it completes older ones
     store, variant_owner = course.store, variant_owner_of(course, name, student)
     stored_variants = store.variants(name, [variant_owner])[variant_owner]
-    return course.cached_context(name, stored_variants).for_student(
-        store.students([student])[0], stored_variants, variant_owner
-    )
+    context = course.cached_context(name, stored_variants)
+    return context.for_student(store.students([student])[0], stored_variants, variant_owner)

@@ -1,23 +1,13 @@
 """An exercise's page, and what the page's JavaScript asks of a part in an exercise or exam."""
 
-from io import BytesIO
-
-from flask import (
-    Blueprint,
-    get_template_attribute,
-    redirect,
-    render_template,
-    request,
-    send_file,
-    url_for,
-)
+from flask import Blueprint, get_template_attribute, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from etude.practice import exercises
 from etude.practice.feedback import practice_feedback
 from etude.practice.records import PracticeSession
 from etude.practice.student import mark_own, public_file, read, save_draft
-from etude.web.context import current_student
+from etude.web.context import current_student, download
 from etude.web.drafts import Reply, add_draft_routes
 
 pages = Blueprint("exercises", __name__)
@@ -51,8 +41,7 @@ def exercise(id: str) -> Response | str:
 
 @pages.get("/sessions/<id>/files/<problem>/<name>")
 def file(id: str, problem: str, name: str) -> Response:
-    content = BytesIO(public_file(current_student(), id, problem, name))
-    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
+    return download(name, public_file(current_student(), id, problem, name))
 
 
 @pages.post(f"{PART}/check")

@@ -18,9 +18,10 @@ from etude.problem.part import Answer
 from etude.render.handout import Format
 from etude.scoring.scores import StudentScore
 from etude.submissions.intake import Submission
+from etude.web.context import download
 from etude.web.drafts import Reply, add_draft_routes
 from etude.web.server import student_pages, student_work
-from etude.web.server.context import download, person, server, text
+from etude.web.server.context import person, server, text
 from etude.web.server.state import Busy
 
 P = ParamSpec("P")

@@ -1,10 +1,8 @@
 """What the course's pages need of the request."""
 
 import math
-from io import BytesIO
 
-from flask import current_app, g, request, send_file
-from werkzeug import Response
+from flask import current_app, g, request
 from werkzeug.routing import BaseConverter
 
 from etude.errors import EtudeError
@@ -49,9 +47,3 @@ def amount(name: str) -> float | None:
     if not 0 <= value <= 1e6:
         raise EtudeError(f"Give the {name} as a number, from 0 up.")
     return value
-
-
-def download(name: str, content: bytes) -> Response:
-    """Send a file that no browser will show as a page."""
-    name = "".join(filter(str.isprintable, name)) or "file"
-    return send_file(BytesIO(content), "application/octet-stream", True, name)

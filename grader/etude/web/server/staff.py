@@ -13,8 +13,9 @@ from etude.course.staff_actions import COURSE_WIDE
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.roster import file_name
+from etude.web.context import download
 from etude.web.server import review_page, student_pages, student_work
-from etude.web.server.context import download, server
+from etude.web.server.context import server
 from etude.web.server.staff_calls import exported, homework
 
 pages = Blueprint("staff", __name__, url_prefix="/staff")
