@@ -11,7 +11,7 @@ from etude.web.context import current_student, download
 from etude.web.drafts import Reply, add_draft_routes
 
 pages = Blueprint("exercises", __name__)
-# A browser keeps unsent drafts under this URL, so they would be lost if it changed.
+# A browser keeps unsent drafts under a key made from this URL: see static/saving.js.
 PART = "/sessions/<id>/parts/<field>"
 add_draft_routes(
     pages,

@@ -20,8 +20,10 @@ function announce() {
 }
 
 export function draftSaver(url, current) {
+  // Browsers may hold drafts from version 0.1, so the key keeps that version's address.
+  const address = url.replace(/^(\/practice)?\/sessions\//, "$1/sittings/");
   // Students who share a computer have the same addresses.
-  const key = (document.body.dataset.person ?? "") + url;
+  const key = (document.body.dataset.person ?? "") + address;
   let timer = null;
   let queue = Promise.resolve();
 
