@@ -114,5 +114,5 @@ def test_the_page_does_not_show_which_attempt_is_best(course):
     for k in (3, 9, 27, 81, 1):
         write(course, {"in/ann/hw.py": f"choosing_k_best = {k}"})
         points = grade(course, "hw", "in")["ann"]["points"]
-        assert f"You wrote{k}\n" in feedback_text(course, "hw", "ann")
+        assert f"You wrote{k}Read as" in feedback_text(course, "hw", "ann")
     assert points == 2

@@ -20,7 +20,6 @@ from etude.grading.results import Result
 from etude.problem import Part, Variant
 from etude.render.markup import math_font
 from etude.roster import NOBODY, RosterIndex
-from etude.sandbox import Sandbox, SandboxError
 from etude.scoring.policy import Policy
 from etude.scoring.scores import Attempt, StudentScore
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
@@ -140,14 +139,6 @@ class ClassState:
         self.context.for_student(NOBODY, next(iter(self.variants_by_owner.values())))
         if pages > FEW:
             math_font()
-
-    def require_sandbox(self, options: RunOptions) -> None:
-        """Refuse at the start, rather than send every student to review."""
-        try:
-            with Sandbox(self.context.assignment.limits, confined=options.confined) as probe:
-                probe.start()
-        except SandboxError as error:
-            raise EtudeError(str(error)) from error
 
 
 def open_class(course: CourseFolder, name: str, feedback: Level | None = None) -> ClassState:

@@ -91,8 +91,6 @@ def _grade_stored(
             counting = eligible_attempts(own, state.policy) if students is not None else own
             if wanted := [each for each in own if each in counting or each.id not in graded]:
                 work[state.policy.team(student)[0]] = wanted
-    if not options.scheduler:
-        state.require_sandbox(options)
     changed: list[tuple[Result, Result]] = []
     texts: FeedbackByStudent = {}
     results: dict[int, Result] = {}

@@ -105,7 +105,7 @@ def _check(entry: ManifestPart, answers: Answers) -> Finding:
         return Finding(entry.variable, "ok", f"filled in: {code_text.abridged(answer)}")
     try:
         return Finding(entry.variable, "ok", f"read as {kind.read(answer, entry.form).plain}")
-    except Unreadable as cause:
+    except (Unreadable, ValueError) as cause:  # such as an integer too long to print
         return Finding(entry.variable, "unreadable", str(cause))
 
 

@@ -34,7 +34,7 @@ class _Marked(Struct, frozen=True):
     # The key, a named mistake or a recomputed key; None if the answer is none of these.
     value: Any = None
     # The student's own wrong answer, where `value` is None.
-    slip: Any = None
+    wrong: Any = None
     # A right answer as the student rounded it, with which they may have carried on.
     rounded: Any = None
     factor: float = 1.0
@@ -90,7 +90,7 @@ def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
     mark = part.compare(answer, part.key)
     if mark.verdict == "correct":
         return _Marked(mark, part.key, rounded=part.rounded(answer, part.key), on_track=True)
-    own = _Marked(mark, slip=answer, factor=AFTER_A_SLIP)
+    own = _Marked(mark, wrong=answer, factor=AFTER_A_SLIP)
     if mark.credit is None:
         return own
     for name, value in part.mistakes.items():
@@ -111,7 +111,7 @@ def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
     waiting = next((each for each in followed if each.mark.credit is None), None)
     # An open question matters only if its outcome could raise the mark.
     if waiting and waiting.factor > (best.mark.credit or 0):
-        return _Marked(waiting.mark, slip=answer, factor=AFTER_A_SLIP)
+        return _Marked(waiting.mark, wrong=answer, factor=AFTER_A_SLIP)
     return best
 
 
@@ -127,12 +127,12 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
         return None
     if any(each.mark.credit is None for each in earlier):
         return _Marked(undecided("This part follows one that has no mark yet."))
-    if any(each.value is None and each.slip is None for each in earlier):
+    if any(each.value is None and each.wrong is None for each in earlier):
         return None
 
     def recompute() -> tuple[Any, Mark] | None:
         values = [
-            source.carry(each.slip, part) if each.value is None else each.value
+            source.carry(each.wrong, part) if each.value is None else each.value
             for source, each in zip(route.earlier, earlier, strict=True)
         ]
         if any(value is None for value in values):
@@ -141,7 +141,7 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
             key = part.as_key(route.derive(*values))
         except (NoAnswer, Redraw, ZeroDivisionError):
             return None
-        usable = part.makes_sense(key) and (factor == 1 or part.admits(key))
+        usable = part.makes_sense(key) and (factor == 1 or part.is_worth_asking(key))
         return (key, part.compare(answer, key)) if usable else None
 
     factor = min(each.factor for each in earlier)
@@ -163,7 +163,7 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
     hint += "." if factor == 1 else ", whose error costs half of this part."
     result = earned(mark.credit * factor, hint, slip="follow-through")
     if mark.verdict != "correct":
-        return _Marked(result, slip=answer, factor=AFTER_A_SLIP)
+        return _Marked(result, wrong=answer, factor=AFTER_A_SLIP)
     return _Marked(result, key, rounded=part.rounded(answer, key), factor=factor, trusted=trusted)
 
 
@@ -178,6 +178,6 @@ def _apply(decision: ManualGrade, marked: _Marked, part: Part) -> _Marked:
     decided = replace(
         decided, typed=mark.typed, tex=mark.tex, attachments=mark.attachments, by_staff=True
     )
-    if decision.credit >= 1 and marked.value is None and marked.slip is None:
+    if decision.credit >= 1 and marked.value is None and marked.wrong is None:
         return _Marked(decided, part.key, on_track=True)
     return replace(marked, mark=decided)

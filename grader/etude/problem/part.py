@@ -111,7 +111,7 @@ class Part(ABC):
     rubric: Mapping[str, float] = {}  # the points for each thing that a person looks for
     places: int | None = None  # the decimal places that are asked for
     why_missing: str | None = None  # set if today's files no longer give a handed-out part
-    guessable_is_declared = False
+    guessable_is_declared = False  # by the author, so the audit need not ask
     # Whether a verdict would let a student who can resubmit find the key by elimination.
     guessable: bool = False
 
@@ -263,7 +263,7 @@ class Part(ABC):
         """Say whether a recomputed key lies in this part's domain, as a probability must."""
         return True
 
-    def admits(self, recomputed: Any) -> bool:
+    def is_worth_asking(self, recomputed: Any) -> bool:
         """Say whether a key recomputed from a slip still makes a real question."""
         return True
 

@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from etude.assignment.student_assignment import AssignmentContext
+from etude.errors import EtudeError
 from etude.grading.grader import Grader, open_grader
 from etude.parallel import TASKS_PER_PROCESS, local_executor
 from etude.parallel.executors import Executor
+from etude.sandbox import SandboxError
 from etude.workers.bundle import bundle_context
 from etude.workers.cluster import DaskExecutor
 from etude.workers.tasks import Task, TaskResult, grade_task, save_pages
@@ -39,8 +41,18 @@ def grade_tasks(
     # A worker on this machine writes them itself, which saves sending them back.
     function = grade_task if options.scheduler else partial(_grade_and_save, pages)
     with open_executor(context, options, count) as executor:
+        if not options.scheduler:  # a cluster's workers each do so as they start
+            executor.submit(_require_sandbox).result()
         for result in executor.imap(function, tasks):
             yield save_pages(result, pages)
+
+
+def _require_sandbox(grader: Grader) -> None:
+    """Refuse at the start, rather than send every student to review."""
+    try:
+        grader.sandbox.start()
+    except SandboxError as error:
+        raise EtudeError(str(error)) from error
 
 
 def _grade_and_save(pages: Path, grader: Grader, task: Task) -> TaskResult:

@@ -162,9 +162,9 @@ class Formula(Part):
         if _shape(value) != _shape(self.key) or self.is_trivial(value):
             return None
         # A number or a choice shows no symbols, so what it depends on is checked here.
-        return value if isinstance(into, Formula) or self.admits(value) else None
+        return value if isinstance(into, Formula) or self.is_worth_asking(value) else None
 
-    def admits(self, recomputed: Any) -> bool:
+    def is_worth_asking(self, recomputed: Any) -> bool:
         return _shape(recomputed) == _shape(self.key) and (
             self._depends_on(recomputed) == self._depends_on(self.key)
         )
