@@ -1,5 +1,6 @@
 """Judging float32 and float16 answers at their own precision."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
@@ -33,15 +34,19 @@ def precision_of(value: Any) -> Narrow | None:
     if isinstance(value, Float32) or dtype == np.float32:
         return np.float32
     if isinstance(value, float) or (dtype is not None and dtype == np.float64):
-        return np.float32 if _was_float32(np.ravel(value)) else None
+        return np.float32 if _was_float32(value) else None
     return None
 
 
-def _was_float32(values: Floats) -> bool:
+def _was_float32(value: Any) -> bool:
     """Recognise what `float()`, `item()` or `tolist()` made of float32 values.
 
     A float32 holds them exactly, and they have more digits than anyone would round to.
     """
+    first = value if isinstance(value, float) else next(value.flat, 0.0)
+    if math.frexp(first)[0] * 2**24 % 1:  # it needs over 24 bits: the usual case, decided quickly
+        return False
+    values = np.ravel(value)
     with np.errstate(over="ignore"):
         if not (values.astype(np.float32) == values).all():
             return False
