@@ -60,10 +60,12 @@ def graded(tmp_path_factory):
     return folder / "course", unpack("graded-1", folder)
 
 
+@pytest.mark.slow
 def test_stored_totals_are_read_without_grading(graded):
     assert_same_totals(*graded)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["warmup", *HOMEWORK, "midterm-review", "practice-midterm", "example", "essay"]
 )
@@ -72,6 +74,7 @@ def test_stored_work_gets_the_same_marks(graded, name):
     assert_regrades_the_same(course, name, expected)
 
 
+@pytest.mark.slow
 def test_an_attached_image_and_the_history_are_kept(graded):
     course, _ = graded
     site = Site(course)
@@ -81,6 +84,7 @@ def test_an_attached_image_and_the_history_are_kept(graded):
     assert "Oral exam" in etude(course, "history", "homework-4", "ben").out
 
 
+@pytest.mark.slow
 def test_old_handouts_can_be_checked_and_handed_in(tmp_path):
     unpack("graded-1", tmp_path)
     course = tmp_path / "course"

@@ -142,6 +142,7 @@ def test_an_edit_changes_no_handout_and_no_mark_and_is_reported(course, edits, m
     assert "It is " in feedback_text(course, "hw", "cat")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edits", "missing", "cause"),
     [
@@ -237,6 +238,7 @@ def test_a_built_in_solution_does_not_stand_in_for_a_deleted_private_one(course)
     assert totals(grade(course, "hw", None)) == [("review", None)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gone", [[PROBLEM, SOLUTION, WORDS], [WORDS], [HW], [HW, PROBLEM]])
 def test_stored_marks_stay_readable_when_files_are_gone(course, gone):
     for file in gone:
@@ -253,6 +255,7 @@ def test_stored_marks_stay_readable_when_files_are_gone(course, gone):
     assert grade(course, "hw", None)["ann"]["points"] == 9
 
 
+@pytest.mark.slow
 def test_the_server_carries_on_without_the_files(course):
     etude(course, "open", "hw")
     for file in (HW, PROBLEM, WORDS):
@@ -270,6 +273,7 @@ def test_the_server_carries_on_without_the_files(course):
         assert "Week 1" in staff.read("/staff/hw")
 
 
+@pytest.mark.slow
 def test_a_pytest_file_is_marked_on_the_tests_that_were_handed_out(course):
     tests, solution = "assignments/own/test_triple.py", "solutions/own/triple.py"
     source = "".join(
@@ -301,6 +305,7 @@ def test_a_pytest_file_is_marked_on_the_tests_that_were_handed_out(course):
     }
 
 
+@pytest.mark.slow
 def test_pytest_gives_the_same_marks(course):
     edit(course, ADD_PART, (PROBLEM, '"pick": pick, ', ""))
     command = [sys.executable, "-m", "pytest", "--grade", "hw=solved/hw", "-q"]

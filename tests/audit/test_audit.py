@@ -112,12 +112,14 @@ def reports(course):
     return {each["id"].replace("-", "_"): each for each in report["problems"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", BROKEN)
 def test_each_check_can_fail(reports, name):
     faults = [fault for fault in reports[name]["faults"] if fault["check"] == BROKEN[name][0]]
     assert faults and faults[0]["cause"] and isinstance(faults[0]["seed"], int), reports[name]
 
 
+@pytest.mark.slow
 def test_a_sound_problem_passes_and_survivors_are_listed(reports):
     assert (
         reports["sound"]["faults"] == []
@@ -126,6 +128,7 @@ def test_a_sound_problem_passes_and_survivors_are_listed(reports):
     assert any("values / factor" in each for each in reports["weak_inputs"]["survivors"])
 
 
+@pytest.mark.slow
 def test_zeros_of_the_right_shape_are_tried(reports):
     causes = [fault["cause"] for fault in reports["shape_suffices"]["faults"]]
     assert "Code that returns all 0s, in the right shape, earns marks in `part`." in causes

@@ -131,6 +131,7 @@ def test_students_who_lost_parts_to_our_environment_share_a_case(course):
     assert points(course) == {"cat": 4, "dan": 4}
 
 
+@pytest.mark.slow
 def test_the_code_behind_a_test_can_be_corrected(tmp_path):
     files = documented_files("writing-problems.md")
     files = {name: text for name, text in files.items() if "ridge_model" in name}

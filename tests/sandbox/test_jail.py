@@ -60,6 +60,7 @@ def test_right_work_runs_in_the_jail_whatever_the_modes(tmp_path):
     assert json.loads(done.stdout) == [65534, 13, failures]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("call", "error", "reason"),
     [

@@ -13,6 +13,7 @@ def science():
         yield sandbox
 
 
+@pytest.mark.slow
 def test_allowed_packages_and_their_dependencies_work(load, science):
     session = load(
         "import pandas as pd, scipy.stats, scipy.integrate",

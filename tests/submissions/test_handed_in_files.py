@@ -241,6 +241,7 @@ def answered(tmp_path_factory):
     return grade(course, "two", "in")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(len(ANSWERS)))
 def test_answers_are_read_as_students_type_them(answered, number):
     variable, _, verdict = ANSWERS[number]

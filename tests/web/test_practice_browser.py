@@ -61,6 +61,7 @@ def current(page, student):
     return Work(student, page.url.rpartition("/")[2])
 
 
+@pytest.mark.slow
 def test_from_a_topic_to_a_mistake_and_back_to_practise_it(page, student):
     page.get_by_role("link", name="on Estimation").click()
     press(page, "Maximum likelihood for a Poisson rate")

@@ -14,8 +14,7 @@ from web.serving import grades, printed_links, server, small_course
 def check(page):
     page.wait_for_load_state()
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-    if page.evaluate("'axe' in window"):
-        assert serious_findings(page) == [], page.url
+    assert serious_findings(page) == [], page.url
 
 
 def follow(page, name):
@@ -75,8 +74,8 @@ def review_by_keyboard(page):
     follow(page, "hw")
 
 
-@pytest.mark.parametrize("with_axe", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path, with_axe):
+@pytest.mark.slow
+def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path):
     root = small_course(tmp_path, ["ann", "bob"])
     phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}
     with (
@@ -86,7 +85,7 @@ def test_from_opening_an_assignment_to_exporting_its_grades(tmp_path, with_axe):
         tab(browser, **phone) as ann,
         tab(browser) as bob,
     ):
-        for page in (staff, ann, bob) if with_axe else ():
+        for page in (staff, ann, bob):
             page.add_init_script(AXE_SCRIPT)
         sign_in(staff, etude(root, "links", "--staff", "Prof", "--json").json["staff"][0]["link"])
         follow(staff, "hw")
