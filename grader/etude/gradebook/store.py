@@ -19,7 +19,7 @@ from etude.problem.part import Cases
 from etude.problem.records import ProblemRecord
 from etude.roster import Student
 
-REVISION = "0004"
+REVISION = "0002"
 
 
 class Store(Database):

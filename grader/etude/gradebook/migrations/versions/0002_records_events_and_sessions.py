@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from alembic import op
 from msgspec import msgpack
 
-revision = "0004"  # 0002 and 0003 were never released, and their numbers are not used again
+revision = "0002"
 down_revision = "0001"
 
 Fields = dict[str, Any]
