@@ -1,4 +1,4 @@
-"""Backing up a course whose folders hold links."""
+"""Backing up a course whose problems lie partly outside its three folders."""
 
 import shutil
 import zipfile
@@ -39,6 +39,22 @@ def test_linked_folders_and_files_are_restored_without_their_originals(tmp_path)
     assert grade(restored, "hw", None)["ann"]["points"] == 5
     assert (restored / "solutions/examples/data/deep/table.csv").read_text() == "1,2"
     assert (restored / "assignments/current/up").resolve() == restored / "assignments"
+
+
+def test_helpers_outside_the_three_folders_are_restored_and_other_files_are_not(tmp_path):
+    problem = "from etude.problem import Number, problem\nfrom ...lib.sizes import SIZE\n"
+    problem += "@problem(lambda rng: {})\ndef size():\n    return {'value': Number(SIZE)}"
+    files = {
+        "assignments/own/size.py": problem,
+        "templates/own/size.md": "{% block value %}How large?{% endblock %}",
+        "lib/sizes.py": "from ..base import BASE\nSIZE = BASE + 1",
+        "base.py": "BASE = 4320",
+        "unrelated.py": "",
+    }
+    etude(make_course(tmp_path / "course", files=files), "backup", tmp_path / "backup.zip")
+    etude(tmp_path, "restore", "backup.zip", "restored")
+    assert "4321" in etude(tmp_path / "restored", "show", "size", "--solution").out
+    assert not (tmp_path / "restored/unrelated.py").exists()
 
 
 def test_a_link_that_leaves_the_course_is_not_restored(tmp_path):

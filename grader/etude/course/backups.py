@@ -17,6 +17,7 @@ from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.gradebook import in_utc
 from etude.gradebook.store import Store
 from etude.submissions.intake import ZIP_FAULTS
+from etude.workers.used_files import used_files
 
 FORMAT = b"etude backup 1"
 DATABASE = ".etude/course.db"
@@ -65,7 +66,7 @@ def back_up(course: CourseFolder, file: AnyPath) -> list[str]:
     if target.exists():
         raise EtudeError(f"{target} exists already. Give the backup a new name.")
     contents = _Contents(course.root)
-    for name in (*_SAVED, *_FOLDERS):
+    for name in (*_SAVED, *_FOLDERS, *_helpers_elsewhere(course)):
         contents.add(course.root / name)
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent) as scratch:
@@ -83,6 +84,16 @@ def back_up(course: CourseFolder, file: AnyPath) -> list[str]:
                 archive.writestr(entry, Path(os.path.relpath(folder, path.parent)).as_posix())
         draft.replace(target)
     return contents.warnings
+
+
+def _helpers_elsewhere(course: CourseFolder) -> list[str]:
+    """Return the files outside the three folders that the course's problems use."""
+    try:
+        own = list(filter(course.is_own, course.bank.problem_files))
+    except EtudeError:  # two problems share a name, which must not stop a backup
+        return []
+    outside = (name for name in used_files(course.bank, own) if name.split("/")[0] not in _FOLDERS)
+    return [name for name in outside if (course.root / name).is_file()]
 
 
 def restore(backup: Path, folder: Path) -> CourseFolder:
