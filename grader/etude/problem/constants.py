@@ -1,6 +1,7 @@
 """Recognising code that ignores the values of its input, and so is right only by luck."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from etude.problem.precision import numeric
 
 # Arrays that need nothing but a shape.
 _FROM_SHAPE: list[Callable[[tuple[int, ...]], Any]] = [
-    lambda shape: 1 / np.prod(shape),
+    lambda shape: 1 / math.prod(shape),
     lambda shape: 1 / shape[0],
     lambda shape: 1 / shape[-1],
     lambda shape: np.arange(shape[-1]),
@@ -40,13 +41,18 @@ def are_constant(values: Sequence[Any]) -> bool:
         if all((each == arrays[0].flat[0]).all() for each in arrays):
             return True
         for make in _FROM_SHAPE:
-            if all(each.ndim and np.allclose(each, make(each.shape), atol=0) for each in arrays):
+            if all(each.ndim and _is_near(each, make(each.shape)) for each in arrays):
                 return True
     if not all(isinstance(each, list | tuple | np.ndarray) for each in values):
         return False
     if len(set(map(len, values))) == 1 and all(map(are_constant, zip(*values, strict=True))):
         return True
     return are_constant([member for each in values for member in each])
+
+
+def _is_near(array: Any, wanted: Any) -> bool:
+    """Like `np.allclose`, which is slow, and would be called five times for each wrong function."""
+    return bool((abs(array - wanted) <= 1e-5 * abs(wanted)).all())
 
 
 def filled(value: Any, fill: int) -> Any:
