@@ -26,6 +26,7 @@ from etude.problem import Files, Problem, Variant
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the built-in course inside the package; a checkout has it at its top.
 BUILT_IN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent.parent
+AUTHOR_FOLDERS = ("assignments", "solutions", "templates")
 LARGEST_FILE = 100_000_000
 _package_numbers = count()
 
@@ -172,7 +173,7 @@ class ProblemBank:
         except EtudeError:
             raise
         except Exception as error:
-            folders = [root / top for root in self.roots for top in _AUTHOR_FOLDERS]
+            folders = [root / top for root in self.roots for top in AUTHOR_FOLDERS]
             places = [
                 f"{frame.filename}, line {frame.lineno}"
                 for frame in traceback.extract_tb(error.__traceback__)
@@ -180,9 +181,6 @@ class ProblemBank:
             ]
             place = places[-1] if places else self.find(str(self.problem_files.get(name)))
             raise EtudeError(f"{place}: {type(error).__name__}: {error}") from error
-
-
-_AUTHOR_FOLDERS = ("assignments", "solutions", "templates")
 
 
 def _unload(package: str) -> None:

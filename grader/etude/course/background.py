@@ -18,12 +18,12 @@ from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.jobs import Job
-from etude.grading.results import Flag, Result
+from etude.grading.results import Result
 from etude.parallel.executors import cores
 from etude.parallel.subprocesses import SubprocessPool
 from etude.scoring.scores import eligible_attempts
 from etude.workers.state import WorkerState
-from etude.workers.tasks import Task, grade_task
+from etude.workers.tasks import Task, flagged, grade_task
 
 _log = logging.getLogger(__name__)
 # A job that has taken this many seconds is probably a loop, and another starts beside it.
@@ -121,9 +121,9 @@ class Marker:
             return jobs.note_failure(self._store, job)
         gradebook = self._course().gradebook(job.assignment, [job.student])
         graded = gradebook.graded()
-        flagged = {
-            each.id: Result(job.student, flag=Flag(FAILED, each.digest))
+        failed = {
+            each.id: flagged(each, FAILED)
             for each in gradebook.all_attempts()
             if each.id not in graded
         }
-        return jobs.finish(self._store, job, flagged)
+        return jobs.finish(self._store, job, failed)

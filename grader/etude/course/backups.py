@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
 
+from etude.assignment.bank import AUTHOR_FOLDERS
 from etude.errors import EtudeError
 from etude.files import AnyPath
 from etude.gradebook import schema
@@ -22,7 +23,6 @@ from etude.workers.used_files import used_files
 FORMAT = b"etude backup 1"
 DATABASE = ".etude/course.db"
 _SAVED = ("course.toml", ".gitignore", ".etude/secret")
-_FOLDERS = ("assignments", "solutions", "templates")
 _TABLES = [table for table in schema.metadata.sorted_tables if table is not schema.owner]
 
 
@@ -54,7 +54,7 @@ class _Contents:
                     self.add(child, (*parents, real))
 
     def _saved_as(self, real: Path) -> Path | None:
-        for folder in (self.root / name for name in _FOLDERS):
+        for folder in (self.root / name for name in AUTHOR_FOLDERS):
             if folder.is_dir() and real.is_relative_to(folder.resolve()):
                 return folder / real.relative_to(folder.resolve())
         return None
@@ -66,7 +66,7 @@ def back_up(course: CourseFolder, file: AnyPath) -> list[str]:
     if target.exists():
         raise EtudeError(f"{target} exists already. Give the backup a new name.")
     contents = _Contents(course.root)
-    for name in (*_SAVED, *_FOLDERS, *_helpers_elsewhere(course)):
+    for name in (*_SAVED, *AUTHOR_FOLDERS, *_helpers_elsewhere(course)):
         contents.add(course.root / name)
     target.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=target.parent) as scratch:
@@ -92,7 +92,9 @@ def _helpers_elsewhere(course: CourseFolder) -> list[str]:
         own = list(filter(course.is_own, course.bank.problem_files))
     except EtudeError:  # two problems share a name, which must not stop a backup
         return []
-    outside = (name for name in used_files(course.bank, own) if name.split("/")[0] not in _FOLDERS)
+    outside = (
+        name for name in used_files(course.bank, own) if name.split("/")[0] not in AUTHOR_FOLDERS
+    )
     return [name for name in outside if (course.root / name).is_file()]
 
 

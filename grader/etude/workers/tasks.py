@@ -57,12 +57,13 @@ def grade_task(grader: Grader, task: Task) -> TaskResult:
         # Our fault or an author's. It must neither stop the class nor cost the student.
         cause = f"Grading failed, through no fault of the student: {type(error).__name__}."
         logging.getLogger(__name__).error("%s: %s", task.team[0].id, error)
-        return TaskResult({each.attempt.id: _flagged(each, cause) for each in task.attempts})
+        return TaskResult({each.attempt.id: flagged(each.attempt, cause) for each in task.attempts})
     return with_feedback(task, grader.context, results) if task.with_pages else TaskResult(results)
 
 
-def _flagged(work: AttemptToGrade, cause: str) -> Result:
-    return Result(work.attempt.student, flag=Flag(cause, work.attempt.digest))
+def flagged(attempt: Attempt, cause: str) -> Result:
+    """Return a result with no marks, which sends the attempt to a person."""
+    return Result(attempt.student, flag=Flag(cause, attempt.digest))
 
 
 def _grade(grader: Grader, task: Task) -> dict[int, Result]:
@@ -70,7 +71,7 @@ def _grade(grader: Grader, task: Task) -> dict[int, Result]:
     graded: dict[tuple[str, str], Result] = {}
     for work in task.attempts:
         if work.stored_variants is None:
-            results[work.attempt.id] = _flagged(work, work.doubt)
+            results[work.attempt.id] = flagged(work.attempt, work.doubt)
             continue
         # Partners each have a copy of what they handed in together, which is graded once.
         key = work.attempt.digest, work.variant_owner

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from etude.assignment.bank import AUTHOR_FOLDERS
 from etude.course import hand_ins, practice_offers
 from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker, worker_state
 from etude.errors import EtudeError
@@ -147,7 +148,7 @@ def _new_pool(course: CourseFolder, most: int, niceness: int = 0) -> SubprocessP
 
 
 def _files_of(root: Path) -> dict[Path, int]:
-    authored = (root.glob(f"{top}/**/*.*") for top in ("assignments", "solutions", "templates"))
+    authored = (root.glob(f"{top}/**/*.*") for top in AUTHOR_FOLDERS)
     times = {}
     for path in (root / "course.toml", *(path for folder in authored for path in folder)):
         if not path.name.startswith(".") and path.suffix != ".pyc":
