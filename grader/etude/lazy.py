@@ -22,10 +22,17 @@ def exports_of(package: str) -> Callable[[str], Any]:
     return export
 
 
+def modules_for(module: str) -> dict[str, object]:
+    """Return stand-ins for the modules that a file imports under `if TYPE_CHECKING`."""
+    return {name: _Module(f"{package}.{name}") for name, package in _origins(module).items()}
+
+
 @cache
-def _origins(package: str) -> dict[str, str]:
-    tree = ast.parse(inspect.getsource(sys.modules[package]))
-    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+def _origins(module: str) -> dict[str, str]:
+    """Return where each name that is imported under an `if` comes from."""
+    tree = ast.parse(inspect.getsource(sys.modules[module]))
+    guarded = (line for node in tree.body if isinstance(node, ast.If) for line in node.body)
+    imports = (line for line in guarded if isinstance(line, ast.ImportFrom))
     return {a.name: "." * each.level + (each.module or "") for each in imports for a in each.names}
 
 

@@ -11,8 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from etude.errors import EtudeError
 
 LARGEST_TABLE = 20_000_000
@@ -98,6 +96,8 @@ def _candidates(path: Path) -> Iterator[tuple[str, NumberedRows]]:
     if zipfile.is_zipfile(path):
         yield from (("", iter(rows)) for rows in _sheets(path))
         return
+    from charset_normalizer import from_bytes  # slow to import
+
     match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise EtudeError(f"{path} is not a text file. Save it as CSV in UTF-8, or as .xlsx.")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import etude
-from etude import formula, problem
+from etude import formula, problem, sandbox
 
 
 def imported_by(code):
@@ -28,7 +28,12 @@ def test_the_gradebook_and_reading_an_answer_need_no_sympy(code):
     assert "sympy" not in imported_by(code)
 
 
-@pytest.mark.parametrize("package", [etude, formula, problem])
+def test_a_policy_and_an_export_need_neither_numpy_nor_the_problems():
+    code = "from etude.course.api import CourseAssignment as A; A.policy, A.write_export"
+    assert {"numpy", "jinja2", "etude.problem.part"}.isdisjoint(imported_by(code))
+
+
+@pytest.mark.parametrize("package", [etude, formula, problem, sandbox])
 def test_every_exported_name_can_be_imported(package):
     assert all(getattr(package, name) is not None for name in package.__all__)
     assert not hasattr(package, "no_such_name")

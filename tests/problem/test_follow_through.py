@@ -8,7 +8,7 @@ from bank_support import marks, with_params
 from etude import judge
 from etude.derive import real
 from etude.problem import DrawnValues, Files, Formula, Number, mark_variant, marking, problem
-from etude.problem.marking import ManualGrade
+from etude.problem.marks import ManualGrade
 from etude.sandbox import pack
 
 COUNTS = np.array([3, 5, 4, 6, 2])

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from etude.problem import Function
-from etude.problem.part import Cases
 from etude.problem.parts.function import Runs
+from etude.problem.records import Cases
 from etude.sandbox import Outcome, pack
 
 CASES = Cases((), tuple(pack((["c", "a", "b", "a"], [k, 9, 1, 2 * k])) for k in (2, 3, 4)))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from etude.problem import Function, edge
-from etude.problem.part import Cases
 from etude.problem.parts.function import Runs
+from etude.problem.records import Cases
 from etude.sandbox import Outcome
 
 

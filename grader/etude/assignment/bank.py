@@ -1,5 +1,7 @@
 """The problem bank: a course's own problems, solutions and templates, and the built-in ones."""
 
+from __future__ import annotations
+
 import inspect
 import os
 import re
@@ -12,21 +14,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from etude.assignment.definition import Assignment, larger_limits, load_assignment
 from etude.assignment.imported.trees import LARGEST_FILE, read_tree
 from etude.assignment.modules import import_file, new_package, unload
-from etude.assignment.pytest_files import problem_from_tests
 from etude.errors import EtudeError, located, suggestion
 from etude.files import CLUTTER
-from etude.problem import Files, Problem, Source, Variant
-from etude.problem.homework import Homework
-from etude.problem.source import files_to_store
-from etude.problem.variant import NO_NEEDS
-from etude.sandbox import Limits
+from etude.sandbox.records import NO_NEEDS, Limits
+
+if TYPE_CHECKING:  # these need NumPy, which finding a file does not
+    from etude.problem import Files, Generator, Homework, Problem, Source, Variant
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the built-in course inside the package; a checkout has it at its top.
@@ -151,14 +149,14 @@ class ProblemBank:
         file = self.find(str(self.problem_files.get(name)))
         return bool(file and re.search(pattern, file.read_bytes()))
 
-    def sample(self, name: str, rng: np.random.Generator | None = None) -> Variant:
+    def sample(self, name: str, rng: Generator | None = None) -> Variant:
         """Draw a variant that is nobody's, to see what parts a problem has."""
+        from numpy.random import default_rng
+
         problem = self.problem(name)
         files = self.files(problem)
         with self.author_errors(name):
-            return problem.build(
-                problem.draw_variant(rng or np.random.default_rng(0), files), files
-            )
+            return problem.build(problem.draw_variant(rng or default_rng(0), files), files)
 
     def built_in_files(self, name: str) -> tuple[str, ...]:
         """Return those of a problem's two Python files that the course does not have itself."""
@@ -172,6 +170,9 @@ class ProblemBank:
         return file.with_name(file.stem.removeprefix("test_")).as_posix()
 
     def _load(self, name: str) -> Problem:
+        from etude.assignment.pytest_files import problem_from_tests
+        from etude.problem import Problem
+
         module, path = self.module(self.problem_files[name]), self.path_of(name)
         if self.is_pytest_file(name):
             return replace(problem_from_tests(module, self.solutions(path)), path=path)
@@ -222,6 +223,9 @@ class ProblemBank:
 
     def files(self, problem: Problem) -> Files:
         """Read a problem's data files as they are now."""
+        from etude.problem import Files
+        from etude.problem.source import files_to_store
+
         contents = files_to_store(problem.homework) if problem.homework else {}
         for name in [each for each in (*problem.public, *problem.private) if each not in contents]:
             relative = (self.problem_files[problem.id].parent / name).as_posix()

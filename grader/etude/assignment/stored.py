@@ -5,8 +5,7 @@ from msgspec import Struct
 from etude.assignment.bank import ProblemBank
 from etude.errors import EtudeError
 from etude.problem import DrawnValues
-from etude.problem.part import Cases
-from etude.problem.records import ProblemRecord
+from etude.problem.records import Cases, ProblemRecord
 
 
 class SharedData(Struct, frozen=True):

@@ -9,89 +9,122 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, cast, get_args
 
 from etude.assignment.definition import Level
-from etude.course import (
-    backups,
-    builds,
-    claims,
-    course_views,
-    decisions,
-    dry_run,
-    exports,
-    history,
-    importing,
-    marking_status,
-    marks,
-    people,
-    problems,
-    review,
-    similar,
-    staff_actions,
-    versions,
-)
-from etude.course.event_log import Events
-from etude.course.lti import members, setup, status, sync
-from etude.course.records import Update
-from etude.course.totals import course_grades
 from etude.errors import EtudeError, os_errors, require_one_of
 from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder, create_course, require_course
-from etude.gradebook.table import read_grade_table
+from etude.lazy import modules_for
 from etude.scoring.policy import Policy
+
+if TYPE_CHECKING:  # a quick command would else spend most of its time importing these
+    from etude.course import (
+        backups,
+        builds,
+        claims,
+        course_views,
+        decisions,
+        dry_run,
+        event_log,
+        exports,
+        history,
+        importing,
+        marking_status,
+        marks,
+        people,
+        problems,
+        records,
+        review,
+        similar,
+        staff_actions,
+        totals,
+        unfinished,
+        versions,
+    )
+    from etude.course.lti import members, setup, status, sync
+    from etude.gradebook import table
+else:
+    globals().update(modules_for(__name__))
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
+class _Method:
+    """A method that imports its function when it is first used.
+
+    `call` gets that function, and then the method's own arguments.
+    """
+
+    def __init__(self, find: Callable[[], Callable[..., Any]], call: Callable[..., Any]) -> None:
+        self._find, self._call = find, call
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self._method.__get__(instance, owner)
+
+    @cached_property
+    def _method(self) -> Any:
+        @wraps(function := self._find())
+        def method(instance: object, /, *args: Any, **kwargs: Any) -> Any:
+            return self._call(function, instance, *args, **kwargs)
+
+        # Let `help()` show the arguments that a caller gives, and what they get back.
+        takes_name = self._call is not _with_folder
+        signature = inspect.signature(partial(function, None) if takes_name else function)
+        if self._call is _logged:
+            signature = signature.replace(return_annotation=records.Update)
+        vars(method)["__signature__"] = signature
+        return method
+
+
+def _with_folder(function: Callable[..., T], course: "Course", /, *args: Any, **kwargs: Any) -> T:
+    with course._open() as folder:
+        return function(folder, *args, **kwargs)
+
+
+def _with_name(
+    function: Callable[..., T], homework: "CourseAssignment", /, *args: Any, **kwargs: Any
+) -> T:
+    return _with_folder(function, homework.course, homework.name, *args, **kwargs)
+
+
+def _logged(
+    function: Callable[..., "event_log.Events"],
+    homework: "CourseAssignment",
+    /,
+    *args: Any,
+    **kwargs: Any,
+) -> "records.Update":
+    with homework.course._open() as folder:
+        events = function(folder, homework.name, *args, **kwargs)
+        return homework.course._apply(folder, homework, events)
+
+
 def _on_course(
-    function: Callable[Concatenate[CourseFolder, P], T],
+    find: Callable[[], Callable[Concatenate[CourseFolder, P], T]],
 ) -> Callable[Concatenate["Course", P], T]:
     """Make a method of `Course` from a function that takes the folder."""
-
-    @wraps(function)
-    def method(self: "Course", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with self._open() as folder:
-            return function(folder, *args, **kwargs)
-
-    return method
+    return cast(Any, _Method(find, _with_folder))
 
 
 def _on_assignment(
-    function: Callable[Concatenate[CourseFolder, str, P], T],
+    find: Callable[[], Callable[Concatenate[CourseFolder, str, P], T]],
 ) -> Callable[Concatenate["CourseAssignment", P], T]:
     """Make a method of `CourseAssignment` from a function that takes the folder and its name."""
-
-    def method(self: "CourseAssignment", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with self.course._open() as folder:
-            return function(folder, self.name, *args, **kwargs)
-
-    return _documented_as(function, method)
+    return cast(Any, _Method(find, _with_name))
 
 
 def _action(
-    function: Callable[Concatenate[CourseFolder, str, P], Events],
-) -> Callable[Concatenate["CourseAssignment", P], Update]:
+    find: Callable[[], Callable[Concatenate[CourseFolder, str, P], "event_log.Events"]],
+) -> Callable[Concatenate["CourseAssignment", P], "records.Update"]:
     """As `_on_assignment`, for a function that returns events. The method logs them."""
-
-    def method(self: "CourseAssignment", /, *args: P.args, **kwargs: P.kwargs) -> Update:
-        with self.course._open() as folder:
-            return self.course._apply(folder, self, function(folder, self.name, *args, **kwargs))
-
-    return _documented_as(function, method, returns=Update)
+    return cast(Any, _Method(find, _logged))
 
 
-def _documented_as(function: Callable[..., Any], method: Any, returns: type | None = None) -> Any:
-    """Let `help()` show the function's docstring, and the arguments that a caller gives."""
-    signature = inspect.signature(partial(function, None))
-    method.__signature__ = signature.replace(return_annotation=returns) if returns else signature
-    return wraps(function)(method)
-
-
-def _warned(written: exports.Export) -> Path:
+def _warned(written: "exports.Export") -> Path:
     for text in written.warnings:
         logging.getLogger(__name__).warning("%s", text)
     return written.path
@@ -124,7 +157,9 @@ class Course:
             folder.bank.unload_when_unused()
             yield folder
 
-    def _apply(self, folder: CourseFolder, homework: "CourseAssignment", events: Events) -> Update:
+    def _apply(
+        self, folder: CourseFolder, homework: "CourseAssignment", events: "event_log.Events"
+    ) -> "records.Update":
         name, level, seen = homework.name, homework.feedback, homework.seen
         return marks.apply_events(
             folder, name, events, level, seen=seen, updates_files=self.updates_files
@@ -154,35 +189,37 @@ class Course:
         with self._open() as folder:
             return folder.store.name
 
-    def export(self, to: exports.CourseTarget, out: AnyPath | None = None, **options: Any) -> Path:
+    def export(
+        self, to: "exports.CourseTarget", out: AnyPath | None = None, **options: Any
+    ) -> Path:
         """As `write_export`, but return the path, and warn of anything that is left out."""
         return _warned(self.write_export(to, out, **options))
 
-    gradebook = _on_course(course_grades)
-    trends = _on_course(course_views.trends)
-    write_export = _on_course(exports.write_course_export)
+    gradebook = _on_course(lambda: totals.course_grades)
+    trends = _on_course(lambda: course_views.trends)
+    write_export = _on_course(lambda: exports.write_course_export)
 
-    student = _on_course(CourseFolder.student)
-    roster = _on_course(people.roster)
-    drop = _on_course(people.drop)
-    links = _on_course(people.links)
-    catalogue = _on_course(problems.catalogue)
-    show = _on_course(problems.show)
-    new_problem = _on_course(problems.new_problem)
-    import_homework = _on_course(importing.import_homework)
-    audit = _on_course(problems.audit)
-    copied_shares = _on_course(problems.copied_shares)
-    offer = _on_course(staff_actions.offer_for_practice)
-    import_marks = _on_course(marks.import_marks)
-    backup = _on_course(backups.back_up)
+    student = _on_course(lambda: CourseFolder.student)
+    roster = _on_course(lambda: people.roster)
+    drop = _on_course(lambda: people.drop)
+    links = _on_course(lambda: people.links)
+    catalogue = _on_course(lambda: problems.catalogue)
+    show = _on_course(lambda: problems.show)
+    new_problem = _on_course(lambda: problems.new_problem)
+    import_homework = _on_course(lambda: importing.import_homework)
+    audit = _on_course(lambda: problems.audit)
+    copied_shares = _on_course(lambda: problems.copied_shares)
+    offer = _on_course(lambda: staff_actions.offer_for_practice)
+    import_marks = _on_course(lambda: marks.import_marks)
+    backup = _on_course(lambda: backups.back_up)
 
-    lti_register = _on_course(setup.registration_address)
-    lti_connect = _on_course(setup.connect)
-    lti_rotate_key = _on_course(setup.rotate_key)
-    lti_status = _on_course(status.status)
-    lti_sync = _on_course(sync.sync)
-    lti_match = _on_course(members.match_member)
-    lti_unmatch = _on_course(members.unmatch)
+    lti_register = _on_course(lambda: setup.registration_address)
+    lti_connect = _on_course(lambda: setup.connect)
+    lti_rotate_key = _on_course(lambda: setup.rotate_key)
+    lti_status = _on_course(lambda: status.status)
+    lti_sync = _on_course(lambda: sync.sync)
+    lti_match = _on_course(lambda: members.match_member)
+    lti_unmatch = _on_course(lambda: members.unmatch)
 
 
 @dataclass(frozen=True)
@@ -205,43 +242,44 @@ class CourseAssignment:
 
         These are `due`, `timezone`, `late_penalty`, `counts`, `attempts`, `minutes` and `feedback`.
         """
-        self._set_policy(**changes)
+        if changes:
+            self._set_policy(**changes)
         with self.course._open() as folder:
             return folder.policy(self.name)
 
-    def export(self, to: exports.Target, out: AnyPath | None = None, **options: Any) -> Path:
+    def export(self, to: "exports.Target", out: AnyPath | None = None, **options: Any) -> Path:
         """As `write_export`, but return the path, and warn of any student who is left out."""
         return _warned(self.write_export(to, out, **options))
 
-    build = _on_assignment(builds.build)
-    grade = _on_assignment(marks.grade)
-    dry_run = _on_assignment(dry_run.dry_run)
-    scores = _on_assignment(read_grade_table)
-    write_export = _on_assignment(exports.write_export)
-    similar = _on_assignment(similar.similar)
+    build = _on_assignment(lambda: builds.build)
+    grade = _on_assignment(lambda: marks.grade)
+    dry_run = _on_assignment(lambda: dry_run.dry_run)
+    scores = _on_assignment(lambda: table.read_grade_table)
+    write_export = _on_assignment(lambda: exports.write_export)
+    similar = _on_assignment(lambda: similar.similar)
 
-    review = _on_assignment(review.review)
-    next_case = _on_assignment(claims.next_case)
-    save_submission = _on_assignment(decisions.save_submission)
-    decide = _on_assignment(decisions.decide)
-    settle = _on_assignment(decisions.settle)
+    review = _on_assignment(lambda: review.review)
+    next_case = _on_assignment(lambda: claims.next_case)
+    save_submission = _on_assignment(lambda: decisions.save_submission)
+    decide = _on_assignment(lambda: decisions.decide)
+    settle = _on_assignment(lambda: decisions.settle)
 
-    _set_policy = _action(staff_actions.set_policy)
-    assign = _action(versions.assign)
-    write_versions = _on_assignment(versions.write_versions)
-    partners = _action(staff_actions.partners)
-    extend = _action(staff_actions.extend)
-    excuse = _action(staff_actions.excuse)
-    void = _action(staff_actions.void)
-    override = _action(staff_actions.override)
-    withdraw = _action(staff_actions.withdraw)
-    undo = _action(history.undo)
-    history = _on_assignment(history.history)
+    _set_policy = _action(lambda: staff_actions.set_policy)
+    assign = _action(lambda: versions.assign)
+    write_versions = _on_assignment(lambda: versions.write_versions)
+    partners = _action(lambda: staff_actions.partners)
+    extend = _action(lambda: staff_actions.extend)
+    excuse = _action(lambda: staff_actions.excuse)
+    void = _action(lambda: staff_actions.void)
+    override = _action(lambda: staff_actions.override)
+    withdraw = _action(lambda: staff_actions.withdraw)
+    undo = _action(lambda: history.undo)
+    history = _on_assignment(lambda: history.history)
 
-    open = _on_assignment(builds.open_assignment)
-    allow = _action(staff_actions.allow)
-    release = _action(staff_actions.release)
-    unfinished = _on_assignment(marking_status.unfinished)
-    mark_again = _on_assignment(marking_status.mark_again)
-    marking_status = _on_assignment(marking_status.marking_status)
-    answer_regrade = _action(staff_actions.answer_regrade)
+    open = _on_assignment(lambda: builds.open_assignment)
+    allow = _action(lambda: staff_actions.allow)
+    release = _action(lambda: staff_actions.release)
+    unfinished = _on_assignment(lambda: unfinished.unfinished)
+    mark_again = _on_assignment(lambda: marking_status.mark_again)
+    marking_status = _on_assignment(lambda: marking_status.marking_status)
+    answer_regrade = _action(lambda: staff_actions.answer_regrade)

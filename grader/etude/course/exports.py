@@ -4,20 +4,23 @@ import tempfile
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from etude.assignment.definition import Level
-from etude.course.class_state import open_class
-from etude.course.marking_status import reasons_in
-from etude.course.marks import render_feedback
-from etude.course.report import class_report
 from etude.course.totals import course_grades
+from etude.course.unfinished import reasons_in
 from etude.errors import require_one_of
 from etude.files import AnyPath, write_whole
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import points_as_built, read_grade_table
+from etude.lazy import modules_for
 from etude.lms import course_exports, exports, moodle
+
+if TYPE_CHECKING:  # slow to import, and a spreadsheet needs none of them
+    from etude.course import autograder, class_state, marks, report
+else:
+    globals().update(modules_for(__name__))
 
 Target = Literal["csv", "xlsx", "canvas", "moodle", "feedback", "report", "gradescope"]
 FILE_NAMES: dict[Target, str] = {
@@ -57,11 +60,10 @@ def write_export(
     if path.is_dir() or not path.suffix or path.name == name:
         path /= FILE_NAMES[to]
     if to == "gradescope":
-        from etude.course.autograder import autograder_zip, identity_warning  # slow to import
-
-        state = open_class(course, name, feedback)
-        write_whole(path, autograder_zip(state))
-        return Export(path, list(filter(None, [*state.differences(), identity_warning(state)])))
+        state = class_state.open_class(course, name, feedback)
+        write_whole(path, autograder.autograder_zip(state))
+        doubts = [*state.differences(), autograder.identity_warning(state)]
+        return Export(path, list(filter(None, doubts)))
     table, level = read_grade_table(course, name), None
     warnings = reasons_in(course, table)
     worth = table.policy.out_of or points_as_built(course, name)
@@ -83,13 +85,13 @@ def write_export(
         # Never the pages in grades/, which earlier runs may have written at other levels.
         with tempfile.TemporaryDirectory() as pages:
             if any(score.parts for score in table.scores):
-                state = open_class(course, name, feedback)
+                state = class_state.open_class(course, name, feedback)
                 current = [score.student for score in table.scores if not score.outdated]
-                render_feedback(state, current, Path(pages))
+                marks.render_feedback(state, current, Path(pages))
                 level = state.context.assignment.feedback
             content, included = None, exports.write_feedback_zip(table, Path(pages), path)
     elif to == "report":
-        content = class_report(course, table).encode(errors="replace")
+        content = report.class_report(course, table).encode(errors="replace")
     else:
         content = _SPREADSHEETS[to](exports.grid(table))
     if content is not None:

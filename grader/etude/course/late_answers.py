@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from etude.course.access import Access, access_to
-from etude.course.hand_ins import TypedWork, store_attempt
 from etude.errors import Closed
 from etude.gradebook.drafts import Draft, drafts_of, replace_drafts
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.schema import late_drafts, work_sessions
 from etude.scoring.events import GradebookEvent, LateAnswers, LateDismissal, Withdrawal
 from etude.scoring.scores import submitted
+
+if TYPE_CHECKING:
+    from etude.course.hand_ins import TypedWork
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,10 @@ def dismiss(course: CourseFolder, access: Access, seen: str) -> None:
     course.gradebook(access.name).append([LateDismissal(access.student, last.received)])
 
 
-def accept(course: CourseFolder, access: Access, seen: str, typed: TypedWork) -> None:
+def accept(course: CourseFolder, access: Access, seen: str, typed: "TypedWork") -> None:
     """Make an attempt of all that was typed, as if it came in time. It needs no spare attempt."""
+    from etude.course.hand_ins import store_attempt  # slow to import
+
     late = _as_seen(course, access, seen)
     if not (work := typed(access, {each.field: each.text for each in late}, "")):
         raise Closed("Every answer is blank, so there is nothing to accept.")

@@ -1,21 +1,16 @@
-"""Marking all work again on the server, and what is unfinished before an export or a release."""
+"""Marking all work again on the server, and what has come of it."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
-from etude.course import late_answers
 from etude.course.class_state import open_class
 from etude.course.records import MarkChange, mark_changes
+from etude.course.unfinished import failures
 from etude.gradebook import jobs
-from etude.gradebook.course_grades import tables_by_due_date
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.table import GradeTable, read_grade_table
+from etude.gradebook.table import read_grade_table
 from etude.grading.results import Result
 from etude.scoring import events as ev
-from etude.scoring.policy import Policy
 from etude.scoring.scores import in_order, team_attempts
-
-MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -66,45 +61,3 @@ def marking_status(course: CourseFolder, name: str) -> MarkingStatus:
         for number, old, new in sorted(changed, key=lambda each: (each[2].student, each[0])):
             status.changes.extend((number, c) for c in mark_changes(state, table, [(old, new)]))
     return status
-
-
-def failures(policy: Policy) -> dict[str, str]:
-    """Return why marking again failed, for each student whose work has not been marked since."""
-    events = policy.latest_events()
-    return {e.student: e.comment for e in events if isinstance(e, ev.MarkingFailure) and not e.undo}
-
-
-def unfinished(course: CourseFolder, name: str) -> list[str]:
-    """Return a sentence for each reason why the marks, as they stand, are not the final ones."""
-    has_work = course.gradebook(name).attempts() or _late_senders(course, name)
-    return reasons_in(course, read_grade_table(course, name)) if has_work else []
-
-
-def unfinished_in_course(course: CourseFolder) -> list[str]:
-    """As `unfinished`, for every assignment."""
-    tables = tables_by_due_date(course, course.store.students(), brief=True)
-    return [f"{each.title}. {reason}" for each in tables for reason in reasons_in(course, each)]
-
-
-def reasons_in(course: CourseFolder, table: GradeTable) -> list[str]:
-    """As `unfinished`, for a table that has been read already."""
-    waiting = jobs.waiting(course.store, table.assignment)
-    waiting = {id for student in waiting for id in table.policy.team(student)}
-    in_review = {each.id for each, score in table.rows if each.active and score.status == "review"}
-    reasons = {
-        "Still being marked": waiting,
-        "Awaiting a person, and so without a final mark": in_review - waiting,
-        "Marking again failed, so older marks stand": set(failures(table.policy)) - waiting,
-        "Awaiting a reply about a regrade": {each.student for each in table.policy.open_regrades()},
-        "Late answers to accept or dismiss": _late_senders(course, table.assignment),
-    }
-    return [f"{reason}: {_named(sorted(ids))}." for reason, ids in reasons.items() if ids]
-
-
-def _late_senders(course: CourseFolder, name: str) -> set[str]:
-    return set(late_answers.senders(course, name, datetime.now(UTC)))
-
-
-def _named(students: list[str]) -> str:
-    more = len(students) - MOST_NAMED
-    return ", ".join(students[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

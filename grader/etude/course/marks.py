@@ -9,8 +9,8 @@ from pathlib import Path
 from etude.assignment.definition import Level
 from etude.course.class_state import MANY, STORED_AT_ONCE, ClassState, Progress, open_class
 from etude.course.event_log import Events, log_change
-from etude.course.marking_status import failures
 from etude.course.records import GradeReport, Update, mark_changes, student_report
+from etude.course.unfinished import failures
 from etude.course.uploads import receive
 from etude.errors import EtudeError
 from etude.files import AnyPath, write_whole

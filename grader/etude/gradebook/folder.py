@@ -1,5 +1,7 @@
 """The course folder: finding it, making it, and its secret."""
 
+from __future__ import annotations
+
 import hmac
 import os
 import secrets
@@ -10,22 +12,23 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot, larger_limits
-from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 from etude.errors import EtudeError, suggestion
 from etude.gradebook.course_file import read_course_file
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.late_days import spent_before
-from etude.gradebook.old_records import fill_records
 from etude.gradebook.store import Store
 from etude.roster import Student
 from etude.sandbox import Limits
 from etude.scoring.policy import Policy
 from etude.scoring.scores import late_students
 from etude.scoring.totals import Syllabus
+
+if TYPE_CHECKING:  # it needs NumPy, which a command on the gradebook alone does not
+    from etude.assignment.student_assignment import AssignmentContext, StoredVariants
 
 STARTER = Path(__file__).with_name("starter")
 DATABASE_VARIABLE = "ETUDE_DATABASE_URL"
@@ -102,7 +105,7 @@ class CourseFolder:
         chosen = [enrolled[id] for id in dict.fromkeys(map(str.casefold, only))]
         return chosen or [student for student in enrolled.values() if student.active]
 
-    def signed_by(self, author: str) -> "CourseFolder":
+    def signed_by(self, author: str) -> CourseFolder:
         """Return the same course, with all that it has read, to add events in someone's name."""
         signed = copy(self)
         vars(signed).update(author=author, store=self.store, bank=self.bank)
@@ -166,6 +169,8 @@ class CourseFolder:
     def fill_records(self, name: str) -> None:
         """Record what was handed out, where an older etude did not. It builds each variant."""
         if self.store.lacks_records(name):
+            from etude.gradebook.old_records import fill_records
+
             fill_records(self.store, self.bank, name, self._current(name))
             self._assignments.pop(name, None)
 
@@ -178,6 +183,8 @@ class CourseFolder:
         return self.root / "grades" / assignment
 
     def context(self, assignment: str) -> AssignmentContext:
+        from etude.assignment.student_assignment import AssignmentContext
+
         self.fill_records(assignment)
         built = self._current(assignment)
         shared_data = self.store.shared_data(assignment, built.problems)

@@ -15,8 +15,7 @@ from etude.errors import EtudeError
 from etude.gradebook import schema
 from etude.gradebook.database import Database, put
 from etude.problem import DrawnValues
-from etude.problem.part import Cases
-from etude.problem.records import ProblemRecord
+from etude.problem.records import Cases, ProblemRecord
 from etude.roster import Student
 
 REVISION = "0004"

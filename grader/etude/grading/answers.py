@@ -10,8 +10,9 @@ from typing import Any
 from etude.assignment.student_assignment import StudentAssignment
 from etude.grading.pytest_runner import PytestRunner
 from etude.problem import Mark, Variant, mark_variant
-from etude.problem.part import Cases, Part
+from etude.problem.part import Part
 from etude.problem.parts.function import Runs
+from etude.problem.records import Cases
 from etude.sandbox import Outcome, Session
 from etude.submissions import owners
 from etude.submissions.answers import Answers, Unsure

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from etude.problem import ManualGrade, Mark
-from etude.sandbox.replies import OUT_OF_TIME
+from etude.sandbox.records import OUT_OF_TIME
 
 # In place of a variable, for a decision on the submission as a whole.
 WHOLE_FILE = ""

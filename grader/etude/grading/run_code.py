@@ -8,8 +8,8 @@ from etude.assignment.student_assignment import StudentAssignment
 from etude.errors import Closed
 from etude.problem import Mark, Variant, mark_variant, undecided
 from etude.problem.marks import FailedCase
-from etude.problem.part import Cases
 from etude.problem.parts.function import Runs
+from etude.problem.records import Cases
 from etude.sandbox import Sandbox, SandboxError
 from etude.submissions.answers import MOST_NOTES, Answers
 from etude.submissions.cells import BadFile

@@ -13,7 +13,7 @@ from etude.assignment.stored import SharedData
 from etude.assignment.student_assignment import AssignmentContext, StudentAssignment
 from etude.errors import EtudeError
 from etude.problem import DrawnValues, Files, Problem, Variant
-from etude.problem.part import Cases
+from etude.problem.records import Cases
 from etude.problem.variant import record_of
 from etude.roster import NOBODY
 from etude.sandbox import Limits

@@ -1,40 +1,45 @@
 """Problems, their parts and their marks: what an author imports."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from numpy.random import Generator
-from numpy.typing import NDArray
-
-from etude.formula import Unreadable
 from etude.lazy import exports_of
-from etude.problem.homework import Homework
-from etude.problem.marking import ManualGrade, mark_variant
-from etude.problem.marks import Mark, earned, undecided
-from etude.problem.models import Models
-from etude.problem.part import Answer, AnswerBox, Part, Parts, draw_until, require
-from etude.problem.parts.choice import Choice, Choices, Matching
-from etude.problem.parts.derivation import Derivation
-from etude.problem.parts.formula import Formula, as_text
-from etude.problem.parts.function import Function
-from etude.problem.parts.homework_test import parts_inside_sandbox
-from etude.problem.parts.manual import Manual
-from etude.problem.parts.number import Number, as_floats, nontrivial
-from etude.problem.parts.predictions import Predictions, accuracy, rmse
-from etude.problem.parts.proof import Proof, Step
-from etude.problem.parts.pytest_case import pytest_parts
-from etude.problem.parts.weights import edge
-from etude.problem.parts.witness import Witness
-from etude.problem.source import Source
-from etude.problem.variant import DrawnValues, Files, Params, Problem, Variant, problem
 
-if TYPE_CHECKING:  # it needs SymPy
+if TYPE_CHECKING:  # stored marks need neither NumPy nor SymPy
+    from numpy.random import Generator
+
+    from etude.formula import Unreadable
+    from etude.problem.homework import Homework
+    from etude.problem.marking import mark_variant
+    from etude.problem.marks import ManualGrade, Mark, earned, undecided
+    from etude.problem.models import Models
+    from etude.problem.part import (
+        Answer,
+        AnswerBox,
+        Arguments,
+        Array,
+        Part,
+        Parts,
+        draw_until,
+        require,
+    )
+    from etude.problem.parts.choice import Choice, Choices, Matching
+    from etude.problem.parts.derivation import Derivation
+    from etude.problem.parts.formula import Formula, as_text
+    from etude.problem.parts.function import Function
+    from etude.problem.parts.homework_test import parts_inside_sandbox
     from etude.problem.parts.implementation import Implementation
+    from etude.problem.parts.manual import Manual
+    from etude.problem.parts.number import Number, as_floats, nontrivial
+    from etude.problem.parts.predictions import Predictions, accuracy, rmse
+    from etude.problem.parts.proof import Proof, Step
+    from etude.problem.parts.pytest_case import pytest_parts
+    from etude.problem.parts.weights import edge
+    from etude.problem.parts.witness import Witness
+    from etude.problem.records import DrawnValues
+    from etude.problem.source import Source
+    from etude.problem.variant import Files, Params, Problem, Variant, problem
 else:
     __getattr__ = exports_of(__name__)
-
-Array = NDArray[Any]
-Arguments = Iterator[tuple[Any, ...]]  # what the `inputs` of a code part yield
 
 __all__ = [
     "Answer",

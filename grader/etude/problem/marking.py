@@ -9,28 +9,13 @@ from msgspec.structs import replace
 from etude.formula import Unreadable
 from etude.lazy import is_symbolic
 from etude.problem.limited import GaveUp, run_limited
-from etude.problem.marks import BLANK, Mark, RubricLine, earned, undecided
+from etude.problem.marks import BLANK, ManualGrade, Mark, earned, undecided
 from etude.problem.part import Answer, Part, Redraw, Route
 from etude.problem.variant import Variant
 
 AFTER_A_SLIP = 0.5
 RECOMPUTE_SECONDS = 5.0
 LONGEST_TYPED = 20_000
-
-
-class ManualGrade(Struct, frozen=True):
-    """A person's decision on one answer: a share of the points, or what the student meant."""
-
-    credit: float | None = None
-    meant: str | None = None
-    comment: str = ""
-    rubric: tuple[RubricLine, ...] = ()
-
-    def in_place_of(self, mark: Mark) -> Mark:
-        """Return the mark that `credit` gives to the same answer."""
-        decided = earned(self.credit or 0, self.comment or "A person marked this part.")
-        answer = {"typed": mark.typed, "tex": mark.tex, "attachments": mark.attachments}
-        return replace(decided, **answer, by_staff=True, rubric=self.rubric)
 
 
 class _Marked(Struct, frozen=True):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from etude.formula import Counterexample
 
@@ -86,3 +87,18 @@ def earned(credit: float, hint: str = "", detail: str = "", slip: str | None = N
 
 def undecided(reason: str, detail: str = "") -> Mark:
     return Mark("review", None, reason, detail)
+
+
+class ManualGrade(Struct, frozen=True):
+    """A person's decision on one answer: a share of the points, or what the student meant."""
+
+    credit: float | None = None
+    meant: str | None = None
+    comment: str = ""
+    rubric: tuple[RubricLine, ...] = ()
+
+    def in_place_of(self, mark: Mark) -> Mark:
+        """Return the mark that `credit` gives to the same answer."""
+        decided = earned(self.credit or 0, self.comment or "A person marked this part.")
+        answer = {"typed": mark.typed, "tex": mark.tex, "attachments": mark.attachments}
+        return replace(decided, **answer, by_staff=True, rubric=self.rubric)

@@ -6,18 +6,19 @@ import ast
 import re
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
-from msgspec import Struct
+from numpy.typing import NDArray
 
 from etude.problem import code_text
 from etude.problem.homework import Homework
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
 from etude.problem.points import round_shares
+from etude.problem.records import Cases as Cases
 from etude.problem.records import PartRecord
 
 # How grading gets an answer: a variable's value, a function to call, prose with its attachments,
@@ -28,6 +29,8 @@ Widget = Literal[
     "line", "lines", "code", "prose", "option", "options", "matching", "ordering", "none"
 ]
 Form = dict[str, Any]
+Array = NDArray[Any]
+Arguments = Iterator[tuple[Any, ...]]  # what the `inputs` of a code part yield
 T = TypeVar("T")
 MOST_DRAWS = 500
 
@@ -65,16 +68,6 @@ class Route:
 
     earlier: tuple[Part, ...]
     derive: Callable[..., Any]
-
-
-class Cases(Struct, frozen=True):
-    """Packed argument tuples. The public ones are in the handout; the scored ones never are."""
-
-    public: tuple[bytes, ...]
-    scored: tuple[bytes, ...]
-    # The positions of the edge cases among the scored inputs. With None, every input counts
-    # alike, and a result is right or wrong as a whole.
-    edges: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True)

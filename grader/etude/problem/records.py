@@ -1,6 +1,23 @@
-"""The record of what a variant asked when it was handed out. Marking goes by it."""
+"""What is stored of a variant when it is handed out. Marking goes by it."""
 
 from msgspec import Struct
+
+
+class DrawnValues(Struct, frozen=True):
+    """All that is stored of a variant: plain data, from which it is built again."""
+
+    params: bytes
+    orders: dict[str, list[str]]
+
+
+class Cases(Struct, frozen=True):
+    """Packed argument tuples. The public ones are in the handout; the scored ones never are."""
+
+    public: tuple[bytes, ...]
+    scored: tuple[bytes, ...]
+    # The positions of the edge cases among the scored inputs. With None, every input counts
+    # alike, and a result is right or wrong as a whole.
+    edges: tuple[int, ...] | None = None
 
 
 class PartRecord(Struct, frozen=True, omit_defaults=True):

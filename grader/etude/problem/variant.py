@@ -12,21 +12,22 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import structs
 
 from etude.problem import code_text
 from etude.problem.homework import Homework
 from etude.problem.models import Models, described
-from etude.problem.part import MOST_DRAWS, Cases, Example, Part, Parts, Redraw, require
+from etude.problem.part import MOST_DRAWS, Example, Part, Parts, Redraw, require
 from etude.problem.parts.listed import withhold_listed
 from etude.problem.points import exact_shares, round_shares
-from etude.problem.records import PartRecord, ProblemRecord, tidy
+from etude.problem.records import Cases, DrawnValues, PartRecord, ProblemRecord, tidy
 from etude.problem.source import Source, as_handed_out
 from etude.sandbox import Limits, pack, unpack
 from etude.sandbox.packages import is_installed
+from etude.sandbox.records import NO_NEEDS
 
 Params = dict[str, Any]
-NO_NEEDS = Limits(0, 0, ())
+
 _NOT_HANDED_OUT = ProblemRecord("", ())
 
 
@@ -38,13 +39,6 @@ class Files:
 
     def __getitem__(self, name: str) -> BytesIO:
         return BytesIO(self.contents[name])
-
-
-class DrawnValues(Struct, frozen=True):
-    """All that is stored of a variant: plain data, from which it is built again."""
-
-    params: bytes
-    orders: dict[str, list[str]]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal
 from .wire import Difference
 
 FailureKind = Literal["raised", "time", "memory", "crash", "scratch", "missing", "unsupported"]
+OUT_OF_TIME = "The code did not finish within the time limit"
 
 _PLOTTING = re.compile(r"plot|pylab|mpl_toolkits|seaborn|tqdm|\.hist\(|Display\b")
 # What NumPy 1.26 allowed, and later versions refuse.
@@ -25,6 +26,9 @@ class Limits:
     seconds: float = 5.0
     memory_mb: int = 1024
     packages: tuple[str, ...] = ("numpy",)
+
+
+NO_NEEDS = Limits(0, 0, ())  # of a problem that declares none
 
 
 @dataclass(frozen=True)

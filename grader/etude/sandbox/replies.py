@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from .exceptions import BUILT_IN
-from .records import Failure, Outcome
+from .records import OUT_OF_TIME, Failure, Outcome
 from .values import Malformed, Reader
 from .wire import (
     DIFFERENCES,
@@ -17,7 +17,7 @@ from .wire import (
 _MAX_MESSAGE = 500
 _MAX_ITEMS = 20  # in a failure, so that a false one is refused at once
 
-OUT_OF_TIME = "The code did not finish within the time limit"
+
 CRASHED = Failure("crash", "The code ended or crashed the Python process.")
 GARBLED = Failure("crash", "The code disturbed its connection to the grader.")
 UNREADABLE = Failure("unsupported", "The result cannot be used: it is too large or malformed.")

@@ -26,10 +26,10 @@ from etude.problem.constants import (
 from etude.problem.labels import DOUBTS, by_label, with_labels
 from etude.problem.markdown import dense, fenced
 from etude.problem.marks import FailedCase, Mark, earned, undecided
-from etude.problem.part import Answer, AnswerBox, Cases, Example, Form, Part
+from etude.problem.part import Answer, AnswerBox, Example, Form, Part
 from etude.problem.parts import weights
 from etude.problem.precision import ROUNDING, fit, jittered, precision_of
-from etude.problem.records import PartRecord
+from etude.problem.records import Cases, PartRecord
 from etude.sandbox import Outcome, pack, unpack
 from etude.sandbox.labels import describe_labelled, rebuild_labelled
 from etude.sandbox.values import Reader

@@ -9,9 +9,9 @@ from etude.derive import numpy_function, value_at
 from etude.derive.numpy_code import Arguments, named
 from etude.problem.closeness import difference
 from etude.problem.code_text import Code
-from etude.problem.part import Cases
 from etude.problem.parts.formula import Formula
 from etude.problem.parts.function import Function, Inputs
+from etude.problem.records import Cases
 from etude.sandbox import unpack
 
 _checked: set[Code] = set()

@@ -11,9 +11,9 @@ from etude.problem.code_text import Code
 from etude.problem.constants import filling_sources, returning_source
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
-from etude.problem.part import AnswerBox, Cases, Part, Parts
+from etude.problem.part import AnswerBox, Part, Parts
 from etude.problem.parts.function import box_for_code
-from etude.problem.records import PartRecord
+from etude.problem.records import Cases, PartRecord
 
 
 class PytestCase(Part):

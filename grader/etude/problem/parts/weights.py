@@ -7,8 +7,8 @@ import numpy as np
 
 from etude.problem.closeness import difference
 from etude.problem.constants import are_constant
-from etude.problem.part import Cases
 from etude.problem.precision import numeric
+from etude.problem.records import Cases
 from etude.sandbox import unpack
 
 ALL_EDGES = 0.2  # the most that the edge cases are worth together

@@ -9,8 +9,8 @@ from werkzeug import Response
 from etude.course import course_views
 from etude.course.access import Access
 from etude.course.exports import FILE_NAMES, CourseTarget, write_course_export
-from etude.course.marking_status import unfinished_in_course
 from etude.course.totals import course_grades, read_totals
+from etude.course.unfinished import unfinished_in_course
 from etude.scoring.scores import StudentScore, cost_of_lateness, days_late, score_of, state_of
 from etude.web.context import download
 from etude.web.server.context import person, server, text

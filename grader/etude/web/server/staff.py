@@ -15,7 +15,7 @@ from etude.course.claims import Turn, take_turn
 from etude.course.event_log import last_number
 from etude.course.exports import FILE_NAMES, Target
 from etude.course.history import last_decision
-from etude.course.marking_status import failures
+from etude.course.unfinished import failures
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder
 from etude.render.question_html import inline_html
