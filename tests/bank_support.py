@@ -55,7 +55,7 @@ def variant(name, seed=0):
 def _drawn(name, seed):
     problem = BANK.problem(name)
     files = BANK.files(problem)
-    return problem.build(problem.draw_variant(np.random.default_rng(seed), files), files)
+    return problem.build(problem.draw_variant(np.random.default_rng(seed), files)[0], files)
 
 
 def variants(name, count=8):

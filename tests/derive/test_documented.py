@@ -26,7 +26,7 @@ def variant():
     names = {"__name__": "weighted_fit"}
     exec(SOURCE, names)
     problem, files = names["weighted_fit"], Files({})
-    return problem.build(problem.draw_variant(np.random.default_rng(0), files), files)
+    return problem.build(problem.draw_variant(np.random.default_rng(0), files)[0], files)
 
 
 def credits(variant, **answers):

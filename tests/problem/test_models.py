@@ -28,7 +28,9 @@ def powers(models, draw=lambda rng: {"a": int(rng.integers(2, 100))}):
 
 
 def drawn(problem, count):
-    values = (problem.draw_variant(np.random.default_rng(seed), Files()) for seed in range(count))
+    values = (
+        problem.draw_variant(np.random.default_rng(seed), Files())[0] for seed in range(count)
+    )
     return [problem.build(each, Files()) for each in values]
 
 

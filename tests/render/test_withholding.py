@@ -13,7 +13,7 @@ from support import etude, feedback_text, grade, make_course, write
 
 def build(parts, draw=None, seed=0):
     made = problem(draw)(parts)
-    return made.build(made.draw_variant(np.random.default_rng(seed), Files()), Files())
+    return made.build(made.draw_variant(np.random.default_rng(seed), Files())[0], Files())
 
 
 def at_hints(variant, answers):

@@ -156,7 +156,7 @@ class ProblemBank:
         problem = self.problem(name)
         files = self.files(problem)
         with self.author_errors(name):
-            return problem.build(problem.draw_variant(rng or default_rng(0), files), files)
+            return problem.draw_variant(rng or default_rng(0), files)[1]
 
     def built_in_files(self, name: str) -> tuple[str, ...]:
         """Return those of a problem's two Python files that the course does not have itself."""

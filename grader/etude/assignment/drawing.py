@@ -69,8 +69,7 @@ class VariantDrawer:
         problem, id = bank.problem(name), newest(all_shared, name)
         files, shared = Files(all_shared[id][1].files), all_shared[id][1].cases
         with bank.author_errors(name):
-            drawn = problem.draw_variant(self._rng("variant", student, name, draw), files)
-            variant = problem.build(drawn, files)
+            drawn, variant = problem.draw_variant(self._rng("variant", student, name, draw), files)
             # A shared part is drawn here only if it was added after the shared data were stored.
             cases = {}
             for label, part in variant.parts.items():
@@ -79,8 +78,10 @@ class VariantDrawer:
                     cases[label] = part.draw_cases(rng)
             record = record_of(variant, self.context.assignment.points_of(name))
         stored = StoredVariant(name, draw, id, drawn, cases, record)
-        example = self.examples.get(name)
-        return self._with_parts_of(example, stored, record) if example else stored
+        if example := self.examples.get(name):
+            stored = self._with_parts_of(example, stored, record)
+        self.context.variant(stored, variant)  # it is asked for next, and need not be built again
+        return stored
 
     def _with_parts_of(
         self, example: StoredVariant, stored: StoredVariant, own: ProblemRecord

@@ -14,27 +14,34 @@ from etude.problem.records import PartRecord, ProblemRecord
 from etude.problem.variant import key_digest
 
 
-def build_today(bank: ProblemBank, stored: StoredVariant, shared_data: SharedData) -> Variant:
-    """Return all that today's files make of the stored numbers, with no option shuffled."""
+def build_today(
+    bank: ProblemBank, stored: StoredVariant, shared_data: SharedData, built: Variant | None = None
+) -> Variant:
+    """Return all that today's files make of the stored numbers, unless that is `built` already."""
     if stored.problem not in bank.problem_files:
         raise EtudeError(f"The file of `{stored.problem}` is gone.")
     if shared_data.lost_own_copy(bank, stored.problem):
         raise EtudeError(f"The course's own copy of `{stored.problem}` is gone.")
     problem = bank.problem(stored.problem)
     with bank.author_errors(problem.id):
-        variant = problem.build(DrawnValues(stored.drawn.params, {}), Files(shared_data.files))
+        unshuffled = DrawnValues(stored.drawn.params, {})
+        variant = built or problem.build(unshuffled, Files(shared_data.files))
         if never_drawn := [name for name in problem.given if name not in variant.params]:
             raise KeyError(never_drawn[0])
     return variant
 
 
 def build_as_recorded(
-    bank: ProblemBank, stored: StoredVariant, record: ProblemRecord, shared_data: SharedData
+    bank: ProblemBank,
+    stored: StoredVariant,
+    record: ProblemRecord,
+    shared_data: SharedData,
+    built: Variant | None = None,
 ) -> Variant:
     """Return a variant with just the recorded parts, under their recorded names."""
     public = shared_data.public_names(bank, stored.problem)
     try:
-        today = build_today(bank, stored, shared_data)
+        today = build_today(bank, stored, shared_data, built)
         if gone := [name for name in record.code if name not in today.tested_code]:
             raise EtudeError(f"The solution of `{stored.problem}` no longer defines `{gone[0]}`.")
     except EtudeError as error:

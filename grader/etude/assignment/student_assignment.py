@@ -148,18 +148,21 @@ class AssignmentContext:
     def shared_data_of(self, stored: StoredVariant) -> SharedData:
         return self.shared_data[stored.shared_data][1]
 
-    def variant(self, stored: StoredVariant) -> Variant:
-        """Build a stored variant, with the keys that today's solutions give."""
+    def variant(self, stored: StoredVariant, today: Variant | None = None) -> Variant:
+        """Build a stored variant, with the keys that today's solutions give.
+
+        `today` is what the problem makes of its numbers, if the caller has that already.
+        """
         last = self._last.get(stored.problem)
         if last is None or last[0] != stored:
-            last = self._last[stored.problem] = stored, self._build(stored)
+            last = self._last[stored.problem] = stored, self._build(stored, today)
         return last[1]
 
-    def _build(self, stored: StoredVariant) -> Variant:
+    def _build(self, stored: StoredVariant, today: Variant | None) -> Variant:
         shared_data = self.shared_data_of(stored)
         cases = shared_data.cases | stored.cases
         if stored.record:
-            variant = build_as_recorded(self.bank, stored, stored.record, shared_data)
+            variant = build_as_recorded(self.bank, stored, stored.record, shared_data, today)
             return replace(variant, cases=cases, record=stored.record)
         problem = self.bank.problem(stored.problem)
         with self.bank.author_errors(problem.id):

@@ -4,7 +4,7 @@ import os
 import pickle
 import weakref
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -13,7 +13,6 @@ from etude.course.uploads import open_uploads
 from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder
 from etude.grading.results import PartResult, Result
-from etude.render.feedback_texts import staff_explanation
 from etude.scoring.scores import Attempt, with_overrides
 from etude.submissions.intake import Submission, load
 from etude.workers.run import RunOptions
@@ -46,6 +45,7 @@ class DryRun:
     attempts: Mapping[str, AttemptToGrade]  # by student, and without their files
     unmatched: Mapping[str, str]  # each file that fits nobody, with the reason
     _spool: _Spool
+    _mistakes: dict[str, dict[str, str]] = field(default_factory=dict)  # by student and variable
 
     @property
     def missing(self) -> list[str]:
@@ -62,19 +62,21 @@ class DryRun:
         ]
 
     def explanation(self, student: str, part: PartResult) -> str:
-        """Return all that staff may read of a part's mark."""
-        stored = self.attempts[student].stored_variants if part.mark.mistake else None
-        variants = self.state.context.variants(stored or {}, [part.problem])
-        return staff_explanation(self.state.course.bank, variants, part)
+        """Return all that staff may read of a mark that `grade` has given."""
+        mistake = self._mistakes.get(student, {}).get(part.variable) if part.mark.mistake else None
+        return f"{mistake or ''} {part.explanation}".strip()
 
     def grade(self, students: Sequence[str], *, confined: bool = True) -> dict[str, Result]:
         """Return each student's result, with voids and overrides but with no late penalty."""
         state, options = self.state, RunOptions(confined)
         works = (state.with_earlier(self._spool.with_files(self.attempts[id])) for id in students)
         pairs = zip(students, works, strict=True)
-        tasks = (state.task(id, [work], with_pages=False) for id, work in pairs)
-        graded = zip(students, state.run(tasks, len(students), options), strict=True)
-        return {id: with_overrides(done.results[0], id, state.policy) for id, done in graded}
+        tasks = (replace(state.task(id, [work]), only_mistakes=True) for id, work in pairs)
+        results = {}
+        for id, done in zip(students, state.run(tasks, len(students), options), strict=True):
+            results[id] = with_overrides(done.results[0], id, state.policy)
+            self._mistakes[id] = done.mistakes
+        return results
 
 
 def dry_run(course: CourseFolder, name: str, path: AnyPath) -> DryRun:

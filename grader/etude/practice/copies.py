@@ -52,8 +52,8 @@ def draw_copy(
     problem = bank.problem(name)
     files = bank.files(problem)
     with bank.author_errors(name):
-        drawn = problem.draw_variant(rng, files)
-        parts = problem.build(drawn, files).parts
+        drawn, variant = problem.draw_variant(rng, files)
+        parts = variant.parts
         cases = {k: part.draw_cases(rng) for k, part in parts.items() if part.collected == "code"}
     copy = _Copy(name, drawn, cases, dict(files.contents), points, limits or _limits(problem))
     return msgpack.encode(copy)

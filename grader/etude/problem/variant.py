@@ -77,15 +77,20 @@ class Problem:
             f"Install it beside etude: `python -m pip install {' '.join(missing)}`."
         )
 
-    def draw_variant(self, rng: np.random.Generator, files: Files) -> DrawnValues:
+    def draw_variant(self, rng: np.random.Generator, files: Files) -> tuple[DrawnValues, Variant]:
+        """Return new values, and the variant that `build` would make of them."""
+        drawn, params, parts = self._draw(rng, files)
+        return drawn, self._variant(params, parts, files)
+
+    def _draw(self, rng: np.random.Generator, files: Files) -> tuple[DrawnValues, Params, Parts]:
         """Draw until the requirements hold and no named mistake passes for a key."""
         # The model comes first, so that one whose numbers are often rejected does not become rare.
         chosen = self.models.draw(rng) if self.models else {}
         offered = {**chosen, **self.model_of(chosen), "files": files}
         for _ in range(MOST_DRAWS):
             try:
-                params = pack({**_call(self.draw, offered, rng), **chosen})
-                parts = self._build_parts(unpack(params), files)
+                packed = pack({**_call(self.draw, offered, rng), **chosen})
+                parts = self._build_parts(params := unpack(packed), files)
                 orders = {k: order for k, part in parts.items() if (order := part.draw_order(rng))}
                 _arrange(parts, orders)
                 for name, part in parts.items():
@@ -93,7 +98,7 @@ class Problem:
             except Redraw as rejection:
                 reason = str(rejection)
             else:
-                return DrawnValues(params, orders)
+                return DrawnValues(packed, orders), params, parts
         draws = f"{MOST_DRAWS} draws in a row" + f" for {described(chosen)}" * bool(chosen)
         raise ValueError(f"{draws} were rejected, the last because {reason}")
 
@@ -106,10 +111,11 @@ class Problem:
         params |= self.models.names(params) if self.models else {}
         parts = self._build_parts(params, files)
         _arrange(parts, drawn.orders)
+        return self._variant(params, parts, files)
 
+    def _variant(self, params: Params, parts: Parts, files: Files) -> Variant:
         def another(seed: int) -> tuple[Params, Parts]:
-            other = unpack(self.draw_variant(np.random.default_rng(seed), files).params)
-            return other, self._build_parts(other, files)
+            return self._draw(np.random.default_rng(seed), files)[1:]
 
         withhold_listed(self.parts, params, parts, another)
         return Variant(self, params, parts, files)

@@ -26,7 +26,7 @@ from etude.render.feedback import (
     score_to_show,
     withholds_marks,
 )
-from etude.render.feedback_texts import variant_of
+from etude.render.feedback_texts import mistake_text, variant_of
 from etude.roster import Student, file_name
 from etude.sandbox import Stopped
 from etude.scoring.policy import Policy
@@ -62,6 +62,7 @@ class Task:
     manual_grades: ManualGrades
     policy: Policy
     with_pages: bool = True
+    only_mistakes: bool = False  # in place of all feedback, the words on its named mistakes
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class TaskResult:
     results: dict[int, Result]  # by attempt
     pages: dict[str, bytes] = field(default_factory=dict)  # by student
     texts: FeedbackByStudent = field(default_factory=dict)
+    mistakes: dict[str, str] = field(default_factory=dict)  # the author's words, by variable
 
 
 class _OpenAttempt:
@@ -131,6 +133,11 @@ class _OpenAttempt:
 
         return {k: v for each in self._by_problem("texts", parts, render) for k, v in each.items()}
 
+    def mistakes(self, parts: Sequence[PartResult]) -> Iterator[tuple[str, str]]:
+        for part in (each for each in parts if each.mark.mistake):
+            variant = variant_of(self.assigned.variants, part)
+            yield part.variable, mistake_text(self.context.bank, variant, part)
+
     def page(self, student: Student, score: StudentScore) -> str:
         bank, assignment = self.context.bank, self.context.assignment
         render = partial(problem_views, bank, level=self.level, medium="file")
@@ -162,6 +169,9 @@ def grade_task(grader: Grader, task: Task, kept: ClassCache = NOTHING_KEPT) -> T
             cause = f"Grading failed, through no fault of the student: {type(error).__name__}."
             logging.getLogger(__name__).error("%s: %s", task.team[0].id, error)
             return TaskResult({each.id: flagged(each, cause) for each in opened})
+        if task.only_mistakes:
+            texts = (each.mistakes(results[attempt.id].parts) for attempt, each in opened.items())
+            return TaskResult(results, mistakes=dict(chain(*texts)))
         return _rendered(task, opened, results) if task.with_pages else TaskResult(results)
 
 
