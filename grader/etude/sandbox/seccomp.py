@@ -43,6 +43,9 @@ def compile_filter() -> bytes:
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
     with suppress(OSError):  # gVisor has only the default, which kills the thread
         rules.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+    # A tree, not a list: for each child, the kernel runs the filter on every call number.
+    with suppress(OSError):  # an old libseccomp has only the list
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(name: str, *conditions: object, action: int = pyseccomp.ALLOW) -> None:
         # ARM lacks the older calls, and an old libseccomp does not know the newer ones.
