@@ -18,7 +18,8 @@ from etude.gradebook.folder import require_course
 from etude.grading.grader import open_grader
 from etude.scoring.policy import Policy
 from etude.workers import cluster
-from etude.workers.run import RunOptions, grade_tasks, open_executor
+from etude.workers.options import RunOptions
+from etude.workers.run import grade_tasks, open_executor
 from etude.workers.tasks import Task, grade_task
 from support import ROOT, documented_files, etude, grade, make_course, write
 

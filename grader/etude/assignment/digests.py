@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +24,7 @@ _PURE_MODULES = """
     fractions functools graphlib hashlib heapq inspect io itertools json math numbers operator
     random re statistics string textwrap types typing unittest warnings
 """
+_OF_INTEREST = ast.stmt | ast.arg | ast.Name | ast.Constant | ast.Call
 _READS = re.compile(r"(open|load|read|fetch)\w*|\w*from_?(txt|file|pretrained)|imread|memmap")
 
 
@@ -52,7 +53,7 @@ class ProblemDigests:
         """Say whether a problem's code and templates keep to what its digest covers."""
         used = self._used(problem)
         try:
-            code = {p: [*ast.walk(ast.parse(p.read_bytes()))] for p in used if p.suffix == ".py"}
+            code = {path: _nodes(path.read_bytes()) for path in used if path.suffix == ".py"}
         except (SyntaxError, ValueError):
             return False
         # One file may get a library from another, as in `from ._common import np`.
@@ -108,6 +109,12 @@ class ProblemDigests:
             text = lines.decode(errors="replace")  # a template's name may have hyphens
             self._imports[path] = {*re.findall(r"\w+", text), *re.findall(r"[\w-]+", text)}
         return self._imports[path]
+
+
+@lru_cache(maxsize=64)  # problems share their helpers
+def _nodes(source: bytes) -> list[ast.AST]:
+    """Return those nodes of a file that may bind a name or read something."""
+    return [node for node in ast.walk(ast.parse(source)) if isinstance(node, _OF_INTEREST)]
 
 
 def _template_reads(path: Path) -> bool:

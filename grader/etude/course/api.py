@@ -19,6 +19,7 @@ from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder, create_course, require_course
 from etude.lazy import modules_for
 from etude.scoring.policy import Policy
+from etude.stack import with_room
 
 if TYPE_CHECKING:  # a quick command would else spend most of its time importing these
     from etude.course import (
@@ -82,7 +83,7 @@ class _Method:
 
 def _with_folder(function: Callable[..., T], course: "Course", /, *args: Any, **kwargs: Any) -> T:
     with course._open() as folder:
-        return function(folder, *args, **kwargs)
+        return with_room(function, folder, *args, **kwargs)
 
 
 def _with_name(

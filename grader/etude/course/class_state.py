@@ -30,7 +30,7 @@ from etude.scoring.scores import Attempt, StudentScore, score_of
 from etude.scoring.variant_owners import NoVariant, variant_owner_for
 from etude.submissions.intake import Submission
 from etude.workers.class_cache import NOTHING_KEPT, ClassCache, class_cache
-from etude.workers.run import RunOptions, grade_tasks
+from etude.workers.options import RunOptions
 from etude.workers.tasks import AttemptToGrade, Task, TaskResult, recall_task
 
 Progress = Callable[[str, int, int], None]
@@ -184,6 +184,10 @@ class ClassState:
         kept: ClassCache = NOTHING_KEPT,
     ) -> Iterator[TaskResult]:
         """Do the tasks, and write their pages in grades/. No mark is stored."""
+        from etude.workers.run import (
+            grade_tasks,  # slow to import, and stored marks need none of it
+        )
+
         if not options.scheduler:
             self.warm_up(count)
         return grade_tasks(self.context, tasks, count, options, self.folder / "feedback", kept)

@@ -15,7 +15,7 @@ from etude.gradebook.folder import CourseFolder
 from etude.grading.results import PartResult, Result
 from etude.scoring.scores import Attempt, with_overrides
 from etude.submissions.intake import Submission, load
-from etude.workers.run import RunOptions
+from etude.workers.options import RunOptions
 from etude.workers.tasks import AttemptToGrade
 
 

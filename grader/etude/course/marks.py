@@ -5,28 +5,34 @@ from collections.abc import Collection
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from etude.assignment.definition import Level
 from etude.course.class_state import MANY, STORED_AT_ONCE, ClassState, Progress, open_class
 from etude.course.event_log import Events, log_change
 from etude.course.records import GradeReport, Update, mark_changes, student_report
 from etude.course.unfinished import failures
-from etude.course.uploads import receive
 from etude.errors import EtudeError
 from etude.files import AnyPath, write_whole
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.late_days import policies_by_due_date
 from etude.gradebook.table import GradeTable, read_grade_table
 from etude.grading.results import Result
-from etude.lms import paper_marks
+from etude.lazy import modules_for
 from etude.lms.exports import plain_csv
 from etude.parallel import TASKS_PER_PROCESS, parallel_map
 from etude.roster import RosterIndex
 from etude.scoring import events as ev
 from etude.scoring.scores import Attempt, eligible_attempts, team_attempts
 from etude.times import read_time
-from etude.workers.run import RunOptions
+from etude.workers.options import RunOptions
 from etude.workers.tasks import FeedbackByStudent, render_stored
+
+if TYPE_CHECKING:  # slow to import, and a change in the gradebook needs neither
+    from etude.course import uploads
+    from etude.lms import paper_marks
+else:
+    globals().update(modules_for(__name__))
 
 _CHANGES_NO_SCORE = ev.AttemptLimit | ev.TimeLimit | ev.Release | ev.Regrade
 
@@ -57,7 +63,7 @@ def grade(
     moment = read_time(str(submitted_at), state.policy.zone) if submitted_at else None
     if path is not None:
         moodle_file = Path(worksheet) if worksheet else None
-        state, received = receive(
+        state, received = uploads.receive(
             state, Path(path), worksheet=moodle_file, submitted_at=moment, as_new=as_new
         )
     students = received.students if received else None

@@ -17,6 +17,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from etude.errors import EtudeError
+from etude.stack import with_room
 
 T = TypeVar("T")
 Opener = Callable[[], AbstractContextManager[Any]]  # each worker calls it once, for its state
@@ -80,7 +81,8 @@ def _take(calls: Iterator[bytes], size: int) -> list[bytes]:
 def _run_batch(state: Any, batch: list[bytes]) -> tuple[list[bytes], float]:
     """Return the results, and the seconds for each. As bytes, they pass through Dask unopened."""
     start = time.monotonic()
-    results = [pickle.dumps(function(state, task)) for function, task in map(pickle.loads, batch)]
+    calls = map(pickle.loads, batch)
+    results = [pickle.dumps(with_room(function, state, task)) for function, task in calls]
     return results, (time.monotonic() - start) / len(batch)
 
 

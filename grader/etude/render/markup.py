@@ -4,13 +4,14 @@ import base64
 import io
 import re
 from functools import cache, lru_cache
-from importlib.metadata import distribution
+from importlib.metadata import distribution, version
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 
-from etude.cache import digest_of_software, user_cache
+from etude.cache import digest_of, user_cache
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -87,8 +88,9 @@ def font_file() -> str:
 @cache
 def math_font() -> Markup:
     """Return a mathematics font as a URL. Without one, browsers draw sums and brackets small."""
+    key = digest_of(version("ziamath"), version("fonttools"), Path(__file__).read_bytes())
     with user_cache("font", most=4) as fonts:
-        return fonts.get(digest_of_software() or "", digest_of_software(), _cut_font)
+        return fonts.get(key or "", key, _cut_font)
 
 
 def _cut_font() -> Markup:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,23 +17,10 @@ from etude.workers.class_cache import NOTHING_KEPT, ClassCache
 from etude.workers.cluster import DaskExecutor
 from etude.workers.container import ContainerPool
 from etude.workers.image import installed_engines
+from etude.workers.options import RunOptions
 from etude.workers.tasks import Task, TaskResult, grade_task, save_pages
 
 MOST_CONTAINERS = 4  # by default, since on a laptop they share a small virtual machine
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    """Where, and how safely, students' code runs."""
-
-    confined: bool = True
-    jobs: int | None = None
-    scheduler: str | None = None
-    container: bool = False  # also chosen where only a container can confine code
-
-    def __post_init__(self) -> None:
-        if self.container and (self.scheduler or not self.confined):
-            raise EtudeError("--container goes with neither --scheduler nor --unconfined.")
 
 
 def open_executor(context: AssignmentContext, options: RunOptions, count: int) -> Executor:

@@ -11,6 +11,7 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import AssignmentContext
 from etude.grading.grader import Grader, open_grader
 from etude.sandbox import can_confine
+from etude.stack import with_room
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,7 +29,7 @@ class WorkerState:
 
     def run(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         with self._lock:
-            return function(*args, **kwargs)
+            return with_room(function, *args, **kwargs)
 
     @cached_property
     def can_confine(self) -> bool:

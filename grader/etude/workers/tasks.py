@@ -1,5 +1,7 @@
 """What a worker does: a task goes in, and results come out. It needs no database."""
 
+from __future__ import annotations
+
 import gc
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,14 +11,13 @@ from functools import cached_property, partial
 from itertools import chain, groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import msgpack
 
 from etude.assignment.student_assignment import AssignmentContext, StoredVariants, StudentAssignment
 from etude.cache import digest_of
 from etude.files import write_whole
-from etude.grading.grader import Grader, Marked
 from etude.grading.results import Flag, ManualGrades, PartResult, Result, is_repeatable
 from etude.problem import Variant
 from etude.render.feedback import (
@@ -33,6 +34,9 @@ from etude.scoring.policy import Policy
 from etude.scoring.scores import Attempt, StudentScore, score_of
 from etude.submissions.intake import Submission
 from etude.workers.class_cache import NOTHING_KEPT, ClassCache
+
+if TYPE_CHECKING:  # feedback on stored marks needs no grader
+    from etude.grading.grader import Grader, Marked
 
 T = TypeVar("T")
 Render = Callable[[Sequence[Variant], Sequence[PartResult]], T]
