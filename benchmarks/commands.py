@@ -36,6 +36,7 @@ class Checkout:
     def python(self, folder: Path, *arguments: str) -> tuple[float, str]:
         """Run Python with this checkout's engine. Return its CPU time, and what it printed."""
         variables = os.environ | {"PYTHONPATH": str(self.source / "grader")}
+        variables["ETUDE_CACHE"] = str(self.scratch / "cache")  # empty, as on a first use
         variables.pop("PYTHONDONTWRITEBYTECODE", None)
         before = cpu_of_children()
         command = [sys.executable, *arguments]

@@ -4,6 +4,7 @@ Any cache may be deleted at any time. One that cannot be read or written only co
 """
 
 import hashlib
+import os
 import pickle
 import platform
 import sys
@@ -19,6 +20,7 @@ from platformdirs import user_cache_path
 from etude.files import write_whole
 
 T = TypeVar("T")
+CACHE_VARIABLE = "ETUDE_CACHE"
 _ENGINE = Path(__file__).resolve().parent
 _IMPORTED_AT = time.time_ns()
 _LARGEST_HASHED = 100_000  # bytes; a larger file is known by its size and times alone
@@ -74,7 +76,12 @@ class Cache(AbstractContextManager["Cache"]):
 
 def user_cache(name: str, most: int = 1000) -> Cache:
     """Open a cache that all of a user's courses share."""
-    return Cache(user_cache_path("etude") / name, most)
+    folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("etude"))
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds keys
+    except OSError:
+        return Cache()
+    return Cache(folder / name, most)
 
 
 def digest_of(*inputs: object) -> str | None:

@@ -6,6 +6,7 @@ interpreter's lock, which would be unsafe and slow among the worker's threads.
 
 import asyncio
 import hashlib
+import os
 import sys
 import threading
 import uuid
@@ -20,6 +21,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import msgpack
 
+from etude.cache import CACHE_VARIABLE
 from etude.errors import EtudeError
 from etude.parallel.executors import Executor
 from etude.parallel.subprocesses import SubprocessPool, serving
@@ -173,6 +175,7 @@ def _open_bundle(setup: bytes) -> Iterator["Grader"]:
 
     wanted, confined, bundle = msgpack.decode(setup)
     with unpacked(bundle) as context:
+        os.environ[CACHE_VARIABLE] = f"{context.bank.root}/.cache"  # so that no key stays behind
         if (own := fingerprint(context.assignment.limits.packages)) != wanted:
             raise EtudeError(f"It has etude {own}, not {wanted}. {SAME_INSTALL}")
         with open_grader(context, confined) as grader:
