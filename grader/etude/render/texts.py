@@ -31,14 +31,17 @@ class Plot:
     def figure(self) -> Any:
         from matplotlib.figure import Figure  # slow to import, and grading draws nothing
 
-        figure = Figure(figsize=self.size, layout="constrained")
+        figure = Figure(figsize=self.size, dpi=100, layout="constrained")
         self.draw(figure, *self.arguments)
         return figure
 
     @cached_property
     def png(self) -> bytes:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+
         file = io.BytesIO()
-        self.figure().savefig(file, format="png", dpi=100, metadata={"Software": None})
+        # Not `savefig`, which draws the figure twice.
+        FigureCanvasAgg(self.figure()).print_png(file, metadata={"Software": None})
         return file.getvalue()
 
 
