@@ -5,7 +5,6 @@ What cannot be derived raises `NotImplementedError`.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -13,6 +12,7 @@ from sympy import Expr, ImmutableMatrix, Symbol
 
 from etude.derive import checks
 from etude.derive.forms import is_plain, log_terms, split_sums, standard_form
+from etude.derive.kept import kept
 from etude.derive.rules import coefficient_of, gradient_of, variable_of
 from etude.formula import Unreadable, declare
 from etude.formula.symbolic import algebra, classes
@@ -20,7 +20,7 @@ from etude.formula.symbolic.algebra import plus, times, transposed
 from etude.formula.symbolic.sums import replaced, terms, with_shared_indices, without_elements
 
 
-@lru_cache(maxsize=1024)
+@kept
 def derivative(expr: Any, unknown: Any) -> Any:
     """Differentiate by a scalar, a vector, a matrix, or a member or entry of one of these.
 
@@ -80,7 +80,7 @@ def hessian(function: Expr, variables: Any) -> Any:
     return _plain_hessian(function, tuple(variables))
 
 
-@lru_cache(maxsize=4096)
+@kept
 def _plain_hessian(function: Expr, variables: tuple[Symbol, ...]) -> ImmutableMatrix:
     matrix = ImmutableMatrix(sympy.hessian(function, variables))
     slopes = [function.diff(variable) for variable in variables]

@@ -11,6 +11,7 @@ import numpy as np
 import sympy
 from sympy import Expr, ImmutableMatrix, Symbol
 
+from etude.derive.kept import kept
 from etude.derive.values import exact, in_domain, substitute
 from etude.formula.symbolic.classes import sigmoid, without_sigmoids
 
@@ -53,7 +54,7 @@ def _determinant(matrix: ImmutableMatrix) -> Expr:
     return sympy.Add(*((-1) ** k * matrix[0, k] * minor for k, minor in enumerate(cofactors)))
 
 
-@lru_cache(maxsize=4096)
+@kept
 def is_provably_convex(matrix: ImmutableMatrix) -> bool:
     """Say whether SymPy proves that no principal minor is negative anywhere on the domain."""
     return all(

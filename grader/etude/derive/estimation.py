@@ -5,7 +5,7 @@ They raise `NoAnswer` where there is none, and `NotImplementedError` where they 
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, wraps
+from functools import wraps
 from typing import Any
 
 import sympy
@@ -14,6 +14,7 @@ from sympy import Expr, Product, Sum, Symbol
 from etude.derive import checks
 from etude.derive.calculus import derivative
 from etude.derive.forms import is_plain, log_of, split_sums
+from etude.derive.kept import kept
 from etude.derive.rules import variable_of
 from etude.derive.solving import scalar_solutions, solutions
 from etude.derive.values import NoAnswer, in_domain, substitute, typical_data
@@ -21,13 +22,10 @@ from etude.formula import declare
 from etude.formula.symbolic.algebra import times
 from etude.formula.symbolic.sums import replaced
 
-# Each model is derived once in a process, not again for each student.
-_cached = lru_cache(maxsize=1024)
-
 
 def _for_one_unknown(function: Callable[..., Any]) -> Callable[..., Any]:
     """Cache a function, and refuse a list of unknowns before the cache does, less clearly."""
-    cached = _cached(function)
+    cached = kept(function)
 
     @wraps(function)
     def checked(expr: Any, unknown: Any, *args: Any, **options: Any) -> Any:
@@ -158,7 +156,7 @@ def argmax(density: Expr, unknown: Any, subject_to: Any = None) -> Any:
     return maximiser(log_of(density), unknown, subject_to)
 
 
-@_cached
+@kept
 def match_kernel(
     density: Expr, family: Expr, unknown: Symbol, parameters: Sequence[Symbol]
 ) -> tuple[Expr, ...]:

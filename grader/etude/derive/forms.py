@@ -1,13 +1,13 @@
 """Rewriting a formula into a form that is easier to work on, with the same value."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import sympy
 from sympy import Expr, Product, Sum
 
 from etude.derive.checks import scope_for
+from etude.derive.kept import kept
 from etude.formula import INDEX, Unreadable
 from etude.formula.reading.from_sympy import from_sympy
 from etude.formula.reading.to_sympy import declared, to_sympy
@@ -39,7 +39,7 @@ def standard_form(*exprs: Any) -> tuple[list[Any], Callable[[Any], Any]]:
     return converted, lambda result: result.xreplace(own)
 
 
-@lru_cache(maxsize=1024)
+@kept
 def log_of(density: Expr) -> Expr:
     """Return the logarithm as a sum of terms, with constants outside the sums."""
     return sympy.Add(*terms(log_terms(density), _is_opened))
@@ -64,7 +64,7 @@ def log_terms(expr: Expr) -> Expr:
     return sympy.expand_log(sympy.log(expr))
 
 
-@lru_cache(maxsize=1024)
+@kept
 def split_sums(expr: Expr, unknown: Any = None) -> Expr:
     """Split each sum by terms, and move out whatever does not depend on its index.
 
