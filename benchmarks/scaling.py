@@ -104,9 +104,9 @@ def commands(course: CourseFolder, name: str, in_containers: bool) -> Times:
         shutil.rmtree(course.root / ".etude/cache", ignore_errors=True)
         yield interface, cpu_of(command.format(name=name), course.root)
     if in_containers:
-        cpu_of("-m etude image", course.root)
-        start = time.perf_counter()
-        cpu_of(f"-m etude grade {name} in --container", course.root)
+        for _ in range(2):  # the first run builds the image
+            start = time.perf_counter()
+            cpu_of(f"-m etude grade {name} in --container", course.root)
         yield "etude grade --container", time.perf_counter() - start
     cpu_of(f"-m etude grade {name}", course.root)  # which keeps the marks again
     for command in COMMANDS.format(name=name, part=next(iter(work))).strip().splitlines():
