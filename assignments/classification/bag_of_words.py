@@ -39,12 +39,10 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
         y = rng.permutation(np.r_[np.arange(classes), rng.integers(classes, size=2 * classes - 1)])
         X = rng.multinomial(rng.integers(words, 3 * words, len(y)), topics[y])
         new = rng.multinomial(length, topics[rng.permutation(classes + 2) % classes])
-        return rng.choice([0.1, 0.5, 2.0]), X, y, new
+        return rng.choice([0.1, 0.7, 2.0]), X, y, new
 
     def is_clear(arguments: tuple[Any, ...]) -> bool:
-        """Every word occurs in training, and no scores tie."""
-        if not arguments[1].any(axis=0).all():
-            return False
+        """No scores tie."""
         scores = classify_documents(model.code, *arguments)["log_joint"]
         return np.diff(np.sort(scores)).min() > 1e-3
 
@@ -54,21 +52,17 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
         yield draw_until(is_clear, partial(case, *size))
 
 
-@problem(
-    draw,
-    models=Models(ref.Model, smoothing=ref.SMOOTHING, prior_count=[0, 1, 2, 5]),
-    skills=["naive-bayes", "smoothing", "numerical-stability"],
-)
-def bag_of_words(
-    model: ref.Model, prior_count: int, totals: Array, emails: Array, message: Array
-) -> Parts:
-    """A bag of words, in log space"""
-    added = model.added(totals)
-    chances = Number(ref.normalised(totals + added), places=3, within=(0, 1), points=2)
-    chances.mistake("not-smoothed", ref.normalised(totals))
-    chances.mistake("added-once", ref.added_once(totals, added))
+MODELS = Models(ref.Model, smoothing=ref.SMOOTHING)
 
-    odds_of = partial(ref.log_odds, message=message, emails=emails + prior_count)
+
+@problem(draw, models=MODELS, skills=["naive-bayes", "smoothing", "numerical-stability"])
+def bag_of_words(model: ref.Model, totals: Array, emails: Array, message: Array) -> Parts:
+    """A bag of words, in log space"""
+    chances = Number(ref.normalised(totals + model.added), places=3, within=(0, 1), points=2)
+    chances.mistake("not-smoothed", ref.normalised(totals))
+    chances.mistake("added-once", ref.added_once(totals, model.added))
+
+    odds_of = partial(ref.log_odds, message=message, emails=emails)
     odds = Number(odds_of, follows=chances, places=2, points=3)
     odds.mistake("prior-ignored", odds_of(chances.key, emails=np.ones(2)))
     odds.mistake("repeats-ignored", odds_of(chances.key, message=np.sign(message)))

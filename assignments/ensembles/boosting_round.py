@@ -18,7 +18,7 @@ from etude.problem import (
 
 from ...solutions.ensembles import boosting_round as ref
 
-MODELS = Models(ref.Model, update=ref.UPDATES, measure=ref.measures_for)
+MODELS = Models(ref.Model, update=ref.UPDATES, measure=ref.MEASURES)
 
 
 def draw(rng: Generator) -> Params:

@@ -3,11 +3,12 @@ import numpy as np
 from etude.derive import Expr, maximiser, value_at
 from etude.problem import Array, Formula, Generator, Models, Number, Params, Parts, problem
 
+from ...solutions._laplace import SPREADS
 from ...solutions.estimation import laplace_location as ref
 
 # The multiples of b inside and outside the exponential. Lecture notes have the first.
 MISPRINTS = [(2, 2), (2, 1), (3, 2), (1, 4), (4, 1), (3, 1), (3, 4)]
-MODELS = Models(ref.Model, spread=ref.SCALES)
+MODELS = Models(ref.Model, spread=SPREADS)
 
 
 def draw(rng: Generator) -> Params:
@@ -35,13 +36,12 @@ def laplace_location(
     location = Number(ref.best_locations(readings)[0], places=2, points=2, guessable=True)
     location.mistake("mean", readings.mean()).mistake("unsorted", readings[len(readings) // 2])
 
-    places = 3 if spread == "rate" else 2
-    within = (0 if model.parameter.is_positive else -np.inf, np.inf)
-    scale = Number(best_scale, follows=[logged, location], places=places, within=within, points=2)
-    if spread in ("scale", "standard deviation", "variance"):
-        scale.mistake("deviation", readings.var() if spread == "variance" else readings.std())
-    if spread != "scale":
-        scale.mistake("mean-distance", abs(readings - location.key).mean())
+    places = 2 if spread == "scale" else 3
+    scale = Number(
+        best_scale, follows=[logged, location], places=places, within=(0, np.inf), points=2
+    )
+    scale.mistake("deviation", model.spread.parameter_at(readings.std()))
+    scale.mistakes_that_differ({"mean-distance": abs(readings - location.key).mean()})
 
     interval = Number(ref.best_locations(np.append(readings, extra)), guessable=True)
     interval.mistake("midpoint", [interval.key.mean()] * 2)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 
 from etude.problem import (
@@ -28,39 +30,40 @@ def draw(rng: Generator) -> Params:
     return {"counts": rng.multinomial(50, joint.ravel()).reshape(3, 3)}
 
 
-def cases(rng: Generator) -> Arguments:
+def cases(shift: int, rng: Generator) -> Arguments:
     def labellers(size: int, classes: int) -> tuple[Array, Array]:
         first = rng.permutation(size) % (classes + 1) % classes
         return first, np.where(rng.random(size) < 0.6, first, rng.integers(1, classes, size))
 
     for size, classes in [(10, 3), (15, 4), (30, 3), (200, 5)]:
-        yield labellers(size, classes)
+        first, second = labellers(size, classes)
+        yield first, second + shift
     first = rng.permutation(21) % 3
-    yield edge(first, (first + rng.integers(1, 3, 21)) % 3)  # they never agree
+    yield edge(first, (first + rng.integers(1, 3, 21)) % 3 + shift)  # they never agree
     # The labels have gaps. One labeller never uses the lowest, and the other never the highest.
     for size, classes in [(20, 4), (30, 4), (45, 5), (60, 4), (90, 6)]:
         names = 2 + np.resize([2, 1, 1], classes).cumsum()
         first, second = labellers(size, classes)
         high, low = names[np.maximum(first, 1)], names[np.minimum(second, classes - 2)]
-        yield (high, low) if classes == 4 else (low, high)
+        yield (high, low + shift) if classes == 4 else (low, high + shift)
 
 
-MODELS = Models(ref.Model, credit=ref.CREDITS)
+MODELS = Models(ref.Model, shift=[0, 1, 2, 10, 100])
 
 
 @problem(draw, models=MODELS, skills=["agreement", "confusion-matrix"], given=["counts"])
-def cohens_kappa(model: ref.Model, counts: Array) -> Parts:
+def cohens_kappa(model: ref.Model, shift: int, counts: Array) -> Parts:
     """Agreement between two labellers"""
-    observed = Number(model.observed(counts), within=(0, 1))
-    chance = Number(model.chance(counts), within=(0, 1), points=2)
-    chance.mistake("uniform-chance", model.credits.mean())
-    chance.mistake("pooled-shares", model.chance(counts + counts.T))
+    observed = Number(ref.observed(counts), within=(0, 1))
+    chance = Number(ref.chance(counts), within=(0, 1), points=2)
+    chance.mistake("uniform-chance", 1 / len(counts))
+    chance.mistake("pooled-shares", ref.chance(counts + counts.T))
 
     kappa = Number(ref.kappa, follows=[observed, chance], places=3, within=(-1, 1), points=2)
     kappa.mistake("not-rescaled", observed.key - chance.key)
     require(0.1 < kappa.key < 0.9)
 
-    code = Function(model.code, inputs=cases, examples=[EXAMPLE], points=3)
-    for name, wrong in model.wrong_code.items():
-        code.mistake(name, wrong)
+    example = EXAMPLE[0], EXAMPLE[1] + shift
+    code = Function(model.code, inputs=partial(cases, shift), examples=[example], points=3)
+    code.mistakes |= model.wrong_code
     return {"observed": observed, "chance": chance, "kappa": kappa, "code": code}

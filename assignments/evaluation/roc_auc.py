@@ -15,7 +15,6 @@ from etude.problem import (
     draw_until,
     edge,
     problem,
-    require,
 )
 
 from ...solutions.evaluation import roc_auc as ref
@@ -23,7 +22,7 @@ from .._inputs import uneven_labels
 
 
 def draw(rng: Generator, model: ref.Model) -> Params:
-    labels, cheapest = rng.permutation(9) % 2, rng.integers(4)
+    classes, cheapest = rng.permutation(9) % 2, rng.integers(4)
 
     def setting() -> Params:
         across = np.sort(rng.choice(np.arange(1, 9), 4, replace=False))
@@ -38,13 +37,13 @@ def draw(rng: Generator, model: ref.Model) -> Params:
         return bool(wins and (np.diff(drawn["curve"]) > 0).all())
 
     def has_both_classes_tied(scores: Array) -> bool:
-        ahead, tied, pairs = ref.pair_counts(labels, scores)
+        ahead, tied, pairs = ref.pair_counts(classes == 1, scores)
         return bool(tied and ahead + tied < pairs)
 
-    ranks = draw_until(has_both_classes_tied, lambda: rng.integers(-4, 3, 9) + 2 * labels)
+    ranks = draw_until(has_both_classes_tied, lambda: rng.integers(-4, 3, 9) + 2 * classes)
     scores = (5 + model.sign * ranks) / 10
     own = {
-        "labels": labels,
+        "labels": model.coding[classes],
         "scores": scores,
         "threshold": rng.choice(scores[ranks.argsort()][2:-1]),
     }
@@ -57,23 +56,24 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
             """Breaking ties by position gives the wrong area, and so does leaving out (0, 0)."""
             gap = model.wrong_code["ties-by-position"](labels, scores) - model.code(labels, scores)
             first = model.sign * scores == (model.sign * scores).max()
-            return bool(abs(gap) > 1e-4 and np.ptp(labels[first]))
+            return bool(abs(gap) > 1e-4 and np.ptp(classes[first]))
 
         def scores() -> Array:
-            return model.sign * np.minimum(rng.integers(-2, levels, size) + labels, levels - 1) / 4
+            return model.sign * np.minimum(rng.integers(-2, levels, size) + classes, levels - 1) / 4
 
-        labels = uneven_labels(rng, size)
+        classes = uneven_labels(rng, size)
+        labels = model.coding[classes]
         return labels, draw_until(is_telling, scores)
 
     for size, levels in [(6, 3), (8, 3), (10, 4), (15, 5), (40, 8), (90, 1), (200, 10)]:
         yield case(size, levels)
     for size, shift in [(12, 1), (50, -1)]:
-        labels = rng.permutation(size) % 2
-        yield labels, rng.normal(model.sign * shift * labels, 2)
-    yield edge(np.array([1, 1, 0, 0, 0]), np.full(5, rng.integers(1, 99) / 100))
+        classes = rng.permutation(size) % 2
+        yield model.coding[classes], rng.normal(model.sign * shift * classes, 2)
+    yield edge(model.coding[[1, 1, 0, 0, 0]], np.full(5, rng.integers(1, 99) / 100))
 
 
-MODELS = Models(ref.Model, flagged=ref.SIGNS, limit=[100, 30, 40, 50, 60, 70])
+MODELS = Models(ref.Model, flagged=ref.SIGNS, coding=ref.CODINGS)
 
 
 @problem(draw, models=MODELS, skills=["roc-auc", "confusion-matrix"], given=["labels", "scores"])
@@ -87,22 +87,21 @@ def roc_auc(
     miss: int,
 ) -> Parts:
     """ROC curves and the area under them"""
+    positive = labels == model.coding[1]
     ranked, cut = model.sign * scores, model.sign * threshold
-    point = Number(ref.rates(labels, ranked >= cut), points=1)
-    point.mistake("strict-threshold", ref.rates(labels, ranked > cut))
+    point = Number(ref.rates(positive, ranked >= cut), points=1)
+    point.mistake("strict-threshold", ref.rates(positive, ranked > cut))
     point.mistake("axes-swapped", point.key[::-1])
 
-    ahead, tied, pairs = ref.pair_counts(labels, ranked)
+    ahead, tied, pairs = ref.pair_counts(positive, ranked)
     auc = Number((ahead + tied / 2) / pairs, places=3, points=2)
     auc.mistake("ties-lost", ahead / pairs).mistake("ties-won", (ahead + tied) / pairs)
 
-    require(curve[0, 0] < model.end, "the area is a single triangle")
-    area = Number(sum(ref.strips(ref.closed(curve), model.end)), places=3, points=2)
-    area.mistake("rectangles", ref.rectangles(ref.closed(curve), model.end))
+    area = Number(ref.trapezia(curve).sum(), places=3, points=2)
+    area.mistake("rectangles", ref.rectangles(curve))
 
     code = Function(model.code, inputs=partial(cases, model), points=3)
-    for name, wrong in model.wrong_code.items():
-        code.mistake(name, wrong)
+    code.mistakes |= model.wrong_code
 
     def best(prevalence: float, miss: int) -> str:
         return ref.POINTS[ref.costs(curve, prevalence, miss).argmin()]

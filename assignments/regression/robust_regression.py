@@ -1,5 +1,3 @@
-from typing import Any
-
 import numpy as np
 
 from etude.derive import Expr, maximiser, value_at
@@ -16,6 +14,7 @@ from etude.problem import (
     require,
 )
 
+from ...solutions._laplace import SPREADS
 from ...solutions.regression import robust_regression as ref
 
 
@@ -26,32 +25,30 @@ def draw(rng: Generator) -> Params:
     return {"x": x, "y": y, "odd": odd, "reading": y[odd] * rng.choice([0, 5, 10])}
 
 
-@problem(
-    draw, models=Models(parameter=ref.SCALES), skills=["robust-regression", "mle"], given=["x", "y"]
-)
-def robust_regression(
-    model: Any, parameter: str, x: Array, y: Array, odd: int, reading: int
-) -> Parts:
+@problem(draw, models=Models(spread=SPREADS), skills=["robust-regression", "mle"], given=["x", "y"])
+def robust_regression(spread: str, x: Array, y: Array, odd: int, reading: int) -> Parts:
     """Robust regression from a Laplace likelihood"""
-    moved = ref.changed(y, odd, reading)
+    noise, moved = SPREADS[spread], ref.changed(y, odd, reading)
     for targets in (y, moved):
         require(np.diff(np.sort(ref.corners(x, targets)[1]))[0] > 0, "the best slope is not unique")
 
-    log_likelihood = Formula(ref.log_likelihood(model.parameter), points=2)
-    log_likelihood.mistake("two-in-exponent", ref.log_likelihood(2 * model.parameter, factor=2))
-    log_likelihood.mistake("one-sided", ref.log_likelihood(model.parameter, factor=2))
+    log_likelihood = Formula(ref.log_likelihood(noise.scale), points=2)
+    log_likelihood.mistake("two-in-exponent", ref.log_likelihood(2 * noise.scale, factor=2))
+    log_likelihood.mistake("one-sided", ref.log_likelihood(noise.scale, factor=2))
 
     slope = Number(ref.laplace_slope(x, y), places=2, points=3, guessable=True)
     slope.mistake("least-squares", ref.gaussian_slope(x, y))
     slope.mistakes_that_differ({"plain-median": np.median(y / x)})
 
-    def spread(w: Array, objective: Expr = log_likelihood.key) -> float:
-        return value_at({ref.x: x, ref.y: y, ref.w: float(w)})(maximiser(objective, ref.b))
+    def estimate(w: Array, objective: Expr = log_likelihood.key) -> float:
+        data = {ref.x: x, ref.y: y, ref.w: float(w)}
+        return value_at(data)(maximiser(objective, noise.parameter))
 
-    scale = Number(spread, follows=slope, places=2, within=(0, np.inf), points=2)
-    scale.also_follows([slope, log_likelihood], spread)
-    square = np.mean((y - slope.key * x) ** 2)
-    scale.mistake("root-mean-square", square if parameter == "variance" else np.sqrt(square))
+    places = 2 if spread == "scale" else 3
+    scale = Number(estimate, follows=slope, places=places, within=(0, np.inf), points=2)
+    scale.also_follows([slope, log_likelihood], estimate)
+    root_mean_square = np.sqrt(np.mean((y - slope.key * x) ** 2))
+    scale.mistake("root-mean-square", noise.parameter_at(root_mean_square))
 
     both = [ref.laplace_slope(x, moved), ref.gaussian_slope(x, moved)]
     outlier = Number(both, places=2, points=2, guessable=True)

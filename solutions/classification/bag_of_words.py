@@ -1,36 +1,18 @@
-from functools import partial
-from typing import Any
-
 import numpy as np
 
-from etude.derive import NoAnswer
+from etude.derive import Expr, NoAnswer, count, numpy_function, positive
 from etude.problem import Array
 
 WORDS = ["agenda", "free", "lunch", "prize"]
-
-
-def for_each_word(totals: Array, alpha: float) -> Array:
-    return np.full(totals.shape, alpha)
-
-
-def shared_evenly(totals: Array, alpha: float) -> Array:
-    return np.full(totals.shape, alpha / totals.shape[1])
-
-
-def by_frequency(totals: Array, alpha: float) -> Array:
-    return np.broadcast_to(alpha * totals.sum(axis=0) / totals.sum(), totals.shape)
-
-
-def by_class_size(totals: Array, alpha: float) -> Array:
-    return np.broadcast_to(alpha * totals.mean(axis=1, keepdims=True), totals.shape)
-
-
-# Each rule gives the pseudo-counts, and comes with an alpha that suits the table of four words.
+alpha, (K, V) = positive("alpha"), count("K V")
+# The pseudo-count, and an alpha that makes it whole for the table of two classes and four words.
 SMOOTHING = {
-    "each-word": (for_each_word, 1),
-    "shared": (shared_evenly, 2),
-    "by-frequency": (by_frequency, 10),
-    "by-class-size": (by_class_size, 0.5),
+    "alpha": (alpha, 1),
+    "over V": (alpha / V, 8),
+    "over K": (alpha / K, 6),
+    "tenth": (alpha / 10, 20),
+    "triple": (3 * alpha, 1),
+    "one more": (alpha + 1, 1),
 }
 
 
@@ -45,9 +27,10 @@ def log_odds(chances: Array, message: Array, emails: Array) -> float:
 
 
 class Model:
-    def __init__(self, smoothing: tuple[Any, float], prior_count: int) -> None:
-        pseudo_counts, self.alpha = smoothing
-        self.added = partial(pseudo_counts, alpha=self.alpha)
+    def __init__(self, smoothing: tuple[Expr, int]) -> None:
+        self.pseudo_count, self.alpha = smoothing
+        pseudo_count = numpy_function("pseudo_count", self.pseudo_count, [alpha, K, V])
+        self.added = round(pseudo_count(self.alpha, 2, len(WORDS)))
 
         class BagOfWordsBayes:
             """Multinomial naive Bayes, smoothed as the question says."""
@@ -58,9 +41,9 @@ class Model:
 
             def fit(self, X: Array, y: Array) -> None:
                 """Learn from the word counts X, of shape (n, V), and labels y from 0 to K - 1."""
-                self.prior = normalised(np.bincount(y) + prior_count)
+                self.prior = normalised(np.bincount(y))
                 totals = np.array([X[y == label].sum(axis=0) for label in np.unique(y)])
-                self.chances = self._smoothed(totals, pseudo_counts(totals, self.alpha))
+                self.chances = self._smoothed(totals, pseudo_count(self.alpha, *totals.shape))
 
             def log_joint(self, X: Array) -> Array:
                 """Return each document's score for each class, with the shape (len(X), K)."""
@@ -70,7 +53,7 @@ class Model:
                 """Return each document's most probable class, with the shape (len(X),)."""
                 return self.log_joint(X).argmax(axis=1)
 
-            def _smoothed(self, totals: Array, added: Array) -> Array:
+            def _smoothed(self, totals: Array, added: float) -> Array:
                 return normalised(totals + added)
 
         class MultipliedOut(BagOfWordsBayes):
@@ -82,7 +65,7 @@ class Model:
                 return X @ np.log(self.chances).T
 
         class AddedOnce(BagOfWordsBayes):
-            def _smoothed(self, totals: Array, added: Array) -> Array:
+            def _smoothed(self, totals: Array, added: float) -> Array:
                 return added_once(totals, added)
 
         self.code = BagOfWordsBayes
@@ -93,5 +76,5 @@ class Model:
         }
 
 
-def added_once(totals: Array, added: Array) -> Array:
+def added_once(totals: Array, added: float) -> Array:
     return (totals + added) / (totals.sum(axis=1, keepdims=True) + added)

@@ -1,26 +1,19 @@
 import numpy as np
-from sympy import Rational, exp, sqrt
+from sympy import Rational, exp
 
-from etude.derive import Expr, laplace, likelihood, log_of, positive, real, sample
+from etude.derive import Expr, laplace, likelihood, log_of, real, sample
 from etude.problem import Array
+
+from .._laplace import Spread
 
 mu, x = real("mu"), sample("x", "real")
 distance = abs(real("x") - mu)
-# The scale, in terms of the parameter that is to be estimated.
-SCALES = {
-    "scale": positive("b"),
-    "rate": 1 / positive("lambda"),
-    "standard deviation": positive("sigma") / sqrt(2),
-    "variance": sqrt(positive("v") / 2),
-    "log-scale": exp(real("s")),
-}
 
 
 class Model:
-    def __init__(self, spread: Expr) -> None:
-        self.scale = spread
-        (self.parameter,) = spread.free_symbols
-        self.density = laplace(x, mu, spread)
+    def __init__(self, spread: Spread) -> None:
+        self.spread, self.scale, self.parameter = spread, spread.scale, spread.parameter
+        self.density = laplace(x, mu, spread.scale)
 
     def misprint(self, inside: int, outside: int) -> Expr:
         return exp(-abs(x - mu) / (inside * self.scale)) / (outside * self.scale)

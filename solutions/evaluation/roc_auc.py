@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,19 @@ from etude.problem import Array
 POINTS = "PQRS"
 # Which scores are flagged, as the sign that makes them the high ones.
 SIGNS = {"at least": 1, "at most": -1}
+# The label of a negative example, and that of a positive one. No two pairs share a label: swapping
+# the classes and flagging the other end of the scores would give the same area.
+CODINGS = {f"{pair[0]} and {pair[1]}": pair for pair in [(0, 1), (2, 4), (8, 3), (5, 7), (9, 6)]}
 
 
-def rates(labels: Array, flagged: Array) -> list[float]:
+def rates(positive: Array, flagged: Array) -> list[float]:
     """Return the false and the true positive rate."""
-    return [flagged[labels == 0].mean(), flagged[labels == 1].mean()]
+    return [flagged[~positive].mean(), flagged[positive].mean()]
 
 
-def pair_counts(labels: Array, scores: Array) -> tuple[int, int, int]:
+def pair_counts(positive: Array, scores: Array) -> tuple[int, int, int]:
     """Count the positive-negative pairs that are in order, those that tie, and all of them."""
-    leads = scores[labels == 1, None] - scores[labels == 0]
+    leads = scores[positive, None] - scores[~positive]
     return (leads > 0).sum(), (leads == 0).sum(), leads.size
 
 
@@ -27,50 +29,42 @@ def closed(curve: Array) -> Array:
     return np.vstack([[0, 0], curve, [1, 1]])
 
 
-def strips(points: Array, end: float) -> list[float]:
-    """Return the area under each straight piece of a curve, as far as the FPR `end`."""
-    areas = []
-    for (left, low), (right, high) in pairwise(points):
-        if (width := min(right, end) - left) > 0:
-            areas.append(width * (low + (high - low) * width / (right - left) / 2))
-    return areas
+def trapezia(curve: Array) -> Array:
+    across, up = closed(curve).T
+    return np.diff(across) * (up[1:] + up[:-1]) / 2
 
 
-def rectangles(points: Array, end: float) -> float:
-    return float(np.diff(np.minimum(points[:, 0], end)) @ points[:-1, 1])
+def rectangles(curve: Array) -> float:
+    across, up = closed(curve).T
+    return float(np.diff(across) @ up[:-1])
 
 
-def area_function(sign: int, end: float) -> Callable[[Array, Array], float]:
-    def area_under_roc(labels: Array, scores: Array) -> float:
-        """Return the area under the ROC curve, over the range of FPRs in the question."""
-        ranked = sign * scores
-        points = [rates(labels, ranked >= cut) for cut in [np.inf, *np.unique(ranked)[::-1]]]
-        return sum(strips(np.array(points), end))
-
-    return area_under_roc
-
-
-def tie_breakers(right: Callable[[Array, Array], float], sign: int) -> dict[str, Any]:
+def tie_breakers(right: Callable[..., float], sign: int, positive: int) -> dict[str, Any]:
     """Return the functions that put equal scores in some order, by the name of the mistake."""
 
     def ties_by_position(labels: Array, scores: Array) -> float:
         return right(labels, -sign * np.argsort(-sign * scores, kind="stable").argsort())
 
     def ties_lost(labels: Array, scores: Array) -> float:
-        return right(labels, sign * np.lexsort((-labels, sign * scores)).argsort())
+        return right(labels, sign * np.lexsort((labels != positive, sign * scores)).argsort())
 
     def ties_won(labels: Array, scores: Array) -> float:
-        return right(labels, sign * np.lexsort((labels, sign * scores)).argsort())
+        return right(labels, sign * np.lexsort((labels == positive, sign * scores)).argsort())
 
     return {"ties-by-position": ties_by_position, "ties-lost": ties_lost, "ties-won": ties_won}
 
 
 class Model:
-    def __init__(self, flagged: int, limit: int) -> None:
-        """`limit` is the percentage of false positives at which an area ends."""
-        self.sign, self.end = flagged, limit / 100
-        self.code = area_function(self.sign, self.end)
-        self.wrong_code = tie_breakers(self.code, self.sign)
+    def __init__(self, flagged: int, coding: tuple[int, int]) -> None:
+        sign, positive = flagged, coding[1]
+
+        def area_under_roc(labels: Array, scores: Array) -> float:
+            """Return the area under the ROC curve, whose points are joined by straight lines."""
+            ahead, tied, pairs = pair_counts(labels == positive, sign * scores)
+            return (ahead + tied / 2) / pairs
+
+        self.sign, self.coding, self.code = sign, np.array(coding), area_under_roc
+        self.wrong_code = tie_breakers(area_under_roc, sign, positive)
 
 
 def costs(curve: Array, prevalence: float, miss: float) -> Array:

@@ -1,15 +1,13 @@
 from functools import cache
 
 import numpy as np
-from sympy import sqrt
 
-from etude.derive import Expr, laplace, likelihood, log_of, positive, real, sample
+from etude.derive import Expr, laplace, likelihood, log_of, real, sample
 from etude.problem import Array
 
-w, b = real("w"), positive("b")
+w = real("w")
+error = abs(real("epsilon"))
 x, y = sample("x", "positive"), sample("y", "real")
-# What the density divides an absolute error by.
-SCALES = {"scale": b, "deviation": b / sqrt(2), "variance": sqrt(b / 2)}
 
 
 @cache

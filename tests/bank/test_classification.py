@@ -67,50 +67,36 @@ def test_smoothing_agrees_with_scikit_learn():
     assert len(seen) == 4
 
 
-def pseudo_counts(smoothing, alpha, totals, k):
-    return {
-        "each-word": alpha,
-        "shared": alpha / len(totals[k]),
-        "by-frequency": alpha * sum(totals) / totals.sum(),
-        "by-class-size": alpha * sum(totals[k]) / len(totals[k]),
-    }[smoothing]
-
-
-class LibraryWords:
-    """Pseudo-counts may depend on the class, so each class has a fit of its own."""
-
-    def __init__(self, params, alpha):
-        self.params, self.alpha = params, alpha
+class LibraryWords(MultinomialNB):
+    def __init__(self, params, strength):
+        self.params, self.strength = params, strength
+        super().__init__()
 
     def fit(self, X, y):
-        totals = np.eye(max(y) + 1)[y].T @ X
-        sizes = np.unique(y, return_counts=True)[1] + self.params["prior_count"]
-        self.fits = [
-            MultinomialNB(
-                alpha=pseudo_counts(self.params["smoothing"], self.alpha, totals, k),
-                class_prior=sizes / sum(sizes),
-            ).fit(X, y)
-            for k in range(len(totals))
-        ]
+        self.alpha = {
+            "alpha": self.strength,
+            "over V": self.strength / X.shape[1],
+            "over K": self.strength / len(set(y)),
+            "tenth": 0.1 * self.strength,
+            "triple": 3 * self.strength,
+            "one more": 1 + self.strength,
+        }[self.params["smoothing"]]
+        return super().fit(X, y)
 
     def log_joint(self, X):
-        return np.array([fit.predict_joint_log_proba(X)[:, k] for k, fit in enumerate(self.fits)]).T
-
-    def predict(self, X):
-        return self.log_joint(X).argmax(axis=1)
+        return self.predict_joint_log_proba(X)
 
 
 @checks_keys("bag-of-words")
 def test_bag_of_words_agrees_with_scikit_learn():
-    alphas = {"each-word": 1, "shared": 2, "by-frequency": 10, "by-class-size": 0.5}
+    alphas = {"alpha": 1, "over V": 8, "over K": 6, "tenth": 20, "triple": 1, "one more": 1}
     for each, totals, emails, message in drawn("bag-of-words", "totals emails message"):
         y, model = (
             np.repeat([0, 1], emails),
             LibraryWords(each.params, alphas[each.params["smoothing"]]),
         )
         model.fit((totals / emails[:, None])[y], y)
-        logs = [fit.feature_log_prob_[k] for k, fit in enumerate(model.fits)]
-        assert key(each, "chances") == approx(np.exp(logs))
+        assert key(each, "chances") == approx(np.exp(model.feature_log_prob_))
         assert key(each, "odds") == approx(np.diff(model.log_joint([message])).item())
 
 

@@ -118,18 +118,15 @@ def test_a_round_of_boosting_leaves_the_best_stump_at_chance():
         stumps = [side * np.sign(np.arange(6) - t + 0.5) for t, side in product(range(7), (-1, 1))]
         h = max(stumps, key=lambda stump: weights @ (stump == y))
         wrong, right = weights @ (h != y), weights @ (h == y)
-        scaled = (
-            weights
-            * {
-                "both": np.exp(-alpha * y * h),
-                "both, in base 2": 2 ** (-alpha * y * h),
-                "raise the wrong": np.exp(alpha * (h != y)),
-                "lower the right": alpha ** (h == y),
-            }[each.params["update"]]
-        )
-        at = value_at(
-            {ref.epsilon: wrong, ref.p: right, ref.r: weights @ (y * h), ref.u: wrong / right}
-        )
+        base = {
+            "alpha": np.e,
+            "half alpha": np.e**0.5,
+            "twice alpha": np.e**2,
+            "base 2": 2,
+            "base 10": 10,
+        }[each.params["update"]]
+        scaled = weights * base ** (-alpha * y * h)
+        at = value_at({ref.p: right, ref.r: weights @ (y * h), ref.q: wrong / 0.5})
         assert key(each, "error") == approx(wrong)
         assert key(each, "new_weights") == approx(scaled / scaled.sum())
         assert key(each, "new_weights") @ (h != y) == approx(0.5)
@@ -137,17 +134,17 @@ def test_a_round_of_boosting_leaves_the_best_stump_at_chance():
         assert at(key(each, "total")) == approx(scaled.sum())
 
 
-def test_raising_the_wrong_points_is_the_adaboost_of_scikit_learn():
-    each = with_model("boosting-round", update="raise the wrong", measure="error")
+def test_the_update_with_half_of_alpha_is_the_adaboost_of_scikit_learn():
+    each = with_model("boosting-round", update="half alpha", measure="accuracy")
     fit = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=1)
     fit.fit(np.arange(6)[:, None], each.params["y"], sample_weight=each.params["weights"])
-    at = value_at({reference("boosting-round").epsilon: fit.estimator_errors_[0]})
+    at = value_at({reference("boosting-round").p: 1 - fit.estimator_errors_[0]})
     assert at(key(each, "step")) == approx(fit.estimator_weights_[0])
 
 
 @pytest.mark.slow
 def test_the_usual_spellings_of_the_step_and_the_total_are_right():
-    each = with_model("boosting-round", update="both", measure="correlation")
+    each = with_model("boosting-round", update="alpha", measure="correlation")
     for step in ("atanh(r)", r"\frac12 \ln \frac{1+r}{1-r}", "0.5*(log(1+r) - log(1-r))"):
         marked = marks(each, step=step, total="sqrt(1 - r^2)")
         assert (marked["step"].credit, marked["total"].credit) == (1, 1)

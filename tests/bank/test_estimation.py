@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
+from bank.laplace_spreads import LAPLACE_SPREADS
 from bank_support import (
     BANK,
     checks_keys,
@@ -215,15 +216,6 @@ def test_a_variance_without_mu_does_not_earn_the_known_mean_part():
     both = float(key(each, "estimate"))
     marked = marks(each, variance="sum((x_i - mean(x))^2)/n", estimate=both, known=both)
     assert (marked["estimate"].credit, marked["known"].credit) == (1, 0)
-
-
-LAPLACE_SPREADS = {
-    "scale": ("b", lambda scale: scale),
-    "rate": ("lambda", lambda scale: 1 / scale),
-    "standard deviation": ("sigma", partial(stats.laplace.std, 0)),
-    "variance": ("v", partial(stats.laplace.var, 0)),
-    "log-scale": ("s", np.log),
-}
 
 
 @each_of("laplace-location")

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy import linalg, optimize, special, stats
+from scipy import optimize, special, stats
 from sklearn import metrics
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Ridge
@@ -277,29 +277,27 @@ def test_a_transposed_confusion_matrix_is_charged_once(rows):
     assert (marked["counts"].mistake, marked["rates"].credit) == ("transposed", 1)
 
 
-def area_up_to(end, across, up):
-    """Integrate by the midpoint rule, which is exact on each straight piece."""
-    ends = np.unique(np.minimum(across, end))
-    return np.diff(ends) @ np.interp((ends[1:] + ends[:-1]) / 2, across, up)
-
-
 def sign_of(options):
     return 1 if options["flagged"] == "at least" else -1
+
+
+def is_positive(options, labels):
+    return labels == int(options["coding"].split(" and ")[1])
 
 
 @checks_keys("roc-auc")
 def test_roc_keys_agree_with_scikit_learn():
     for each in with_every_option("roc-auc"):
         labels, scores, threshold, curve = params(each, "labels scores threshold curve")
+        labels = is_positive(each.params, labels)
         scores, threshold = sign_of(each.params) * scores, sign_of(each.params) * threshold
         *rates, thresholds = metrics.roc_curve(labels, scores, drop_intermediate=False)
         assert key(each, "point") == pytest.approx(
             np.array(rates)[:, thresholds == threshold][:, 0]
         )
         assert key(each, "auc") == pytest.approx(metrics.roc_auc_score(labels, scores))
-        assert key(each, "area") == pytest.approx(
-            area_up_to(each.params["limit"] / 100, *np.array([(0, 0), *curve, (1, 1)]).T)
-        )
+        across, up = np.array([(0, 0), *curve, (1, 1)]).T
+        assert key(each, "area") == pytest.approx(metrics.auc(across, up))
         positives = round(100 * each.params["prevalence"])
         bills = [
             round(fpr * (100 - positives)) + each.params["miss"] * round((1 - tpr) * positives)
@@ -309,31 +307,17 @@ def test_roc_keys_agree_with_scikit_learn():
         assert key(each, "cheapest") == cheapest
 
 
-def agreements(options, first, second):
-    """Return the observed and the chance agreement, from a table over all labels up to the last."""
-    credit = options["credit"].replace("unweighted", "0 and 0")
-    size = max(*first, *second) + 1
-    credits = linalg.toeplitz([1, *map(float, credit.split(" and ")), *[0] * size][:size])
-    table = metrics.confusion_matrix(first, second, labels=range(size), normalize="all")
-    return (credits * table).sum(), table.sum(axis=1) @ credits @ table.sum(axis=0)
-
-
-def weighted_kappa(options, first, second):
-    observed, chance = agreements(options, first, second)
-    return 1 - (1 - observed) / (1 - chance)
+def shifted_kappa(options, first, second):
+    return metrics.cohen_kappa_score(first + options["shift"], second)
 
 
 @checks_keys("cohens-kappa")
 def test_kappa_agrees_with_scikit_learn():
-    named = {"unweighted": None, "0.5 and 0": "linear", "0.75 and 0": "quadratic"}
     for each in with_every_option("cohens-kappa"):
-        labels = np.divmod(np.repeat(range(9), each.params["counts"].ravel()), 3)
-        found = key(each, "observed"), key(each, "chance")
-        assert found == pytest.approx(agreements(each.params, *labels))
-        assert key(each, "kappa") == pytest.approx(weighted_kappa(each.params, *labels))
-        if (credit := each.params["credit"]) in named:
-            kappa = metrics.cohen_kappa_score(*labels, weights=named[credit])
-            assert key(each, "kappa") == pytest.approx(kappa)
+        first, second = np.divmod(np.repeat(range(9), each.params["counts"].ravel()), 3)
+        assert key(each, "observed") == pytest.approx(metrics.accuracy_score(first, second))
+        assert key(each, "chance") == pytest.approx(np.mean(first[:, None] == second))
+        assert key(each, "kappa") == pytest.approx(metrics.cohen_kappa_score(first, second))
 
 
 LOSSES = {
@@ -428,8 +412,7 @@ def stable_log_loss(options, labels, scores):
 
 
 def roc_area(options, labels, scores):
-    across, up, _ = metrics.roc_curve(labels, sign_of(options) * scores)
-    return area_up_to(options["limit"] / 100, across, up)
+    return metrics.roc_auc_score(is_positive(options, labels), sign_of(options) * scores)
 
 
 @checks_keys()
@@ -441,7 +424,7 @@ def roc_area(options, labels, scores):
         ("loss-functions", "logistic", stable_log_loss),
         ("confusion-matrix", "code", confusion_counts),
         ("roc-auc", "code", roc_area),
-        ("cohens-kappa", "code", weighted_kappa),
+        ("cohens-kappa", "code", shifted_kappa),
     ],
 )
 def test_other_implementations_earn_full_marks(name, part, peer):
@@ -449,22 +432,17 @@ def test_other_implementations_earn_full_marks(name, part, peer):
         assert mark_code(each, part, partial(peer, each.params)).verdict == "correct", each.params
 
 
-WHOLE_AREA, UNWEIGHTED = {"flagged": "at least", "limit": 100}, {"credit": "unweighted"}
+USUAL_ROC, SAME_NUMBERS = {"flagged": "at least", "coding": "0 and 1"}, {"shift": 0}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "options", "peer"),
-    [
-        ("roc-auc", WHOLE_AREA, metrics.roc_auc_score),
-        ("cohens-kappa", UNWEIGHTED, metrics.cohen_kappa_score),
-    ],
-)
-def test_a_library_function_is_right_only_for_its_own_model(name, options, peer):
-    assert mark_code(with_model(name, **options), "code", peer).verdict == "correct"
+@pytest.mark.parametrize(("name", "peer"), [("roc-auc", roc_area), ("cohens-kappa", shifted_kappa)])
+@pytest.mark.filterwarnings("ignore:Only one class")
+def test_code_for_the_first_model_is_wrong_for_the_others(name, peer):
+    first = BANK.problem(name).models.names({})
     for each in with_every_option(name):
-        if not options.items() <= each.params.items():
-            assert mark_code(each, "code", peer).credit <= 0.2, each.params
+        if not first.items() <= each.params.items():
+            assert mark_code(each, "code", partial(peer, first)).credit <= 0.2, each.params
 
 
 def kappa_over_consecutive_labels(first, second):
@@ -480,8 +458,8 @@ def area_without_the_origin(labels, scores):
 @pytest.mark.parametrize(
     ("name", "options", "bug"),
     [
-        ("cohens-kappa", UNWEIGHTED, kappa_over_consecutive_labels),
-        ("roc-auc", WHOLE_AREA, area_without_the_origin),
+        ("cohens-kappa", SAME_NUMBERS, kappa_over_consecutive_labels),
+        ("roc-auc", USUAL_ROC, area_without_the_origin),
     ],
 )
 def test_a_usual_bug_fails_at_least_half_of_the_inputs(name, options, bug):

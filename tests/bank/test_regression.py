@@ -11,6 +11,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.tree import DecisionTreeRegressor
 
+from bank.laplace_spreads import LAPLACE_SPREADS
 from bank_support import (
     BANK,
     accepts_its_reference,
@@ -25,7 +26,7 @@ from bank_support import (
     with_every_option,
     with_model,
 )
-from etude.derive import value_at
+from etude.derive import positive, value_at
 from etude.sandbox import pack
 
 
@@ -179,25 +180,19 @@ def least_absolute_slope(x, y):
     return optimize.linprog(costs, A_eq=np.column_stack([x, eye, -eye]), b_eq=y, bounds=bounds).x[0]
 
 
-def laplace_parameter(each, scale):
-    errors = stats.laplace(scale=scale)
-    return {"scale": scale, "deviation": errors.std(), "variance": errors.var()}[
-        each.params["parameter"]
-    ]
-
-
 @checks_keys("robust-regression")
 def test_robust_keys_agree_with_scipy():
     ref = reference("robust-regression")
     for each in with_every_option("robust-regression"):
         x, y, odd, reading = drawn(each, "x y odd reading")
-        at = value_at({ref.x: x, ref.y: y, ref.w: 1.5, ref.b: laplace_parameter(each, 3)})
+        symbol, stated = LAPLACE_SPREADS[each.params["spread"]]
+        at = value_at({ref.x: x, ref.y: y, ref.w: 1.5, positive(symbol): stated(3)})
         expected = stats.laplace.logpdf(y, 1.5 * x, 3).sum()
         assert at(key(each, "log_likelihood")) == pytest.approx(expected)
         slope = least_absolute_slope(x, y)
         assert key(each, "slope") == pytest.approx(slope)
         scale = stats.laplace.fit(y - slope * x, floc=0)[1]
-        assert key(each, "scale") == pytest.approx(laplace_parameter(each, scale))
+        assert key(each, "scale") == pytest.approx(stated(scale))
         moved = [*y[:odd], reading, *y[odd + 1 :]]
         squares = LinearRegression(fit_intercept=False).fit(x[:, None], moved).coef_[0]
         assert key(each, "outlier") == pytest.approx([least_absolute_slope(x, moved), squares])
@@ -376,8 +371,8 @@ def test_answers_typed_by_hand_are_right(name, part, typed):
         ),
         (
             "robust-regression",
-            {"parameter": "variance"},
-            {"log_likelihood": "-n/2 ln(2b) - sqrt(2/b) sum(|y - w x|)"},
+            {"spread": "3 times rate"},
+            {"log_likelihood": "n ln(1.5 lambda) - 3 lambda sum(|y - w x|)"},
         ),
     ],
 )
