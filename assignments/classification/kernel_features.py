@@ -38,7 +38,7 @@ def cases(rng: Generator) -> Arguments:
 
 @problem(
     draw,
-    models=Models(ref.Model, inner=[1, 2, 3, 4], linear=[0, 1, 2, 3]),
+    models=Models(ref.Model, inner=[1, 2, 3, 4], outer=[1, 2, 3, 5]),
     skills=["kernels", "feature-maps"],
 )
 def kernel_features(

@@ -48,12 +48,12 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
 
 @problem(
     draw,
-    models=Models(ref.Model, weighting=ref.WEIGHTS, targets=ref.TARGETS, divisor=[2, 1]),
+    models=Models(ref.Model, modelled=[1, 0], factor=ref.FACTORS),
     skills=["logistic-regression", "regularisation", "gradient-descent"],
 )
 def logistic_fit(model: ref.Model, size: int, positives: int, lam: float) -> Parts:
     """Fitting a logistic regression"""
-    chance = model.best_constant(size, positives)
+    chance = model.share(size, positives)
     limit = Number(np.log(chance / (1 - chance)), places=2, points=2)
     limit.mistake("penalised-intercept", 0).mistake("probability-not-odds", chance)
 

@@ -33,7 +33,7 @@ def cases(rng: Generator) -> Arguments:
     yield edge(rng.choice([0, 2], 10), rng.choice([2, 3], 10), 5)
 
 
-MODELS = Models(ref.Model, rows=ref.ROWS, order=ref.ORDERS, totals=ref.TOTALS, measure=ref.MEASURES)
+MODELS = Models(ref.Model, rows=ref.ROWS, order=ref.ORDERS, measure=ref.MEASURES)
 
 
 @problem(

@@ -14,20 +14,19 @@ from etude.problem import (
 
 from ...solutions.gaussians import discriminant_boundaries as ref
 from ...solutions.gaussians.spreads import only
-from ._matrices import small_definite, small_invertible, small_vector
+from ._matrices import small_definite, small_vector
 
 SHAPES = {"ellipse": "An ellipse", "hyperbola": "A hyperbola", "parabola": "A parabola"}
-SPREADS = only("covariance", "precision", "factor")
+SPREADS = only("covariance", "precision")
 MODELS = Models(ref.Model, spread=SPREADS, means=ref.MEANS, prior=ref.PRIORS)
 
 
 def draw(rng: Generator, model: ref.Model, spread: str) -> Params:
     letter, wanted = SPREADS[spread].letter, rng.choice(list(SHAPES))
-    matrix = small_invertible if spread == "factor" else small_definite
 
     def numbers() -> Params:
         drawn: Params = {name: small_vector(rng) for name in ("x", "mu", "mu_0", "mu_1", "delta")}
-        drawn |= {letter + subscript: matrix(rng) for subscript in ("_0", "_1", "")}
+        drawn |= {letter + subscript: small_definite(rng) for subscript in ("_0", "_1", "")}
         drawn |= dict(zip(("n_0", "n_1"), 10 * rng.permutation(5)[:2] + 10, strict=True))
         return drawn | {"p": rng.choice([0.2, 0.25, 0.4, 0.75]), "r": rng.integers(2, 6)}
 

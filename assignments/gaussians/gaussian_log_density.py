@@ -17,23 +17,21 @@ from etude.problem import (
 )
 
 from ...solutions.gaussians import gaussian_log_density as ref
-from ...solutions.gaussians.spreads import SPREADS
+from ...solutions.gaussians.spreads import only
 from .._inputs import normal
 from ._matrices import definite, invertible, small_definite, small_invertible, small_vector
 
 
 def draw(rng: Generator) -> Params:
     numbers: Params = {"x": small_vector(rng), "mu": small_vector(rng)}
-    numbers |= dict.fromkeys(["Sigma", "Lambda"], small_definite(rng))
-    numbers |= {name: small_invertible(rng) for name in ("L", "W", "A")}
+    numbers |= {"Lambda": small_definite(rng), "L": small_invertible(rng)}
     return {"numbers": numbers | dict.fromkeys(["c", "sigma", "m"], rng.integers(2, 4))}
 
 
 def cases(model: ref.Model, rng: Generator) -> Arguments:
     def arguments(d: int, far: float = 0) -> tuple[object, ...]:
         given: Params = {"x": normal(rng, d) + far, "mu": normal(rng, d), "m": rng.integers(2, 9)}
-        given |= dict.fromkeys(["Sigma", "Lambda"], definite(rng, d))
-        given |= {name: invertible(rng, d) for name in ("L", "W", "A")}
+        given |= {"Lambda": definite(rng, d), "L": invertible(rng, d)}
         given |= dict.fromkeys(["c", "sigma"], rng.choice([0.5, 1.5, 2.5]))
         return model.symbols.arguments(given)
 
@@ -45,7 +43,7 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
 
 @problem(
     draw,
-    models=Models(ref.Model, spread=SPREADS, operation=ref.OPERATIONS),
+    models=Models(ref.Model, spread=only("precision", "factor"), operation=ref.OPERATIONS),
     skills=["gaussian", "densities", "linear-algebra"],
 )
 def gaussian_log_density(model: ref.Model, numbers: Params) -> Parts:

@@ -21,9 +21,7 @@ from etude.problem import (
 
 from ...solutions.kernels import perceptron as ref
 
-MODELS = Models(
-    ref.Model, order=ref.ORDERS, inputs=ref.INPUTS, output=ref.OUTPUTS, threshold=[0, 1, 2]
-)
+MODELS = Models(ref.Model, order=ref.ORDERS, inputs=ref.INPUTS, threshold=[0, 1, 2])
 
 
 def draw(rng: Generator, model: ref.Model) -> Params:
@@ -64,9 +62,9 @@ def perceptron(model: ref.Model, X: Array, y: Array, separator: Array) -> Parts:
     points = Number(1 + np.array(model.updated_rows(X, y, ref.UPDATES)), points=2)
     points.mistake("from-zero", points.key - 1)
     weights = Number(
-        lambda found: model.output(model.history(X, y, found)), follows=points, places=2, points=2
+        lambda found: model.history(X, y, found)[-1], follows=points, places=2, points=2
     )
-    weights.mistake("labels-left-out", model.output(model.history(X, abs(y), points.key)))
+    weights.mistake("labels-left-out", model.history(X, abs(y), points.key)[-1])
 
     proof = Proof(ref.proof(model.threshold), ref.FALSE_STEPS, points=2)
     for name in ref.FALSE_STEPS:

@@ -19,10 +19,9 @@ from etude.problem import (
 )
 
 from ...solutions.neighbours import knn_classifier as ref
-from ...solutions.neighbours.metrics import METRICS
 from .._inputs import normal
 
-MODELS = Models(metric=METRICS, scaling=ref.SCALINGS)
+MODELS = Models(metric=ref.METRICS)
 EXAMPLE = (
     3,
     np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0], [4.0, 4.0], [5.0, 3.0]]),
@@ -53,7 +52,7 @@ def draw(rng: Generator) -> Params:
 def cases(rng: Generator) -> Arguments:
     def case(k: int, rows: int, columns: int, classes: int, queries: int = 40) -> tuple[Any, ...]:
         labels = rng.choice(np.arange(-5, 20, 3), classes, replace=False)
-        # Features differ in their spread and their centre, so that the scaling matters.
+        # Features differ in their spread and their centre, so that the metrics disagree.
         spread, centre = rng.permutation(columns) + 1, rng.integers(-4, 5, columns)
         X, Z = ((normal(rng, n, columns) * spread + centre).round(2) for n in (rows, queries))
         return k, X, labels[rng.permutation(rows) % classes], Z
@@ -73,7 +72,7 @@ def classify_by_vote(model: Any, k: int, X: Array, y: Array, Z: Array) -> Array:
 
 @problem(draw, models=MODELS, skills=["knn", "numpy"])
 def knn_classifier(
-    model: SimpleNamespace, metric: str, scaling: str, lengths: Array, labels: Array, k: int
+    model: SimpleNamespace, metric: str, lengths: Array, labels: Array, k: int
 ) -> Parts:
     """A nearest-neighbour classifier"""
 
@@ -84,19 +83,16 @@ def knn_classifier(
     ties = Choices(options, winners(lengths, k), points=2, shuffle=False)
     ties.mistakes_that_differ({"table-order": winners(np.arange(len(labels)), k)})
 
-    measure, scales = model.metric, model.scaling
     code = Function(
-        ref.classifier(measure, scales),
+        ref.classifier(model.metric),
         inputs=cases,
         examples=[EXAMPLE],
         use=classify_by_vote,
-        accept=partial(ref.is_allowed, measure, scales),
+        accept=partial(ref.is_allowed, model.metric),
         points=6,
     )
     other = "Manhattan" if metric == "Euclidean" else "Euclidean"
-    code.mistake(other.lower(), ref.classifier(METRICS[other], scales))
-    if scaling != "none":
-        code.mistake("not-scaled", ref.classifier(measure, ref.unscaled))
-    code.mistake("labels-averaged", ref.classifier(measure, scales, ref.rounded_mean))
-    code.mistake("nearest-only", ref.classifier(measure, scales, ref.first))
+    code.mistake(other.lower(), ref.classifier(ref.METRICS[other]))
+    code.mistake("labels-averaged", ref.classifier(model.metric, ref.rounded_mean))
+    code.mistake("nearest-only", ref.classifier(model.metric, ref.first))
     return {"ties": ties, "code": code}

@@ -20,7 +20,7 @@ def draw(rng: Generator) -> Params:
 
 @problem(
     draw,
-    models=Models(ref.Model, window=ref.WINDOWS, block=ref.BLOCKS),
+    models=Models(ref.Model, padding=ref.PADDINGS, block=ref.BLOCKS),
     skills=["convolutions", "parameter-counts"],
 )
 def convolution_shapes(
@@ -49,7 +49,7 @@ def convolution_shapes(
         follows=[first, in_block, last],
     )
 
-    span = value_at(data)(model.span)
+    span = value_at(data)(ref.SPAN)
     field = Number(span + (pool - 1) * s + (q - 1) * 2 * s, points=2)
     field.mistake("strides-lost", span + (pool - 1) + (q - 1))
     why = Manual(ref.REASONS[block], rubric={"A real advantage": 0.5, "A real drawback": 0.5})

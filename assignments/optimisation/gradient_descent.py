@@ -44,7 +44,7 @@ def cases(rng: Generator) -> Arguments:
 
 @problem(
     draw,
-    models=Models(ref.Model, schedule=ref.SCHEDULES, momentum=ref.MOMENTA),
+    models=Models(ref.Model, schedule=ref.SCHEDULES),
     skills=["gradient-descent", "gradients"],
 )
 def gradient_descent(
@@ -64,9 +64,7 @@ def gradient_descent(
     for name, wrong in ref.WRONG_STEPS.items():
         first.mistake(name, wrong(gradient.key, start, rate))
 
-    second = Number(
-        partial(model.second_step, start=start, rate=rate), follows=[gradient, first], points=2
-    )
+    second = Number(partial(model.second_step, rate=rate), follows=[gradient, first], points=2)
     second.also_follows([gradient, first], partial(model.step_as_before, start=start, rate=rate))
     second.mistake(
         "stale-gradient", model.code(lambda _: (start - first.key) / rate, start, rate, 2, False)

@@ -44,7 +44,7 @@ def cases(rng: Generator) -> Iterator[tuple[Array, Array, Array, float, int, Arr
 
 @problem(
     draw,
-    models=Models(ref.Model, divisor=[2, 1], decay=ref.DECAYS),
+    models=Models(ref.Model, factor=[1, 2, 3, 4]),
     skills=["gradient-descent", "sgd"],
     given=["X", "y"],
 )

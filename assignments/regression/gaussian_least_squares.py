@@ -19,8 +19,9 @@ from etude.problem import (
 from ...solutions.regression import gaussian_least_squares as ref
 
 
-def draw(rng: Generator, model: ref.Model) -> Params:
-    x = np.sort(1 + rng.permutation(6)[:4])
+def draw(rng: Generator, model: ref.Model, feature: str) -> Params:
+    # The feature is a whole number in every model.
+    x = np.sort(1 + rng.permutation(6)[:4]) ** (2 if feature == "root" else 1)
     means = model.means(int(rng.integers(2, 5)), x)
     y = means.round().astype(int) + rng.integers(-3, 4, 4)
     return {"x": x, "y": y, "power": rng.integers(1, 3)}

@@ -22,7 +22,7 @@ from ...solutions.regression import normal_equations as ref
 from .._inputs import normal
 
 EXAMPLE = (np.array([[0.0], [1.0], [2.0], [3.0]]), np.array([2.0, 2.5, 4.5, 5.0]))
-MODELS = Models(ref.Model, loss=ref.FACTORS, ones=linear.ONES, weighting=ref.WEIGHTINGS)
+MODELS = Models(ref.Model, loss=ref.FACTORS, ones=linear.ONES, intercept=ref.SIGNS)
 
 
 def draw(rng: Generator) -> Params:

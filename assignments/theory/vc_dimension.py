@@ -20,7 +20,7 @@ from etude.problem import (
 
 from ...solutions.theory import vc_dimension as ref
 
-MODELS = Models(shape=ref.SHAPES, repeats=[0, 1])
+MODELS = Models(shape=ref.SHAPES)
 
 
 def draw(rng: Generator, model: Any) -> Params:
@@ -28,7 +28,7 @@ def draw(rng: Generator, model: Any) -> Params:
     lines = rng.permutation(ref.LINES)[: strips + limits]
     lines *= rng.choice([-1, 1], (len(lines), 1))
     normals = np.vstack([lines, -lines[:strips]])
-    repeated = rng.integers(2, 4) * rng.choice(normals, model.repeats)
+    repeated = rng.integers(2, 4) * rng.choice(normals)
     points = np.column_stack(np.divmod(rng.choice(81, 9, replace=False), 9))
     forced = ref.enclosed(normals, points, [0, 1, 2])[3:]
     require(2 <= forced.sum() <= 4, "too few or too many points are enclosed")
@@ -45,7 +45,7 @@ def vc_dimension(normals: Array, points: Array, size: int) -> Parts:
 
     d = len(ref.directions(normals))
     dimension = Number(d, guessable=True, points=1)
-    dimension.mistakes_that_differ({"parameters-counted": len(normals), "one-more": d + 1})
+    dimension.mistake("parameters-counted", len(normals))
     shattered = Witness(normals, check=ref.check, example=ref.example, points=4)
     why = Manual(
         f"The conditions limit {d} different directions. In any set of {d + 1} points, pick a "

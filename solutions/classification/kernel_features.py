@@ -51,18 +51,18 @@ def unrooted(X: Array, c: float) -> Array:
     return pairs(X, c**2)
 
 
-def feature_map(squared: Any, inner: int, linear: int) -> Any:
-    """Return a map for (inner x . z + c)^2 + linear x . z, given one for (x . z + c)^2."""
+def feature_map(squared: Any, inner: int, outer: int) -> Any:
+    """Return a map for outer (inner x . z + c)^2, given one for (x . z + c)^2."""
 
     def quadratic_feature_map(X: Array, c: float) -> Array:
         """Return a 2-D array whose row i is phi(X[i]), for the kernel of this part."""
-        return np.hstack([squared(np.sqrt(inner) * X, c), np.sqrt(linear) * X])
+        return np.sqrt(outer) * squared(np.sqrt(inner) * X, c)
 
     return quadratic_feature_map
 
 
 class Model:
-    def __init__(self, inner: int, linear: int) -> None:
-        self.code = feature_map(pairs, inner, linear)
+    def __init__(self, inner: int, outer: int) -> None:
+        self.code = feature_map(pairs, inner, outer)
         wrong = {"unscaled": unscaled, "cross-terms-once": single_pairs, "no-square-root": unrooted}
-        self.bugs = {name: feature_map(each, inner, linear) for name, each in wrong.items()}
+        self.bugs = {name: feature_map(each, inner, outer) for name, each in wrong.items()}

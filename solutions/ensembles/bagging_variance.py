@@ -2,22 +2,21 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any
 
-from sympy import Expr, Integer, Rational, Tuple, exp
+from sympy import Expr, Rational, Tuple, exp
 
 from etude.derive import NoAnswer, count, exact, positive, real, substitute, unit
 
 (B, n, m), rho, b = count("B n m"), unit("rho"), real("b")
-v, c, s, t, D, eta, lam = positive("v c s t D eta lambda")
+v, c, s, t, eta, sigma, lam = positive("v c s t eta sigma lambda")
 
 # The variance of one tree's prediction, and the covariance of two, in the terms that are given.
 MOMENTS = {
     "correlation": (v, rho * v),
     "covariance": (v, c),
     "two sources": (s + t, s),
-    "disagreement": (v, v - D / 2),
 }
-# What the error has besides the variance.
-ERRORS = {"variance": Integer(0), "against the truth": b**2, "against a label": b**2 + eta}
+# What the error has besides the variance: the squared bias, and the variance of a label.
+ERRORS = {"variance": b**2 + eta, "deviation": b**2 + sigma**2, "two labels": b**2 + eta / 2}
 # The chance that one tree's sample leaves out a given row.
 SAMPLES = {
     "bootstrap": (1 - 1 / n) ** n,
@@ -75,8 +74,8 @@ def given(model: Any, variance: int, shared: int, bias: int, noise: int) -> dict
     """Return the values of a model's symbols, if `shared` tenths of the variance are covariance."""
     correlation = Rational(shared, 10)
     common, own = variance * correlation, variance * (1 - correlation)
-    values = {v: variance, rho: correlation, c: common, s: common, t: own, D: 2 * own}
-    values |= {b: bias, eta: noise}
+    values = {v: variance, rho: correlation, c: common, s: common, t: own}
+    values |= {b: bias, eta: noise, sigma: noise}
     used = Tuple(*model.moments, model.error).free_symbols
     return {symbol: exact(value) for symbol, value in values.items() if symbol in used}
 

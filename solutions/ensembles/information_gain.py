@@ -19,16 +19,16 @@ def gini(shares: Array) -> float:
     return 1 - shares @ shares
 
 
+def sum_of_deviations(shares: Array) -> float:
+    return np.sqrt(shares * (1 - shares)).sum()
+
+
 def error_rate(shares: Array) -> float:
     return 1 - shares.max()
 
 
 def of_branches(impurity: Impurity, counts: Array) -> float:
     return impurity(counts.sum(axis=1) / counts.sum())
-
-
-def of_equal_branches(impurity: Impurity, counts: Array) -> float:
-    return impurity(np.ones(len(counts)) / len(counts))
 
 
 def of_classes(impurity: Impurity, counts: Array) -> float:
@@ -43,14 +43,23 @@ def one_more(impurity: Impurity, counts: Array) -> float:
     return 1 + of_branches(impurity, counts)
 
 
+def larger(impurity: Impurity, counts: Array) -> float:
+    return max(of_branches(impurity, counts), of_classes(impurity, counts))
+
+
 def geometric_mean(impurity: Impurity, counts: Array) -> float:
     return np.sqrt(of_branches(impurity, counts) * of_classes(impurity, counts))
 
 
-IMPURITIES = {"bits": entropy_in_bits, "nats": entropy_in_nats, "Gini": gini, "error": error_rate}
+IMPURITIES = {
+    "bits": entropy_in_bits,
+    "nats": entropy_in_nats,
+    "Gini": gini,
+    "root": sum_of_deviations,
+}
 DIVISORS = {
     "branches": of_branches,
-    "equal branches": of_equal_branches,
+    "larger": larger,
     "both": of_both,
     "one more": one_more,
     "geometric mean": geometric_mean,

@@ -33,16 +33,7 @@ def transposed(counts: Array) -> Array:
     return counts.T
 
 
-def with_row_totals(counts: Array) -> Array:
-    return np.column_stack([counts, counts.sum(axis=1)])
-
-
-def with_column_totals(counts: Array) -> Array:
-    return np.vstack([counts, counts.sum(axis=0)])
-
-
 ROWS = {"true": unchanged, "predicted": transposed}
-TOTALS = {"none": unchanged, "row": with_row_totals, "column": with_column_totals}
 
 
 class Model:
@@ -50,7 +41,6 @@ class Model:
         self,
         rows: Callable[[Array], Array],
         order: int,
-        totals: Callable[[Array], Array],
         measure: Callable[..., float],
     ) -> None:
         def laid_out(table: Array) -> Array:
@@ -58,13 +48,13 @@ class Model:
 
         def confusion_counts(truth: Array, predicted: Array, classes: int) -> Array:
             """Return the confusion matrix of counts, laid out as the question says."""
-            return totals(laid_out(tabulated(truth, predicted, classes)))
+            return laid_out(tabulated(truth, predicted, classes))
 
         def swapped(truth: Array, predicted: Array, classes: int) -> Array:
             return confusion_counts(predicted, truth, classes)
 
         def counted_once(truth: Array, predicted: Array, classes: int) -> Array:
-            return totals(laid_out(np.minimum(tabulated(truth, predicted, classes), 1)))
+            return np.minimum(confusion_counts(truth, predicted, classes), 1)
 
         def sized_by_labels(truth: Array, predicted: Array, classes: int) -> Array:
             return confusion_counts(truth, predicted, max(truth.max(), predicted.max()) + 1)

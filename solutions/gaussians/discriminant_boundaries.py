@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sympy import Determinant, Inverse, ZeroMatrix, log
+from sympy import Determinant, Inverse, log
 
 from etude.derive import (
     Expr,
@@ -37,7 +37,6 @@ class Pair:
 
 MEANS = {
     "free": Pair(mu_0, mu_1, (mu_0, mu_1)),
-    "origin": Pair(ZeroMatrix(*x.shape), mu, (mu,)),
     "shifted": Pair(mu, mu + delta, (mu, delta)),
     "centred": Pair(mu - delta, mu + delta, (mu, delta)),
 }

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,19 +18,18 @@ eye = identity("d")
 
 @dataclass(frozen=True)
 class Sensor:
-    """y is `factor` times z, plus noise. `noise` takes the covariance of one error."""
+    """y is `gain` times Az, plus noise whose covariance is `noise` times that of one error."""
 
     symbol: Expr
-    factor: Expr
-    noise: Callable[[Expr], Expr]
+    gain: Expr
+    noise: Expr
 
 
 SENSORS = {
-    "mixed signal": Sensor(A, A, lambda N: N),
-    "mixed noise": Sensor(A, eye, lambda N: A * N * A.T),
-    "amplified signal": Sensor(c, c * eye, lambda N: N),
-    "sum": Sensor(m, m * eye, lambda N: m * N),
-    "average": Sensor(m, eye, lambda N: N / m),
+    "amplified signal": Sensor(c, c, 1),
+    "amplified noise": Sensor(c, 1, c**2),
+    "sum": Sensor(m, m, m),
+    "average": Sensor(m, 1, 1 / m),
 }
 # The symbol that describes an error, and the error's covariance.
 ERRORS = {
@@ -43,9 +41,9 @@ ERRORS = {
 
 class Model:
     def __init__(self, prior: Spread, sensor: Sensor, error: tuple[Expr, Expr]) -> None:
-        given, factor = prior.symbol(), sensor.factor
-        self.symbols = Symbols(mu, given, sensor.symbol, error[0], y)
-        self.prior, self.noise = prior.covariance(given), sensor.noise(error[1])
+        given, factor = prior.symbol(), sensor.gain * A
+        self.symbols = Symbols(mu, given, A, sensor.symbol, error[0], y)
+        self.prior, self.noise = prior.covariance(given), sensor.noise * error[1]
         self.expected = factor * mu
         # The covariance of z with y, and its transpose.
         self.cross, self.cross_transposed = self.prior * factor.T, factor * self.prior

@@ -3,13 +3,12 @@ from dataclasses import dataclass
 
 from sympy import Determinant, log, pi
 
-from etude.derive import Expr, count, dot, identity, matrix, positive, vector
+from etude.derive import Expr, count, dot, identity, positive, vector
 
 from .._symbols import Symbols
 from .spreads import Spread, log_gaussian, squared_distance
 
 x, mu = vector("x mu", "d")
-A = matrix("A", "d", "d")
 c, sigma = positive("c sigma")
 m = count("m")
 
@@ -26,7 +25,8 @@ class Operation:
 
 OPERATIONS = {
     "scale": Operation(c, c * mu, lambda C: c**2 * C, lambda C: c * C),
-    "map": Operation(A, A * mu, lambda C: A * C * A.T, lambda C: A.T * C * A),
+    "blend": Operation(c, (1 + c) * mu, lambda C: (1 + c**2) * C, lambda C: (1 + c) ** 2 * C),
+    "contrast": Operation(c, (1 - c) * mu, lambda C: (1 + c**2) * C, lambda C: (1 - c) ** 2 * C),
     "sum": Operation(m, m * mu, lambda C: m * C, lambda C: m**2 * C),
     "average": Operation(m, mu, lambda C: C / m, lambda C: C / m**2),
     "noise": Operation(

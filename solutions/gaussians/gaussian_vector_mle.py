@@ -1,6 +1,4 @@
-from dataclasses import dataclass
-
-from sympy import Determinant, S, log
+from sympy import Determinant, log
 
 from etude.derive import (
     Expr,
@@ -22,32 +20,24 @@ mu, b = vector("mu b", "d")
 a, w = sample("a", "unit"), sample("w", "positive")
 
 
-@dataclass(frozen=True)
-class Signal:
-    """The mean of x_i, the factor of mu in it, and its known symbols."""
-
-    mean: Expr
-    gain: Expr
-    known: tuple[Expr, ...]
-
-
+# The mean of x_i, and the factor of mu in it.
 SIGNALS = {
-    "weakened": Signal(a * mu, a, (a,)),
-    "concentrated": Signal(mu / a, 1 / a, (a,)),
-    "drifting": Signal(mu + a * b, S.One, (a, b)),
-    "blended": Signal(a * mu + (1 - a) * b, a, (a, b)),
+    "weakened": (a * mu + b, a),
+    "concentrated": (mu / a + b, 1 / a),
+    "shifted": (a * (mu + b), a),
+    "blended": (a * mu + (1 - a) * b, a),
 }
 # The factor by which w_i multiplies the covariance of x_i.
 NOISES = {"weight": 1 / w, "variance": w, "deviation": w**2, "sharpness": 1 / w**2}
 
 
 class Model:
-    def __init__(self, signal: Signal, noise: Expr, spread: Spread) -> None:
-        self.mean, self.gain, self.factor = signal.mean, signal.gain, noise
+    def __init__(self, signal: tuple[Expr, Expr], noise: Expr, spread: Spread) -> None:
+        (self.mean, self.gain), self.factor = signal, noise
         self.unknown = spread.symbol()
         self.shared = spread.covariance(self.unknown)
-        self.symbols = Symbols(x, mu, *signal.known, w)
-        self.observed = Symbols(x, *signal.known, w)
+        self.symbols = Symbols(x, mu, a, b, w)
+        self.observed = Symbols(x, a, b, w)
         self.residual = gap = x - self.mean
 
         size, square = log(Determinant(self.shared)) / 2, squared_distance(gap, self.shared)

@@ -26,7 +26,6 @@ SPREADS = {
     "covariance": Spread("Sigma", "positive-definite", lambda S: S, Inverse),
     "precision": Spread("Lambda", "positive-definite", Inverse, lambda P: P),
     "factor": Spread("L", "", lambda L: L * L.T, lambda L: L.T * L),
-    "whitening": Spread("W", "", lambda W: Inverse(W.T * W), lambda W: W.T * W),
 }
 
 

@@ -27,9 +27,8 @@ CHANCES = {
     "complementary log-log": 1 - exp(-exp(z)),
     "log-log": exp(-exp(-z)),
     "Cauchy": (1 + 2 * atan(z) / pi) / 2,
-    "algebraic": (1 + z / sqrt(1 + z**2)) / 2,
 }
-MEANS = {"softplus": log(1 + exp(z)), "square": z**2, "hyperbola": z + sqrt(1 + z**2)}
+MEANS = {"softplus": log(1 + exp(z)), "root": sqrt(1 + exp(z)), "hyperbola": z + sqrt(1 + z**2)}
 
 
 class Response:
@@ -50,13 +49,12 @@ def _inverse_gaussian(y: Expr, mu: Expr) -> Expr:
     return exp(-((y - mu) ** 2) / (2 * mu**2 * y)) / sqrt(2 * pi * y**3)
 
 
-_WITH_LOG = MEANS | {"log": exp(z)}
 RESPONSES = {
     "Bernoulli": Response(bernoulli, "binary", CHANCES),
     "Poisson": Response(poisson, "natural", MEANS),
-    "geometric": Response(_geometric, "natural", _WITH_LOG),
-    "exponential": Response(lambda y, mu: exponential(y, 1 / mu), "positive", _WITH_LOG),
-    "inverse Gaussian": Response(_inverse_gaussian, "positive", _WITH_LOG),
+    "geometric": Response(_geometric, "natural", MEANS),
+    "exponential": Response(lambda y, mu: exponential(y, 1 / mu), "positive", MEANS),
+    "inverse Gaussian": Response(_inverse_gaussian, "positive", MEANS),
 }
 
 

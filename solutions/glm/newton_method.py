@@ -22,7 +22,8 @@ from .._symbols import Symbols
 from .objectives import Penalty, Reduction, X, w, x
 
 z, g, H = real("z"), vector("g", "d"), matrix("H", "d", "d")
-counts, amounts, signs = (sample("y", domain) for domain in ("natural", "positive", "sign"))
+bits, signs = sample("y", "binary"), sample("y", "sign")
+counts, amounts = sample("y", "natural"), sample("y", "positive")
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,14 @@ class Loss:
     domain: str
 
 
+# Each has the logarithm of a sum, so that its second derivative takes the quotient rule.
 LOSSES = {
-    "Poisson": Loss(exp(z) - counts * z, "natural"),
-    "geometric": Loss((counts + 1) * log(1 + exp(z)) - counts * z, "natural"),
-    "gamma": Loss(z + amounts * exp(-z), "positive"),
-    "survival": Loss(amounts * exp(z) - z, "positive"),
-    "Tweedie": Loss(2 * exp(z / 2) + 2 * amounts * exp(-z / 2), "positive"),
     "logistic": Loss(log(1 + exp(-signs * z)), "sign"),
-    "exponential": Loss(exp(-signs * z), "sign"),
+    "margin": Loss(log(1 + exp(1 - signs * z)), "sign"),
+    "Bernoulli": Loss(log(1 + exp(z)) - bits * z, "binary"),
+    "geometric": Loss((counts + 1) * log(1 + exp(z)) - counts * z, "natural"),
+    "negative binomial": Loss((counts + 3) * log(1 + exp(z)) - counts * z, "natural"),
+    "log-logistic": Loss(2 * log(amounts + exp(z)) - z, "positive"),
 }
 
 

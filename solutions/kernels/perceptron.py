@@ -21,14 +21,6 @@ def worst(margins: Array, due: Array, last: int) -> int:
     return int(margins.argmin())
 
 
-def final(history: Array) -> Array:
-    return history[-1]
-
-
-def averaged(history: Array) -> Array:
-    return history.mean(axis=0)
-
-
 def as_given(X: Array) -> Array:
     return X
 
@@ -38,7 +30,6 @@ def with_ones(X: Array) -> Array:
 
 
 ORDERS = {"in turn": next_in_turn, "first": first, "worst": worst}
-OUTPUTS = {"final": final, "averaged": averaged}
 INPUTS = {"as given": as_given, "with ones": with_ones}
 
 
@@ -47,7 +38,6 @@ class Model:
         self,
         order: Callable[[Array, Array, int], int],
         inputs: Callable[[Array], Array],
-        output: Callable[[Array], Array],
         threshold: int,
     ) -> None:
         def updated_rows(X: Array, y: Array, updates: int) -> list[int]:
@@ -68,12 +58,12 @@ class Model:
             `updates` is the most updates that it may make, and is at least 1.
             """
             signed = y[:, None] * inputs(X)
-            return output(signed[updated_rows(X, y, updates)].cumsum(axis=0))
+            return signed[updated_rows(X, y, updates)].sum(axis=0)
 
         def one_update_more(X: Array, y: Array, updates: int) -> Array:
             return train_perceptron(X, y, updates + 1)
 
-        self.inputs, self.output, self.threshold = inputs, output, threshold
+        self.inputs, self.threshold = inputs, threshold
         self.updated_rows, self.train = updated_rows, train_perceptron
         self.one_update_more = one_update_more
         self.features = 3 if inputs is as_given else 2  # so that everyone has three weights

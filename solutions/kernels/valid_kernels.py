@@ -60,7 +60,11 @@ class Block:
 
 
 FIRST_BLOCKS = {
-    "scaled": Block(r"a \, \phi(x)", a**2 * k(x, z), a * k(x, z)),
+    "pulled": Block(
+        r"\phi(x) - a \, \phi(u)",
+        k(x, z) - a * k(x, u) - a * k(z, u) + a**2 * k(u, u),
+        k(x, z) - a**2 * k(u, u),
+    ),
     "normalised": Block(
         r"\phi(x) / \lVert \phi(x) \rVert",
         k(x, z) / sqrt(k(x, x) * k(z, z)),

@@ -6,35 +6,21 @@ import numpy as np
 
 from etude.problem import Array
 
+from . import metrics
 from .metrics import Metric, nearest
 
 COLOURS = ("red", "green", "blue", "gold")
-Scaling = Callable[[Array], Array]
 
 
-def unscaled(X: Array) -> Array:
-    return np.ones(X.shape[1])
+def sum_of_roots(Z: Array, X: Array) -> Array:
+    return np.sqrt(abs(Z[:, None] - X)).sum(axis=2)
 
 
-def deviations(X: Array) -> Array:
-    return X.std(axis=0)
+def sum_of_logarithms(Z: Array, X: Array) -> Array:
+    return np.log(1 + abs(Z[:, None] - X)).sum(axis=2)
 
 
-def ranges(X: Array) -> Array:
-    return np.ptp(X, axis=0)
-
-
-def largest(X: Array) -> Array:
-    return abs(X).max(axis=0)
-
-
-# What each feature is divided by.
-SCALINGS = {
-    "none": unscaled,
-    "standard deviation": deviations,
-    "range": ranges,
-    "largest absolute value": largest,
-}
+METRICS = metrics.METRICS | {"square-root": sum_of_roots, "Lorentzian": sum_of_logarithms}
 
 
 def majority(labels: Array) -> int:
@@ -51,7 +37,7 @@ def first(labels: Array) -> int:
 
 
 @cache
-def classifier(metric: Metric, scaling: Scaling, elect: Callable[[Array], int] = majority) -> type:
+def classifier(metric: Metric, elect: Callable[[Array], int] = majority) -> type:
     class NeighbourVote:
         """A k-nearest-neighbour classifier."""
 
@@ -60,12 +46,12 @@ def classifier(metric: Metric, scaling: Scaling, elect: Callable[[Array], int] =
 
         def fit(self, X: Array, y: Array) -> Self:
             """Learn from X, of shape (n, d), and the integer labels y, of shape (n,)."""
-            self.X, self.y, self.scales = X, y, scaling(X)
+            self.X, self.y = X, y
             return self
 
         def predict(self, Z: Array) -> Array:
             """Return a label for each row of Z, with shape (m,)."""
-            distances = metric(Z / self.scales, self.X / self.scales)
+            distances = metric(Z, self.X)
             return np.array([elect(labels) for labels in self.y[nearest(distances, self.k)]])
 
     return NeighbourVote
@@ -87,8 +73,6 @@ def possible_winners(distances: Array, labels: Array, k: int) -> set[int]:
     }
 
 
-def is_allowed(
-    metric: Metric, scaling: Scaling, returned: Array, k: int, X: Array, y: Array, Z: Array
-) -> bool:
-    rows = zip(returned, metric(Z / scaling(X), X / scaling(X)), strict=True)
+def is_allowed(metric: Metric, returned: Array, k: int, X: Array, y: Array, Z: Array) -> bool:
+    rows = zip(returned, metric(Z, X), strict=True)
     return all(label in possible_winners(distances, y, k) for label, distances in rows)

@@ -10,7 +10,6 @@ from etude.derive import (
     entrywise,
     function,
     gradient,
-    hadamard,
     matrix,
     natural,
     numpy_function,
@@ -27,7 +26,11 @@ s, c, t = real("s c t")
 z, v, skipped = vector("z v skipped", "k")
 A, g = matrix("A", "k", "k"), function("g")
 
-JOINS = {"sum": lambda a, b: a + b, "product": hadamard}
+JOINS = {
+    "sum": lambda a, b: a + b,
+    "difference": lambda a, b: a - b,
+    "mean": lambda a, b: (a + b) / 2,
+}
 # Where A acts: on the branch with the activation, on the other one, or after they have joined.
 PLACES = {
     "branch": lambda join, h, z: join(A * h, z),
@@ -122,7 +125,8 @@ def plot(figure: Any, join: str, place: str) -> None:
         "L": (8.8, 0),
     }
     nodes["A"] = {"branch": (3.7, 0.6), "shortcut": (3.2, -0.6), "after": (5.6, 0)}[place]
-    labels = {"z": "Wx + b", "join": "+" if join == "sum" else r"\odot", "s": r"v^\top u + c"}
+    joined = {"sum": "+", "difference": "-", "mean": r"\mathrm{mean}"}[join]
+    labels = {"z": "Wx + b", "join": joined, "s": r"v^\top u + c"}
     axes, boxes = figure.subplots(), {}
     axes.scatter(*np.transpose(list(nodes.values())), s=0)
     for name, at in nodes.items():

@@ -1,20 +1,18 @@
 from typing import Any
 
-from sympy import Expr, S, floor
+from sympy import Expr, floor
 
 from etude.derive import count
 
 n, k, s, p, r = count("n k s p r")
 c, m, q, b = count("c m q b")
-DILATED = r * (k - 1) + 1
-
-# For the first layer: the zeros that are added to one axis, and the pixels that the kernel spans.
-WINDOWS = {
-    "padded": (2 * p, k),
-    "one-sided": (p, k),
-    "full": (2 * (k - 1), k),
-    "dilated": (S.Zero, DILATED),
-    "dilated-padded": (2 * p, DILATED),
+SPAN = r * (k - 1) + 1  # the pixels that the first layer's dilated kernel spans
+# The zeros that the first layer adds to one axis, and a usual miscount of them.
+PADDINGS = {
+    "both sides": (2 * p, p),
+    "one side": (p, 2 * p),
+    "uneven": (2 * p + 1, 2 * p),
+    "by kernel": (2 * (k - 1), k - 1),
 }
 # For the block: its weights, and its other parameters.
 BLOCKS = {
@@ -43,20 +41,17 @@ def positions(length: Any, span: Any, stride: Any) -> Expr:
 
 
 class Model:
-    def __init__(self, window: tuple[Expr, Expr], block: tuple[Expr, Expr]) -> None:
-        self.zeros, self.span = window
-        self.size = positions(n + self.zeros, self.span, s)
+    def __init__(self, padding: tuple[Expr, Expr], block: tuple[Expr, Expr]) -> None:
+        self.zeros, miscounted = padding
+        self.size = positions(n + self.zeros, SPAN, s)
         self.weights, self.others = block
         self.parameters = self.weights + self.others
         self.wrong_sizes = {
             "first-position-lost": self.size - 1,
-            "not-rounded": (n + self.zeros - self.span) / s + 1,
+            "not-rounded": (n + self.zeros - SPAN) / s + 1,
+            "padding-miscounted": positions(n + miscounted, SPAN, s),
+            "span-too-wide": positions(n + self.zeros, r * k, s),
         }
-        if self.zeros:
-            miscounted = 2 * p if self.zeros == p else self.zeros / 2
-            self.wrong_sizes["padding-miscounted"] = positions(n + miscounted, self.span, s)
-        if self.span == DILATED:
-            self.wrong_sizes["span-too-wide"] = positions(n + self.zeros, r * k, s)
 
 
 def pooled(shape: Any, pool: int) -> list[int]:

@@ -15,9 +15,9 @@ v_before, v_hat = positive("v_tm1 v_hat")
 # Momentum: how much of the gradient enters the velocity, and the direction that is then taken.
 GAINS = {"sum": 1, "average": 1 - beta}
 DIRECTIONS = {
-    "classical": lambda gain: u_t,
     "Nesterov": lambda gain: beta * u_t + gain * g_t,
     "quasi-hyperbolic": lambda gain: (u_t + g_t) / 2,
+    "mostly velocity": lambda gain: (4 * u_t + g_t) / 5,
 }
 # Adam: the new second moment, what divides the first, and what share of the decay is a gradient.
 MOMENTS = {

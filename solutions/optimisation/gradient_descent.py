@@ -65,23 +65,36 @@ def linear(rate: float, t: int) -> float:
     return rate * max(0.1, 1.1 - t / 10)
 
 
-SCHEDULES = {each.__name__: each for each in (constant, harmonic, geometric, linear)}
-MOMENTA = {"none": 0, "light": 0.3, "medium": 0.6, "heavy": 0.9}
+def slow_harmonic(rate: float, t: int) -> float:
+    return 4 * rate / (t + 3)
+
+
+def fast_geometric(rate: float, t: int) -> float:
+    return rate * 0.6 ** (t - 1)
+
+
+SCHEDULES = {
+    "constant": constant,
+    "harmonic": harmonic,
+    "slow harmonic": slow_harmonic,
+    "geometric": geometric,
+    "fast geometric": fast_geometric,
+    "linear": linear,
+}
 
 
 class Model:
-    def __init__(self, schedule: Callable[[float, int], float], momentum: float) -> None:
-        self.schedule, self.momentum = schedule, momentum
+    def __init__(self, schedule: Callable[[float, int], float]) -> None:
+        self.schedule = schedule
 
         def follow_gradient(
             gradient: Callable[[Array], Array], start: Array, rate: float, steps: int, ascend: bool
         ) -> Array:
             """Return the point after exactly `steps` steps of descent, or of ascent if `ascend`."""
-            point, move = start, np.zeros(len(start))
+            point = start
             for t in range(1, steps + 1):
                 uphill = schedule(rate, t) * gradient(point)
-                move = momentum * move + (uphill if ascend else -uphill)
-                point = point + move
+                point = point + uphill if ascend else point - uphill
             return point
 
         def always_down(
@@ -99,10 +112,9 @@ class Model:
         self.bugs = {"always-down": always_down, "wrong-way": wrong_way, "stale-gradient": stale}
 
     def second_step(
-        self, gradient: ImmutableMatrix, point: Array, start: Array, rate: float, kind: Any = step
+        self, gradient: ImmutableMatrix, point: Array, rate: float, kind: Any = step
     ) -> Array:
-        carried = self.momentum * (point - start)
-        return (kind(gradient, point, self.schedule(rate, 2)) + carried).round(12)
+        return kind(gradient, point, self.schedule(rate, 2))
 
     def step_as_before(
         self, gradient: ImmutableMatrix, point: Array, start: Array, rate: float
@@ -110,7 +122,7 @@ class Model:
         """Repeat the wrong kind of step that led to the point, so that one mistake costs once."""
         for wrong in WRONG_STEPS.values():
             if np.allclose(wrong(gradient, start, rate), point):
-                return self.second_step(gradient, point, start, rate, wrong)
+                return self.second_step(gradient, point, rate, wrong)
         raise NoAnswer("no known kind of step leads to this point")
 
 

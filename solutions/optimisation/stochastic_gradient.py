@@ -6,26 +6,24 @@ import numpy as np
 from etude.derive import NoAnswer
 from etude.problem import Array
 
-DECAYS = {"none": 0, "half": 0.5, "one": 1, "two": 2, "three": 3}
-
 
 def batches(order: Array, size: int) -> Sequence[Array]:
     return [order[first : first + size] for first in range(0, len(order), size)]
 
 
 class Model:
-    """An example's loss is its squared error plus decay * |w|^2, all over the divisor."""
+    """An example's loss is its squared error times factor / 2."""
 
-    def __init__(self, divisor: int, decay: float) -> None:
-        self.factor, self.decay = 2 / divisor, decay
+    def __init__(self, factor: int) -> None:
+        self.factor = factor
         # What each mistake multiplies a gradient by.
-        slip, scale = ("half-lost", 2) if divisor == 2 else ("two-lost", 0.5)
+        slip, scale = ("half-lost", 2) if factor == 1 else ("two-lost", 0.5)
         self.wrong_scales = {"uphill": -1, slip: scale}
-        self.code, self.bugs = solvers(self.factor, decay)
+        self.code, self.bugs = solvers(factor)
 
     def gradients(self, X: Array, y: Array, w: Array) -> Array:
         """Return each example's gradient, as a row."""
-        return self.factor * ((X @ w - y)[:, None] * X + self.decay * w)
+        return self.factor * (X @ w - y)[:, None] * X
 
     def step(self, X: Array, y: Array, w: Array, rate: float, example: int) -> Array:
         # Rounding clears floating-point dust from the worked solution.
@@ -39,11 +37,11 @@ class Model:
         raise NoAnswer("no known mistake makes this move")
 
 
-def solvers(factor: float, decay: float) -> tuple[Any, dict[str, Any]]:
+def solvers(factor: int) -> tuple[Any, dict[str, Any]]:
     """Return the reference, and its usual bugs by name."""
 
     def mean_gradient(X: Array, y: Array, w: Array) -> Array:
-        return factor * (X.T @ (X @ w - y) / len(y) + decay * w)
+        return factor * X.T @ (X @ w - y) / len(y)
 
     def minibatch_sgd(
         X: Array, y: Array, start: Array, rate: float, size: int, orders: Array

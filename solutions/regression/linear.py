@@ -21,12 +21,12 @@ def minimiser(penalty: Expr | int = 0) -> Any:
     return derive.minimiser(squared_error + penalty * norm(w) ** 2, w)
 
 
-def with_ones(X: Array) -> Array:
-    return np.column_stack([np.ones(len(X)), X])
+def with_ones(X: Array, value: int = 1) -> Array:
+    return np.column_stack([value * np.ones(len(X)), X])
 
 
-def ones_last(X: Array) -> Array:
-    return np.column_stack([X, np.ones(len(X))])
+def ones_last(X: Array, value: int = 1) -> Array:
+    return np.column_stack([X, value * np.ones(len(X))])
 
 
 ONES = {"first": with_ones, "last": ones_last}

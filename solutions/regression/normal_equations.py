@@ -35,46 +35,29 @@ def shortest(slope: float, factor: int) -> Array:
     return least_squares(np.array([[1, factor]]), np.array([slope]))
 
 
-def equal(n: int) -> Array:
-    return np.ones(n)
-
-
-def rising(n: int) -> Array:
-    return np.arange(1.0, n + 1)
-
-
-def falling(n: int) -> Array:
-    return 1 / np.arange(1, n + 1)
-
-
-def discounted(n: int) -> Array:
-    return 0.9 ** np.arange(n)[::-1]
-
-
-WEIGHTINGS = {each.__name__: each for each in (equal, rising, falling, discounted)}
+# In the code part, the model adds its constant to the weighted features, or subtracts it.
+SIGNS = {"added": 1, "subtracted": -1}
 FACTORS = {"sum": Integer(1), "half-sum": Integer(1) / 2, "mean": 1 / n, "half-mean": 1 / (2 * n)}
 
 
 class Model:
-    def __init__(self, loss: Expr, ones: Any, weighting: Any) -> None:
+    def __init__(self, loss: Expr, ones: Any, intercept: int) -> None:
         self.design = ones
         self.gradient = loss * gradient()
         self.order = [0, 1] if ones is with_ones else [1, 0]  # of the intercept and the slope
         other_end = ones_last if ones is with_ones else with_ones
 
+        self.sign = sign = intercept
+
         def ordinary_fit(X: Array, y: Array) -> Array:
             """Return the intercept and the d coefficients, in the order that the question asks."""
-            roots = np.sqrt(weighting(len(y)))
-            return least_squares(roots[:, None] * ones(X), roots * y)
+            return least_squares(ones(X, sign), y)
 
         def through_origin(X: Array, y: Array) -> Array:
-            roots = np.sqrt(weighting(len(y)))
-            design = ones(X) - ones(0 * X)  # the column of ones becomes zeros
-            return least_squares(roots[:, None] * design, roots * y)
+            return least_squares(ones(X, 0), y)
 
         def misplaced(X: Array, y: Array) -> Array:
-            roots = np.sqrt(weighting(len(y)))
-            return least_squares(roots[:, None] * other_end(X), roots * y)
+            return least_squares(other_end(X, sign), y)
 
         self.code = ordinary_fit
         name = "intercept-last" if ones is with_ones else "intercept-first"
@@ -82,4 +65,5 @@ class Model:
 
     def fits_as_well(self, returned: Array, X: Array, y: Array) -> bool:
         """Every minimiser has the same fitted values."""
-        return np.allclose(self.design(X) @ returned, self.design(X) @ self.code(X, y), 1e-4, 1e-4)
+        design = self.design(X, self.sign)
+        return np.allclose(design @ returned, design @ self.code(X, y), 1e-4, 1e-4)

@@ -20,7 +20,6 @@ SHAPES = {
     "strip and limit": (1, 1),
     "two strips": (2, 0),
     "strip and two limits": (1, 2),
-    "two strips and limit": (2, 1),
 }
 MOST_POINTS = 50
 

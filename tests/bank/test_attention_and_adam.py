@@ -83,7 +83,11 @@ def momentum_path(options, gradient, w, eta, beta, steps):
         gradients.append(g := gradient(path[-1]))
         u = gain * np.polyval(gradients, beta)
         ahead = gain * np.polyval([*gradients, g], beta)
-        directions = {"classical": u, "Nesterov": ahead, "quasi-hyperbolic": (u + g) / 2}
+        directions = {
+            "mostly velocity": 0.8 * u + 0.2 * g,
+            "Nesterov": ahead,
+            "quasi-hyperbolic": (u + g) / 2,
+        }
         path.append(path[-1] - eta * directions[options["direction"]])
     return path
 

@@ -241,10 +241,8 @@ def test_the_usual_forms_of_the_logistic_derivatives_are_accepted(options, gradi
     assert [marked[name].verdict for name in answers] == ["correct"] * 2
 
 
-def weights_and_targets(params, y):
-    doubled = {"equal": None, "ones-doubled": 1, "zeros-doubled": 0}[params["weighting"]]
-    shift = {"labels": 0, "smoothed": 0.05, "more-smoothed": 0.1}[params["targets"]]
-    return 1 + (y == doubled), abs(y - shift)
+def targets_of(params, y):
+    return y if params["modelled"] else 1 - y
 
 
 @checks_keys("logistic-fit")
@@ -253,9 +251,7 @@ def test_the_limit_and_the_strength_agree_with_scikit_learn():
     for each, size, positives, lam in drawn("logistic-fit", "size positives lam", 3):
         y = (np.arange(size) < positives).astype(int)
         X = rng.normal(y[:, None], size=(size, 2))
-        # A soft target is the same as two weighted examples, one with each label.
-        c, t = weights_and_targets(each.params, y)
-        both = np.vstack([X, X]), np.repeat([1, 0], size), np.r_[c * t, c * (1 - t)]
+        both = X, targets_of(each.params, y)
         crushed = LogisticRegression(C=1e-9, solver="newton-cholesky", tol=1e-10).fit(*both)
         assert key(each, "limit") == approx(crushed.intercept_[0], abs=1e-4)
         theirs = LogisticRegression(C=float(key(each, "strength")), tol=1e-10).fit(*both)
@@ -377,37 +373,38 @@ class Descent:
     """The recipe that the statement promises is enough."""
 
     def __init__(self, params, lam):
-        self.params, self.strength = params, lam / params["divisor"]
+        factor = {"half": 0.5, "one": 1, "two": 2, "four": 4}[params["factor"]]
+        self.params, self.strength = params, lam * factor
 
     def fit(self, X, y):
         self.coef_, self.intercept_ = np.zeros(X.shape[1]), 0.0
-        c, t = weights_and_targets(self.params, y)
+        t = targets_of(self.params, y)
         for _ in range(1000):
-            errors = c * (special.expit(X @ self.coef_ + self.intercept_) - t) / len(y)
+            errors = (special.expit(X @ self.coef_ + self.intercept_) - t) / len(y)
             self.coef_ -= 0.5 * (errors @ X + 2 * self.strength * self.coef_)
             self.intercept_ -= 0.5 * errors.sum()
 
     def predict(self, X):
-        return X @ self.coef_ > -self.intercept_
+        return targets_of(self.params, (X @ self.coef_ > -self.intercept_).astype(int))
 
 
 class QuasiNewton(Descent):
     def fit(self, X, y):
-        c, t = weights_and_targets(self.params, y)
+        t = targets_of(self.params, y)
 
         def loss(v):
             z = X @ v[1:] + v[0]
             logs = t * special.log_expit(z) + (1 - t) * special.log_expit(-z)
-            return -np.mean(c * logs) + self.strength * v[1:] @ v[1:]
+            return -np.mean(logs) + self.strength * v[1:] @ v[1:]
 
         best = optimize.minimize(loss, np.zeros(X.shape[1] + 1)).x
         self.intercept_, self.coef_ = best[0], best[1:]
 
 
 def compact_map(params, X, c):
-    a, b, (rows, columns) = params["inner"], params["linear"], np.triu_indices(X.shape[1], 1)
+    a, b, (rows, columns) = params["inner"], params["outer"], np.triu_indices(X.shape[1], 1)
     pairs = np.sqrt(2) * a * X[:, rows] * X[:, columns]
-    return np.c_[np.full(len(X), c), np.sqrt(2 * a * c + b) * X, a * X**2, pairs]
+    return b**0.5 * np.c_[np.full(len(X), c), np.sqrt(2 * a * c) * X, a * X**2, pairs]
 
 
 @pytest.mark.slow

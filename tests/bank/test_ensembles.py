@@ -28,7 +28,7 @@ def impurity_of(values, impurity):
         "bits": stats.entropy(counts, base=2),
         "nats": stats.entropy(counts),
         "Gini": np.mean(values[:, None] != values),  # the chance that two draws differ
-        "error": min(np.mean(values != guess) for guess in values),
+        "root": sum(np.std(values == each) for each in set(values)),
     }[impurity]
 
 
@@ -40,10 +40,10 @@ def gain_of(feature, labels, impurity):
 
 
 def score_of(feature, labels, impurity, divisor):
-    p, q, equal = (impurity_of(each, impurity) for each in (labels, feature, np.unique(feature)))
+    p, q = (impurity_of(each, impurity) for each in (labels, feature))
     below = {
         "branches": q,
-        "equal branches": equal,
+        "larger": max(p, q),
         "both": p + q,
         "one more": 1 + q,
         "geometric mean": (p * q) ** 0.5,
@@ -68,8 +68,9 @@ def error_of_average(params, trees):
     """Work from the covariance matrix of the trees' predictions."""
     variance, correlation = params["variance"], params["shared"] / 10
     covariances = variance * np.where(np.eye(trees), 1, correlation)
-    terms = ["variance", "against the truth", "against a label"].index(params["error"]) + 1
-    return sum([covariances.mean(), params["bias"] ** 2, params["noise"]][:terms])
+    noise = params["noise"]
+    label = {"variance": noise, "deviation": noise**2, "two labels": (noise * np.eye(2)).mean()}
+    return covariances.mean() + params["bias"] ** 2 + label[params["error"]]
 
 
 @checks_keys("bagging-variance")
@@ -78,8 +79,14 @@ def test_the_error_of_an_average_is_that_of_the_covariance_matrix():
     for each in with_every_option("bagging-variance"):
         params = each.params
         v, c = params["variance"], params["variance"] * params["shared"] / 10
-        difference = np.array([1, -1]) @ [[v, c], [c, v]] @ [1, -1]
-        data = {ref.v: v, ref.rho: c / v, ref.c: c, ref.s: c, ref.t: v - c, ref.D: difference}
+        data = {
+            ref.v: v,
+            ref.rho: c / v,
+            ref.c: c,
+            ref.s: c,
+            ref.t: v - c,
+            ref.sigma: params["noise"],
+        }
         data |= {ref.b: params["bias"], ref.eta: params["noise"], ref.B: 3}
         assert value_at(data)(key(each, "error")) == approx(error_of_average(params, 3))
         assert key(each, "value") == approx(error_of_average(params, params["trees"]))

@@ -240,12 +240,7 @@ def test_losses_agree_with_scikit_learn():
 def confusion_counts(options, truth, predicted, classes):
     pair = (truth, predicted) if options["rows"] == "true" else (predicted, truth)
     labels = sorted(range(classes), reverse=options["order"] == "decreasing")
-    rows = metrics.confusion_matrix(*pair, labels=labels).astype(float).tolist()
-    return {
-        "none": rows,
-        "row": [[*row, sum(row)] for row in rows],
-        "column": [*rows, np.sum(rows, axis=0).tolist()],
-    }[options["totals"]]
+    return metrics.confusion_matrix(*pair, labels=labels)
 
 
 @checks_keys("confusion-matrix")
@@ -258,7 +253,7 @@ def test_confusion_matrix_keys_agree_with_scikit_learn():
     }
     for each in with_every_option("confusion-matrix"):
         truth, predicted, percent = params(each, "truth predicted percent")
-        matrix = confusion_counts(each.params | {"totals": "none"}, truth, predicted, 2)
+        matrix = confusion_counts(each.params, truth, predicted, 2)
         assert (key(each, "counts") == matrix).all()
         scores = measures[each.params["measure"]], metrics.precision_score, metrics.recall_score
         assert key(each, "rates") == pytest.approx([score(truth, predicted) for score in scores])

@@ -21,9 +21,9 @@ from etude.derive import value_at
 
 
 def covariance_from(spread, numbers, subscript=""):
-    letter = {"covariance": "Sigma", "precision": "Lambda", "factor": "L", "whitening": "W"}[spread]
+    letter = {"covariance": "Sigma", "precision": "Lambda", "factor": "L"}[spread]
     M = numbers[letter + subscript]
-    return {"Sigma": M, "Lambda": inv(M), "L": M @ M.T, "W": inv(M) @ inv(M).T}[letter]
+    return {"Sigma": M, "Lambda": inv(M), "L": M @ M.T}[letter]
 
 
 def recorded(each):
@@ -32,7 +32,8 @@ def recorded(each):
     source = numbers["mu"], covariance_from(each.params["spread"], numbers)
     terms = {
         "scale": [(numbers["c"] * eye, source)],
-        "map": [(numbers["A"], source)],
+        "blend": [(eye, source), (numbers["c"] * eye, source)],
+        "contrast": [(eye, source), (-numbers["c"] * eye, source)],
         "sum": [(eye, source)] * numbers["m"],
         "average": [(eye / numbers["m"], source)] * numbers["m"],
         "noise": [(eye, source), (numbers["sigma"] * eye, (np.zeros(2), eye))],
@@ -66,10 +67,10 @@ def test_a_log_density_may_be_written_in_the_usual_ways():
 
 @pytest.mark.slow
 def test_a_density_that_underflows_costs_a_little():
-    def code(x, mu, Sigma, m):
-        return np.log(stats.multivariate_normal(mu, Sigma / m).pdf(x))
+    def code(x, mu, Lambda, m):
+        return np.log(stats.multivariate_normal(mu, inv(Lambda) / m).pdf(x))
 
-    each = with_model("gaussian-log-density", spread="covariance", operation="average")
+    each = with_model("gaussian-log-density", spread="precision", operation="average")
     assert 0.7 < mark_code(each, "code", code).credit < 1
 
 
@@ -77,9 +78,9 @@ def log_likelihood(each, numbers, mu, matrix):
     X, a, b, w = (numbers[name] for name in "Xabw")
     a, shared = a[:, None], matrix if each.params["spread"] == "covariance" else inv(matrix)
     means = {
-        "weakened": a * mu,
-        "concentrated": mu / a,
-        "drifting": mu + a * b,
+        "weakened": a * mu + b,
+        "concentrated": mu / a + b,
+        "shifted": a * mu + a * b,
         "blended": a * mu + (1 - a) * b,
     }[each.params["signal"]]
     factors = (
@@ -126,11 +127,11 @@ def test_the_estimates_maximise_scipys_likelihood():
 @pytest.mark.slow
 def test_a_log_likelihood_may_leave_out_only_what_holds_no_unknown():
     each = with_model("gaussian-vector-mle", signal="weakened", noise="weight", spread="covariance")
-    short = "-n/2 log|Sigma| - 1/2 sum(w_i (x_i - a_i mu)^T Sigma^-1 (x_i - a_i mu))"
+    short = "-n/2 log|Sigma| - 1/2 sum(w_i (x_i - a_i mu - b)^T Sigma^-1 (x_i - a_i mu - b))"
     answers = {
         "objective": f"{short} + d/2 sum(log(w_i)) - n d/2 log(2 pi)",
-        "mean": r"\frac{\sum_i w_i a_i x_i}{\sum_i w_i a_i^2}",
-        "matrix": r"\frac1n \sum_i w_i (x_i - a_i\mu)(x_i - a_i\mu)^T",
+        "mean": r"\frac{\sum_i w_i a_i (x_i - b)}{\sum_i w_i a_i^2}",
+        "matrix": r"\frac1n \sum_i w_i (x_i - a_i\mu - b)(x_i - a_i\mu - b)^T",
     }
     assert verdicts(each, **answers) == verdicts(each, objective=short) == {"correct"}
     assert marks(each, objective=f"{short} - mu^T mu")["objective"].credit == 0
@@ -149,11 +150,10 @@ def test_conditioning_agrees_with_adding_precisions():
             "precision": eye / numbers["beta"],
         }[each.params["error"]]
         gain, mixers = {
-            "mixed signal": (A, [eye]),
-            "mixed noise": (eye, [A]),
-            "amplified signal": (c * eye, [eye]),
-            "sum": (m * eye, [eye] * m),
-            "average": (eye, [eye / m] * m),
+            "amplified signal": (c * A, [eye]),
+            "amplified noise": (A, [c * eye]),
+            "sum": (m * A, [eye] * m),
+            "average": (A, [eye / m] * m),
         }[each.params["sensor"]]
         noise = sum(B @ error @ B.T for B in mixers)
         P = inv(prior) + gain.T @ inv(noise) @ gain
@@ -171,11 +171,11 @@ def test_conditioning_agrees_with_adding_precisions():
 
 @pytest.mark.slow
 def test_a_conditional_may_be_written_with_precisions():
-    options = {"prior": "precision", "sensor": "mixed signal", "error": "precision"}
+    options = {"prior": "precision", "sensor": "average", "error": "precision"}
     answers = {
-        "marginal": "A Lambda^-1 A^T + I/beta",
-        "mean": "inv(Lambda + beta A^T A)(Lambda mu + beta A^T y)",
-        "covariance": r"(\Lambda + \beta A'A)^{-1}",
+        "marginal": "A Lambda^-1 A^T + I/(m beta)",
+        "mean": "inv(Lambda + m beta A^T A)(Lambda mu + m beta A^T y)",
+        "covariance": r"(\Lambda + m \beta A'A)^{-1}",
     }
     assert verdicts(with_model("gaussian-conditioning", **options), **answers) == {"correct"}
 
@@ -186,7 +186,6 @@ def posterior_log_odds(each, subscripts):
     mu, delta, p = numbers["mu"], numbers["delta"], numbers["p"]
     means = {
         "free": (numbers["mu_0"], numbers["mu_1"]),
-        "origin": (0 * mu, mu),
         "shifted": (mu, mu + delta),
         "centred": (mu - delta, mu + delta),
     }[each.params["means"]]

@@ -140,11 +140,9 @@ LINKS = {
     "complementary log-log": stats.gumbel_l.cdf,
     "log-log": stats.gumbel_r.cdf,
     "Cauchy": stats.cauchy.cdf,
-    "algebraic": lambda z: stats.t.cdf(2**0.5 * z, 2),
     "softplus": lambda z: np.logaddexp(0, z),
-    "square": np.square,
     "hyperbola": lambda z: np.exp(np.arcsinh(z)),
-    "log": np.exp,
+    "root": lambda z: np.hypot(1, np.exp(z / 2)),
 }
 
 
@@ -280,13 +278,12 @@ def test_a_softmax_that_overflows_costs_a_little_and_the_wrong_axis_costs_most()
 
 
 LOSSES = {
-    "Poisson": lambda z, y: -stats.poisson.logpmf(y, np.exp(z)),
-    "geometric": lambda z, y: -stats.nbinom.logpmf(y, 1, special.expit(-z)),
-    "gamma": lambda z, y: -stats.expon.logpdf(y, scale=np.exp(z)),
-    "survival": lambda z, y: -stats.expon.logpdf(y, scale=np.exp(-z)),
-    "Tweedie": lambda z, y: 2 * (np.exp(z) + y) / np.exp(z) ** 0.5,
     "logistic": lambda z, y: -special.log_expit(y * z),
-    "exponential": lambda z, y: np.exp(-y * z),
+    "margin": lambda z, y: -special.log_expit(y * z - 1),
+    "Bernoulli": lambda z, y: -stats.bernoulli.logpmf(y, special.expit(z)),
+    "geometric": lambda z, y: -stats.nbinom.logpmf(y, 1, special.expit(-z)),
+    "negative binomial": lambda z, y: -stats.nbinom.logpmf(y, 3, special.expit(-z)),
+    "log-logistic": lambda z, y: -stats.fisk.logpdf(y, 1, scale=np.exp(z)),
 }
 
 

@@ -174,7 +174,7 @@ def test_the_induced_kernel_is_the_inner_product_of_the_new_features():
 
     def features(point, first, second):
         one = {
-            "scaled": 3 * phi(point),
+            "pulled": phi(point) - 3 * phi(u),
             "normalised": phi(point) / np.hypot(*phi(point)),
             "centred": phi(point) - phi(u),
             "shifted": phi(point) + phi(u),
@@ -237,7 +237,7 @@ def test_a_counterexample_is_read_exactly_and_must_be_in_range():
 def perceptron_by_loops(params, X, y, updates):
     """Return the rows that cause an update, and the output."""
     V = np.c_[X, np.ones(len(X))] if params["inputs"] == "with ones" else X
-    w, rows, history, visits = np.zeros(V.shape[1]), [], [], count()
+    w, rows, visits = np.zeros(V.shape[1]), [], count()
     while len(rows) < updates and min(y * (V @ w)) <= params["threshold"]:
         order = {
             "in turn": (visit % len(y) for visit in visits),
@@ -245,8 +245,8 @@ def perceptron_by_loops(params, X, y, updates):
             "worst": np.argsort(y * (V @ w), kind="stable"),
         }[params["order"]]
         rows.append(next(i for i in order if y[i] * (V[i] @ w) <= params["threshold"]))
-        history.append(w := w + y[rows[-1]] * V[rows[-1]])
-    return rows, w if params["output"] == "final" else sum(history) / len(history)
+        w = w + y[rows[-1]] * V[rows[-1]]
+    return rows, w
 
 
 @checks_keys("perceptron")
@@ -270,9 +270,7 @@ def test_the_perceptron_agrees_with_plain_loops_and_keeps_its_bound():
 
 
 def test_the_usual_perceptron_is_that_of_scikit_learn():
-    each = with_model(
-        "perceptron", order="in turn", inputs="with ones", output="final", threshold=0
-    )
+    each = with_model("perceptron", order="in turn", inputs="with ones", threshold=0)
     X, y = each.params["X"], each.params["y"]
     fit = Perceptron(shuffle=False, tol=None).fit(X, y)
     assert key(each, "code")(X, y, 1000) == approx([*fit.coef_[0], *fit.intercept_])

@@ -10,8 +10,6 @@ from scipy import special, stats
 from scipy.spatial.distance import cdist
 from sklearn.dummy import DummyClassifier
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from bank_support import (
     accepts_its_reference,
@@ -107,12 +105,8 @@ METRICS = {
     "Manhattan": {"metric": "cityblock"},
     "Chebyshev": {"metric": "chebyshev"},
     "Minkowski": {"metric": "minkowski", "p": 3},
-}
-SCALERS = {
-    "none": FunctionTransformer,
-    "standard deviation": StandardScaler,
-    "range": MinMaxScaler,
-    "largest absolute value": MaxAbsScaler,
+    "square-root": {"metric": lambda x, z: sum(abs(x - z) ** 0.5)},
+    "Lorentzian": {"metric": lambda x, z: np.log(np.prod(1 + abs(x - z)))},
 }
 EXPONENTS = {
     "Gaussian": lambda d, h: stats.norm.logpdf(d, scale=h),
@@ -130,8 +124,8 @@ def by_whitening(X, query, M, matrix, result):
     return {"distance": found, "squared distance": found**2, "similarity": 1 / (1 + found)}[result]
 
 
-def by_pipeline(k, metric, scaling):
-    return make_pipeline(SCALERS[scaling](), KNeighborsClassifier(k, **METRICS[metric]))
+def by_scikit_learn(k, metric):
+    return KNeighborsClassifier(k, algorithm="brute", **METRICS[metric])
 
 
 def by_softmax(X, y, Z, h, kernel, metric):
@@ -143,7 +137,7 @@ def by_softmax(X, y, Z, h, kernel, metric):
     ("name", "peer", "choices"),
     [
         ("distances", by_whitening, "matrix result"),
-        ("knn-classifier", by_pipeline, "metric scaling"),
+        ("knn-classifier", by_scikit_learn, "metric"),
         ("kernel-regression", by_softmax, "kernel metric"),
     ],
 )
@@ -155,22 +149,20 @@ def test_other_implementations_earn_full_marks(name, peer, choices):
 
 
 def test_ties_may_be_broken_the_other_way():
-    each = with_model("knn-classifier", metric="Euclidean", scaling="none")
+    each = with_model("knn-classifier", metric="Euclidean")
     assert mark_code(each, "code", LastWins).verdict == "correct"
 
 
-@pytest.mark.parametrize("scaling", SCALERS)
-def test_the_classifiers_example_has_one_answer_under_every_model(scaling):
+def test_the_classifiers_example_has_one_answer_under_every_model():
     ref = reference("knn-classifier")
     ((k, X, y, Z),) = variant("knn-classifier").parts["code"].examples
-    scale = SCALERS[scaling]().fit(X).transform
     for options in METRICS.values():
-        for distances in cdist(scale(Z), scale(X), **options):
+        for distances in cdist(Z, X, **options):
             assert len(ref.possible_winners(distances, y, k)) == 1
 
 
 def test_a_class_that_is_made_for_a_model_is_written_out_with_what_it_uses():
-    each, scope = with_model("knn-classifier", metric="Chebyshev", scaling="range"), {"np": np}
+    each, scope = with_model("knn-classifier", metric="Chebyshev"), {"np": np}
     exec(each.solution("code"), scope)
     assert mark_code(each, "code", scope["NeighbourVote"]).verdict == "correct"
 

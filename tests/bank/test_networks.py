@@ -114,7 +114,8 @@ LOSSES = {
     "exponential": lambda s, y: np.exp(-y * s),
     "Poisson": lambda s, y: np.exp(s) - y * s,
 }  # fmt: skip
-GRAPHS = [(join, place) for join in ("sum", "product") for place in ("branch", "shortcut", "after")]
+JOINS = {"sum": np.add, "difference": np.subtract, "mean": lambda *both: np.mean(both, axis=0)}
+GRAPHS = [(join, place) for join in JOINS for place in ("branch", "shortcut", "after")]
 
 
 def differences(function, at):
@@ -124,7 +125,7 @@ def differences(function, at):
 
 def check_backpropagation(each, join, place, activation, loss, x, y, W, b, A, v, c):
     ref, g = reference("backpropagation"), ACTIVATIONS[activation]
-    meet = np.add if join == "sum" else np.multiply
+    meet = JOINS[join]
 
     def score(z, A):
         u = {"branch": meet(A @ g(z), z), "shortcut": meet(g(z), A @ z), "after": A @ meet(g(z), z)}
@@ -179,8 +180,8 @@ def test_every_graph_loss_and_activation_agrees_with_finite_differences():
         ("sum", "branch", "by_z", "(s-y)*(A.T @ v * g'(z) + v)"),
         ("sum", "after", "by_z", "(s-y) (1 + g'(z)) .* (A' v)"),
         ("sum", "after", "by_A", "(s-y) v (g(z) + z)^T"),
-        ("product", "shortcut", "by_z", "(s-y)*(v*(A z)*g'(z) + A^T (v*g(z)))"),
-        ("product", "branch", "by_A", "(s-y)*np.outer(v*z, g(z))"),
+        ("difference", "shortcut", "by_z", "(s-y)*(v*g'(z) - A^T v)"),
+        ("mean", "branch", "by_A", "(s-y)*np.outer(v/2, g(z))"),
     ],
 )
 def test_a_gradient_may_be_spelt_in_many_ways(join, place, part, answer):
@@ -210,14 +211,16 @@ def windows(rows, kernel, stride=1, before=0, after=0, dilation=1):
     return [set().union(*(padded[at] for at in each)) for each in taps if each[-1] < len(padded)]
 
 
-def check_convolutions(each, window, block, image, sizes, pool, classes):
+def check_convolutions(each, padding, block, image, sizes, pool, classes):
     k, s, p, r, c, m, q, b = map(sizes.get, "ksprcmqb")
-    before, after = {"one-sided": (0, p), "full": (k - 1, k - 1), "dilated": (0, 0)}.get(
-        window, (p, p)
-    )
-    dilation = r if "dilated" in window else 1
+    before, after = {
+        "both sides": (p, p),
+        "one side": (0, p),
+        "uneven": (p, p + 1),
+        "by kernel": (k - 1, k - 1),
+    }[padding]
     height, width = (
-        windows([{at} for at in range(side)], k, s, before, after, dilation) for side in image[1:]
+        windows([{at} for at in range(side)], k, s, before, after, r) for side in image[1:]
     )
     rows, columns = (
         windows(windows(side, pool, 2), q, 1, q // 2, q // 2) for side in (height, width)
@@ -248,17 +251,17 @@ def test_convolution_shapes_agree_with_sliding_the_kernels():
 @pytest.mark.parametrize(
     ("answer", "is_right"),
     [
-        ("(n + 2*p - k)//s + 1", True),
-        ("ceil((n+2p-k+1)/s)", True),
-        (r"\lfloor \frac{n+2p-k}{s} + 1 \rfloor", True),
-        ("floor((n+2p-k+s)/s)", True),
-        ("ceil((n+2p-k)/s) + 1", False),
-        ("ceil((n+2p-k)/s)", False),
-        ("floor((n+2p-k+1)/s)", False),
+        ("(n + 2*p - r*(k - 1) - 1)//s + 1", True),
+        ("ceil((n+2p-r(k-1))/s)", True),
+        (r"\lfloor \frac{n+2p-r(k-1)-1}{s} + 1 \rfloor", True),
+        ("floor((n+2p-r(k-1)-1+s)/s)", True),
+        ("ceil((n+2p-r(k-1)-1)/s) + 1", False),
+        ("ceil((n+2p-r(k-1)-1)/s)", False),
+        ("floor((n+2p-r(k-1))/s)", False),
     ],
 )
 def test_an_output_size_is_judged_by_its_value(answer, is_right):
-    each = with_model("convolution-shapes", window="padded")
+    each = with_model("convolution-shapes", padding="both sides")
     assert marks(each, size=answer)["size"].credit == is_right
 
 

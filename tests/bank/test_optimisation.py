@@ -153,17 +153,17 @@ def test_the_minimum_of_convex_functions_need_not_be_convex():
     assert marks(each, chord=[1, 2])["chord"].verdict == "unreadable"
 
 
-def size_and_momentum(params, t):
-    """Return the factor of the step size, and the momentum, at step t."""
+def size_factor(params, t):
+    """Return the factor of the step size at step t."""
     sizes = {
         "constant": 1,
         "harmonic": 1 / t,
         "geometric": 0.8**t / 0.8,
+        "slow harmonic": 1 / (1 + (t - 1) / 4),
+        "fast geometric": 0.6**t / 0.6,
         "linear": max(1, 11 - t) / 10,
     }
-    return sizes[params["schedule"]], 0.3 * ["none", "light", "medium", "heavy"].index(
-        params["momentum"]
-    )
+    return sizes[params["schedule"]]
 
 
 @checks_keys("gradient-descent")
@@ -174,11 +174,9 @@ def test_gradient_descent_agrees_with_finite_differences():
         form = np.array([[a, b], [0, c]])
         at_start = value_at({ref.u: point[0], ref.v: point[1]})(key(each, "gradient"))
         assert at_start == pytest.approx((form + form.T) @ point + [d, 0])
-        before = point
         for t, part in enumerate(("first", "second"), 1):
-            size, momentum = size_and_momentum(each.params, t)
             slope = differences(lambda w, Q=form, d=d: w @ Q @ w + d * w[0], point)
-            before, point = point, point - size * rate * slope + momentum * (point - before)
+            point = point - size_factor(each.params, t) * rate * slope
             assert key(each, part) == pytest.approx(point, abs=1e-7)
         down, up = stats.binom.logpmf(heads, heads + tails, [guess - 1e-6, guess + 1e-6])
         assert key(each, "ascent") == pytest.approx(guess + 0.01 * (up - down) / 2e-6)
@@ -187,14 +185,8 @@ def test_gradient_descent_agrees_with_finite_differences():
 @checks_keys("gradient-descent")
 def test_a_descent_that_works_in_place_earns_full_marks():
     def in_place(params, gradient, start, rate, steps, ascend):
-        before = start.copy()
         for t in range(1, steps + 1):
-            size, momentum = size_and_momentum(params, t)
-            move = size * (rate if ascend else -rate) * gradient(start) + momentum * (
-                start - before
-            )
-            before[:] = start
-            start += move
+            start += size_factor(params, t) * (rate if ascend else -rate) * gradient(start)
         return list(start)
 
     for each in with_every_option("gradient-descent"):
@@ -230,25 +222,22 @@ def test_step_size_limits_are_where_descent_begins_to_diverge():
             assert (abs(line) < 0.1) == (abs(plane).max() < 0.1) == (share < 1)
 
 
-DECAYS = {"none": 0, "half": 0.5, "one": 1, "two": 2, "three": 3}
-
-
 def mean_loss(params, X, y, w):
-    return (np.mean((X @ w - y) ** 2) + DECAYS[params["decay"]] * w @ w) / params["divisor"]
+    return params["factor"] / 2 * np.mean((X @ w - y) ** 2)
 
 
 @checks_keys("stochastic-gradient")
 def test_stochastic_gradient_agrees_with_scikit_learn():
     for each in with_every_option("stochastic-gradient"):
-        X, y, start, rate, picks, (n, size, epochs), divisor, decay = each.params.values()
+        X, y, start, rate, picks, (n, size, epochs), factor = each.params.values()
         plain = {
-            "alpha": DECAYS[decay],
+            "alpha": 0,
             "fit_intercept": False,
             "learning_rate": "constant",
             "tol": None,
         }
         for count, part in enumerate(("first", "second"), 1):
-            model = SGDRegressor(eta0=2 * rate / divisor, max_iter=1, shuffle=False, **plain)
+            model = SGDRegressor(eta0=rate * factor, max_iter=1, shuffle=False, **plain)
             model.fit(X[picks[:count]], y[picks[:count]], coef_init=start.astype(float))
             assert key(each, part) == pytest.approx(model.coef_)
         full = differences(partial(mean_loss, each.params, X, y), start)
@@ -284,7 +273,7 @@ def test_a_wrong_kind_of_step_costs_only_once():
 
 @pytest.mark.parametrize("scale", [-1, 2])
 def test_a_wrongly_scaled_gradient_costs_only_once(scale):
-    each = with_model("stochastic-gradient", divisor=2, decay="none")
+    each = with_model("stochastic-gradient", factor=1)
     X, y, start, rate, (i, j), *_ = each.params.values()
     first = start - scale * rate * (X[i] @ start - y[i]) * X[i]
     later = {

@@ -264,22 +264,19 @@ def in_order(params, constant, others):
     return np.array([constant, *others] if params["ones"] == "first" else [*others, constant])
 
 
-def row_weights(params, n):
-    i = np.arange(1, n + 1)
-    return {"equal": i**0, "rising": i, "falling": 1 / i, "discounted": 0.9 ** (n - i)}[
-        params["weighting"]
-    ]
+def signed(params, intercept):
+    return intercept if params["intercept"] == "added" else -intercept
 
 
 def fit_by_scikit_learn(params, X, y):
-    model = LinearRegression().fit(X, y, row_weights(params, len(y)))
-    return in_order(params, model.intercept_, model.coef_)
+    model = LinearRegression().fit(X, y)
+    return in_order(params, signed(params, model.intercept_), model.coef_)
 
 
 def fit_by_pseudoinverse(params, X, y):
-    design, R = np.insert(X, 0, 1, axis=1), np.diag(row_weights(params, len(y)))
-    intercept, *slopes = np.linalg.pinv(design.T @ R @ design) @ design.T @ R @ y
-    return in_order(params, intercept, slopes)
+    design = np.insert(X, 0, 1, axis=1)
+    intercept, *slopes = np.linalg.pinv(design.T @ design) @ design.T @ y
+    return in_order(params, signed(params, intercept), slopes)
 
 
 class LibraryRidge:
