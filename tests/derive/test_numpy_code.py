@@ -15,7 +15,7 @@ Sigma = d.matrix("Sigma", "d", "d", "positive-definite")
 lam, a, k = d.positive("lambda"), d.real("a"), d.index("k", "K")
 row, t, c = d.rows("x", X), d.sample("t", "positive"), d.sample("c", "natural")
 label, mu = d.sample("z", "index[K]"), d.sample("mu", "vector[d]", "K")
-n = X.shape[0]
+n, j = X.shape[0], d.index("j", "d")
 DATA = {
     X: np.array([[1, 0.5], [-1, 2], [0.3, -0.7], [2, 1]]),
     y: np.array([1, 0, 2, 1]),
@@ -61,6 +61,14 @@ FORMULAS = {
         sympy.ImmutableMatrix([[a, 1], [0, lam]]),
         d.gradient(a * lam, [a, lam]),
     ),
+    "roots": lambda: d.gaussian(a, 1, lam) + d.gaussian(a, 0, 1 / lam) + sqrt(3 * lam) / sqrt(n),
+    "lengths": lambda: d.total(d.norm(row - w) + d.dot(row, Sigma, row)) / d.norm(w),
+    "entries": lambda: d.total(sympy.tanh(d.entry(w, j) - d.entry(Sigma * w, j)), j),
+    "a plain sum of rows": lambda: d.total(Sigma * row - t * w + w / lam),
+    "weighted residuals": lambda: d.total((row - t * w) * (row - t * w).T / (c + 1)),
+    "a softmax of each row": lambda: d.total(t * (d.softmax(B.T * row) - d.rows("y", Y)) * row.T),
+    "some of the rows": lambda: sympy.Sum(t**2, (t.indices[0], 1, n - 1)),
+    "a Newton step": lambda: w - d.hessian(logistic, w).I * d.gradient(logistic, w),
     "SymPy's own products": lambda: X * w * w.T * Sigma.I * w - 2 * y,
     "constant arrays": lambda: d.diag(w) + d.identity("d") - d.ones("d") * d.ones("d").T,
 }
@@ -88,6 +96,40 @@ def test_the_stub_gives_the_shapes_and_the_source_reads_well():
         "    raise NotImplementedError"
     )
     assert "return np.linalg.solve(X.T @ X + lam * np.eye(d), X.T @ y)" in function.generated_source
+
+
+def body_of(formula, *arguments):
+    lines = numpy_function("f", formula, arguments).generated_source.split('"""')[-1].splitlines()
+    return [line.strip() for line in lines if line.startswith("    ")]
+
+
+@pytest.mark.parametrize(
+    ("formula", "body"),
+    [
+        (lam - a, ["return lam - a"]),
+        (-(lam - a) / (lam + 1), ["return (a - lam) / (lam + 1)"]),
+        (d.gaussian(a, 0, lam), ["return np.exp(-a ** 2 / (2 * lam)) / np.sqrt(2 * np.pi * lam)"]),
+        (d.norm(w), ["return np.linalg.norm(w)"]),
+        (d.total(d.dot(w, row) * t * row), ["return X.T @ (t * (X @ w))"]),
+        (d.total(t * row * row.T), ["return X.T @ (t[:, None] * X)"]),
+        (
+            d.total(exp(d.dot(w, row)) / (t + exp(d.dot(w, row)))),
+            ["exponential = np.exp(X @ w)", "return np.sum(exponential / (t + exponential))"],
+        ),
+    ],
+)
+def test_the_body_is_written_as_a_person_would(formula, body):
+    assert body_of(formula, X, w, t, a, lam) == body
+
+
+def test_a_long_formula_takes_several_short_lines_and_no_loop():
+    body = body_of(FORMULAS["a Newton step"](), X, w, t)
+    assert max(map(len, body)) < 92 and not any(" for " in line for line in body)
+
+
+def test_a_variable_does_not_hide_an_argument():
+    function = numpy_function("f", (a - lam) * exp(a - lam) + lam, {"a": a, "difference": lam})
+    assert function(3, 1) == pytest.approx(2 * np.exp(2) + 1)
 
 
 def test_a_function_is_generated_once():

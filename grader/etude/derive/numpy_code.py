@@ -2,9 +2,14 @@
 
 import ast
 import keyword
+import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import count
 from typing import Any
 
 import sympy
@@ -32,6 +37,18 @@ _IN_NUMPY = {
 _HELPERS = {"sigmoid", "Softmax", "gamma", "loggamma", "factorial", "binomial", "erf"}
 _CONSTANTS = {sympy.pi: "np.pi", sympy.E: "np.e", sympy.oo: "np.inf", -sympy.oo: "(-np.inf)"}
 _OPERATORS = {sympy.And: " & ", sympy.Or: " | "}
+_LONGEST_VALUE = 76  # in characters, on one line of a function
+# What a variable is called, by the operator or the function that gives its value.
+_VARIABLES = {
+    "Sub": "difference",
+    "MatMult": "product",
+    "np.exp": "exponential",
+    "np.log": "logarithm",
+    "np.sqrt": "root",
+    "np.linalg.solve": "solution",
+    "np.linalg.det": "determinant",
+    "softmax": "probabilities",
+}
 
 
 def numpy_function(
@@ -67,7 +84,8 @@ def _generated(
     text = "\n\n".join(filter(None, [doc, _about_shapes(arguments, formula)]))
     text = textwrap.indent(text, "    ").lstrip() + "\n    " * ("\n" in text)
     docstring = [repr(text)] if text else []
-    body = "\n".join([*docstring, *sizes, f"return {result}"])
+    lines = _in_steps(result, taken={name, *names, *printer.sizes})
+    body = "\n".join([*docstring, *sizes, *lines])
     header = f"def {name}({parameters}) -> {_type(formula)}:"
     # The printer puts brackets around everything, and this drops those that are not needed.
     source = ast.unparse(ast.parse(f"{header}\n{textwrap.indent(body, '    ')}"))
@@ -75,6 +93,102 @@ def _generated(
     exec(source, vars(numpy_helpers), defined)
     defined[name].generated_source = source
     return defined[name]
+
+
+def _in_steps(result: str, taken: set[str]) -> list[str]:
+    """Return the lines of a body, with a variable for what is repeated or makes a line long."""
+    # Until the order of the lines is known, a variable is its name and a number, as in root__2.
+    values = {"return": ast.parse(result, mode="eval").body}
+    while piece := _repeated(list(values.values())) or _from_a_long_line(values):
+        text, name = piece
+        replace = _Replace(text, f"{name}__{len(values)}")
+        values = {each: replace.visit(value) for each, value in values.items()}
+        values[replace.name] = ast.parse(text, mode="eval").body
+
+    lines: list[str] = []
+    names: dict[str, str] = {}
+
+    def written(variable: str) -> str:
+        return re.sub(r"\w+", lambda word: defined(word[0]), ast.unparse(values[variable]))
+
+    def defined(word: str) -> str:
+        if word in values and word not in names:
+            text, name = written(word), word.partition("__")[0]
+            numbered = (f"{name}_{k}" if k > 1 else name for k in count(1))
+            names[word] = next(each for each in numbered if each not in {*taken, *names.values()})
+            lines.append(f"{names[word]} = {text}")
+        return names.get(word, word)
+
+    last = f"return {written('return')}"
+    return [*lines, last]
+
+
+class _Replace(ast.NodeTransformer):
+    """Put a variable wherever an expression has this text."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self.text, self.name = text, name
+
+    def visit(self, node: ast.AST) -> Any:
+        is_match = isinstance(node, ast.BinOp | ast.Call) and ast.unparse(node) == self.text
+        return ast.Name(self.name) if is_match else self.generic_visit(node)
+
+
+def _operations(node: ast.AST) -> Iterator[ast.expr]:
+    """Yield the operations and calls, outermost first, but none in a loop: it may use the index."""
+    if isinstance(node, ast.BinOp | ast.Call):
+        yield node
+    if not isinstance(node, ast.GeneratorExp | ast.ListComp):
+        for child in ast.iter_child_nodes(node):
+            yield from _operations(child)
+
+
+def _is_work(node: ast.expr) -> bool:
+    """Say whether a variable is clearer than the expression, which it is not for `2 * c`."""
+    return len(list(_operations(node))) > 1 or _name_for(node) in ("difference", "product")
+
+
+def _name_for(node: ast.expr) -> str:
+    kind = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+    return _VARIABLES.get(type(node.op).__name__ if isinstance(node, ast.BinOp) else kind, "term")
+
+
+def _length(node: ast.expr) -> int:
+    return len(re.sub(r"__\d+", "", ast.unparse(node)))
+
+
+def _repeated(values: Sequence[ast.expr]) -> tuple[str, str] | None:
+    """Return the text of the longest expression that occurs twice, and a name for it."""
+    parts = [part for value in values for part in _operations(value) if _is_work(part)]
+    uses = Counter(map(ast.unparse, parts))
+    longest = max(
+        (each for each in parts if uses[ast.unparse(each)] > 1), key=_length, default=None
+    )
+    return longest and (ast.unparse(longest), _name_for(longest))
+
+
+def _from_a_long_line(values: Mapping[str, ast.expr]) -> tuple[str, str] | None:
+    """Return the text of a piece that is best taken out of a long line, and a name for it."""
+    for value in values.values():
+        if _length(value) > _LONGEST_VALUE:
+            # A short piece gains little, and nearly the whole would only move the long line.
+            for piece, name in _pieces(value):
+                if _is_work(piece) and 20 <= _length(piece) <= _length(value) - 10:
+                    return ast.unparse(piece), name
+    return None
+
+
+def _pieces(value: ast.expr) -> Iterator[tuple[ast.expr, str]]:
+    """Yield pieces with names for them, beginning with those that mean something alone."""
+    inner = sorted(_operations(value), key=_length, reverse=True)
+    for each in inner:
+        match each:
+            case ast.Call(ast.Attribute(attr="solve"), [matrix, vector]):
+                yield from [(matrix, "matrix"), (vector, "right_side")]
+            case ast.BinOp(ast.Attribute(attr="T"), ast.MatMult(), right):
+                yield right, "by_row"
+    for each in sorted(inner, key=lambda each: not isinstance(each, ast.Call)):
+        yield each, _name_for(each)
 
 
 def _whole(symbol: Any) -> Any:
@@ -107,7 +221,7 @@ def _about_shapes(arguments: Sequence[tuple[str, Any]], formula: Any) -> str:
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
-    """SymPy prints the arithmetic. Whatever else is not known here is refused."""
+    """SymPy prints the numbers. Whatever else is not known here is refused."""
 
     def __init__(self, arguments: Sequence[tuple[str, Any]]) -> None:
         super().__init__()
@@ -126,7 +240,11 @@ class _Printer(StrPrinter):  # type: ignore[misc]
             return self._symbol(expr)
         if isinstance(expr, sympy.Pow) and not expr.is_Matrix:
             return f"({self._power(*expr.args)})"
-        if expr.is_Number or type(expr) in (sympy.Add, sympy.Mul, sympy.Tuple):
+        if type(expr) is sympy.Add:
+            return f"({self._terms(expr.as_ordered_terms())})"
+        if type(expr) is sympy.Mul:
+            return f"({self._fraction(expr)})"
+        if expr.is_Number or type(expr) is sympy.Tuple:
             return str(super()._print(expr, **settings))
         return f"({self._array(expr) or self._function(expr)})"
 
@@ -143,6 +261,8 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     def _power(self, base: Any, exponent: Any) -> str:
         if exponent.is_Number and exponent < 0:  # NumPy refuses this power of an integer
             return f"1 / ({self._power(base, -exponent)})"
+        if exponent == sympy.S.Half and (vector := _squared_vector(base)) is not None:
+            return f"np.linalg.norm({self._print(vector)})"
         if exponent == sympy.S.Half:
             return f"np.sqrt({self._print(base)})"
         if exponent == 1:
@@ -151,6 +271,24 @@ class _Printer(StrPrinter):  # type: ignore[misc]
             return f"np.float_power({self._print(base)}, {self._print(exponent)})"
         shown = repr(float(base)) if base.is_Integer else self._print(base)
         return f"({shown}) ** ({self._print(exponent)})"
+
+    def _fraction(self, product: Any) -> str:
+        number, rest = _under_one_root(product).as_coeff_Mul()
+        above, below = [], []
+        for factor in rest.as_ordered_factors():
+            if factor.is_Pow and factor.exp.is_Number and factor.exp < 0:
+                below.append(f"({self._power(factor.base, -factor.exp)})")
+            elif number < 0 and factor.is_Add and any(map(_is_negative, factor.args)):
+                above.append(self._print(-factor))  # (a - b), and not -(b - a)
+                number = -number
+            elif factor != 1:
+                above.append(self._print(factor))
+        top, bottom = abs(number).as_numer_denom()
+        # A matrix product comes last, where it keeps its brackets.
+        above = [self._print(top)] * (top != 1) + sorted(above, key=lambda each: "@" in each)
+        below = [self._print(bottom)] * (bottom != 1) + below
+        text = "-" * bool(number < 0) + (" * ".join(above) or "1")
+        return f"{text} / ({' * '.join(below)})" if below else text
 
     def _function(self, expr: Any) -> str:
         kind = type(expr).__name__
@@ -201,19 +339,21 @@ class _Printer(StrPrinter):  # type: ignore[misc]
                 return f"np.eye({self._print(expr.rows)})"
             case sympy.OneMatrix() | sympy.ZeroMatrix():
                 make = "zeros" if algebra.is_zero(expr) else "ones"
-                return f"np.{make}({self._print(sympy.Tuple(*_shape(expr)))})"
+                return f"np.{make}(({', '.join(map(self._print, _shape(expr)))}))"
             case sympy.MatrixBase():
                 rows = [f"[{', '.join(map(self._print, row))}]" for row in expr.tolist()]
                 flat = [self._print(each) for each in expr]
                 return f"np.array([{', '.join(rows if len(_shape(expr)) > 1 else flat)}])"
         return None
 
-    def _terms(self, terms: Sequence[Any]) -> str:
-        text = self._print(terms[0])
-        for term in terms[1:]:
-            is_negative = algebra.split(term)[0].could_extract_minus_sign()
-            text += " - " if is_negative else " + "
-            text += self._print(algebra.times(-1, term) if is_negative else term)
+    def _terms(self, terms: Sequence[Any], write: Callable[[Any], str] | None = None) -> str:
+        """Begin with a positive term, if there is one."""
+        write = write or self._print
+        at = next((at for at, term in enumerate(terms) if not _is_negative(term)), 0)
+        text = write(terms[at])
+        for term in (*terms[:at], *terms[at + 1 :]):
+            sign, size = ("-", algebra.times(-1, term)) if _is_negative(term) else ("+", term)
+            text += f" {sign} ({write(size)})"
         return text
 
     def _product(self, product: Any) -> str:
@@ -222,6 +362,9 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         coefficient, chain = algebra.split(product)
         halves = algebra.outer_halves(chain)
         text = f"np.outer({', '.join(map(self._print, halves))})" if halves else self._chain(chain)
+        return self._scaled(coefficient, text)
+
+    def _scaled(self, coefficient: Any, text: str) -> str:
         above, below = sympy.fraction(coefficient)
         factor = {1: "", -1: "-"}.get(above, f"({self._print(above)}) * ")
         return f"{factor}({text})" + f" / ({self._print(below)})" * (below != 1)
@@ -243,8 +386,9 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     def _series(self, series: Any) -> str:
         body, (index, first, last) = outermost(series)
         is_product = isinstance(series, sympy.Product)
-        if first == 1 and (whole := self._on_whole_samples(body, index, last)) is not None:
-            return f"np.{'prod' if is_product else 'sum'}({self._print(whole)})"
+        if first == 1:
+            with suppress(_NeedsLoop):
+                return _AllTerms(self, index, last).combined(body, "prod" if is_product else "sum")
         start = f"{self._print(first - 1)}, " * (first != 1)
         steps, outer = f"range({start}{self._print(last)})", self._indices
         counter = sympy.Dummy(index.name + "_" * (index.name in self.names.values()))
@@ -253,16 +397,128 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         self._indices = outer
         return f"np.prod([{terms}])" if is_product else f"sum({terms})"
 
-    def _on_whole_samples(self, body: Any, index: Any, length: Any) -> Any:
-        """Return a term with each x_i as the array x, or None if the index is used otherwise."""
-        if body.is_Matrix:
-            return None
+
+def _is_negative(term: Any) -> bool:
+    return bool(algebra.split(term)[0].could_extract_minus_sign())
+
+
+def _squared_vector(value: Any) -> Any:
+    """Return v if the value is vᵀv, and otherwise None."""
+    chain = value.args[0].args if isinstance(value, classes.Dot) else ()
+    return chain[1] if len(chain) == 2 and algebra.transposed(chain[0]) == chain[1] else None
+
+
+def _under_one_root(product: Any) -> Any:
+    """Join the square roots in a product. SymPy writes 1/√(2πv) as √2/(2√π√v)."""
+    number, rest = product.as_coeff_Mul()
+    powers = [each for each in sympy.Mul.make_args(rest) if each.is_Pow and each.base.is_positive]
+    roots = [each for each in powers if abs(each.exp) == sympy.S.Half]
+    if len(roots) < 2:
+        return product
+    square = sympy.Mul(*(each.base ** (2 * each.exp) for each in roots))
+    whole = square.as_coeff_Mul()[0]
+    if number.is_Rational and number.q % whole == 0:
+        number, square = number * whole, square / whole**2
+    above, below = sympy.fraction(square)
+    base, power = (below, -sympy.S.Half) if above == 1 else (square, sympy.S.Half)
+    others = [each for each in sympy.Mul.make_args(rest) if each not in roots]
+    return sympy.Mul(number, *others, sympy.Pow(base, power, evaluate=False), evaluate=False)
+
+
+class _NeedsLoop(Exception):
+    """The terms of a sum cannot all be worked out at once."""
+
+
+@dataclass(frozen=True)
+class _AllTerms:
+    """Writes a sum or product over `index`, from 1 to `length`, with arrays and no loop."""
+
+    printer: _Printer
+    index: Any
+    length: Any
+
+    def combined(self, body: Any, operation: str) -> str:
+        if not self._varies(body):
+            raise _NeedsLoop
+        if not body.is_Matrix:
+            return f"np.{operation}({self._numbers(body)})"
+        coefficient, chain = algebra.split(algebra.times(body))
+        if halves := algebra.outer_halves(chain):
+            left, right = halves
+            return f"({self._rows(left)}).T @ ({self._rows(algebra.times(coefficient, right))})"
+        if self._varies(coefficient):
+            return f"({self._rows(algebra.times(*chain))}).T @ {self._numbers(coefficient)}"
+        return f"np.sum({self._rows(body)}, axis=0)"
+
+    def _varies(self, value: Any) -> bool:
+        return self.index in value.free_symbols
+
+    def _numbers(self, scalar: Any) -> str:
+        """Return the 1-D array of a scalar's value at each index."""
+        # Each leaf that has the index becomes a symbol, whose name is the code of its array.
+        # The others stay whole: an inner sum may use the same letter for its own index.
         arrays = {
-            leaf: sympy.Dummy(self._print(leaf.base))
-            if isinstance(leaf, sympy.Indexed)
-            and (leaf.indices, leaf.shape) == ((index,), (length,))
-            else leaf
-            for leaf in leaves(body)
+            leaf: sympy.Dummy(f"({self._leaf(leaf)})") if self._varies(leaf) else leaf
+            for leaf in leaves(scalar)
         }
-        whole = body.xreplace(arrays)
-        return whole if whole != body and index not in whole.free_symbols else None
+        whole = scalar.xreplace(arrays)
+        if self._varies(whole):
+            raise _NeedsLoop
+        return self.printer._print(whole)
+
+    def _leaf(self, leaf: Any) -> str:
+        if isinstance(leaf, sympy.Indexed | classes.Entry):
+            return self._array_of(leaf, dimensions=1)
+        if not isinstance(leaf, classes.Dot):
+            raise _NeedsLoop
+        if (vector := _squared_vector(leaf)) is not None:
+            return f"np.sum(({self._rows(vector)}) ** 2, axis=1)"
+        first, *rest = leaf.args[0].args
+        left, right = algebra.transposed(first), algebra.times(*rest)
+        if self._varies(left) and self._varies(right):
+            return f"np.sum(({self._rows(left)}) * ({self._rows(right)}), axis=1)"
+        varying, fixed = (left, right) if self._varies(left) else (right, left)
+        return f"({self._rows(varying)}) @ {self.printer._print(fixed)}"
+
+    def _array_of(self, member: Any, dimensions: int) -> str:
+        """Return the array of which this is entry or row `index`, if the sum goes over it all."""
+        array, *positions = member.args
+        shape = _shape(array)
+        is_whole = positions == [self.index] and shape[:1] == (self.length,)
+        if not is_whole or len(shape) != dimensions or self._varies(array):
+            raise _NeedsLoop
+        return self.printer._print(array)
+
+    def _rows(self, vector: Any) -> str:
+        """Return the 2-D array that has a vector's value at each index as a row."""
+        if vector.cols != 1 or not self._varies(vector):
+            raise _NeedsLoop
+        match vector:
+            case classes.Member():
+                return self._array_of(vector, dimensions=2)
+            case classes.Softmax():
+                return f"softmax({self._rows(vector.args[0])})"
+            case sympy.MatAdd():
+                return self.printer._terms(vector.args, self._rows_or_fixed)
+            case sympy.MatMul():
+                return self._rows_of_product(*algebra.split(algebra.times(*vector.args)))
+        raise _NeedsLoop
+
+    def _rows_or_fixed(self, vector: Any) -> str:
+        """A vector without the index is the same in each row, which broadcasting does."""
+        return self._rows(vector) if self._varies(vector) else self.printer._print(vector)
+
+    def _rows_of_product(self, coefficient: Any, chain: Sequence[Any]) -> str:
+        *matrices, vector = chain
+        if any(map(self._varies, matrices)):
+            raise _NeedsLoop
+        if not self._varies(vector):
+            fixed = self.printer._print(algebra.times(*chain))
+            return f"np.outer({self._numbers(coefficient)}, {fixed})"
+        text = self._rows(vector)
+        if matrices:
+            on_right = algebra.transposed(algebra.times(*matrices))
+            text = f"({text}) @ {self.printer._print(on_right)}"
+        if not self._varies(coefficient):
+            return self.printer._scaled(coefficient, text)
+        return f"{self._numbers(coefficient)}[:, None] * ({text})"
