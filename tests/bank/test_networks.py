@@ -58,9 +58,9 @@ def test_the_public_source_of_the_autodiff_earns_little():
     with open_student(BANK, "tiny-autodiff", True) as first:
         points = [
             sum(part.points for part in replace(first, assigned=assigned).hand_in(files).values())
-            for assigned in (preview(BANK, "tiny-autodiff", seed) for seed in range(12))
+            for assigned in (preview(BANK, "tiny-autodiff", seed) for seed in range(30))
         ]
-    assert np.mean(points) <= 7  # of the 100 in homework-8; the backward pass alone has 5
+    assert np.mean(points) <= 3  # of 16
 
 
 @pytest.mark.slow

@@ -5,6 +5,12 @@ at most once, when all of that node's gradient has arrived. A graph may be thous
 which is too deep for recursion. A graph can be differentiated again, with the same result.
 """
 
+# BEGIN SOLUTION NO PROMPT
+# Each option defines `backward_pass`, and a student's copy keeps one. With a name for each, this
+# file would be right for everybody.
+# ruff: noqa: F811
+# mypy: disable-error-code="no-redef"
+# END SOLUTION
 # BEGIN IF interface = value_and_gradients
 from collections.abc import Callable
 
@@ -15,28 +21,28 @@ from .node import Array, Node
 
 
 # BEGIN IF interface = gradients
-def gradients(output: Node, inputs: list[Node]) -> list[Array]:
+def backward_pass(output: Node, inputs: list[Node]) -> list[Array]:
     """Return the gradient of `output`, which has the shape (), with respect to each of `inputs`.
 
     These may be any nodes, with or without parents. If the output does not depend on one, its
     gradient is all zeros.
     """
     # BEGIN SOLUTION
-    found = _backward_pass(output, np.ones(()))
+    found = _all_gradients(output, np.ones(()))
     return [found.get(node, np.zeros(node.value.shape)) for node in inputs]
     # END SOLUTION
 
 
 # END IF
 # BEGIN IF interface = accumulate
-def accumulate(output: Node) -> None:
+def backward_pass(output: Node) -> None:
     """Add the gradient of `output`, which has the shape (), to `grad` of each input of its graph.
 
     An input is a node without parents. Its `grad` starts at zero, and a second call adds to it
     again. The `grad` of every other node must stay zero.
     """
     # BEGIN SOLUTION
-    for node, gradient in _backward_pass(output, np.ones(())).items():
+    for node, gradient in _all_gradients(output, np.ones(())).items():
         if not node.parents:
             node.grad = node.grad + gradient
     # END SOLUTION
@@ -44,37 +50,35 @@ def accumulate(output: Node) -> None:
 
 # END IF
 # BEGIN IF interface = vector_jacobian
-def vector_jacobian(output: Node, vector: Array, inputs: list[Node]) -> list[Array]:
+def backward_pass(output: Node, vector: Array, inputs: list[Node]) -> list[Array]:
     """Return the gradient of sum(vector * output) with respect to each of `inputs`.
 
     `output` may have any shape, and `vector` has the same one. Do not change `vector`. If the
     output does not depend on an input, its gradient is all zeros.
     """
     # BEGIN SOLUTION
-    found = _backward_pass(output, vector)
+    found = _all_gradients(output, vector)
     return [found.get(node, np.zeros(node.value.shape)) for node in inputs]
     # END SOLUTION
 
 
 # END IF
 # BEGIN IF interface = directional_derivative
-def directional_derivative(output: Node, directions: dict[Node, Array]) -> float:
+def backward_pass(output: Node, directions: dict[Node, Array]) -> float:
     """Return how fast `output`, which has the shape (), changes as some inputs move together.
 
     That is its derivative with respect to t at t = 0, when each key of `directions` has the value
     `node.value + t * directions[node]`. The output need not depend on them all.
     """
     # BEGIN SOLUTION
-    found = _backward_pass(output, np.ones(()))
+    found = _all_gradients(output, np.ones(()))
     return float(sum(np.sum(found.get(node, 0) * way) for node, way in directions.items()))
     # END SOLUTION
 
 
 # END IF
 # BEGIN IF interface = value_and_gradients
-def value_and_gradients(
-    function: Callable[..., Node], arrays: list[Array]
-) -> tuple[float, list[Array]]:
+def backward_pass(function: Callable[..., Node], arrays: list[Array]) -> tuple[float, list[Array]]:
     """Return the value of a function at `arrays`, and its gradient with respect to each of them.
 
     Call `function` once, with a new node for each array as its arguments. It returns a node of
@@ -83,21 +87,21 @@ def value_and_gradients(
     # BEGIN SOLUTION
     inputs = [Node(array) for array in arrays]
     output = function(*inputs)
-    found = _backward_pass(output, np.ones(()))
+    found = _all_gradients(output, np.ones(()))
     return float(output.value), [found.get(node, np.zeros(node.value.shape)) for node in inputs]
     # END SOLUTION
 
 
 # END IF
 # BEGIN IF interface = descent_step
-def descent_step(loss: Node, parameters: list[Node], rate: float) -> list[Node]:
+def backward_pass(loss: Node, parameters: list[Node], rate: float) -> list[Node]:
     """Take one step of gradient descent on `loss`, which has the shape ().
 
     Return a new node without parents for each parameter: its value minus `rate` times its
     gradient. Do not change the old nodes. The loss need not depend on them all.
     """
     # BEGIN SOLUTION
-    found = _backward_pass(loss, np.ones(()))
+    found = _all_gradients(loss, np.ones(()))
     return [Node(node.value - rate * found.get(node, 0)) for node in parameters]
     # END SOLUTION
 
@@ -120,7 +124,7 @@ def _parents_first(output: Node) -> list[Node]:
     return order
 
 
-def _backward_pass(output: Node, upstream: Array) -> dict[Node, Array]:
+def _all_gradients(output: Node, upstream: Array) -> dict[Node, Array]:
     """Return the gradient with respect to every node of a graph, given that of its output."""
     found = {output: upstream}
     for node in reversed(_parents_first(output)):

@@ -30,14 +30,14 @@ def your_gradients(function, arrays):
     """Return what your backward pass gives for a function whose value has the shape ()."""
     inputs = [Node(array) for array in arrays]
     # BEGIN IF interface = gradients
-    found = backward.gradients(function(*inputs), inputs)
+    found = backward.backward_pass(function(*inputs), inputs)
     # END IF
     # BEGIN IF interface = accumulate
-    backward.accumulate(function(*inputs))
+    backward.backward_pass(function(*inputs))
     found = [node.grad for node in inputs]
     # END IF
     # BEGIN IF interface = vector_jacobian
-    found = backward.vector_jacobian(function(*inputs), np.array(1.0), inputs)
+    found = backward.backward_pass(function(*inputs), np.array(1.0), inputs)
     # END IF
     # BEGIN IF interface = directional_derivative
     found = [np.zeros(node.value.shape) for node in inputs]
@@ -45,13 +45,13 @@ def your_gradients(function, arrays):
         for at in np.ndindex(gradient.shape):
             direction = np.zeros(gradient.shape)
             direction[at] = 1
-            gradient[at] = backward.directional_derivative(function(*inputs), {node: direction})
+            gradient[at] = backward.backward_pass(function(*inputs), {node: direction})
     # END IF
     # BEGIN IF interface = value_and_gradients
-    _, found = backward.value_and_gradients(function, [node.value for node in inputs])
+    _, found = backward.backward_pass(function, [node.value for node in inputs])
     # END IF
     # BEGIN IF interface = descent_step
-    moved = backward.descent_step(function(*inputs), inputs, 1.0)
+    moved = backward.backward_pass(function(*inputs), inputs, 1.0)
     found = [np.subtract(old, new.value) for old, new in zip(arrays, moved, strict=True)]
     # END IF
     return found

@@ -45,34 +45,34 @@ def test_interface():
     by_x, by_y, zeros = np.array([18, 100]), np.array([6, 40]), np.zeros((1, 3))
     for calls in (1, 2):
         # BEGIN IF interface = gradients
-        found = backward.gradients(output, [y, unused, product, x])
+        found = backward.backward_pass(output, [y, unused, product, x])
         assert_same(found, [by_y, zeros, [6, 20], by_x])
         # END IF
         # BEGIN IF interface = accumulate
-        backward.accumulate(output)
+        backward.backward_pass(output)
         found = [x.grad, y.grad, product.grad, unused.grad]
         assert_same(found, [calls * by_x, calls * by_y, [0, 0], zeros])
         # END IF
         # BEGIN IF interface = vector_jacobian
         vector = np.array([2.0, -1.0])
-        found = backward.vector_jacobian(add(product, x), vector, [y, unused, x])
+        found = backward.backward_pass(add(product, x), vector, [y, unused, x])
         assert_same([*found, vector], [[2, -2], zeros, [8, -6], [2, -1]])
-        assert_same(backward.vector_jacobian(output, np.array(3.0), [x, y]), [3 * by_x, 3 * by_y])
+        assert_same(backward.backward_pass(output, np.array(3.0), [x, y]), [3 * by_x, 3 * by_y])
         # END IF
         # BEGIN IF interface = directional_derivative
         directions = {x: np.array([2.0, -1.0]), y: np.array([0.5, 3.0]), unused: zeros + 1}
-        found = backward.directional_derivative(output, directions)
+        found = backward.backward_pass(output, directions)
         assert_same([found], [by_x @ directions[x] + by_y @ directions[y]])
         # END IF
         # BEGIN IF interface = value_and_gradients
-        value, found = backward.value_and_gradients(
+        value, found = backward.backward_pass(
             lambda a, _, b: total(multiply(multiply(a, b), multiply(a, b))),
             [x.value, unused.value, y.value],
         )
         assert_same([value, *found], [output.value, by_x, zeros, by_y])
         # END IF
         # BEGIN IF interface = descent_step
-        moved = backward.descent_step(output, [y, unused, x], 0.5)
+        moved = backward.backward_pass(output, [y, unused, x], 0.5)
         expected = [y.value - by_y / 2, zeros + 7, x.value - by_x / 2]
         assert_same([node.value for node in moved], expected)
         assert not any(node.parents for node in moved)
