@@ -38,22 +38,20 @@ def cases(rng: Generator, model: ref.Model) -> Arguments:
         # Eighths are exact in floating point, so a tie is one however the sums are arranged.
         return rng.integers(-12, 13, (n, d)) / 8, rng.choice([-1, 1], n), updates
 
+    def separable(n: int, d: int, unit: int = 8) -> tuple[Array, Array, int]:
+        y = rng.choice([-1, 1], n)
+        return y[:, None] * rng.integers(1, unit + 1, (n, d)) / unit, y, 50
+
     def goes_on(drawn: tuple[Array, Array, int]) -> bool:
         return len(model.updated_rows(*drawn[:2], drawn[2] + 1)) > drawn[2]
 
-    for size in (
-        (4, 2, 3),
-        (6, 2, 8),
-        (8, 3, 12),
-        (10, 2, 15),
-        (12, 4, 20),
-        (20, 3, 30),
-        (30, 5, 40),
-    ):
-        yield draw_until(goes_on, partial(case, *size))
-    for d in 2, 3:  # separable by a wide margin, so that training stops early
-        X, y, _ = case(8, d, 0)
-        yield edge(X + 2 * y[:, None], y, 50)
+    for n, d in (4, 2), (6, 2), (8, 3), (10, 2), (12, 4), (20, 3), (30, 5):
+        yield draw_until(goes_on, partial(case, n, d, updates=n + n // 3))
+    # With the worst point first, the threshold shows only in when training stops.
+    for n, d in (4, 2), (6, 2), (6, 3), (8, 3), (8, 4):
+        yield draw_until(partial(model.tells_apart, [-1, 1]), partial(separable, n, d))
+    # A margin equals the threshold. Margins are whole 64ths, so this change makes the test strict.
+    yield edge(*draw_until(partial(model.tells_apart, [-0.01]), partial(separable, 4, 2, unit=2)))
 
 
 @problem(draw, models=MODELS, skills=["perceptron", "proofs"], given=["X", "y"])

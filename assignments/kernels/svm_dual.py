@@ -22,11 +22,7 @@ from ...solutions.kernels import svm_dual as ref
 
 GRID = np.array(list(product(range(-3, 5), repeat=2)))
 HALVES = np.array([-4, -3, -2, -1, 1, 2, 3, 4]) / 2
-PLACES = {
-    "on": "On the margin: $y_i f(x_i) = 1$",
-    "inside": r"It may violate the margin: $y_i f(x_i) \le 1$",
-    "outside": r"It may lie beyond the margin: $y_i f(x_i) \ge 1$",
-}
+MODELS = Models(ref.Model, scaling=ref.SCALINGS, slacks=ref.SLACKS)
 
 
 def _solved(rng: Generator, model: ref.Model) -> Params:
@@ -55,12 +51,7 @@ def draw(rng: Generator, model: ref.Model) -> Params:
     return draw_until(bool, partial(_solved, rng, model))
 
 
-@problem(
-    draw,
-    models=Models(ref.Model, scaling=ref.SCALINGS, slacks=ref.SLACKS),
-    skills=["svm", "lagrange-multipliers"],
-    given=["X", "y", "alpha"],
-)
+@problem(draw, models=MODELS, skills=["svm", "lagrange-multipliers"], given=["X", "y", "alpha"])
 def svm_dual(
     model: ref.Model, constant: float, X: Array, y: Array, importance: Array, alpha: Array
 ) -> Parts:
@@ -73,7 +64,8 @@ def svm_dual(
     squared.mistake("slacks-vanish", dual.key).mistake("slacks-added", dual.key + model.squares)
 
     found = ref.places(alpha, model.costs(constant, importance))
-    places = Matching([f"$x_{k + 1}$" for k in range(len(y))], PLACES, found.tolist(), points=2)
+    rows = [f"$x_{k + 1}$" for k in range(len(y))]
+    places = Matching(rows, ref.PLACES, found.tolist(), points=2)
     places.mistake("all-on-margin", np.where(alpha > 0, "on", "outside").tolist())
 
     data = {model.constant: constant, ref.x: X, ref.y: y, ref.alpha: alpha, ref.s: importance}

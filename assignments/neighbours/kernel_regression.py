@@ -43,6 +43,7 @@ def cases(rng: Generator) -> Arguments:
     for columns, far in (1, 2000), (3, -2000):
         X, y, Z, h = case(10, columns, 3)
         Z[-1] += far
+        X[0] -= far  # so that the smallest exponent will not do as a shift
         yield edge(X, y, Z, h)
     # Far out along a constant feature, more than the nearest point still counts.
     X, y, Z, _ = case(8, 3, 3)

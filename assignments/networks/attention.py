@@ -65,7 +65,6 @@ def attention(
     reason = Manual(" ".join(ref.REASONS[score]), rubric=dict.fromkeys(ref.REASONS[score], 0.5))
 
     code = Function(model.code, inputs=cases, points=4)
-    for name, wrong_code in model.wrong_code.items():
-        code.mistake(name, wrong_code)
+    code.mistakes |= model.wrong_code
     by_hand = {"scores": scores, "weights": weights, "output": output, "pairs": pairs}
     return nontrivial(by_hand | {"reason": reason, "code": code})

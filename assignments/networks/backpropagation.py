@@ -64,13 +64,7 @@ def backpropagation(
     at_W.mistake("transposed", at_W.key.T)
 
     code = Function(model.code, inputs=lambda rng: cases(rng, loss), points=4)
-    for name, wrong in model.wrong_code.items():
-        code.mistake(name, wrong)
-    why = Manual(
-        f"The shortcut does not pass through $g$. It still gives $s$ the gradient "
-        f"${typeset(graph.direct)}$ with respect to $z$, which has no factor $g'(z)$. "
-        "Without the shortcut, every term would have that factor.",
-        rubric={"The path that avoids $g$ has no factor $g'(z)$, and paths add up": 1},
-    )
+    code.mistakes |= model.wrong_code
+    why = Manual(ref.WHY.format(typeset(graph.direct)), rubric=ref.RUBRIC)
     formulas = {"by_s": by_s, "by_z": by_z, "by_A": by_A}
     return {**formulas, "score": score, "at_z": at_z, "at_W": at_W, "code": code, "why": why}

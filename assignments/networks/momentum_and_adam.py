@@ -71,8 +71,7 @@ def momentum_and_adam(model: ref.Model, numbers: dict[str, Any]) -> Parts:
     require(abs(step(2, first.key).g ** 2 - first.key[1]) > 0.5, "Yogi's sign is in doubt")
 
     code = Function(model.code, inputs=cases, use=ref.on_a_curved_loss, points=4)
-    for name, wrong_code in model.wrong_code.items():
-        code.mistake(name, wrong_code)
+    code.mistakes |= model.wrong_code
     return nontrivial(
         {"path": path, "steady": steady, "first": first, "second": second, "code": code}
     )

@@ -61,9 +61,8 @@ def train_network(model: ref.Model, task: str, features: int, classes: int) -> P
         model.make_network, inputs=batches, use=ref.scores_with_fixed_weights, points=4, **close
     )
     steps = Function(model.take_steps, inputs=runs, use=ref.scores_after_steps, points=6, **close)
-    for part, mistakes in (network, model.wrong_networks), (steps, model.wrong_steps):
-        for name, wrong in mistakes.items():
-            part.mistake(name, wrong)
+    network.mistakes |= model.wrong_networks
+    steps.mistakes |= model.wrong_steps
     training = Function(
         model.train_network,
         inputs=lambda rng: (ref.training_case(rng, task) for _ in range(2)),
@@ -72,9 +71,5 @@ def train_network(model: ref.Model, task: str, features: int, classes: int) -> P
         accept=model.is_trained,
         points=8,
     ).mistake("never-moved", model.untrained)
-    why = Manual(
-        "Without activations the layers compose to one affine map, so the region of each class is "
-        f"convex. But {ref.NOT_CONVEX[task]}, so no weights can get all the classes right.",
-        rubric={"The layers collapse to an affine map, which cannot separate this pattern": 1},
-    )
+    why = Manual(ref.WHY.format(ref.NOT_CONVEX[task]), rubric=ref.RUBRIC)
     return {"size": size, "network": network, "steps": steps, "training": training, "why": why}

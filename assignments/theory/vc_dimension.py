@@ -19,6 +19,7 @@ from etude.problem import (
 )
 
 from ...solutions.theory import vc_dimension as ref
+from .._inputs import grid_points
 
 MODELS = Models(shape=ref.SHAPES)
 
@@ -29,7 +30,7 @@ def draw(rng: Generator, model: Any) -> Params:
     lines *= rng.choice([-1, 1], (len(lines), 1))
     normals = np.vstack([lines, -lines[:strips]])
     repeated = rng.integers(2, 4) * rng.choice(normals)
-    points = np.column_stack(np.divmod(rng.choice(81, 9, replace=False), 9))
+    points = grid_points(rng, 9, 9)
     forced = ref.enclosed(normals, points, [0, 1, 2])[3:]
     require(2 <= forced.sum() <= 4, "too few or too many points are enclosed")
     normals = rng.permutation(np.vstack([normals, repeated]))

@@ -65,7 +65,6 @@ def em_mixture(model: ref.Model, x: Array, weight: float, thetas: Array) -> Part
     require(abs(new.key - [weight, *thetas]).min() > 0.02, "a parameter hardly moves")
 
     code = Function(model.code, inputs=partial(cases, model), points=4)
-    for name, wrong in model.wrong_code.items():
-        code.mistake(name, wrong)
+    code.mistakes |= model.wrong_code
     steps = {"e_step": e_step, "shares": shares, "m_step": m_step}
     return nontrivial(steps | {"new": new, "code": code})

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 
 from etude.derive import Expr, value_at
@@ -19,26 +21,16 @@ from etude.problem import (
 )
 
 from ...solutions.unsupervised import k_means as ref
+from .._inputs import grid_points
 
 
 def draw(rng: Generator, model: ref.Model) -> Params:
-    def takes_two_iterations(cells: Array) -> bool:
-        points, centres, labels = cells[:6], cells[6:], []
-        for _ in range(3):
-            if not ref.is_clear(points, centres):
-                return False
-            labels.append(ref.nearest(points, centres).tolist())
-            centres = ref.moved(points, centres)
-        return labels[0] != labels[1] == labels[2] and 2 <= sum(labels[0]) <= 4
-
-    cells = draw_until(
-        takes_two_iterations, lambda: np.column_stack(np.divmod(rng.choice(169, 8, False), 13))
-    )
+    points, start = draw_until(ref.settles_in_two, lambda: np.split(grid_points(rng, 13, 8), [6]))
     values, guesses = (np.sort(each) for each in np.split(2 + rng.choice(38, 7, False), [5]))
     require(ref.is_clear(values[:, None], guesses[:, None], model.distance))
     require(2 <= model.labels(values, guesses).sum() <= 3)
     line = {"values": values, "s": rng.choice([1, 2, 4, 5], 5), "guesses": guesses}
-    return {"points": cells[:6], "start": cells[6:], "why": rng.choice(list(ref.REASONS))} | line
+    return {"points": points, "start": start, "why": rng.choice(list(ref.REASONS))} | line
 
 
 def cases(rng: Generator) -> Arguments:
@@ -64,10 +56,7 @@ def k_means(
 ) -> Parts:
     """k-means, with other distances and with weights"""
     first = Number(ref.moved(points, start), places=2, points=2)
-
-    def final_squares(centres: Array) -> Array:
-        return ref.squares(points, ref.settled(points, centres))
-
+    final_squares = partial(ref.final_squares, points)
     cost = Number(lambda own: final_squares(own).sum(), follows=first, places=1, points=2)
     cost.mistake("stopped-early", ref.squares(points, first.key).sum())
     cost.mistake("not-squared", np.sqrt(final_squares(first.key)).sum())
@@ -83,14 +72,7 @@ def k_means(
     line.mistake("unweighted", centres(model.unweighted))
 
     code = Function(model.code, inputs=cases, points=4)
-    for name, wrong in model.wrong_code.items():
-        code.mistake(name, wrong)
+    code.mistakes |= model.wrong_code
     reason = Manual(" ".join(ref.REASONS[why]), rubric=dict.fromkeys(ref.REASONS[why], 0.5))
-    return {
-        "first": first,
-        "cost": cost,
-        "reason": reason,
-        "centre": centre,
-        "line": line,
-        "code": code,
-    }
+    ordinary = {"first": first, "cost": cost, "reason": reason}
+    return ordinary | {"centre": centre, "line": line, "code": code}

@@ -74,7 +74,6 @@ def pca_and_svd(model: ref.Model, X: Array, C: Array, mean: Array, point: Array)
     for name, wrong in model.wrong_formulas.items():
         singular.mistake(name, wrong)
     code = Function(model.code, inputs=cases, atol=1e-7, points=4)
-    for name, wrong_code in model.wrong_code.items():
-        code.mistake(name, wrong_code)
+    code.mistakes |= model.wrong_code
     by_hand = {"covariance": covariance, "variances": variances, "direction": direction}
     return nontrivial(by_hand | {"nearest": nearest, "singular": singular, "code": code})

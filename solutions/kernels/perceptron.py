@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Model:
         self,
         order: Callable[[Array, Array, int], int],
         inputs: Callable[[Array], Array],
-        threshold: int,
+        threshold: float,
     ) -> None:
         def updated_rows(X: Array, y: Array, updates: int) -> list[int]:
             signed = y[:, None] * inputs(X)
@@ -63,10 +63,15 @@ class Model:
         def one_update_more(X: Array, y: Array, updates: int) -> Array:
             return train_perceptron(X, y, updates + 1)
 
-        self.inputs, self.threshold = inputs, threshold
+        self.order, self.inputs, self.threshold = order, inputs, threshold
         self.updated_rows, self.train = updated_rows, train_perceptron
         self.one_update_more = one_update_more
         self.features = 3 if inputs is as_given else 2  # so that everyone has three weights
+
+    def tells_apart(self, changes: Sequence[float], case: tuple[Array, Array, int]) -> bool:
+        """Say whether each of these changes to the threshold gives other weights."""
+        others = (Model(self.order, self.inputs, self.threshold + each) for each in changes)
+        return not any(np.array_equal(other.train(*case), self.train(*case)) for other in others)
 
     def history(self, X: Array, y: Array, points: Array) -> Array:
         """Return the weights after each update, on points that are numbered from 1."""
@@ -79,7 +84,7 @@ class Model:
         return (self.inputs(X) ** 2).sum(axis=1).max(), (y * (self.inputs(X) @ separator)).min()
 
 
-def proof(threshold: int) -> dict[str, Step]:
+def proof(threshold: float) -> dict[str, Step]:
     growth = f"(R^2 + {2 * threshold})" if threshold else "R^2"
     return {
         "aligns": Step(r"An update adds $y_i u^\top v_i \ge \gamma$ to $u^\top w$."),

@@ -21,6 +21,11 @@ SCALINGS = {
 }
 SLACKS = {"sum": Integer(1), "mean": 1 / n, "weighted sum": s}
 CONSTANTS = [0.1, 0.2, 0.25, 0.5, 2, 3, 4, 6]
+PLACES = {
+    "on": "On the margin: $y_i f(x_i) = 1$",
+    "inside": r"It may violate the margin: $y_i f(x_i) \le 1$",
+    "outside": r"It may lie beyond the margin: $y_i f(x_i) \ge 1$",
+}
 
 
 class Model:

@@ -51,6 +51,11 @@ LOSSES = {
     "exponential": (sign("y"), lambda y: exp(-y * s)),
     "Poisson": (natural("y"), lambda y: exp(s) - y * s),
 }
+WHY = (
+    "The shortcut does not pass through $g$. It still gives $s$ the gradient ${}$ with respect to "
+    "$z$, which has no factor $g'(z)$. Without the shortcut, every term would have that factor."
+)
+RUBRIC = {"The path that avoids $g$ has no factor $g'(z)$, and paths add up": 1}
 
 
 def targets(loss: str) -> list[int]:

@@ -34,6 +34,11 @@ TASKS = {
     "spokes": lambda group, place: (1 + 1.7 * place) * np.exp(1j * np.pi * group / 3),
     "waves": lambda group, place: 5 * place - 2.5 + 1j * (group % 3 - 1 + np.cos(8 * place - 4)),
 }
+WHY = (
+    "Without activations the layers compose to one affine map, so the region of each class is "
+    "convex. But {}, so no weights can get all the classes right."
+)
+RUBRIC = {"The layers collapse to an affine map, which cannot separate this pattern": 1}
 NOT_CONVEX = {
     "rings": "a convex region that holds the outer ring also holds the inner ones",
     "pinwheel": "a convex region that holds one curved arm also holds part of the next",

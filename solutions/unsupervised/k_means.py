@@ -73,9 +73,24 @@ def settled(X: Array, centres: Array) -> Array:
     return centres
 
 
+def settles_in_two(run: list[Array]) -> bool:
+    """Say whether points and starting centres take two iterations, with no near tie on the way."""
+    (points, centres), labels = run, []
+    for _ in range(3):
+        if not is_clear(points, centres):
+            return False
+        labels.append(nearest(points, centres).tolist())
+        centres = moved(points, centres)
+    return labels[0] != labels[1] == labels[2] and 2 <= sum(labels[0]) <= 4
+
+
 def squares(X: Array, centres: Array) -> Array:
     """Return each point's squared distance from the centre that is nearest."""
     return squared(X, centres[nearest(X, centres)]).sum(axis=1)
+
+
+def final_squares(X: Array, centres: Array) -> Array:
+    return squares(X, settled(X, centres))
 
 
 def iterating(distance: Callable[..., Any], centre: Callable[..., Any]) -> Callable[..., Array]:

@@ -269,6 +269,17 @@ def test_the_perceptron_agrees_with_plain_loops_and_keeps_its_bound():
         assert mark_code(each, "code", train).credit == 1
 
 
+@pytest.mark.parametrize("order", ["in turn", "first", "worst"])
+def test_a_perceptron_with_another_threshold_loses_marks(order):
+    def credit(threshold):
+        params = each.params | {"threshold": threshold}
+        return mark_code(each, "code", lambda *case: perceptron_by_loops(params, *case)[1]).credit
+
+    each = with_model("perceptron", order=order, threshold=1)
+    assert max(credit(0), credit(2)) < 0.65
+    assert credit(1 - 1e-9) < credit(1) == 1  # < in the place of <=
+
+
 def test_the_usual_perceptron_is_that_of_scikit_learn():
     each = with_model("perceptron", order="in turn", inputs="with ones", threshold=0)
     X, y = each.params["X"], each.params["y"]

@@ -164,7 +164,7 @@ def _repeated(values: Sequence[ast.expr]) -> tuple[str, str] | None:
     longest = max(
         (each for each in parts if uses[ast.unparse(each)] > 1), key=_length, default=None
     )
-    return longest and (ast.unparse(longest), _name_for(longest))
+    return (ast.unparse(longest), _name_for(longest)) if longest else None
 
 
 def _from_a_long_line(values: Mapping[str, ast.expr]) -> tuple[str, str] | None:
@@ -404,7 +404,7 @@ def _is_negative(term: Any) -> bool:
 
 def _squared_vector(value: Any) -> Any:
     """Return v if the value is vᵀv, and otherwise None."""
-    chain = value.args[0].args if isinstance(value, classes.Dot) else ()
+    chain: Any = value.args[0].args if isinstance(value, classes.Dot) else ()
     return chain[1] if len(chain) == 2 and algebra.transposed(chain[0]) == chain[1] else None
 
 
