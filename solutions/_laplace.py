@@ -17,6 +17,11 @@ class Spread:
     parameter: Symbol
     scale: Expr
 
+    @property
+    def places(self) -> int:
+        """The decimal places of an estimate. A rate is small, and needs more."""
+        return 5 if self.parameter == lam else 2
+
     def parameter_at(self, scale: float) -> float:
         """Return the value of the parameter that gives this scale."""
         wanted = positive("s")

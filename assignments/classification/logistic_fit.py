@@ -57,7 +57,8 @@ def logistic_fit(model: ref.Model, size: int, positives: int, lam: float) -> Par
     limit = Number(np.log(chance / (1 - chance)), places=2, points=2)
     limit.mistake("penalised-intercept", 0).mistake("probability-not-odds", chance)
 
-    strength = Number(model.inverse_strength(size, lam), places=3, points=2)
+    places = 3 if model.factor < 1 else 4  # C is smaller where the penalty is larger
+    strength = Number(model.inverse_strength(size, lam), places=places, points=2)
     strength.mistake("summed-loss", model.inverse_strength(1, lam))
     strength.mistake("not-inverted", 1 / strength.key)
     require(strength.key != 1, "C is trivial")

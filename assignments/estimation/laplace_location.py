@@ -19,7 +19,7 @@ def draw(rng: Generator) -> Params:
 
 @problem(draw, models=MODELS, skills=["mle", "laplace", "robustness"], given=["readings"])
 def laplace_location(
-    model: ref.Model, spread: str, readings: Array, extra: int, slide: tuple[int, int]
+    model: ref.Model, readings: Array, extra: int, slide: tuple[int, int]
 ) -> Parts:
     """Maximum likelihood for a Laplace location"""
 
@@ -36,7 +36,7 @@ def laplace_location(
     location = Number(ref.best_locations(readings)[0], places=2, points=2, guessable=True)
     location.mistake("mean", readings.mean()).mistake("unsorted", readings[len(readings) // 2])
 
-    places = 2 if spread == "scale" else 3
+    places = model.spread.places
     scale = Number(
         best_scale, follows=[logged, location], places=places, within=(0, np.inf), points=2
     )

@@ -44,8 +44,7 @@ def robust_regression(spread: str, x: Array, y: Array, odd: int, reading: int) -
         data = {ref.x: x, ref.y: y, ref.w: float(w)}
         return value_at(data)(maximiser(objective, noise.parameter))
 
-    places = 2 if spread == "scale" else 3
-    scale = Number(estimate, follows=slope, places=places, within=(0, np.inf), points=2)
+    scale = Number(estimate, follows=slope, places=noise.places, within=(0, np.inf), points=2)
     scale.also_follows([slope, log_likelihood], estimate)
     root_mean_square = np.sqrt(np.mean((y - slope.key * x) ** 2))
     scale.mistake("root-mean-square", noise.parameter_at(root_mean_square))
