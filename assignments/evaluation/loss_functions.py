@@ -43,12 +43,11 @@ def score_cases(rng: Generator) -> Arguments:
     for size in (4, 5, 10, 40, 100):
         labels, margins = 2 * uneven_labels(rng, size) - 1, rng.normal(0, 20, size)
         margins[:2] = rng.uniform(800, 5000, 2) * [1, -1]
-        labels[1] = 1  # so that the weight of a positive example shows
         yield labels, (labels * margins).round(1)
     yield edge(np.array([1]), rng.uniform(-4, 4, 1).round(1))
 
 
-MODELS = Models(ref.Model, errors=ref.ERRORS, weight=[1, 2, 3, 4], shift=[0, 1, 2])
+MODELS = Models(ref.Model, errors=ref.ERRORS, scale=[1, 2, 3, 4], shift=[0, 1, 2])
 
 
 @problem(

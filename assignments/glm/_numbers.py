@@ -22,7 +22,7 @@ def by_hand(rng: Generator, domain: str) -> Params:
         lambda X: np.isin(abs(X @ w), [0.5, 1, 1.5]).all() and len(np.unique(X, axis=0)) == 3,
         lambda: rng.integers(-1, 3, (3, 2)),
     )
-    numbers = {"w": w, "X": X, "y": responses(rng, domain, 3), "a": rng.permutation([1, 2, 4])}
+    numbers = {"w": w, "X": X, "y": responses(rng, domain, 3)}
     penalty = {"lam": rng.choice([0.5, 2, 3]), "v": small_vector(rng), "Q": small_definite(rng)}
     return numbers | penalty
 
@@ -32,11 +32,7 @@ def for_code(rng: Generator, domain: str, n: int, d: int) -> Params:
     w = (rng.uniform(0.3, 1, d) * rng.choice([-1, 1], d)).round(2)
     X = [draw_until(lambda x: 0.1 < abs(x @ w) < 2, lambda: normal(rng, d)) for _ in range(n)]
     numbers = {"w": w, "X": np.array(X), "y": responses(rng, domain, n), "v": normal(rng, d)}
-    return numbers | {"a": weights(rng, n), "lam": strength(rng), "Q": definite(rng, d)}
-
-
-def weights(rng: Generator, n: int) -> Array:
-    return rng.uniform(1.1, 3, n).round(1)
+    return numbers | {"lam": strength(rng), "Q": definite(rng, d)}
 
 
 def strength(rng: Generator) -> float:

@@ -47,6 +47,7 @@ def newton_method(model: ref.Model, numbers: Params) -> Parts:
     fall = Number(lambda g, H: ref.decrease(at(g), at(H)), follows=both, places=2)
     fall.mistake("first-order", 2 * fall.key)
     require(fall.key > 0.1, "the weights are almost the best already")
+    require(abs(step.key).max() > 0.2, "the new weights round to almost nothing")
 
     inputs = partial(linear_cases, model.symbols, model.loss.domain)
     change = -ref.H.I * ref.g

@@ -20,7 +20,7 @@ from etude.problem import (
 from ...solutions.glm import softmax_regression as ref
 from ...solutions.glm.objectives import REDUCTIONS
 from .._inputs import normal
-from ._numbers import strength, weights
+from ._numbers import strength
 
 LAYOUTS = ["rows", "columns"]
 PRIORS = {2: [0.3, 0.7], 3: [0.2, 0.3, 0.5], 4: [0.1, 0.2, 0.3, 0.4]}
@@ -43,7 +43,7 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
     def arguments(n: int, d: int, K: int, size: float = 1) -> tuple[object, ...]:
         W, Y = size * normal(rng, K, d), np.eye(K)[rng.permutation(max(n, K))[:n] % K]
         given: Params = {"W": W if model.by_rows else W.T, "X": normal(rng, n, d), "Y": Y}
-        given |= {"a": weights(rng, n), "lam": strength(rng), "b": rng.permutation(PRIORS[K])}
+        given |= {"lam": strength(rng), "b": rng.permutation(PRIORS[K])}
         return model.symbols.arguments(given | constants(rng))
 
     for n, d, K in (2, 2, 3), (4, 2, 3), (3, 3, 3), (6, 3, 2), (10, 2, 4), (25, 5, 4):

@@ -39,9 +39,9 @@ ERRORS = {each.__name__: each for each in (plain, relative, symmetric, logarithm
 
 
 class Model:
-    """The two functions to write: an RMSE of these errors, and a weighted logistic loss."""
+    """The two functions to write: an RMSE of these errors, and a logistic loss."""
 
-    def __init__(self, errors: Callable[[Array, Array], Array], weight: int, shift: int) -> None:
+    def __init__(self, errors: Callable[[Array, Array], Array], scale: int, shift: int) -> None:
         def root_mean_square_error(y: Array, predicted: Array) -> float:
             """Return the root mean square of the errors, as the question defines them."""
             return np.sqrt(np.mean(errors(y, predicted) ** 2))
@@ -54,12 +54,10 @@ class Model:
 
         def mean_margin_log_loss(labels: Array, scores: Array) -> float:
             """Return the mean loss of real scores, for labels of -1 and +1."""
-            losses = np.logaddexp(0, shift - labels * scores)
-            return np.mean(np.where(labels == 1, weight, 1) * losses)
+            return np.mean(np.logaddexp(0, shift - scale * labels * scores))
 
         def overflowing(labels: Array, scores: Array) -> float:
-            losses = np.log(1 + np.exp(shift - labels * scores))
-            return np.mean(np.where(labels == 1, weight, 1) * losses)
+            return np.mean(np.log(1 + np.exp(shift - scale * labels * scores)))
 
         def summed(labels: Array, scores: Array) -> float:
             return len(labels) * mean_margin_log_loss(labels, scores)

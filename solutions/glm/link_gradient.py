@@ -65,7 +65,7 @@ class Model:
         self.response, self.link, self.reduction = response, link, reduction
         self.y, self.mu, self.responses = response.y, response.mu, sample("y", response.domain)
         self.constants = Symbols(w, *penalty.symbols)
-        self.symbols = Symbols(w, X, self.responses, *reduction.symbols, *penalty.symbols)
+        self.symbols = Symbols(w, X, self.responses, *penalty.symbols)
 
         self.loss = -log_of(response.density)
         self.by_mean = factor(derivative(self.loss, self.mu))
@@ -89,4 +89,4 @@ class Model:
 
     def value(self, numbers: Params, by_score: Expr, gradient: Expr) -> Array:
         given = numbers | {"r": self.slopes(by_score, numbers)}
-        return Symbols(X, r, *self.reduction.symbols, *self.constants.values()).on(given)(gradient)
+        return Symbols(X, r, *self.constants.values()).on(given)(gradient)

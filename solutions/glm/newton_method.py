@@ -48,7 +48,7 @@ LOSSES = {
 class Model:
     def __init__(self, loss: Loss, reduction: Reduction, penalty: Penalty) -> None:
         self.loss, self.constants = loss, Symbols(w, *penalty.symbols)
-        self.symbols = Symbols(w, X, sample("y", loss.domain), *reduction.symbols, *penalty.symbols)
+        self.symbols = Symbols(w, X, sample("y", loss.domain), *penalty.symbols)
         self.slope = derivative(loss.value, z)
         self.curvature = factor(derivative(self.slope, z))
 

@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass
 
-from etude.derive import Expr, dot, matrix, positive, rows, sample, total, vector
+from etude.derive import Expr, dot, matrix, positive, rows, total, vector
 
 X, Q = matrix("X", "n", "d"), matrix("Q", "d", "d", "positive-definite")
-x, a = rows("x", X), sample("a", "positive")
+x = rows("x", X)
 w, v = vector("w v", "d")
 lam = positive("lambda")
 
 
 @dataclass(frozen=True)
 class Reduction:
-    """Example i counts `weight` times, and the sum is divided by `divisor`."""
+    """The sum of the examples' terms is divided by `divisor`."""
 
-    weight: Expr
     divisor: Expr
-    symbols: tuple[Expr, ...] = ()
 
     def __call__(self, term: Expr) -> Expr:
-        return total(self.weight * term) / self.divisor
+        return total(term) / self.divisor
 
 
 @dataclass(frozen=True)
@@ -29,10 +27,10 @@ class Penalty:
 
 
 REDUCTIONS = {
-    "sum": Reduction(1, 1),
-    "mean": Reduction(1, X.rows),
-    "weighted sum": Reduction(a, 1, (a,)),
-    "weighted mean": Reduction(a, total(a), (a,)),
+    "sum": Reduction(1),
+    "half sum": Reduction(2),
+    "mean": Reduction(X.rows),
+    "half mean": Reduction(2 * X.rows),
 }
 PENALTIES = {
     "half square": Penalty(lam * dot(w, w) / 2),

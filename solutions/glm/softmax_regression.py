@@ -55,7 +55,7 @@ class Model:
         self.scores = W * x if self.by_rows else W.T * x
         constants = *scale.symbols, epsilon, *smoothing.symbols
         self.example = Symbols(z, t, *constants)
-        self.symbols = Symbols(W, X, Y, *constants, *reduction.symbols, lam)
+        self.symbols = Symbols(W, X, Y, *constants, lam)
 
         self.probabilities = softmax(self.scale * z)
         self.target = (1 - epsilon) * t + epsilon * smoothing.value

@@ -402,8 +402,7 @@ def root_mean_square(options, y, predicted):
 
 
 def stable_log_loss(options, labels, scores):
-    losses = -special.log_expit(labels * scores - options["shift"])
-    return (options["weight"] * losses[labels > 0].sum() + losses[labels < 0].sum()) / len(labels)
+    return -special.log_expit(options["scale"] * labels * scores - options["shift"]).mean()
 
 
 def roc_area(options, labels, scores):

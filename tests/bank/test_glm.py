@@ -106,13 +106,12 @@ def test_an_exponential_family_may_be_written_in_the_usual_ways():
     assert verdicts(each, **answers) == {"correct"}
 
 
-def reduced(each, numbers, losses):
-    a = numbers["a"]
+def reduced(each, losses):
     return {
         "sum": losses.sum(),
         "mean": losses.mean(),
-        "weighted sum": a @ losses,
-        "weighted mean": np.average(losses, weights=a),
+        "half sum": losses.sum() / 2,
+        "half mean": losses.mean() / 2,
     }[each.params["reduction"]]
 
 
@@ -126,7 +125,7 @@ def objective(each, loss):
         "centred": lambda w: lam / 2 * (w - v) @ (w - v),
         "matrix": lambda w: w @ Q @ w / 2,
     }[each.params["penalty"]]
-    return lambda w: reduced(each, numbers, loss(X @ w, y)) + penalty(w)
+    return lambda w: reduced(each, loss(X @ w, y)) + penalty(w)
 
 
 RESPONSES = {
@@ -183,12 +182,12 @@ def test_the_gradient_for_each_link_agrees_with_finite_differences():
 
 @pytest.mark.slow
 def test_a_glm_gradient_may_be_written_in_the_usual_ways():
-    options = {"link": "complementary log-log", "reduction": "weighted mean", "penalty": "centred"}
+    options = {"link": "complementary log-log", "reduction": "half mean", "penalty": "centred"}
     each = with_model("link-gradient", **options)
     answers = {
         "by_mean": "-y/mu + (1-y)/(1-mu)",
         "by_score": "(1-y) e^z - y e^z/(exp(e^z) - 1)",
-        "gradient": "X.T @ (a*r) / a.sum() + lam*(w - v)",
+        "gradient": "X.T @ r / (2*n) + lam*(w - v)",
         "canonical": "log(mu/(1-mu)) + C",
     }
     assert verdicts(each, **answers) == {"correct"}
@@ -223,12 +222,12 @@ def check_softmax(each):
 
     rng, by_rows = np.random.default_rng(0), each.params["layout"] == "rows"
     W, X = rng.normal(size=(3, 2) if by_rows else (2, 3)).round(1), rng.integers(-2, 3, (4, 2))
-    data = numbers | {"W": W, "X": X, "Y": np.eye(3)[[0, 2, 1, 2]], "a": np.arange(1, 5), "lam": 3}
+    data = numbers | {"W": W, "X": X, "Y": np.eye(3)[[0, 2, 1, 2]], "lam": 3}
 
     def whole(flat):
         scores = X @ (flat.reshape(W.shape).T if by_rows else flat.reshape(W.shape))
         losses = [cross_entropy(each, data, *pair) for pair in zip(scores, data["Y"], strict=True)]
-        return reduced(each, data, np.array(losses)) + 1.5 * flat @ flat
+        return reduced(each, np.array(losses)) + 1.5 * flat @ flat
 
     gradient = pytest.approx(slope(whole, W.ravel()).reshape(W.shape), abs=1e-5)
     assert model.symbols.on(data)(key(each, "gradient")) == gradient
