@@ -21,9 +21,7 @@ from etude.problem import (
 
 from ...solutions.kernels import perceptron as ref
 
-MODELS = Models(
-    ref.Model, order=ref.ORDERS, inputs=ref.INPUTS, output=ref.OUTPUTS, threshold=[0, 1, 2]
-)
+MODELS = Models(ref.Model, order=ref.ORDERS, inputs=ref.INPUTS, threshold=[0, 1, 2])
 
 
 def draw(rng: Generator, model: ref.Model) -> Params:
@@ -40,22 +38,20 @@ def cases(rng: Generator, model: ref.Model) -> Arguments:
         # Eighths are exact in floating point, so a tie is one however the sums are arranged.
         return rng.integers(-12, 13, (n, d)) / 8, rng.choice([-1, 1], n), updates
 
+    def separable(n: int, d: int, unit: int = 8) -> tuple[Array, Array, int]:
+        y = rng.choice([-1, 1], n)
+        return y[:, None] * rng.integers(1, unit + 1, (n, d)) / unit, y, 50
+
     def goes_on(drawn: tuple[Array, Array, int]) -> bool:
         return len(model.updated_rows(*drawn[:2], drawn[2] + 1)) > drawn[2]
 
-    for size in (
-        (4, 2, 3),
-        (6, 2, 8),
-        (8, 3, 12),
-        (10, 2, 15),
-        (12, 4, 20),
-        (20, 3, 30),
-        (30, 5, 40),
-    ):
-        yield draw_until(goes_on, partial(case, *size))
-    for d in 2, 3:  # separable by a wide margin, so that training stops early
-        X, y, _ = case(8, d, 0)
-        yield edge(X + 2 * y[:, None], y, 50)
+    for n, d in (4, 2), (6, 2), (8, 3), (10, 2), (12, 4), (20, 3), (30, 5):
+        yield draw_until(goes_on, partial(case, n, d, updates=n + n // 3))
+    # With the worst point first, the threshold shows only in when training stops.
+    for n, d in (4, 2), (6, 2), (6, 3), (8, 3), (8, 4):
+        yield draw_until(partial(model.tells_apart, [-1, 1]), partial(separable, n, d))
+    # A margin equals the threshold. Margins are whole 64ths, so this change makes the test strict.
+    yield edge(*draw_until(partial(model.tells_apart, [-0.01]), partial(separable, 4, 2, unit=2)))
 
 
 @problem(draw, models=MODELS, skills=["perceptron", "proofs"], given=["X", "y"])
@@ -64,9 +60,9 @@ def perceptron(model: ref.Model, X: Array, y: Array, separator: Array) -> Parts:
     points = Number(1 + np.array(model.updated_rows(X, y, ref.UPDATES)), points=2)
     points.mistake("from-zero", points.key - 1)
     weights = Number(
-        lambda found: model.output(model.history(X, y, found)), follows=points, places=2, points=2
+        lambda found: model.history(X, y, found)[-1], follows=points, places=2, points=2
     )
-    weights.mistake("labels-left-out", model.output(model.history(X, abs(y), points.key)))
+    weights.mistake("labels-left-out", model.history(X, abs(y), points.key)[-1])
 
     proof = Proof(ref.proof(model.threshold), ref.FALSE_STEPS, points=2)
     for name in ref.FALSE_STEPS:

@@ -28,7 +28,7 @@ def impurity_of(values, impurity):
         "bits": stats.entropy(counts, base=2),
         "nats": stats.entropy(counts),
         "Gini": np.mean(values[:, None] != values),  # the chance that two draws differ
-        "error": min(np.mean(values != guess) for guess in values),
+        "root": sum(np.std(values == each) for each in set(values)),
     }[impurity]
 
 
@@ -40,10 +40,10 @@ def gain_of(feature, labels, impurity):
 
 
 def score_of(feature, labels, impurity, divisor):
-    p, q, equal = (impurity_of(each, impurity) for each in (labels, feature, np.unique(feature)))
+    p, q = (impurity_of(each, impurity) for each in (labels, feature))
     below = {
         "branches": q,
-        "equal branches": equal,
+        "larger": max(p, q),
         "both": p + q,
         "one more": 1 + q,
         "geometric mean": (p * q) ** 0.5,
@@ -68,8 +68,9 @@ def error_of_average(params, trees):
     """Work from the covariance matrix of the trees' predictions."""
     variance, correlation = params["variance"], params["shared"] / 10
     covariances = variance * np.where(np.eye(trees), 1, correlation)
-    terms = ["variance", "against the truth", "against a label"].index(params["error"]) + 1
-    return sum([covariances.mean(), params["bias"] ** 2, params["noise"]][:terms])
+    noise = params["noise"]
+    label = {"variance": noise, "deviation": noise**2, "two labels": (noise * np.eye(2)).mean()}
+    return covariances.mean() + params["bias"] ** 2 + label[params["error"]]
 
 
 @checks_keys("bagging-variance")
@@ -78,8 +79,14 @@ def test_the_error_of_an_average_is_that_of_the_covariance_matrix():
     for each in with_every_option("bagging-variance"):
         params = each.params
         v, c = params["variance"], params["variance"] * params["shared"] / 10
-        difference = np.array([1, -1]) @ [[v, c], [c, v]] @ [1, -1]
-        data = {ref.v: v, ref.rho: c / v, ref.c: c, ref.s: c, ref.t: v - c, ref.D: difference}
+        data = {
+            ref.v: v,
+            ref.rho: c / v,
+            ref.c: c,
+            ref.s: c,
+            ref.t: v - c,
+            ref.sigma: params["noise"],
+        }
         data |= {ref.b: params["bias"], ref.eta: params["noise"], ref.B: 3}
         assert value_at(data)(key(each, "error")) == approx(error_of_average(params, 3))
         assert key(each, "value") == approx(error_of_average(params, params["trees"]))
@@ -118,18 +125,15 @@ def test_a_round_of_boosting_leaves_the_best_stump_at_chance():
         stumps = [side * np.sign(np.arange(6) - t + 0.5) for t, side in product(range(7), (-1, 1))]
         h = max(stumps, key=lambda stump: weights @ (stump == y))
         wrong, right = weights @ (h != y), weights @ (h == y)
-        scaled = (
-            weights
-            * {
-                "both": np.exp(-alpha * y * h),
-                "both, in base 2": 2 ** (-alpha * y * h),
-                "raise the wrong": np.exp(alpha * (h != y)),
-                "lower the right": alpha ** (h == y),
-            }[each.params["update"]]
-        )
-        at = value_at(
-            {ref.epsilon: wrong, ref.p: right, ref.r: weights @ (y * h), ref.u: wrong / right}
-        )
+        base = {
+            "alpha": np.e,
+            "half alpha": np.e**0.5,
+            "twice alpha": np.e**2,
+            "base 2": 2,
+            "base 10": 10,
+        }[each.params["update"]]
+        scaled = weights * base ** (-alpha * y * h)
+        at = value_at({ref.p: right, ref.r: weights @ (y * h), ref.q: wrong / 0.5})
         assert key(each, "error") == approx(wrong)
         assert key(each, "new_weights") == approx(scaled / scaled.sum())
         assert key(each, "new_weights") @ (h != y) == approx(0.5)
@@ -137,17 +141,17 @@ def test_a_round_of_boosting_leaves_the_best_stump_at_chance():
         assert at(key(each, "total")) == approx(scaled.sum())
 
 
-def test_raising_the_wrong_points_is_the_adaboost_of_scikit_learn():
-    each = with_model("boosting-round", update="raise the wrong", measure="error")
+def test_the_update_with_half_of_alpha_is_the_adaboost_of_scikit_learn():
+    each = with_model("boosting-round", update="half alpha", measure="accuracy")
     fit = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=1)
     fit.fit(np.arange(6)[:, None], each.params["y"], sample_weight=each.params["weights"])
-    at = value_at({reference("boosting-round").epsilon: fit.estimator_errors_[0]})
+    at = value_at({reference("boosting-round").p: 1 - fit.estimator_errors_[0]})
     assert at(key(each, "step")) == approx(fit.estimator_weights_[0])
 
 
 @pytest.mark.slow
 def test_the_usual_spellings_of_the_step_and_the_total_are_right():
-    each = with_model("boosting-round", update="both", measure="correlation")
+    each = with_model("boosting-round", update="alpha", measure="correlation")
     for step in ("atanh(r)", r"\frac12 \ln \frac{1+r}{1-r}", "0.5*(log(1+r) - log(1-r))"):
         marked = marks(each, step=step, total="sqrt(1 - r^2)")
         assert (marked["step"].credit, marked["total"].credit) == (1, 1)
