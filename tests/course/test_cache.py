@@ -12,7 +12,6 @@ from etude import files
 from etude.assignment.bank import ProblemBank
 from etude.assignment.digests import ProblemDigests
 from etude.assignment.student_assignment import AssignmentContext
-from etude.course import class_state
 from etude.grading import grader
 from support import ROOT, etude, feedback_text, grade, make_course, write
 
@@ -88,7 +87,7 @@ def test_only_what_has_changed_is_marked_again(tmp_path, marked, monkeypatch):
     shutil.rmtree(course / "grades")
     with monkeypatch.context() as patch:
         patch.delattr("etude.assignment.bank.ProblemBank.module")
-        patch.delattr(class_state, "grade_tasks")
+        patch.delattr("etude.workers.run.grade_tasks")
         assert grade(course, "hw", None) == grade(course, "hw", "in") == report
         assert feedback_text(course, "hw", "ann") == page
         etude(course, "excuse", "hw", "ann")
