@@ -13,9 +13,17 @@ b, lam = positive("b lambda")
 class Spread:
     """The density divides a distance by `scale`, which is in terms of the unknown `parameter`."""
 
-    words: str
     parameter: Symbol
     scale: Expr
+
+    @property
+    def words(self) -> str:
+        return "rate" if self.parameter == lam else "scale"
+
+    @property
+    def stated(self) -> Expr:
+        """The rate or the scale, whichever is a multiple of the parameter."""
+        return 1 / self.scale if self.parameter == lam else self.scale
 
     @property
     def places(self) -> int:
@@ -30,9 +38,9 @@ class Spread:
 
 # Each has the parameter in the exponent to the power 1 or -1, so all take the same steps.
 SPREADS = {
-    "scale": Spread("scale", b, b),
-    "rate": Spread("rate", lam, 1 / lam),
-    **{f"{k} times b": Spread("spread parameter", b, k * b) for k in (3, 5)},
-    **{f"b over {k}": Spread("spread parameter", b, b / k) for k in (3, 5)},
-    **{f"{k} times rate": Spread("decay parameter", lam, 1 / (k * lam)) for k in (3, 5)},
+    "scale": Spread(b, b),
+    "rate": Spread(lam, 1 / lam),
+    **{f"{k} times b": Spread(b, k * b) for k in (3, 5)},
+    **{f"b over {k}": Spread(b, b / k) for k in (3, 5)},
+    **{f"{k} times rate": Spread(lam, 1 / (k * lam)) for k in (3, 5)},
 }

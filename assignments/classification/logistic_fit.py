@@ -12,6 +12,7 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    draw_until,
     problem,
     require,
 )
@@ -33,9 +34,7 @@ def fit_logistic(Model: Any, lam: float, X: Array, y: Array, new: Array) -> dict
 
 
 def cases(model: ref.Model, rng: Generator) -> Arguments:
-    # Rows, columns, and the gap between the classes: the last two are far enough apart to separate.
-    sizes = [(8, 2, 1), (12, 2, 1), (16, 3, 1), (30, 2, 2), (40, 4, 1), (60, 3, 1), (100, 4, 1)]
-    for rows, columns, gap in [*sizes, (25, 1, 2), (12, 1, 9), (20, 2, 7)]:
+    def case(rows: int, columns: int, gap: int) -> tuple[float, Array, Array, Array]:
         y, lam = uneven_labels(rng, rows), rng.choice([0.02, 0.05, 0.1, 0.3])
         X = rng.normal(gap * np.outer(y, rng.choice([-1, 1], columns)))
         X = ((X - X.mean(axis=0)) / X.std(axis=0)).round(2)
@@ -43,7 +42,15 @@ def cases(model: ref.Model, rng: Generator) -> Arguments:
         fitted = fit_logistic(model.code, lam, X, y, new)
         # No error within the tolerance may change a label.
         slack = 1.1 * ref.TOLERANCE * (1 + abs(new).sum(axis=1))
-        yield lam, X, y, new[abs(new @ fitted["coef_"] + fitted["intercept_"]) > slack]
+        return lam, X, y, new[abs(new @ fitted["coef_"] + fitted["intercept_"]) > slack]
+
+    def predicts_both_labels(arguments: tuple[float, Array, Array, Array]) -> bool:
+        return len(set(fit_logistic(model.code, *arguments)["predict"])) == 2
+
+    # Rows, columns, and the gap between the classes: the last two are far enough apart to separate.
+    sizes = [(8, 2, 1), (12, 2, 1), (16, 3, 1), (30, 2, 2), (40, 4, 1), (60, 3, 1), (100, 4, 1)]
+    for size in [*sizes, (25, 1, 2), (12, 1, 9), (20, 2, 7)]:
+        yield draw_until(predicts_both_labels, partial(case, *size))
 
 
 @problem(

@@ -64,7 +64,7 @@ def perceptron(model: ref.Model, X: Array, y: Array, separator: Array) -> Parts:
     )
     weights.mistake("labels-left-out", model.history(X, abs(y), points.key)[-1])
 
-    proof = Proof(ref.proof(model.threshold), ref.FALSE_STEPS, points=2)
+    proof = Proof(ref.proof(model.threshold, model.input_symbol), ref.FALSE_STEPS, points=2)
     for name in ref.FALSE_STEPS:
         proof.mistake(name, name)
     radius_squared, margin = model.extremes(X, y, separator)

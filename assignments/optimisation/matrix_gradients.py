@@ -50,7 +50,7 @@ def matrix_gradients(
     expand = Derivation(ref.squares(penalty, weight), goal=goal, steps=steps, points=3)
     expand.mistake("no-cross-terms", ref.without_cross_terms(penalty, weight))
 
-    gradient = Formula(ref.gradient(penalty, weight, form), symbols=[ref.b], points=3)
+    gradient = Formula(ref.gradient(penalty, weight, form), points=3)
     on_data = value_at({getattr(ref, name): value for name, value in data.items()})
     value = Number(on_data, follows=gradient, points=2)
     for slip in ("assumed-symmetric", "two-lost"):

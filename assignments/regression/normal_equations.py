@@ -15,6 +15,7 @@ from etude.problem import (
     edge,
     nontrivial,
     problem,
+    require,
 )
 
 from ...solutions.regression import linear
@@ -26,12 +27,16 @@ MODELS = Models(ref.Model, loss=ref.FACTORS, ones=linear.ONES, intercept=ref.SIG
 
 
 def draw(rng: Generator) -> Params:
-    names = list(ref.COLUMNS)
+    x, y = np.sort(rng.permutation(8)[:4]) - 2, rng.integers(0, 10, 4)
+    names, factor = list(ref.COLUMNS), rng.choice([-3, -2, 2, 3])
+    intercept, slope = linear.least_squares(linear.with_ones(x), y)
+    smallest = min(abs(intercept), *abs(ref.shortest(slope, factor)))
+    require(smallest > 0.1, "a coefficient is too small for two decimals")
     return {
-        "x": np.sort(rng.permutation(8)[:4]) - 2,
-        "y": rng.integers(0, 10, 4),
+        "x": x,
+        "y": y,
         "columns": [names[each] for each in rng.permutation(len(names))[:4]],
-        "factor": rng.choice([-3, -2, 2, 3]),
+        "factor": factor,
     }
 
 

@@ -63,7 +63,7 @@ def code(estimate: Callable[..., Array], labels_as: str, result: str) -> Callabl
     count, convert = COUNTERS[labels_as], numpy_function("convert", RESULTS[result], [p])
 
     def dirichlet_map_estimate(labels: Array, alpha: Array) -> Array:
-        """Return the MAP estimate under Dirichlet(alpha), with an entry for each category."""
+        """Return an array with an entry for each category, in the form that the question asks."""
         counts = count(labels, len(alpha))
         return convert(estimate(counts, alpha))
 

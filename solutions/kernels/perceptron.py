@@ -67,6 +67,7 @@ class Model:
         self.updated_rows, self.train = updated_rows, train_perceptron
         self.one_update_more = one_update_more
         self.features = 3 if inputs is as_given else 2  # so that everyone has three weights
+        self.input_symbol = "x_i" if inputs is as_given else "v_i"
 
     def tells_apart(self, changes: Sequence[float], case: tuple[Array, Array, int]) -> bool:
         """Say whether each of these changes to the threshold gives other weights."""
@@ -84,29 +85,30 @@ class Model:
         return (self.inputs(X) ** 2).sum(axis=1).max(), (y * (self.inputs(X) @ separator)).min()
 
 
-def proof(threshold: float) -> dict[str, Step]:
+def proof(threshold: float, v: str) -> dict[str, Step]:
+    """Return the steps of the bound on the updates, with `v` as the symbol for an input."""
     growth = f"(R^2 + {2 * threshold})" if threshold else "R^2"
     return {
-        "aligns": Step(r"An update adds $y_i u^\top v_i \ge \gamma$ to $u^\top w$."),
+        "aligns": Step(rf"An update adds $y_i u^\top {v} \ge \gamma$ to $u^\top w$."),
         "aligned": Step(r"So after $M$ updates, $u^\top w \ge M \gamma$.", after=["aligns"]),
         "expands": Step(
-            r"An update adds $2 y_i w^\top v_i + \lVert v_i \rVert^2$ to $\lVert w \rVert^2$."
+            rf"An update adds $2 y_i w^\top {v} + \lVert {v} \rVert^2$ to $\lVert w \rVert^2$."
         ),
         "grows": Step(
-            rf"Since $y_i w^\top v_i \le {threshold}$ before each update, "
+            rf"Since $y_i w^\top {v} \le {threshold}$ before each update, "
             rf"$\lVert w \rVert^2 \le M {growth}$ after $M$ updates.",
             after=["expands"],
         ),
         "joined": Step(
             rf"By the Cauchy-Schwarz inequality, $M^2 \gamma^2 \le \lVert u \rVert^2 M {growth}$. "
-            r"Divide by $M \gamma^2$.",
+            r"If $M > 0$, divide by $M \gamma^2$. If $M = 0$, the bound holds anyway.",
             after=["aligned", "grows"],
         ),
     }
 
 
 FALSE_STEPS = {
-    "point-fixed": r"After an update on a point, that point has $y_i w^\top v_i > 0$.",
+    "point-fixed": "After an update on a point, that point is classified correctly.",
     "fewer-errors": "No update increases the number of misclassified points.",
     "reaches-separator": "The direction of $w$ converges to that of $u$.",
 }

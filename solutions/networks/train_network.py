@@ -126,7 +126,10 @@ def builder(first: int, second: int, activation: str) -> Code:
 
 def stepper(loss: Code, optimiser: str, settings: dict[str, Any]) -> Code:
     def take_steps(network: "Module", X: "Tensor", y: "Tensor", rate: float, steps: int) -> None:
-        """Train `network` in place. It and the tensor X are float64, and y has labels from 0."""
+        """Train `network` in place.
+
+        Its weights and X are float64 tensors. y is a tensor of labels from 0 to K - 1.
+        """
         import torch
 
         method = getattr(torch.optim, optimiser)(network.parameters(), lr=rate, **settings)
@@ -142,7 +145,7 @@ def stepper(loss: Code, optimiser: str, settings: dict[str, Any]) -> Code:
 
 def trainer(make_network: Code) -> Code:
     def train_network(X: "Tensor", y: "Tensor") -> "Module":
-        """Return your network, trained on a float32 tensor X (n, 2) and its labels y (n,)."""
+        """Return make_network(2, 3), trained on a float32 tensor X (n, 2) and its labels y (n,)."""
         import torch
 
         network = make_network(2, 3)

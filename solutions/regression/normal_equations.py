@@ -50,7 +50,7 @@ class Model:
         self.sign = sign = intercept
 
         def ordinary_fit(X: Array, y: Array) -> Array:
-            """Return the intercept and the d coefficients, in the order that the question asks."""
+            """Return b and the d entries of c, in the order that the question asks for."""
             return least_squares(ones(X, sign), y)
 
         def through_origin(X: Array, y: Array) -> Array:

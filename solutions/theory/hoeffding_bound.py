@@ -8,7 +8,7 @@ n, M, k, v, d, b = count("n M k v d b")
 (epsilon, c, s), (delta, p), m = positive("epsilon c s"), unit("delta p"), greater_than(1, "m")
 
 # The width of the range of the loss, and the number of predictors.
-LOSSES = {"clipped": c, "signed": 2 * c, "squared": c**2, "squared, signed": 4 * c**2}
+LOSSES = {"absolute": c, "signed": 2 * c, "squared": c**2, "squared, signed": 4 * c**2}
 FAMILIES = {"grid": v**k, "bits": 2 ** (b * d), "rules": 3**d, "subsets": M * 2**d}
 SIDES = {"one": 1, "two": 2}
 # The accepted chance of a misleading sample, and some values for its symbol.
@@ -64,7 +64,7 @@ TRUE = {
         "It holds for all the predictors at once, and so for whichever is chosen.",
     ),
     "any-distribution": (
-        "It holds whatever distribution the examples come from.",
+        "It holds for every distribution of examples whose targets lie in the stated range.",
         "Hoeffding's inequality uses only independence and the range of the loss.",
     ),
     "quadruple": (

@@ -16,7 +16,7 @@ TRUE_CLAIMS = {"dependent", "chosen", "any-distribution", "quadruple", "vacuous"
 def width_of(params):
     """Return the greatest loss, which a target and a prediction at opposite ends give."""
     c = params["values"]["c"]
-    return {"clipped": c, "signed": abs(c - -c), "squared": (c - 0) ** 2}.get(
+    return {"absolute": c, "signed": abs(c - -c), "squared": (c - 0) ** 2}.get(
         params["loss"], (c - -c) ** 2
     )
 

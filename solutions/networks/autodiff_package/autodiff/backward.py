@@ -2,7 +2,8 @@
 
 A node may be used many times, even twice by one operation. One pass must apply each node's rule
 at most once, when all of that node's gradient has arrived. A graph may be thousands of nodes deep,
-which is too deep for recursion. A graph can be differentiated again, with the same result.
+which is too deep for recursion. A pass must not change any node's value, parents or rule, so that
+another pass can be run on the same graph.
 """
 
 # BEGIN SOLUTION NO PROMPT
@@ -65,10 +66,11 @@ def backward_pass(output: Node, vector: Array, inputs: list[Node]) -> list[Array
 # END IF
 # BEGIN IF interface = directional_derivative
 def backward_pass(output: Node, directions: dict[Node, Array]) -> float:
-    """Return how fast `output`, which has the shape (), changes as some inputs move together.
+    """Return a directional derivative of `output`, which has the shape ().
 
-    That is its derivative with respect to t at t = 0, when each key of `directions` has the value
-    `node.value + t * directions[node]`. The output need not depend on them all.
+    `directions` maps some input nodes to arrays of their own shapes. Add up
+    sum(gradient * directions[node]) over these nodes, where `gradient` is that of the output with
+    respect to the node. If the output does not depend on a node, its gradient is all zeros.
     """
     # BEGIN SOLUTION
     found = _all_gradients(output, np.ones(()))
