@@ -9,9 +9,12 @@ from ...solutions.classification import classifier_costs as ref
 def draw(rng: Generator) -> Params:
     tasks = [ref.TASKS[k] for k in rng.permutation(len(ref.TASKS))]
     more_rows, more_columns = rng.choice([3, 5, 10], 2, replace=False)
+    matched, scaled = tasks[:4], [task for task in tasks[4:] if task[1] != "svm"][:3]
+    for asked in matched, scaled:
+        require([model for _, model in asked].count("quadratic") == 1, "a part is easier or harder")
     return {
-        "matched": tasks[:4],
-        "scaled": [task for task in tasks[4:] if task[1] != "svm"][:3],
+        "matched": matched,
+        "scaled": scaled,
         "rows": 100 * rng.integers(2, 10),
         "columns": rng.integers(6, 21),
         "more": (more_rows, more_columns),

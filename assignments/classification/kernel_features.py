@@ -21,7 +21,10 @@ from ...solutions.classification import kernel_features as ref
 def draw(rng: Generator) -> Params:
     u, v = rng.integers(-2, 4, (2, 2))
     sizes = {"features": rng.integers(5, 21), "degree": rng.integers(3, 6)}
-    return {"gain": rng.integers(1, 7), "offset": rng.integers(2, 10), "u": u, "v": v} | sizes
+    gain, offset = int(rng.integers(1, 7)), int(rng.integers(2, 10))
+    # Of the six scales, two pairs are always equal, by symmetry.
+    require(len(set(ref.scales(gain, offset))) == 4, "two scales could be swapped unnoticed")
+    return {"gain": gain, "offset": offset, "u": u, "v": v} | sizes
 
 
 def inner_products(phi: Any, X: Array, Z: Array, c: float) -> Array:

@@ -38,13 +38,16 @@ def draw(rng: Generator) -> Params:
     require(abs(ends).max() <= 5 and abs(start @ normal) in range(1, 7), "the line is badly placed")
     require(abs(heights).min() >= 2 and len(set(abs(heights))) == 2, "a point is badly placed")
     require(abs(heights[0]) <= 7, "the log-odds at A are extreme")
+    changes = rng.choice(FACTORS, 4, replace=False)
+    effects = [ref.effect(row) for row in changes]
+    require(max(map(effects.count, ("same", "swaps"))) < 2, "two changes ask the same thing")
     return {
         "ends": ends,
         "known": known,
         "asked": asked,
         "log_odds": heights[0] * rng.choice([0.5, 2]),
         "threshold": rng.choice([0.1, 0.2, 0.25, 0.75, 0.8, 0.9]),
-        "changes": rng.choice(FACTORS, 4, replace=False),
+        "changes": changes,
     }
 
 

@@ -23,10 +23,17 @@ from ...solutions.ensembles import information_gain as ref
 MODELS = Models(ref.Model, impurity=ref.IMPURITIES, divisor=ref.DIVISORS)
 
 
-def draw(rng: Generator) -> Params:
-    labels = np.repeat([0, 1, 2], rng.integers(4, 13, 3))
-    a, b = (ref.tabulate(_feature(rng, labels, values), labels) for values in (2, 3))
-    require((len(a), len(b)) == (2, 3), "a value does not occur")
+def draw(rng: Generator, model: ref.Model) -> Params:
+    def tables() -> list[Array]:
+        labels = np.repeat([0, 1, 2], rng.integers(4, 13, 3))
+        return [ref.tabulate(_feature(rng, labels, values), labels) for values in (2, 3)]
+
+    def counts_against_b(pair: list[Array]) -> bool:
+        """Every value occurs, and the feature with more values has a clearly larger divisor."""
+        of_a, of_b = (model.divisor(model.impurity, each) for each in pair)
+        return list(map(len, pair)) == [2, 3] and of_b > 1.08 * of_a
+
+    a, b = draw_until(counts_against_b, tables)
     return {"a": a, "b": b}
 
 

@@ -29,7 +29,7 @@ def draw_sample(rng: Generator, family: str) -> Params:
     size = rng.integers(4, 7)
     xs = rng.choice(OBSERVATIONS[FAMILIES[family].support], size)
     ts = rng.choice([1, 2, 4, 5], size)
-    require(np.ptp(xs) and np.ptp(ts), "all the observations are equal")
+    require(len(set(xs)) > 2 and np.ptp(ts), "the observations are too much alike")
     return {"xs": xs, "ts": ts}
 
 

@@ -28,10 +28,12 @@ def draw(rng: Generator) -> Params:
     tosses = rng.permutation(size) < rng.integers(2, size - 1)
     require(tosses.mean() != 0.5, "a fair coin could be guessed")
     sizes = np.array([rng.integers(4, 7), 5 * rng.integers(4, 9)])
+    reported = rng.binomial(sizes, tosses.mean())
+    require(2 * (tosses.sum() + reported.sum()) != size + sizes.sum(), "heads and tails tie in all")
     return {
         "tosses": "".join("H" if head else "T" for head in tosses),
         "sizes": sizes,
-        "reported": rng.binomial(sizes, tosses.mean()),
+        "reported": reported,
     }
 
 

@@ -25,7 +25,7 @@ OPTIONS = {
 
 def draw(rng: Generator) -> Params:
     def scenario() -> Params:
-        event, shape = list(ref.EVENTS)[rng.integers(len(ref.EVENTS))], rng.integers(2, 8, 2)
+        event, shape = str(rng.choice(ref.DRAWN_EVENTS)), rng.integers(2, 8, 2)
         cost = 100 * int(rng.integers(2, 10))
         fee = 5 * max(1, round(rng.uniform(0.75, 1.25) * sum(ref.losses(event, shape, cost)) / 10))
         return {"event": event, "shape": shape, "cost": cost, "fee": fee}
@@ -33,7 +33,7 @@ def draw(rng: Generator) -> Params:
     def is_wanted(drawn: Params) -> bool:
         plug_in, expected = ref.losses(drawn["event"], drawn["shape"], drawn["cost"])
         fee = drawn["fee"]
-        clear = min(abs(plug_in - fee), abs(expected - fee), plug_in - 2, drawn["cost"] - fee) > 1
+        clear = min(abs(plug_in - fee), abs(expected - fee), plug_in - 2) > 1 and fee <= 0.6 * drawn["cost"]
         apart = abs(plug_in - expected) > drawn["cost"] / 100
         return clear and apart and ref.who_insures(plug_in, expected, fee) == wanted
 

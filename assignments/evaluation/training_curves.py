@@ -39,6 +39,9 @@ def draw(rng: Generator) -> Params:
     kinds = rng.choice(ref.KINDS, 4, replace=False)
     curves = np.array([ref.simulate(rng, kind) for kind in kinds])
     patience = int(rng.integers(2, 5))
+    changes = rng.choice(len(CHANGES), 5, replace=False)
+    faults = np.array(list(CHANGES.values()))[changes]
+    require((faults == "overfits").sum() in (2, 3), "one change is the odd one out")
 
     def stops_too_soon(errors: Array) -> bool:
         last, best = ref.early_stop(errors, patience)
@@ -48,7 +51,7 @@ def draw(rng: Generator) -> Params:
         "training": curves[:, 0],
         "validation": curves[:, 1],
         "run": rng.choice(np.flatnonzero(np.isin(kinds, ["overfits", "underfits"]))),
-        "changes": rng.choice(len(CHANGES), 5, replace=False),
+        "changes": changes,
         "patience": patience,
         "errors": draw_until(stops_too_soon, lambda: 70 + rng.integers(-8, 5, 12).cumsum()),
     }

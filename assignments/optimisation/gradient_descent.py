@@ -20,6 +20,12 @@ from etude.problem import (
 
 from ...solutions.optimisation import gradient_descent as ref
 
+# The descent starts above the bottom and the ascent below the top, so each moves as its name says.
+EXAMPLES = [
+    (np.array([[1.0, 0.5], [0.5, 2.0]]), np.array(start), 0.1, 2, ascend)
+    for start, ascend in (([3.0, 2.0], False), ([-3.0, -2.0], True))
+]
+
 
 def draw(rng: Generator) -> Params:
     a, c = rng.integers(1, 4, 2)
@@ -76,7 +82,7 @@ def gradient_descent(
     ascent.mistake("wrong-way", guess - move)
     ascent.mistake("inner-sign", guess + 0.01 * ref.coin_slope(tosses[0], -tosses[1], guess))
 
-    code = Function(model.code, inputs=cases, use=ref.on_a_curved_surface, points=3)
+    code = Function(model.code, inputs=cases, examples=EXAMPLES, use=ref.on_a_curved_surface, points=3)
     code.mistakes |= model.bugs
     return nontrivial(
         {"gradient": gradient, "first": first, "second": second, "ascent": ascent, "code": code}

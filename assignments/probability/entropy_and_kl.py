@@ -45,7 +45,8 @@ def _halves(rng: Generator, size: int, zeros: int) -> Array:
 
 
 def draw(rng: Generator) -> Params:
-    wanted, size = rng.choice(["equal", "larger", "smaller", "infinite"]), int(rng.integers(5, 8))
+    # Never "equal": a student who swaps p and q would then get the right divergence.
+    wanted, size = rng.choice(["larger", "smaller", "infinite"]), int(rng.integers(5, 8))
     p, q = draw_until(
         lambda pair: ref.reverse_is(*pair) == wanted and ref.kl(*pair) % 1,
         lambda: [_halves(rng, size, zeros) for zeros in (int(wanted == "infinite"), 0)],

@@ -19,9 +19,12 @@ def draw(rng: Generator) -> Params:
         for form in rng.choice(ref.FORMS, 4, replace=False)
     ]
     require(len({frozenset(ref.typeset(each).split(r"\,")) for each in products}) == 4)
+    joint = (2 + rng.multinomial(38, rng.dirichlet([3] * 6))).reshape(2, 3) / 50
+    returns = rng.integers(1, 10, (2, 3)) / 10
+    require(all(len(set(row)) == 3 for row in [*joint, *returns]), "a row repeats an entry")
     return {
-        "joint": (2 + rng.multinomial(38, rng.dirichlet([3] * 6))).reshape(2, 3) / 50,
-        "returns": rng.integers(1, 10, (2, 3)) / 10,
+        "joint": joint,
+        "returns": returns,
         "x": rng.integers(2),
         "y": rng.integers(3),
         "products": products,

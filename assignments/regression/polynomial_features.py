@@ -29,7 +29,11 @@ def draw(rng: Generator) -> Params:
     (a, b), p = rng.integers(2, 7, 2), int(rng.integers(2, 5))
     names = list(ref.targets(a, b, p))
     chosen = [names[each] for each in rng.permutation(len(names))[:4]]
-    return {"d": rng.integers(4, 13), "p": p, "a": a, "b": b, "chosen": chosen}
+    smallest = [ref.smallest_model(ref.targets(a, b, p)[name], p) for name in chosen]
+    require(smallest.count("none") < 2, "several functions fit no model")
+    # Whatever the degree, the full model has too many columns to count by listing them.
+    d = rng.choice([d for d in range(2, 31) if 100 <= ref.full_size(d, p) <= 500])
+    return {"d": d, "p": p, "a": a, "b": b, "chosen": chosen}
 
 
 def cases(rng: Generator) -> Arguments:

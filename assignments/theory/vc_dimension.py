@@ -22,6 +22,7 @@ from ...solutions.theory import vc_dimension as ref
 from .._inputs import grid_points
 
 MODELS = Models(shape=ref.SHAPES)
+CONDITIONS = 5
 
 
 def draw(rng: Generator, model: Any) -> Params:
@@ -29,7 +30,8 @@ def draw(rng: Generator, model: Any) -> Params:
     lines = rng.permutation(ref.LINES)[: strips + limits]
     lines *= rng.choice([-1, 1], (len(lines), 1))
     normals = np.vstack([lines, -lines[:strips]])
-    repeated = rng.integers(2, 4) * rng.choice(normals)
+    # Multiples of some conditions bring every family to the same number of them.
+    repeated = rng.integers(2, 4) * rng.permutation(normals)[: CONDITIONS - len(normals)]
     points = grid_points(rng, 9, 9)
     forced = ref.enclosed(normals, points, [0, 1, 2])[3:]
     require(2 <= forced.sum() <= 4, "too few or too many points are enclosed")

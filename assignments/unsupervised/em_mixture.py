@@ -63,6 +63,9 @@ def em_mixture(model: ref.Model, x: Array, weight: float, thetas: Array) -> Part
     new = Number(updated, follows=[m_step, shares], places=2, points=2)
     new.mistake("pooled", updated(model.pooled, shares.key))
     require(abs(new.key - [weight, *thetas]).min() > 0.02, "a parameter hardly moves")
+    pooled = new.mistakes["pooled"][1]
+    apart = abs(new.key[1:] - pooled).min() > max(0.04, 0.1 * abs(pooled))
+    require(apart and np.ptp(shares.key) > 0.3, "the responsibilities hardly matter")
 
     code = Function(model.code, inputs=partial(cases, model), points=4)
     code.mistakes |= model.wrong_code

@@ -14,7 +14,11 @@ EVENTS = {
     "all 3 of its pumps fail": (3, (3,)),
     "at least two of its 3 pumps fail": (3, (2, 3)),
     "at least one of its 3 pumps fails": (3, (1, 2, 3)),
+    "at least three of its 4 pumps fail": (4, (3, 4)),
+    "at least four of its 5 pumps fail": (5, (4, 5)),
 }
+# These take the same steps: each is a sum of two cases. Stored variants may have the others.
+DRAWN_EVENTS = [event for event, (pumps, ways) in EVENTS.items() if pumps > 2 and len(ways) == 2]
 
 
 @cache

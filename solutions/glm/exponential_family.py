@@ -81,6 +81,7 @@ FAMILIES = {
     "Gaussian": Family(
         gaussian(y, k, u), 1 / sqrt(2 * pi), (y - k) ** 2, "negative",
         u, {"variance": theta, "deviation": theta**2, "precision": 1 / theta},
+        lambda mean: mean + np.array([-1.5, -1, -0.5, 0.5, 1, 1.5]),
     ),
     "log-normal": Family(
         gaussian(log(y), log(u), k) / y, gaussian(log(y), 0, k) / y, log(y), "real",

@@ -4,7 +4,7 @@ from etude.derive import Expr, count, index, positive, unit
 
 n, d = count("n d")
 k = index("k", "n")
-s, t = positive("s"), unit("t")
+(s, L), t = positive("s L"), unit("t")
 # The power of each coordinate's difference that is summed.
 DISTANCES = {"squared Euclidean": 2, "Manhattan": 1}
 
@@ -21,6 +21,9 @@ class Model:
         term = (side * gap) ** distance
         self.mean, square = (sympy.Poly(density * term**power).integrate()(1) for power in (1, 2))
         self.variance = square - self.mean**2
+        # In terms of the side L, which then cancels, so that no side makes the sums harder.
+        scale = (L / side) ** distance
+        self.mean_in_L, self.variance_in_L = self.mean * scale, self.variance * scale**2
 
     def shell(self, faces: int = 2) -> Expr:
         """Return the share of the cube that is left when the inner cube is taken from it."""

@@ -37,9 +37,9 @@ def holds_somewhere(counts: Array, pair: str, given: str) -> bool:
 
 
 def is_clear(counts: Array) -> bool:
-    """Keep the numbers small, and every dependence large enough to survive rounding."""
+    """Keep the totals alike, and every dependence large enough to survive rounding."""
     gaps = np.concatenate([dependence(counts, *claim).ravel() for claim in CLAIMS.values()])
-    return bool(counts.sum() <= 150 and ((gaps < 1e-12) | (gaps > 0.01)).all())
+    return bool(60 <= counts.sum() <= 150 and ((gaps < 1e-12) | (gaps > 0.01)).all())
 
 
 def comparisons(counts: Array, pair: str, given: str) -> list[tuple[str, list[float]]]:
