@@ -40,7 +40,7 @@ def generative_discriminative(
     floors: Array,
     bayes: int,
 ) -> Parts:
-    """Generative against discriminative"""
+    """Generative versus discriminative"""
     options = {name: ref.METHODS[name][0] for name in methods}
     kinds = Choices(options, ref.fitting(methods, "joint"), points=2)
     kinds.mistakes_that_differ({"any-probability": ref.fitting(methods, "joint", "conditional")})

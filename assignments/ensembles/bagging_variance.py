@@ -54,9 +54,9 @@ def bagging_variance(
     reached = substitute(error.key, data | {ref.B: needed.key})
     require(reached < target, "on an exact tie, floating point can ask for one tree more")
 
-    left_out = Formula(model.question(model.sample), symbols=[ref.B, ref.n], points=3)
-    left_out.mistake("in-for-out", model.question(1 - model.sample))
+    sampling = Formula(model.question(model.sample), symbols=[ref.B, ref.n], points=3)
+    sampling.mistake("in-for-out", model.question(1 - model.sample))
 
     effects = [model.change.variance, model.change.bias]
     why = Manual(" ".join(effects), rubric=dict.fromkeys(effects, 1))
-    return {"error": error, "value": value, "needed": needed, "left_out": left_out, "why": why}
+    return {"error": error, "value": value, "needed": needed, "sampling": sampling, "why": why}

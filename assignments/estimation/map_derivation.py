@@ -11,7 +11,7 @@ def draw(rng: Generator, family: str) -> Params:
 
 @problem(draw, models=MODELS, skills=["map", "derivatives"])
 def map_derivation(model: ref.Model, xs: Array, ts: Array, alpha: int, beta: int) -> Parts:
-    """MAP estimation for an unseen model"""
+    """MAP estimation for an unfamiliar model"""
     data, prior = model.log_likelihood, model.logged(model.prior)
     logged = Formula(model.log_posterior, up_to_constant_in=model.theta, points=4)
     logged.mistake("prior-n-times", data + n * prior)

@@ -9,7 +9,7 @@ from ._derivation import MODELS, draw_sample, from_objective
 
 @problem(draw_sample, models=MODELS, skills=["mle", "derivatives"])
 def mle_derivation(model: ref.Model, xs: Array, ts: Array) -> Parts:
-    """Maximum likelihood for an unseen model"""
+    """Maximum likelihood for an unfamiliar model"""
     logged = Formula(model.log_likelihood, up_to_constant_in=model.theta, points=4)
     logged.mistake("not-logged", likelihood(model.density)).mistake("negated", -logged.key)
     parts = from_objective(logged, model, model.on(xs, ts))

@@ -33,7 +33,10 @@ def draw(rng: Generator) -> Params:
     def is_wanted(drawn: Params) -> bool:
         plug_in, expected = ref.losses(drawn["event"], drawn["shape"], drawn["cost"])
         fee = drawn["fee"]
-        clear = min(abs(plug_in - fee), abs(expected - fee), plug_in - 2) > 1 and fee <= 0.6 * drawn["cost"]
+        clear = (
+            min(abs(plug_in - fee), abs(expected - fee), plug_in - 2) > 1
+            and fee <= 0.6 * drawn["cost"]
+        )
         apart = abs(plug_in - expected) > drawn["cost"] / 100
         return clear and apart and ref.who_insures(plug_in, expected, fee) == wanted
 
@@ -43,7 +46,7 @@ def draw(rng: Generator) -> Params:
 
 @problem(draw, skills=["decision-theory", "map", "conjugate-priors"])
 def posterior_expected_loss(event: str, shape: Array, cost: int, fee: int) -> Parts:
-    """Expected loss against a plug-in estimate"""
+    """Expected loss versus a plug-in estimate"""
     risk = Formula(cost * ref.chance(event), points=2).mistake("cost-left-out", ref.chance(event))
     at_mean = ref.plugged_in(risk.key, beta_mean(shape))
     bounds = (0, cost)

@@ -82,7 +82,9 @@ def gradient_descent(
     ascent.mistake("wrong-way", guess - move)
     ascent.mistake("inner-sign", guess + 0.01 * ref.coin_slope(tosses[0], -tosses[1], guess))
 
-    code = Function(model.code, inputs=cases, examples=EXAMPLES, use=ref.on_a_curved_surface, points=3)
+    code = Function(
+        model.code, inputs=cases, examples=EXAMPLES, use=ref.on_a_curved_surface, points=3
+    )
     code.mistakes |= model.bugs
     return nontrivial(
         {"gradient": gradient, "first": first, "second": second, "ascent": ascent, "code": code}

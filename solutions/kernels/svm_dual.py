@@ -39,8 +39,7 @@ class Model:
         self.dual = self.lagrangian(self.weights)
         self.without_penalty = total(alpha) - dot(self.weights, self.combination)
         outside, inside = self.cost.as_independent(s, as_Add=False)
-        self.charge = outside * total(inside * xi)
-        self.squared_charge = outside * total(inside * xi**2)
+        self.slack_factor = outside
         self.squares = total(alpha**2 / inside) / (4 * outside)
 
     def lagrangian(self, weights: Any) -> Expr:

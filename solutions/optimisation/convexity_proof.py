@@ -63,7 +63,7 @@ def _maximum() -> Theorem:
 def _affine() -> Theorem:
     mixed = r"Since $t + (1 - t) = 1$, $Az + c = t\,(Ax + c) + (1 - t)(Ay + c)$."
     bound = (
-        r"Apply the convexity of $f$ to that mixture of $Ax + c$ and $Ay + c$: "
+        r"Apply the convexity of $f$ to the points $Ax + c$ and $Ay + c$: "
         r"$f(Az + c) \le t\,f(Ax + c) + (1 - t)\,f(Ay + c)$."
     )
     return Theorem(

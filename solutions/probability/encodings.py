@@ -46,9 +46,9 @@ def _log(p: Array) -> Array:
 
 
 ENCODINGS = {
-    "probabilities": Encoding("the probabilities. Some may be 0", as_given, as_given),
+    "probabilities": Encoding("the probabilities. Some entries may be 0", as_given, as_given),
     "counts": Encoding(
-        "whole numbers that are proportional to the probabilities. Some may be 0",
+        "whole numbers that are proportional to the probabilities. Some entries may be 0",
         lambda p: len(p) * (1000 * p).round().astype(int),  # so that their total varies
         from_counts,
     ),
@@ -58,15 +58,19 @@ ENCODINGS = {
         from_cumulative,
     ),
     "logarithms": Encoding(
-        "the natural logarithms of the probabilities. Some may be `-np.inf`", _log, from_logs
+        "the natural logarithms of the probabilities. Some entries may be `-np.inf`",
+        _log,
+        from_logs,
     ),
     "code lengths": Encoding(
-        r"ideal code lengths, which are $-\log_2$ of the probabilities. Some may be `np.inf`",
+        r"ideal code lengths, which are $-\log_2$ of the probabilities. "
+        "Some entries may be `np.inf`",
         lambda p: -_log(p) / np.log(2) + 0.0,
         from_lengths,
     ),
     "logits": Encoding(
-        "logits: the probabilities are proportional to their exponentials. Some may be `-np.inf`",
+        "logits: the probabilities are proportional to their exponentials. "
+        "Some entries may be `-np.inf`",
         lambda p: (_log(p) + 3).round(2),
         from_logits,
     ),

@@ -38,7 +38,7 @@ class Model:
         self.mean = w * feature + offset
         self.estimator = slope(self.log_likelihood())
         # The first-order condition has w still inside the sum.
-        self.condition = sympy.Eq(total(log_of(gaussian(y, self.mean, v)).diff(w).factor()), 0)
+        self.condition = sympy.Eq(total(self.mean.diff(w) * (y - self.mean) / v), 0)
         cleared = sympy.expand(v * derivative(self.log_likelihood(), w))
         self.steps = [sympy.Eq(cleared, 0), sympy.Eq(w, self.estimator)]
 

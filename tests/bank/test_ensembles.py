@@ -112,7 +112,7 @@ def test_the_rows_left_out_agree_with_a_simulation():
             "never out": held.all(axis=1),
             "never used": (~held.any(axis=1)).sum(axis=1),
         }[each.params["question"]]
-        exact = value_at({ref.B: 3, ref.n: 4, ref.m: 2, ref.lam: 1.5})(key(each, "left_out"))
+        exact = value_at({ref.B: 3, ref.n: 4, ref.m: 2, ref.lam: 1.5})(key(each, "sampling"))
         assert exact == approx(simulated.mean(), abs=0.015)
 
 
