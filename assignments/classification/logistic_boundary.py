@@ -10,6 +10,7 @@ from etude.problem import (
     Number,
     Params,
     Parts,
+    draw_until,
     nontrivial,
     problem,
     require,
@@ -30,6 +31,12 @@ FACTORS = [
 ]
 
 
+def _are_varied(changes: Array) -> bool:
+    """Two changes that each scale all three numbers, with the same sign, ask the same thing."""
+    effects = [ref.effect(row) for row in changes]
+    return len(set(effects)) > 2 and max(map(effects.count, ("same", "swaps"))) < 2
+
+
 def draw(rng: Generator) -> Params:
     normal = rng.choice([[1, 2], [2, 1], [1, 3], [3, 1], [2, 3], [3, 2]]) * rng.choice([-1, 1], 2)
     start, known, asked = rng.integers(-4, 5, (3, 2))
@@ -38,16 +45,13 @@ def draw(rng: Generator) -> Params:
     require(abs(ends).max() <= 5 and abs(start @ normal) in range(1, 7), "the line is badly placed")
     require(abs(heights).min() >= 2 and len(set(abs(heights))) == 2, "a point is badly placed")
     require(abs(heights[0]) <= 7, "the log-odds at A are extreme")
-    changes = rng.choice(FACTORS, 4, replace=False)
-    effects = [ref.effect(row) for row in changes]
-    require(max(map(effects.count, ("same", "swaps"))) < 2, "two changes ask the same thing")
     return {
         "ends": ends,
         "known": known,
         "asked": asked,
         "log_odds": heights[0] * rng.choice([0.5, 2]),
         "threshold": rng.choice([0.1, 0.2, 0.25, 0.75, 0.8, 0.9]),
-        "changes": changes,
+        "changes": draw_until(_are_varied, lambda: rng.choice(FACTORS, 4, replace=False)),
     }
 
 

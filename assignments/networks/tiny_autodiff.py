@@ -45,7 +45,8 @@ def tiny_autodiff(
     """A tiny autodiff"""
     h, slope = ref.value_and_slopes(activation, x=x)
     # Several activations have a factor x, which would cancel against a plain x.
-    _, by_h, by_x = ref.value_and_slopes(combination, a=h, b=x + 1)
+    _, by_h, by_second = ref.value_and_slopes(combination, a=h, b=3 - x)
+    by_x = -by_second
     require(min(abs(by_h * slope), abs(by_x), abs(by_h * slope + by_x)) > 0.02)
     shared = Number(by_h * slope + by_x, places=3, points=2)
     shared.mistakes_that_differ({"direct-path-lost": by_h * slope, "long-path-lost": by_x})

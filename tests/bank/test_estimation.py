@@ -382,6 +382,8 @@ EVENTS = {
     "all 3 of its pumps fail": partial(stats.binom.sf, 2, 3),
     "at least two of its 3 pumps fail": partial(stats.binom.sf, 1, 3),
     "at least one of its 3 pumps fails": partial(stats.binom.sf, 0, 3),
+    "at least three of its 4 pumps fail": partial(stats.binom.sf, 2, 4),
+    "at least four of its 5 pumps fail": partial(stats.binom.sf, 3, 5),
 }
 
 

@@ -40,7 +40,7 @@ def as_stated(operation):
 def test_autodiff_by_hand_agrees_with_finite_differences():
     def check(each, activation, combination, x, a, b, upstream, **_):
         f, g = as_stated(activation), as_stated(combination)
-        assert key(each, "shared") == pytest.approx(slope_at(lambda x: g(a=f(x=x), b=x + 1), x))
+        assert key(each, "shared") == pytest.approx(slope_at(lambda x: g(a=f(x=x), b=3 - x), x))
         assert key(each, "broadcast") == pytest.approx(
             slope_at(lambda b: upstream @ g(a=a, b=b), b)
         )

@@ -128,7 +128,7 @@ def test_entropy_and_kl_agree_with_scipy():
         finite = "equal" if np.isclose(back, forward) else "larger" if back > forward else "smaller"
         assert key(each, "reverse") == {"infinite" if np.isinf(back) else finite}
         seen |= key(each, "reverse")
-    assert len(seen) == 4
+    assert seen == {"larger", "smaller", "infinite"}
 
 
 WEIGHTS = {
