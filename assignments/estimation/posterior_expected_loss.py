@@ -26,7 +26,7 @@ OPTIONS = {
 def draw(rng: Generator) -> Params:
     def scenario() -> Params:
         event, shape = str(rng.choice(ref.DRAWN_EVENTS)), rng.integers(2, 8, 2)
-        cost = 100 * int(rng.integers(2, 10))
+        cost = 50 * int(rng.integers(4, 20))
         fee = 5 * max(1, round(rng.uniform(0.75, 1.25) * sum(ref.losses(event, shape, cost)) / 10))
         return {"event": event, "shape": shape, "cost": cost, "fee": fee}
 
