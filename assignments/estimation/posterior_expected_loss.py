@@ -25,15 +25,18 @@ OPTIONS = {
 
 def draw(rng: Generator) -> Params:
     def scenario() -> Params:
-        event, shape = list(ref.EVENTS)[rng.integers(len(ref.EVENTS))], rng.integers(2, 8, 2)
-        cost = 100 * int(rng.integers(2, 10))
+        event, shape = str(rng.choice(ref.DRAWN_EVENTS)), rng.integers(2, 8, 2)
+        cost = 50 * int(rng.integers(4, 20))
         fee = 5 * max(1, round(rng.uniform(0.75, 1.25) * sum(ref.losses(event, shape, cost)) / 10))
         return {"event": event, "shape": shape, "cost": cost, "fee": fee}
 
     def is_wanted(drawn: Params) -> bool:
         plug_in, expected = ref.losses(drawn["event"], drawn["shape"], drawn["cost"])
         fee = drawn["fee"]
-        clear = min(abs(plug_in - fee), abs(expected - fee), plug_in - 2, drawn["cost"] - fee) > 1
+        clear = (
+            min(abs(plug_in - fee), abs(expected - fee), plug_in - 2) > 1
+            and fee <= 0.6 * drawn["cost"]
+        )
         apart = abs(plug_in - expected) > drawn["cost"] / 100
         return clear and apart and ref.who_insures(plug_in, expected, fee) == wanted
 
@@ -43,7 +46,7 @@ def draw(rng: Generator) -> Params:
 
 @problem(draw, skills=["decision-theory", "map", "conjugate-priors"])
 def posterior_expected_loss(event: str, shape: Array, cost: int, fee: int) -> Parts:
-    """Expected loss against a plug-in estimate"""
+    """Expected loss versus a plug-in estimate"""
     risk = Formula(cost * ref.chance(event), points=2).mistake("cost-left-out", ref.chance(event))
     at_mean = ref.plugged_in(risk.key, beta_mean(shape))
     bounds = (0, cost)
