@@ -12,7 +12,7 @@ from sympy.matrices.exceptions import NonInvertibleMatrixError
 
 from etude.formula import declare, symbols_of
 from etude.formula.domains import Range, parse_domain, scope_of
-from etude.formula.sizes import is_from_zero
+from etude.formula.sizes import is_range
 from etude.formula.symbolic.algebra import plus
 from etude.formula.symbolic.classes import (
     FUNCTIONS,
@@ -56,8 +56,8 @@ def substitute(expr: Any, data: Data) -> Any:
             if isinstance(value, sympy.Tuple)
             else getattr(value, "shape", ())
         )
-        if any(is_from_zero(str(size)) for size in shape):
-            raise NotImplementedError(f"{symbol} is numbered from 0, so it cannot take data")
+        if any(is_range(str(size)) for size in shape):
+            raise NotImplementedError(f"{symbol} is not numbered from 1, so it cannot take data")
         sizes = zip(shape, given, strict=False)
         values |= {size: sympy.Integer(number) for size, number in sizes if size.is_Symbol}
         values[base] = value

@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
-from .sizes import Size, is_compound, is_from_zero, last_of, names_in, size_sum
+from .sizes import (
+    Size,
+    is_compound,
+    is_endless,
+    is_from_zero,
+    is_range,
+    last_of,
+    names_in,
+    size_sum,
+)
 from .vocabulary import ARITY, FUNCTIONS
 
 
@@ -73,6 +82,8 @@ class Domain:
     signature: tuple["Domain", ...] = ()  # Of a function: its arguments, and last its result.
     variables: tuple[str, ...] = ()  # Of a distribution.
     given: tuple[str, ...] = ()  # What a distribution is always conditioned on.
+    is_ordered: bool = False  # Whether a sample is a sequence, whose members are not all alike.
+    takes_any_number: bool = False  # Whether a function does, of its one kind of argument.
 
     @cached_property
     def size_names(self) -> set[str]:
@@ -85,8 +96,9 @@ _SIZE = rf"\s*((?:0\.\.)?{_NAME}|[1-9]\d*)\s*"
 _FEW_FROM_ZERO = r"index\[(0\.\.[1-9]\d*)\]"
 _NAMES = rf"{_NAME}(?:, ?{_NAME})*"
 _FACTOR = rf"(?:{_NAME}|[1-9]\d*)"
-_LENGTH = rf"\s*(0\.\.{_NAME}|{_FACTOR}(?: ?[+*] ?{_FACTOR})*)\s*"
-_ARRAY = re.compile(rf"(sample|vector|matrix)\[{_LENGTH}(?:,{_LENGTH})?\]\s*(.*)")
+_RANGE = rf"0\.\.{_NAME}|-{_FACTOR}\.\.{_FACTOR}|[01]?\.\."
+_LENGTH = rf"\s*({_RANGE}|{_FACTOR}(?: ?[+*] ?{_FACTOR})*)\s*"
+_ARRAY = re.compile(rf"(sample|sequence|vector|matrix)\[{_LENGTH}(?:,{_LENGTH})?\]\s*(.*)")
 _RANDOM_VECTOR = re.compile(r"(?:(independent) )?(vector\[[^\]]+\])")
 
 
@@ -103,6 +115,11 @@ def parse_domain(text: str) -> Domain:
             return Domain("function", source=FUNCTIONS[name])
         case ["rows", "of", matrix]:
             return Domain("sample", source=matrix)
+        case ["counts", "of", values] if (word := parse_domain(values)).entries.is_finite:
+            signature = replace(word, kind="scalar", sizes=()), parse_domain("positive")
+            return Domain(
+                "function", structure="counts", signature=signature, takes_any_number=True
+            )
         case ["sets", "of", labels]:
             return Domain("sets", source=labels)
         case ["neighbours", "in", matrix]:
@@ -118,25 +135,28 @@ def parse_domain(text: str) -> Domain:
 
 
 def _parse_function(text: str, arguments: str, result: str) -> Domain:
-    parts = tuple(map(parse_domain, (*re.split(r",(?![^\[]*\])", arguments), result)))
+    listed = re.split(r",(?![^\[]*\])", arguments)
+    is_open = len(listed) == 2 and listed[1].strip() == "..."
+    parts = tuple(map(parse_domain, (*listed[: 1 if is_open else None], result)))
     if any(part.kind not in ("scalar", "vector", "matrix") for part in parts):
         raise ValueError(f"a function takes and gives numbers, vectors or matrices: {text!r}")
-    return Domain("function", signature=parts)
+    return Domain("function", signature=parts, takes_any_number=is_open)
 
 
 def _parse_array(array: re.Match[str]) -> Domain:
     text, (kind, rows, columns, rest) = array[0], array.groups()
     typed = [size for size in (rows, columns) if size]
-    sizes = tuple(size_sum([size]) for size in typed)
+    sizes = tuple(size if is_range(size) else size_sum([size]) for size in typed)
     if sum(map(is_from_zero, sizes)) != sum(map(is_from_zero, typed)):
         raise ValueError(f"write d + 1 entries as 0..d, which numbers them from 0: {text!r}")
     if (kind == "matrix") != (len(sizes) == 2):
         raise ValueError(f"a matrix has two sizes, and a sample or vector one: {text!r}")
-    if kind == "sample":
+    if kind in ("sample", "sequence"):
         member = parse_domain(rest or "real")
         if member.kind not in ("scalar", "vector", "matrix"):
             raise ValueError(f"a sample holds numbers, vectors or matrices: {text!r}")
-        return replace(member, kind=kind, sizes=sizes + member.sizes)
+        is_ordered = kind == "sequence"
+        return replace(member, kind="sample", sizes=sizes + member.sizes, is_ordered=is_ordered)
     if rest not in _STRUCTURES[kind]:
         return Domain(kind, _parse_range(rest or "real"), sizes)
     if rest in ("orthogonal", "independent-columns") and any(
@@ -189,6 +209,17 @@ class Scope(dict[str, Domain]):
 
     def is_array(self, name: str) -> bool:
         return name in self and bool(self[name].sizes)
+
+    @cached_property
+    def has_endless(self) -> bool:
+        return any(is_endless(size) for domain in self.values() for size in domain.sizes)
+
+    def holds_labels(self, name: str) -> bool:
+        """Whether it is a list of numbers, each of which may have any of a few values."""
+        domain = self.get(name)
+        if domain is None or len(domain.sizes) != 1 or is_endless(domain.sizes[0]):
+            return False
+        return domain.entries.is_finite and not domain.structure
 
     def kind(self, name: str) -> str | None:
         return self[name].kind if name in self else None

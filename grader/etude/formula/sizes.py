@@ -1,6 +1,7 @@
 """The lengths of arrays: a number, a name, or a sum of products of these, such as "d+m".
 
-Equal sizes have the same text, so that shapes can be compared with `==`.
+Equal sizes have the same text, so that shapes can be compared with `==`. Entries are numbered
+from 1, unless the size is a range: "0..d", "-k..k", or one with no end, "1..", "0.." or "..".
 """
 
 import math
@@ -14,21 +15,39 @@ from .errors import MAX_COUNT, UnknownSize
 _MOST_TERMS = 20
 Size = str | int
 FROM_ZERO = "0.."  # The size "0..d" is that of d + 1 entries, which are numbered from 0.
+_FIRST_DRAWN, _LAST_DRAWN = -5, 9  # The entries that have values, where a range has no end.
 Terms = Counter[tuple[str, ...]]  # How many times each product of names is counted.
 
 
-def last_of(size: Size) -> Size:
-    """The number of the last entry."""
-    return size.removeprefix(FROM_ZERO) if isinstance(size, str) else size
+def is_range(size: Size | None) -> bool:
+    return isinstance(size, str) and ".." in size
+
+
+def is_endless(size: Size | None) -> bool:
+    return isinstance(size, str) and size.endswith("..")
 
 
 def is_from_zero(size: Size | None) -> bool:
     return isinstance(size, str) and size.startswith(FROM_ZERO)
 
 
+def first_of(size: Size) -> Size:
+    """The number of the first entry: a whole number, or text such as "-k"."""
+    return _end(str(size).partition("..")[0], _FIRST_DRAWN) if is_range(size) else 1
+
+
+def last_of(size: Size) -> Size:
+    """The number of the last entry."""
+    return _end(str(size).partition("..")[2], _LAST_DRAWN) if is_range(size) else size
+
+
+def _end(text: str, default: int) -> Size:
+    return int(text) if text.lstrip("-").isdigit() else text or default
+
+
 def is_compound(size: Size) -> bool:
     """Whether it is more than one number or one name."""
-    return isinstance(size, str) and ("+" in size or "*" in size or is_from_zero(size))
+    return isinstance(size, str) and ("+" in size or "*" in size or is_range(size))
 
 
 @lru_cache(maxsize=512)
@@ -36,8 +55,12 @@ def terms_of(size: Size) -> Terms:
     """The result is shared, so never change it."""
     if isinstance(size, int):
         return Counter({(): size})
-    terms: Terms = Counter({(): 1} if is_from_zero(size) else {})
-    for term in str(last_of(size)).split("+"):
+    if is_range(size):
+        first = first_of(size)
+        below_one = [1 - first] if isinstance(first, int) else [first.removeprefix("-"), 1]
+        return sum(map(terms_of, (last_of(size), *below_one)), Counter())
+    terms: Terms = Counter()
+    for term in size.split("+"):
         factors = [factor.strip() for factor in term.split("*")]
         names = tuple(sorted(factor for factor in factors if not factor.isdigit()))
         terms[names] += math.prod(int(factor) for factor in factors if factor.isdigit())

@@ -7,9 +7,10 @@ from functools import partial, reduce
 from typing import Any
 
 from .domains import Scope
-from .sizes import Size, is_compound, is_from_zero, last_of, terms_of
+from .sizes import Size, first_of, is_compound, last_of, terms_of
 
 REDUCTIONS = frozenset({"sum", "prod", "mean", "largest", "smallest"})
+BINDERS = REDUCTIONS | {"run"}  # Each has an index, which has a meaning only in its body.
 COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _NAMED = frozenset({"symbol", "apply", "kernel", "call", "probability"})
 
@@ -32,10 +33,16 @@ class Node:
     | kernel                      | two vectors        | the kernel        |            |
     | call                        | arguments          | one with a signature | how many primes |
     | probability                 | outcomes           | the distribution  | place of the bar |
-    | outcome                     | value, any entry's position | the variable |        |
+    | outcome                     | value, any positions | the variable    | see below  |
+    | run                         | argument or outcome, first, last | the index |      |
+    | sum over values, and so on  | body, first and last member | the array of labels | |
+    | endless                     | how far each member is drawn |         | 1 or -1    |
     | given                       | moment, then each variable and its value |  |      |
-    | from zero                   | a position on an axis that starts at 0 |  |        |
+    | numbered from               | a position, the first one |            | the size   |
     | add, neg, mul, div, pow, a function or a constant | operands |     |            |
+
+    An outcome's value is true if its first position is that of a member of a sequence. A run is
+    `x_1, ..., x_t`, and "endless" is the infinite limit of a sum.
 
     `shapes.fit` notes in `value` what evaluation must know of a node's shape.
     """
@@ -80,11 +87,18 @@ def size_node(size: Size) -> Node:
 
 def ends(size: Size) -> tuple[Node, Node]:
     """The numbers of the first entry and of the last."""
-    return ZERO if is_from_zero(size) else ONE, size_node(last_of(size))
+    first = first_of(size)
+    start = whole_number(first) if isinstance(first, int) else call("neg", symbol(first[1:]))
+    return start, size_node(last_of(size))
+
+
+def whole_number(value: int) -> Node:
+    return call("neg", number(-value)) if value < 0 else number(value)
 
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
 MINUS_ONE = call("neg", ONE)
+INFINITY = Node("infinity")  # Only as the order of a norm, or as a limit while a sum is parsed.
 
 
 def is_zero(node: Node) -> bool:
@@ -122,7 +136,7 @@ def free_names(node: Node) -> frozenset[str]:
     found = node._free
     if found is None:
         names = [free_names(arg) for arg in node.args]
-        if node.op in REDUCTIONS or node.op == "integral":
+        if node.op in BINDERS or node.op == "integral":
             names[0] -= {node.name}
         found = frozenset([node.name] * (node.op in _NAMED)).union(*names)
         object.__setattr__(node, "_free", found)
@@ -140,3 +154,13 @@ def factors(node: Node) -> list[Node]:
     if node.op in ("mul", "div", "dot", "neg"):
         return [factor for arg in node.args for factor in factors(arg)]
     return [node]
+
+
+def has_factor(node: Node, is_wanted: Callable[[Node], bool]) -> bool:
+    """Whether each term has such a factor above the line."""
+    if is_wanted(node):
+        return True
+    parts = (has_factor(arg, is_wanted) for arg in node.args[: 1 if node.op == "div" else None])
+    if node.op == "add":
+        return all(parts)
+    return node.op in ("mul", "dot", "div", "neg", "sum", "integral") and any(parts)

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, product
 
-from ..domains import Scope
-from ..sizes import Size, names_in
-from ..tree import REDUCTIONS, Node, call, free_names
+from ..domains import Domain, Scope
+from ..sizes import Size, is_endless, names_in
+from ..tree import ONE, REDUCTIONS, Node, call, ends, free_names
 from . import matrices
 from .arithmetic import Floats, NoCase, NotReal, OutOfReach, Pole, Real, TooMuchWork, Undefined
 from .differences import slope, slopes, smooth_slopes
@@ -16,12 +16,13 @@ from .drawn import Entries, array_value, function_value, kernel_value, outcomes_
 from .functions import FUNCTIONS, SLOW, divide
 from .matrices import Value, entries, entrywise, reshaped, rows_of, value_of
 from .points import Point, SeededPoint, free_index, size_at, within_limit
-from .unknowns import Outcome, call_value, joint_probability, support
+from .unknowns import Outcome, call_value, count_value, joint_probability, support
 
 FLOATS = Floats()
 _COSTS = dict.fromkeys(FUNCTIONS, 8) | dict.fromkeys(("neg", "div", "abs"), 1) | {"pow": 6}
 _COSTS |= dict.fromkeys(SLOW, 30) | {"beta": 90, "binomial": 90}
 _COSTS |= {"erf": 400, "erfc": 400, "digamma": 300, "trigamma": 1500, "apply": 16}
+_COST_OF_LABELS = 60  # Charged ahead for each sequence of them, so that too many fail at once.
 
 
 class WorkBudget:
@@ -51,12 +52,17 @@ def evaluate(tree: Node, scope: Scope, point: Point, a: Floats, budget: WorkBudg
     return value
 
 
+class _NotDrawn(OutOfReach):
+    """A member of a sequence with no end lies beyond those that have values."""
+
+
 class _Evaluation:
     def __init__(self, scope: Scope, point: Point, a: Floats, budget: WorkBudget) -> None:
         self.scope, self.point, self.a, self.budget = scope, point, a, budget
         # The indices of the open sums, and the random variables of the open expectations.
         self.bound: dict[str, Real] = {}
         self.known: dict[str | int, Value] = {}  # Symbols by name, and other nodes by identity.
+        self.in_endless_sum = False
 
     def value(self, node: Node) -> Value:
         if node.op == "symbol":
@@ -129,6 +135,16 @@ class _Evaluation:
         return kept[name]
 
     def entry(self, node: Node) -> Value:
+        try:
+            return self.picked(node)
+        except _NotDrawn:
+            if not self.in_endless_sum:
+                raise
+        # An infinite sum is tried on sequences that are 0 from some place on.
+        first = node.with_args(node.args[0], *[ONE] * len(node.args[1:]))
+        return self.product(self.picked(first), self.a.convert(0))
+
+    def picked(self, node: Node) -> Value:
         array, position, *others = node.args
         rows = rows_of(self.value(array))
         self.spend(1)
@@ -147,7 +163,8 @@ class _Evaluation:
         index = self.bound.get(position.name) if position.op == "symbol" else None
         offset = (index if type(index) is int else self.whole(position)) - 1
         if not 0 <= offset < length:
-            raise NotReal
+            size = position.value if position.op == "numbered from" else None
+            raise _NotDrawn if is_endless(size) and (offset > 0 or size == "..") else NotReal
         return offset
 
     def add(self, node: Node) -> Value:
@@ -177,11 +194,46 @@ class _Evaluation:
         return value_of(matrices.multiply(self.a, left, right))
 
     def reduction(self, node: Node) -> Value:
-        body, first, last = node.args
-        low, high = self.whole(first), self.whole(last)
-        self.spend(3 * max(0, high - low) + 1)
-        terms = self.values(body, [{node.name: index} for index in range(low, high + 1)])
+        was_endless = self.in_endless_sum
+        self.in_endless_sum |= "endless" in (node.args[1].op, node.args[2].op)
+        terms = self.values(node.args[0], self.indices(node))
+        self.in_endless_sum = was_endless
         return self.spread(self.combine(node.op, terms), node.value)
+
+    def indices(self, node: Node) -> list[dict[str, Real]]:
+        """Each value of the index of a sum or a run."""
+        low, high = map(self.whole, node.args[1:])
+        self.spend(3 * max(0, high - low) + 1)
+        return [{node.name: index} for index in range(low, high + 1)]
+
+    def listed(self, items: tuple[Node, ...]) -> list[list[Value]]:
+        """The value of each argument, or of each piece of an outcome, with runs written out."""
+        found = []
+        for item in items:
+            body = item.args[0] if item.op == "run" else item
+            bindings = self.indices(item) if item.op == "run" else [{}]
+            pieces = body.args if body.op == "outcome" else (body,)
+            found += map(list, zip(*(self.values(each, bindings) for each in pieces), strict=True))
+        return found
+
+    def over_values(self, node: Node) -> Value:
+        """A sum or an extreme over all the values of some members of an array of labels."""
+        body, first, last = node.args
+        domain, members = self.scope[node.name], entries(self.drawn(node.name))
+        start = self.whole(ends(domain.sizes[0])[0])
+        low, high = self.whole(first) - start, self.whole(last) - start + 1
+        if low >= high:
+            return self.value(body)
+        if low < 0 or high > len(members):
+            raise NotReal
+        values = support(domain, self.point)
+        self.spend(_COST_OF_LABELS * len(values) ** (high - low))
+        pools = (
+            Entries((*members[:low], *labels, *members[high:]))
+            for labels in product(values, repeat=high - low)
+        )
+        terms = [self.at(body, node.name, pool, self.a) for pool in pools]
+        return self.combine(node.op.split()[0], terms)
 
     def values(self, body: Node, bindings: list[dict[str, Real]]) -> list[Value]:
         outer, found = self.bound, []
@@ -241,8 +293,14 @@ class _Evaluation:
         return kernel_value(self.a, self.point[node.name], one, other)
 
     def unknown_function(self, node: Node) -> Value:
-        values, order = [self.value(arg) for arg in node.args], node.value or 0
-        argument, *_, result = self.scope[node.name].signature
+        values, order = [value for [value] in self.listed(node.args)], node.value or 0
+        domain = self.scope[node.name]
+        argument, *_, result = domain.signature
+        if domain.structure == "counts":
+            self.spend(20 * len(values))
+            return count_value(self.a, self.point[node.name], values, support(argument, self.point))
+        if domain.takes_any_number:  # Otherwise a last argument of 0 would change nothing.
+            values.append(self.a.convert(len(values)))
         count = math.prod(size_at(self.point, size) for size in result.sizes)
 
         def at(numbers: list[Real], a: Floats) -> Value:
@@ -259,21 +317,35 @@ class _Evaluation:
         return reshaped(found, len(values[0]) if order > 1 else len(values[0][0]))
 
     def probability(self, node: Node) -> Value:
-        domain = self.scope[node.name]
-        each: list[list[Outcome]] = []
-        for outcome in node.args:
-            value, *position = outcome.args
-            place = (domain.variables + domain.given).index(outcome.name)
-            variable = self.scope[outcome.name]
-            values, is_finite = support(variable, self.point), variable.entries.is_finite
-            numbered = enumerate(entries(self.value(value)), sum(map(self.whole, position)) or 1)
-            each.append([Outcome(place, at, x, values, is_finite) for at, x in numbered])
-            self.spend(20 * len(each[-1]) * (1 + len(values)))
+        each = [self.outcome(self.scope[node.name], item) for item in node.args]
         joint, given = (
             joint_probability(self.a, self.point[node.name], list(chain(*outcomes)))
             for outcomes in (each, each[node.value :])
         )
         return divide(self.a, joint, given)
+
+    def outcome(self, law: Domain, item: Node) -> list[Outcome]:
+        """What one outcome, or a run of them, says of each number."""
+        node = item.args[0] if item.op == "run" else item
+        place, variable = (law.variables + law.given).index(node.name), self.scope[node.name]
+        values, is_finite = support(variable, self.point), variable.entries.is_finite
+        found = []
+        for value, *typed in self.listed((item,)):
+            positions = list(map(self.a.whole, typed))
+            member = positions[0] if node.value else None
+            if None in positions or (member is not None and not self.has_member(variable, member)):
+                raise NotReal
+            numbered = enumerate(
+                entries(value), sum(filter(None, positions[bool(node.value) :])) or 1
+            )
+            found += [Outcome(place, member, at, x, values, is_finite) for at, x in numbered]
+        self.spend(20 * len(found) * (1 + len(values)))
+        return found
+
+    def has_member(self, sequence: Domain, member: int) -> bool:
+        size = sequence.sizes[0]
+        first, last = map(self.whole, ends(size))
+        return (first <= member or size == "..") and (member <= last or is_endless(size))
 
     def integral(self, node: Node) -> Value:
         """Distributions sum to 1 over these points, so the rules of integrals hold here."""
@@ -361,7 +433,7 @@ class _Evaluation:
 
     def at(self, body: Node, name: str, value: object, a: Floats) -> Value:
         moved = _Evaluation(self.scope, {**self.point, name: value}, a, self.budget)
-        moved.bound = self.bound
+        moved.bound, moved.in_endless_sum = self.bound, self.in_endless_sum
         return moved.value(body)
 
     def derivative(self, node: Node) -> Value:
@@ -401,12 +473,14 @@ _SPECIAL: dict[str, Callable[[_Evaluation, Node], Value]] = {
     "outcome": lambda self, node: self.value(node.args[0]),
     "integral": _Evaluation.integral,
     "given": _Evaluation.given,
-    "from zero": lambda self, node: self.value(node.args[0]) + 1,
+    "numbered from": lambda self, node: self.value(node.args[0]) - self.value(node.args[1]) + 1,
+    "endless": lambda self, node: (max if node.value > 0 else min)(map(self.value, node.args)),
     **dict.fromkeys(("E", "Var", "Cov"), _Evaluation.moment),
     "matrix power": _Evaluation.matrix_power,
     "derivative": _Evaluation.derivative,
     "pinned": lambda self, node: self.at(node.args[0], node.name, node.value, self.a),
     **dict.fromkeys(REDUCTIONS, _Evaluation.reduction),
+    **{f"{op} over values": _Evaluation.over_values for op in ("sum", "largest", "smallest")},
     **{f"{op} of entries": _Evaluation.of_entries for op in REDUCTIONS},
     **dict.fromkeys((*matrices.FUNCTIONS, "softmax"), _Evaluation.of_matrix),
 }

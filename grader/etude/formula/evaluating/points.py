@@ -64,6 +64,8 @@ def _in_bounds(point: dict[str, Any], scope: Scope) -> dict[str, Any]:
     for name, domain in scope.items():
         if domain.entries.limit and not domain.sizes:
             point[name] = within_limit(point[name], domain.entries, point)
+        elif scope.has_endless and domain.kind == "scalar" and domain.entries.whole:
+            point[name] = _near_zero(point[name], domain.entries)
         if domain.structure in ("orthogonal", "independent-columns"):
             rows, columns = domain.sizes[-2:]
             excess = max(0, size_at(point, columns) - size_at(point, rows))
@@ -72,6 +74,12 @@ def _in_bounds(point: dict[str, Any], scope: Scope) -> dict[str, Any]:
             elif isinstance(rows, str):
                 point[str(last_of(rows))] += excess
     return point
+
+
+def _near_zero(value: int, values: Range) -> int:
+    """Only the members near 0 of a sequence with no end are drawn, and this may number one."""
+    near = int(math.copysign(1 + abs(value) % 4, value))
+    return near if abs(value) > 4 and near in values else value
 
 
 def within_limit(value: Any, values: Range, point: Point) -> Any:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ..domains import CALLED, Scope
 from ..errors import ShapeError, UnknownSize
-from ..sizes import Size, is_from_zero, last_of, size_product, size_sum
-from ..tree import COMPARISONS, MINUS_ONE, REDUCTIONS, Node, call, size_node, symbol
+from ..sizes import FROM_ZERO, Size, is_endless, is_range, size_product, size_sum
+from ..tree import COMPARISONS, MINUS_ONE, REDUCTIONS, Node, call, ends, size_node, symbol
 from ..vocabulary import ELEMENTWISE, RAISED_DOT
 
 Shape = tuple[Size, Size]
@@ -23,8 +23,11 @@ def describe_shape(shape: Shape) -> str:
     kind = "a column" if shape[1] == 1 else "a row" if shape[0] == 1 else "a matrix"
     if ANY in shape:
         return "a square matrix" if shape == (ANY, ANY) else kind
-    sizes = (f"{last_of(s)}{'+1' * is_from_zero(s)}".replace("+", " + ") for s in shape if s != 1)
-    return f"{kind} of {' by '.join(sizes)}"
+    if any(map(is_endless, shape)):
+        return f"{kind} with no end"
+    sizes = (str(size_sum([size])) for size in shape if size != 1)
+    lengths = (f"{size.removeprefix(FROM_ZERO)}{'+1' * is_range(size)}" for size in sizes)
+    return f"{kind} of {' by '.join(lengths).replace('+', ' + ')}"
 
 
 def is_square(shape: Shape) -> bool:
@@ -64,13 +67,19 @@ def fit_one(node: Node, shapes: list[Shape], scope: Scope) -> tuple[Node, Shape]
             return _alike(node, shapes, "divided by")
         case "pow" | "inv" | "hadamard power":
             return _power(node, *shapes)
-        case "neg" | "pinned" | "matrix power" | "E" | "given" | "integral":
+        case "neg" | "pinned" | "matrix power" | "E" | "given" | "integral" | "run":
+            return node, first
+        case op if op.endswith(" over values") and shapes[1:] == [SCALAR, SCALAR]:
             return node, first
         case "call":
             return node, _called(node, shapes, scope)
         case "outcome":
             sizes = scope[node.name].sizes[scope.kind(node.name) == "sample" :]
-            if shapes != ([SCALAR] * 2 if shapes[1:] else [declared_shape(sizes)]):
+            is_entry = len(shapes) > 1 + bool(node.value)
+            if shapes != [
+                SCALAR if is_entry else declared_shape(sizes),
+                *[SCALAR] * len(shapes[1:]),
+            ]:
                 raise ShapeError(f"`{node.name}` cannot be {describe_shape(first)}.")
             return node, SCALAR
         case "transpose" | "pinv":
@@ -215,7 +224,9 @@ def _power(node: Node, base: Shape, exponent: Shape = SCALAR) -> tuple[Node, Sha
 def _called(node: Node, shapes: list[Shape], scope: Scope) -> Shape:
     """A function from numbers to numbers acts on each entry of an array."""
     *wanted, result = (declared_shape(part.sizes) for part in scope[node.name].signature)
-    if wanted == [SCALAR] == [result]:
+    if scope[node.name].takes_any_number:
+        wanted *= len(shapes)
+    elif wanted == [SCALAR] == [result]:
         return shapes[0]
     if shapes != wanted:
         raise ShapeError(f"`{node.name}` takes {' and '.join(map(describe_shape, wanted))}.")
@@ -244,10 +255,9 @@ def _entry(node: Node, shapes: list[Shape], scope: Scope) -> tuple[Node, Shape]:
         raise ShapeError("an entry has at most two subscripts.")
     axes = sizes or [size for size in shape if size != 1]
     for at, (position, size) in enumerate(zip(positions, axes, strict=False), 1):
-        if is_from_zero(size) and position.op != "from zero":
-            node = node.with_args(
-                *node.args[:at], call("from zero", position), *node.args[at + 1 :]
-            )
+        if is_range(size) and position.op != "numbered from":
+            shifted = Node("numbered from", (position, ends(size)[0]), value=size)
+            node = node.with_args(*node.args[:at], shifted, *node.args[at + 1 :])
     if len(sizes) == 3:
         return replace(node, value="block"), (sizes[1], sizes[2])
     if len(positions) == 1 and 1 not in shape:

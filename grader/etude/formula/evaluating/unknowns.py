@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     """That a variable of a distribution, or one entry of it, has a value."""
 
     variable: int  # Its place among the distribution's variables.
+    member: int | None  # Of a sequence. Those of a sample are alike.
     entry: int
     value: Real
     support: Sequence[float]  # The values over which its probabilities sum to 1.
@@ -100,6 +101,7 @@ def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Ou
 
     def factor(component: int, outcome: Outcome) -> Real:
         which = component + _COMPONENTS * (outcome.variable + 5 * outcome.entry)
+        which += 101 * (outcome.member or 0)
         listed, total = _on_support(a.bits, drawn, which, outcome.support)
         if outcome.value in outcome.support:
             return listed[outcome.support.index(outcome.value)]
@@ -107,8 +109,34 @@ def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Ou
             return a.convert(0)
         return _share(a, drawn, which, [outcome.value]) / total
 
+    # A member that is named twice counts once, and cannot have two values.
+    members = {each[:3]: each for each in outcomes if each.member is not None}
+    if any(members.get(each[:3], each).value != each.value for each in outcomes):
+        return a.convert(0)
+    distinct = [*members.values(), *(each for each in outcomes if each.member is None)]
     products = (
-        math.prod((factor(component, each) for each in outcomes), start=a.convert(1))
+        math.prod((factor(component, each) for each in distinct), start=a.convert(1))
         for component in range(_COMPONENTS)
     )
     return a.total(list(products)) / _COMPONENTS
+
+
+def count_value(
+    a: Floats, drawn: tuple[float, ...], words: Sequence[Real], values: Sequence[float]
+) -> Real:
+    """How often some words stand in a row, in a long text that a hidden Markov chain wrote.
+
+    The chain is stationary and cannot be reversed. So the order of the words matters, and a sum
+    over the first word or the last gives the count of the rest.
+    """
+    if any(word not in values for word in words):
+        return a.convert(0)
+    states = [a.convert(1000 + 500 * drawn[0])] * _COMPONENTS
+    for word in words:
+        states = [
+            (3 * states[k] + 5 * states[k - 1])
+            / 8
+            * _on_support(a.bits, drawn, k, values)[0][values.index(word)]
+            for k in range(_COMPONENTS)
+        ]
+    return a.total(states)

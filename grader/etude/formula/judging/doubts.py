@@ -7,6 +7,7 @@ from ..errors import ShapeError
 from ..evaluating.arithmetic import NotReal
 from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import moderate_points
+from ..reading.endless import is_cut_short
 from ..reading.guesses import in_tree
 from ..tree import Node, walk
 from ..vocabulary import SLOPE
@@ -28,6 +29,8 @@ def doubt_in(guesses: Iterable[str], slip: str | None, key: Evaluable) -> str | 
 
 def in_subscripts(tree: Node, key: Evaluable) -> Iterator[str]:
     """Authors differ on what a subscript picks, and on the order of two."""
+    if is_cut_short(tree, key.scope) or is_cut_short(key.tree, key.scope):
+        yield "an infinite sum could not be worked out exactly"
     entries = [node for node in walk(tree) if node.op == "entry" and node.args[0].op == "symbol"]
     try:
         formula = Evaluable(tree, key.scope)

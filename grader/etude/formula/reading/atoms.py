@@ -6,7 +6,7 @@ from functools import reduce
 
 from ..domains import CALLED
 from ..errors import MAX_DIGITS, MAX_MAGNITUDE, Unevaluated, Unreadable
-from ..tree import ONE, TWO, Node, call, free_names, number, symbol
+from ..tree import INFINITY, ONE, TWO, Node, call, free_names, number, symbol, whole_number
 from ..vocabulary import UNEVALUATED
 from . import brackets, functions, integrals, series, subscripts
 from .calls import mean_of
@@ -17,7 +17,6 @@ from .grammar import COMMANDS, OPENERS, RELATIONS, SERIES_SIGNS, Grammar
 from .names import has_matrix_of, numbered, unknown_name
 from .plain import plain
 from .reductions import subscripts as indices_in
-from .reductions import whole_number
 from .tokens import Token
 
 _ESTIMATES = ("hat", "MLE", "mle", "MAP", "map", "ML", "star", "OLS", "ridge")
@@ -181,6 +180,8 @@ def _skip_estimate_marks(parser: Grammar) -> None:
 
 def _undeclared(parser: Grammar, token: Token) -> Node:
     word = token.text
+    if word == "infty":
+        return INFINITY
     if word == "undefined" and len(parser.tokens) > 2:  # As one of several cases.
         return Node(word)
     if parser.estimates:

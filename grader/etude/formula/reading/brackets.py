@@ -1,9 +1,9 @@
 """Parsing what is between brackets: groups, lists, matrices, bars, arguments and cases."""
 
 from ..errors import Unreadable
-from ..tree import COMPARISONS, TWO, Node, call, free_names
+from ..tree import COMPARISONS, INFINITY, TWO, Node, call, free_names
 from . import sets
-from .calls import INFINITY, apply, cases, norm
+from .calls import apply, cases, norm
 from .dots import with_dots_listed
 from .grammar import Grammar
 from .tokens import Token
@@ -42,7 +42,7 @@ def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list
     rows = [[parser.condition()]]
     while separator := parser.accept(between_entries, between_rows):
         if parser.sees("...") and parser.ahead(1).text == separator.text:
-            return [[_with_dots(parser, [entry for row in rows for entry in row], separator)]]
+            return [[with_dots(parser, [entry for row in rows for entry in row], separator)]]
         if parser.sees("]") and rows[-1][-1].op == "list":
             break  # Python allows a comma after the last row.
         if separator.text == between_rows:
@@ -53,7 +53,7 @@ def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list
     return rows
 
 
-def _with_dots(parser: Grammar, before: list[Node], separator: Token) -> Node:
+def with_dots(parser: Grammar, before: list[Node], separator: Token) -> Node:
     """The whole of a list whose dots come next."""
     dots, _ = parser.advance(), parser.advance()
     column = with_dots_listed(before, parser.formula(), parser.scope)
@@ -120,7 +120,7 @@ def arguments(parser: Grammar) -> list[Node]:
         args = [_argument(parser)]
         while comma := parser.accept(",", ";"):
             has_dots = parser.sees("...") and parser.ahead(1).text == ","
-            args = [_with_dots(parser, args, comma)] if has_dots else [*args, _argument(parser)]
+            args = [with_dots(parser, args, comma)] if has_dots else [*args, _argument(parser)]
         if args[-1].op == "==" and parser.accept("..", "...", ":"):  # As in sum(x_i, i=1..n).
             args[-1] = call("list", *args[-1].args, parser.formula())
         if parser.sees("for"):
@@ -136,7 +136,7 @@ def _argument(parser: Grammar) -> Node:
                 return Node("option", (_argument(parser),), name)
     if parser.accept_texts("'", "fro", "'") or parser.accept_texts('"', "fro", '"'):
         return TWO
-    return INFINITY if parser.accept_texts("infty") else parser.condition()
+    return parser.condition()
 
 
 def environment(parser: Grammar) -> Node:

@@ -6,6 +6,7 @@ from ..domains import Scope
 from ..errors import Unreadable
 from ..tree import (
     COMPARISONS,
+    INFINITY,
     MINUS_ONE,
     ONE,
     TWO,
@@ -33,7 +34,6 @@ from .reductions import (
     vector_of,
 )
 
-INFINITY = Node("infinity")  # Only as the order of a norm.
 _MINUS_TWO = call("neg", TWO)
 _EXTREMES = {"max": "largest", "min": "smallest"}
 _DEFINITIONS: dict[str, Callable[..., Node]] = {

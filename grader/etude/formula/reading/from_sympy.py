@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 
-from ..sizes import is_from_zero
+from ..sizes import is_range
 from ..symbolic import algebra, classes, functions
 from ..symbolic.sums import fresh_index, without_elements
 from ..tree import ONE, TWO, ZERO, Node, call, ends, number, size_node
@@ -77,7 +77,7 @@ def _convert(e: Any, is_term: bool = False) -> Node:
         node = _convert(e.args[0], is_term=True)
         for index, first, last in e.args[1:]:
             op = "prod" if kind == "Product" else "sum"
-            is_whole_axis = first == 1 and last.is_Symbol and is_from_zero(last.name)
+            is_whole_axis = first == 1 and last.is_Symbol and is_range(last.name)
             limits = ends(last.name) if is_whole_axis else (_convert(first), _convert(last))
             node = Node(op, (node, *limits), index.name)
         return node

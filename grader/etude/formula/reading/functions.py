@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from ..domains import CALLED
+from ..domains import CALLED, Domain
 from ..errors import MAX_DEPTH, Unreadable
 from ..tree import MINUS_ONE, ONE, Node, call, free_names, symbol
 from ..vocabulary import ARITY, CIRCULAR, ELEMENTWISE, HYPERBOLIC, INVERSES
-from . import brackets, probabilities, series, subscripts
+from . import brackets, probabilities, runs, series, subscripts
 from .calls import apply, derivative_of, softmax_over
 from .choices import Usage
 from .grammar import Grammar
@@ -144,8 +144,10 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
     """`L(y, z)` or `h(x; w)`. For a function that gives a vector, `phi_j(x)` is an entry."""
     *wanted, result = parser.scope[token.text].signature
     places: list[Node] = []
-    if result.sizes and (parser.sees("_") or parser.ahead(2).text == "("):
-        if parser.accept_texts("^", "{"):  # As in f^{(m)}(x).
+    if result.sizes and parser.sees("_", "^"):
+        if parser.ahead(2).text in ("(", "[") and parser.accept_texts(
+            "^", "{"
+        ):  # As in f^{(m)}(x).
             places = [brackets.bracketed(parser)]
             parser.expect("}")
         elif parser.sees("_"):
@@ -156,13 +158,10 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
             places.insert(0, symbol(raised))
     is_transposed = bool(result.sizes) and bool(parser.accept_script("^", "T", r"\top"))
     order, exponent = _primes(parser), _exponent(parser)
-    args = []
-    if opener := parser.accept("(", "[", "{"):
-        with parser.within(opener, bar="|" * (len(wanted) > 1)):
-            args.append(parser.formula())
-            while parser.accept(",", ";", "|"):
-                args.append(parser.formula())
-    if len(args) != len(wanted) or exponent == MINUS_ONE or (order and len(args) > 1):
+    args = _arguments(parser, parser.scope[token.text])
+    is_counted = len(args) == len(wanted) or (args and parser.scope[token.text].takes_any_number)
+    is_single = len(args) == 1 and not parser.scope[token.text].takes_any_number
+    if not is_counted or exponent == MINUS_ONE or (order and not is_single):
         usage = f"{token.text}({', '.join('abcdefgh'[: len(wanted)])})"
         raise Unreadable(f"`{token.text}` is a function; write it as in {usage}.", token.position)
     node = Node("call", tuple(args), token.text, order or None)
@@ -171,12 +170,34 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
     return call("pow", node, exponent) if exponent else node
 
 
+def _arguments(parser: Grammar, function: Domain) -> list[Node]:
+    """Those of an unknown function. The entries of its one vector may be listed."""
+    *wanted, _ = function.signature
+    opener = parser.accept("(", "[", "{")
+    if opener is None:
+        return []
+    with parser.within(opener, bar="|" * (len(wanted) > 1)):
+        if function.takes_any_number:
+            args = runs.arguments(parser, are_words=function.structure == "counts")
+        else:
+            args = [parser.formula()]
+            while comma := parser.accept(",", ";", "|"):
+                if parser.sees("...") and parser.ahead(1).text == ",":
+                    args = [brackets.with_dots(parser, args, comma)]
+                else:
+                    args.append(parser.formula())
+    if len(args) == 1 < len(wanted) and args[0].op == "list":  # As in f({a, b}).
+        return list(args[0].args)
+    is_listed = len(args) > 1 and [part.sizes for part in wanted] == [(len(args),)]
+    return [call("list", *args)] if is_listed and not function.takes_any_number else args
+
+
 def slope_of_call(node: Node, order: int = 1) -> Node | None:
     """`∇f(a)` or `∇f_j(a)`, by the one argument of an unknown function. None for anything else."""
     if node.op in ("entry", "transpose"):
         inner = slope_of_call(node.args[0], order)
         return inner and node.with_args(inner, *node.args[1:])
-    if node.op not in ("call", "apply") or len(node.args) > 1:
+    if node.op not in ("call", "apply") or len(node.args) > 1 or node.args[0].op == "run":
         return None
     return replace(node, value=(node.value or 0) + order)
 

@@ -21,7 +21,8 @@ from ..tree import COMPARISONS, ONE, Node, call, extent, number
 from ..vocabulary import UNEVALUATED
 from .choices import Choices, Usage
 from .cursor import CLOSERS, Cursor
-from .dots import with_dots_multiplied, with_dots_summed
+from .dots import with_dots_multiplied, with_dots_summed, with_endless_dots
+from .endless import with_endless_limits
 from .magnitudes import check_size
 from .reductions import dimensions, is_position
 from .tokens import Token
@@ -85,13 +86,21 @@ class Grammar(Cursor, ABC):
         terms = [self.term()]
         while self.sees("+", "-"):
             dots = self.ahead(1)
-            if self.ahead(2).text != "+" or not self.accept_texts("+", "..."):
+            if not self.accept_texts("+", "..."):
                 terms.append(self.next_term())
-            elif summed := with_dots_summed(terms, self.next_term(), self.scope):
+            elif summed := self._summed(terms, dots):
                 terms = summed
             else:
                 raise Unreadable("these dots are not clear; write a sum sign.", dots.position)
         return terms[0] if len(terms) == 1 else call("add", *terms)
+
+    def _summed(self, terms: list[Node], dots: Token) -> list[Node] | None:
+        """The terms of a sum whose dots have just been read."""
+        if self.sees("+"):
+            return with_dots_summed(terms, self.next_term(), self.scope)
+        if self.starts_factor() or not (summed := with_endless_dots(terms, self.scope)):
+            return None
+        return [*summed[:-1], with_endless_limits(summed[-1], self.scope, dots.position)]
 
     def next_term(self) -> Node:
         """A plus or minus sign and the term after it."""

@@ -15,6 +15,7 @@ from .plain import (
     is_named_function,
     leads_with_minus,
     number_text,
+    run_parts,
 )
 
 _COMMANDS = {name: rf"\{name}" for name in (*CIRCULAR, "sinh", "cosh", "tanh", "coth")}
@@ -28,7 +29,7 @@ _TEMPLATES = {
     "e": "e",
     "pi": r"\pi",
     "undefined": r"\text{undefined}",
-    "from zero": "#1",
+    "numbered from": "#1",
     "div": r"\frac{#1}{#2}",
     "sqrt": r"\sqrt{#1}",
     "root": r"\sqrt[{#2}]{#1}",
@@ -110,7 +111,7 @@ def _extends_right(node: Node) -> bool:
         return _extends_right(node.args[-1])
     if node.op == "mean":
         return not _is_bar(node)
-    return node.op in REDUCTIONS or node.op == "derivative"
+    return node.op.removesuffix(" over values") in REDUCTIONS or node.op == "derivative"
 
 
 def latex(node: Node) -> str:
@@ -146,6 +147,10 @@ def latex(node: Node) -> str:
                 return _TEMPLATES["E"].replace("#1", inside)
             name = name_tex(node.name) if node.name else rf"\operatorname{{{args[0].op}}}"
             return f"{name}({inside})"
+        case "endless":
+            return "-" * (node.value < 0) + r"\infty"
+        case op if op == "run" or op.endswith(" over values"):
+            return _run(node)
         case "ones":
             size = r" \times ".join(map(latex, args))
             return rf"\mathbf{{1}}_{_group(size)}" if args else r"\mathbf{1}"
@@ -247,6 +252,17 @@ def _reduction(node: Node) -> str:
     limits = f"_{{{name_tex(node.name)}={latex(first)}}}^{_group(latex(last))}"
     sign = rf"{latex(call('div', ONE, last))} \sum" if node.op == "mean" else _COMMANDS[node.op]
     return f"{sign}{limits} {_unsigned(body)}"
+
+
+def _run(node: Node) -> str:
+    array, first, last = run_parts(node)
+    if array is None:
+        return rf"{latex(first)}, \dots, {latex(last)}"
+    span = latex(first) if first == last else f"{latex(first)}:{latex(last)}"
+    members = f"{_group(latex(array))}_{{{span}}}"
+    if node.op == "run":
+        return members
+    return f"{_COMMANDS[node.op.split()[0]]}_{{{members}}} {_unsigned(node.args[0])}"
 
 
 def _cases(node: Node) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ..domains import Domain, parse_domain
-from ..sizes import Size, is_from_zero, last_of
-from ..tree import size_node
+from ..sizes import Size, is_endless, is_range
+from ..tree import ends, size_node
 from .latex import latex, name_tex
 
 _STRUCTURES = {
@@ -30,8 +30,11 @@ def describe(name: str, domain: str) -> str:
             return f"${parsed.entries.tex.replace('@', shown)}$"
         case "function" if parsed.source:
             return f"${shown}$, the function `{parsed.source}`"
+        case "function" if parsed.structure == "counts":
+            return rf"${shown}(\dots)$, the number of times that some words stand in a row"
         case "function" if parsed.signature:
             *arguments, result = map(_set, parsed.signature)
+            arguments += [r"\dots"] * parsed.takes_any_number
             source = r" \times ".join(arguments)
             return rf"the function ${shown} \colon {source} \to {result}$"
         case "distribution":
@@ -55,15 +58,26 @@ def describe(name: str, domain: str) -> str:
         case "sample" if parsed.source:
             return f"${stem}_i$, row $i$ of ${name_tex(parsed.source)}$ as a column"
         case "sample":
-            first, last = 1 - is_from_zero(parsed.sizes[0]), last_of(parsed.sizes[0])
-            data = rf"{stem}_{first}, \dots, {stem}_{{{latex(size_node(last))}}}"
+            data = ", ".join(_numbers(parsed.sizes[0], f"{stem}_{{@}}"))
+            start = f"the {'sequence' if parsed.is_ordered else 'sample'} ${data}$"
             if len(parsed.sizes) == 1:
-                return f"the sample ${data}$, with ${parsed.entries.tex.replace('@', stem + '_i')}$"
-            return f"the sample ${data}$, each a {_array(stem + '_i', parsed, skip=1)}"
+                return f"{start}, with ${parsed.entries.tex.replace('@', stem + '_i')}$"
+            return f"{start}, each a {_array(stem + '_i', parsed, skip=1)}"
     return f"the {_array(shown, parsed, skip=0)}"
 
 
+def _numbers(size: Size, form: str) -> list[str]:
+    """The first and last of some entries, with dots. Their number takes the place of `@`."""
+    first, last = (form.replace("@", latex(end)) for end in ends(size))
+    if size == "..":
+        return [r"\dots", form.replace("@", "0"), r"\dots"]
+    first = first.replace("_{1}", "_1").replace("_{0}", "_0")
+    return [first, r"\dots", last][: 2 if is_endless(size) else 3]
+
+
 def _size(size: Size) -> str:
+    if is_endless(size):
+        return r"\infty"
     shown = latex(size_node(size))
     return f"({shown})" if "+" in shown else shown
 
@@ -81,7 +95,11 @@ def _array(shown: str, domain: Domain, skip: int) -> str:
     sizes = list(map(_size, domain.sizes[skip:]))
     size = r" \times ".join(sizes)
     text = rf"{'matrix' if sizes[1:] else 'column vector'} ${shown} \in \mathbb{{R}}^{{{size}}}$"
-    text += ", numbered from 0" * any(map(is_from_zero, domain.sizes[skip:]))
+    firsts = {size: latex(ends(size)[0]) for size in domain.sizes[skip:] if is_range(size)}
+    if ".." in firsts:
+        text += ", numbered by all whole numbers"
+    elif first := min(firsts.values(), default=""):
+        text += f", numbered from {first if first.isdigit() else f'${first}$'}"
     if domain.structure == "intercept" and sizes[1:]:
         return f"{text}, whose first column is all ones"
     if domain.structure == "one-hot" and sizes[1:]:

@@ -10,7 +10,7 @@ from ..evaluating.evaluate import WorkBudget, evaluate
 from ..evaluating.matrices import entries
 from ..evaluating.points import FREE_INDEX
 from ..evaluating.shapes import fit
-from ..tree import REDUCTIONS, Node, extent, free_names
+from ..tree import BINDERS, Node, extent, free_names
 from .plain import plain
 
 CONSTANT_WORK = 200_000
@@ -34,7 +34,7 @@ def _counts(node: Node) -> range:
     """Which arguments say how many: an exponent, the limits of a sum, the size of an identity."""
     if node.op in ("eye", "ones"):
         return range(len(node.args))
-    return range(1, len(node.args)) if node.op == "pow" or node.op in REDUCTIONS else range(0)
+    return range(1, len(node.args)) if node.op == "pow" or node.op in BINDERS else range(0)
 
 
 def check_magnitudes(tree: Node, scope: Scope) -> None:
@@ -46,7 +46,7 @@ def check_magnitudes(tree: Node, scope: Scope) -> None:
         for at in _counts(node):
             if parts[at] and not (node.op == "pow" and parts[0]):
                 check(node.args[at], low=-math.inf, high=math.log2(MAX_COUNT))
-        if free_names(node) or node.op == "derivative" or not (node.op in REDUCTIONS or all(parts)):
+        if free_names(node) or node.op == "derivative" or not (node.op in BINDERS or all(parts)):
             return False
         if node.op not in _NEVER_MUCH_LARGER:
             check(node)

@@ -97,6 +97,8 @@ _SPELLINGS = {
     "·": "cdot bullet",
     "*": "times ast star",
     "/": "div oslash",
+    "\\\\": "newline cr",
+    "∖": "setminus backslash",
     "±": "pm",
     "⊗": "otimes",
     "⊙": "odot circ",
@@ -293,6 +295,11 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"(?<=[-+=&·*])\s*\{\s*\}", ""),  # Empty braces only adjust the spacing.
     # Braces around one name, as in {\bf x}_i or {\rm tr}(A).
     (r"(?<![\^_}])(?<!brace\x1f)\{\s*([A-Za-z]+)\s*\}(?=[_^(])", _without_braces),
+    (r"\^\{\s*[<⟨]([^{}<>]+)[>⟩]\s*\}", lambda match: f"^{{({match[1]})}}"),  # As in x^{<t>}.
+    # Dots have the same sign on each side, although many leave one out.
+    (r"(?<=[-+,*])\s*\.\.(?:\.\.+)?\s*(?=[-+,*])", "..."),
+    (r"([,+])\s*\.\.\.(?=\s*[A-Za-z])(?!\s*(?:for|if)\b)", lambda match: match[0] + match[1]),
+    (r"(?<=[\w})])\s*\.\.\.\s*([,+])", lambda match: f"{match[1]}...{match[1]}"),
     # A label that shares its braces with a transpose or a square, as in x^{(i)T}.
     (rf"\^\{{(?:({_LABEL})|\{{({_LABEL})\}})\^?\s*(T|\\top|2|\{{[^{{}}]+\}})\s*\}}", _label_apart),
     (

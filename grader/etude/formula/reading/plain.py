@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..domains import Scope
 from ..tree import COMPARISONS, MINUS_ONE, REDUCTIONS, Node, call, ends, symbol
 from ..vocabulary import ELEMENTWISE
+from .positions import at_index
 from .reductions import subscripts
 
 CONDITION, SUM, PRODUCT, POWER, ATOM = range(5)
@@ -41,17 +42,32 @@ def conditional(node: Node) -> tuple[list[Node], list[Node]]:
         return value if value == variable else call("==", variable, value)
 
     def outcome(each: Node) -> Node:
+        if each.op == "run":
+            return each.with_args(outcome(each.args[0]), *each.args[1:])
         value, *position = each.args
         array = value
         while array.op == "entry":
             array = array.args[0]
         variable = call("entry", symbol(each.name), *position) if position else symbol(each.name)
-        return value if array == symbol(each.name) else equation(variable, value)
+        is_own = array == symbol(each.name) and (
+            not each.value or value.args[1:2] == each.args[1:2]
+        )
+        return value if is_own else equation(variable, value)
 
     if node.op == "given":
         return list(node.args[0].args), list(map(equation, node.args[1::2], node.args[2::2]))
     outcomes = list(map(outcome, node.args))
     return outcomes[: node.value], outcomes[node.value :]
+
+
+def run_parts(node: Node) -> tuple[Node | None, Node, Node]:
+    """The array and the ends of `x_{1:t}`, or for any other run no array and its two ends."""
+    body, first, last = node.args
+    if node.op != "run":
+        return symbol(node.name), first, last
+    if body.op == "entry" and body.args[1:] == (symbol(node.name),) and body.args[0].op == "symbol":
+        return body.args[0], first, last
+    return None, at_index(body, node.name, first), at_index(body, node.name, last)
 
 
 def leads_with_minus(node: Node) -> bool:
@@ -77,8 +93,19 @@ def plain(node: Node, scope: Scope) -> str:
             return node.name
         case "e" | "pi":
             return f"math.{node.op}" if node.op in scope else node.op
-        case "from zero":
+        case "numbered from":
             return show(args[0])
+        case "endless":
+            return "-infty" if node.value < 0 else "infty"
+        case op if op == "run" or op.endswith(" over values"):
+            whole, first, last = run_parts(node)
+            if whole is None:
+                return f"{show(first)}, ..., {show(last)}"
+            span = show(first) if first == last and op != "run" else f"{show(first)}:{show(last)}"
+            members, sign = f"{show(whole)}_{{{span}}}", op.split()[0]
+            if op == "run":
+                return members
+            return f"({_NAMES.get(sign, sign)}_{{{members}}} {show(args[0], PRODUCT)})"
         case "probability" | "given":
             inside = " | ".join(map(listed, filter(None, conditional(node))))
             return f"{node.name or args[0].op}({inside})"

@@ -1,9 +1,12 @@
 """Parsing `p(x | z)` for a declared distribution, and the conditions and subscripts of moments."""
 
+from dataclasses import replace
 from functools import reduce
 
 from ..errors import Unevaluated, Unreadable
 from ..tree import ONE, Node, call, difference, free_names, symbol
+from . import runs
+from .choices import Usage
 from .grammar import Grammar
 from .reductions import dimensions, is_weighted, reduction
 from .tokens import Token
@@ -35,14 +38,34 @@ def conditional(parser: Grammar, token: Token, outcomes: list[Node], given: list
 
 
 def _outcomes(parser: Grammar, token: Token, are_given: bool = False) -> list[Node]:
-    found = []
-    while True:
+    def item() -> list[Node]:
         if are_given and _sees_parameter(parser):
             parser.advance()
-        else:
-            found.append(_outcome(parser, token))
-        if not parser.accept(",", "and"):
-            return found
+            return []
+        if opener := parser.accept("{"):
+            with parser.within(opener, bar="|"), parser.nested():
+                return _outcomes(parser, token, are_given)
+        _lower_capital(parser, token)
+        if parser.scope.kind(parser.token.text) == "sample" and parser.ahead(1).text in ",|;)]":
+            parser.choices.guess("a sample with no subscript was taken for all its members")
+        if found := runs.sliced(parser):
+            return [r.with_args(_outcome_of(parser, token, r.args[0]), *r.args[1:]) for r in found]
+        return [_outcome(parser, token)]
+
+    return runs.listed(parser, item)
+
+
+def _variables(parser: Grammar, law: Token) -> list[str]:
+    domain = parser.scope[law.text]
+    return [name for name in (*domain.variables, *domain.given) if name in parser.scope]
+
+
+def _lower_capital(parser: Grammar, law: Token) -> None:
+    """Many write a variable with a capital, and its value with the small letter."""
+    head, variables = parser.token, _variables(parser, law)
+    is_named = head.text not in parser.scope or parser.ahead(1).text == "="
+    if head.text.lower() in variables and head.text not in variables and is_named:
+        parser.tokens[parser.at] = replace(head, kind="name", text=head.text.lower())
 
 
 def _sees_parameter(parser: Grammar) -> bool:
@@ -53,37 +76,35 @@ def _sees_parameter(parser: Grammar) -> bool:
 
 def _outcome(parser: Grammar, token: Token) -> Node:
     """`x`, `x_i`, `z = k` or `Z = k`, as the variable's name with its value."""
-    scope, domain = parser.scope, parser.scope[token.text]
-    variables = [name for name in (*domain.variables, *domain.given) if name in scope]
-    if opener := parser.accept("{"):
-        with parser.within(opener, bar="|"), parser.nested():
-            return _outcome(parser, token)
-    if opposite := _complement(parser, variables):
+    if opposite := _complement(parser, _variables(parser, token)):
         return opposite
-    head = parser.token
-    is_capital = head.text.lower() in variables and head.text not in variables
-    if is_capital and parser.ahead(1).text == "=":
-        named = symbol(parser.advance().text.lower())
-    else:
-        named = parser.formula()
+    named = parser.power()
+    return _outcome_of(parser, token, named, parser.formula() if parser.accept("=", "==") else None)
+
+
+def _outcome_of(parser: Grammar, token: Token, named: Node, value: Node | None = None) -> Node:
+    scope, variables = parser.scope, _variables(parser, token)
     positions: list[Node] = []
     array = named
     while array.op == "entry":
         array, positions = array.args[0], [*array.args[1:], *positions]
     name = parser.unprimed(array.name)
-    if name not in variables and not positions and not parser.sees("=", "=="):
+    if name not in variables and not positions and not value:
         name = name.partition("_")[0]  # As in p(x_new).
     if array.op != "symbol" or name not in variables:
         raise _misused(parser, token)
-    is_sample, has_value = scope.kind(name) == "sample", parser.accept("=", "==")
-    if is_sample and not (positions or has_value):
+    is_sample, is_ordered = scope.kind(name) == "sample", scope[name].is_ordered
+    if is_sample and not (positions or (value and not is_ordered)):
         raise _misused(parser, token)
-    value = parser.formula() if has_value else named
     # The members of a sample are alike, but each entry of a vector is a variable of its own.
     entry = positions[is_sample:]
     if entry[1:] or (entry and dimensions(named, scope)):
         raise _misused(parser, token)
-    return Node("outcome", (value, *entry), name)
+    is_event = name[0].isupper() and scope[name].entries.text == "binary" and not value
+    if is_event and not dimensions(named, scope) and parser.choices.second(Usage.IMPROPER, "event"):
+        value = ONE
+    member = positions[:is_ordered]
+    return Node("outcome", (value or named, *member, *entry), name, is_ordered or None)
 
 
 def _complement(parser: Grammar, variables: list[str]) -> Node | None:
@@ -138,12 +159,26 @@ def mean_under(parser: Grammar, weight: Node, body: Node, position: int) -> Node
     """An expectation as a sum or an integral over the variables that `weight` is a law of."""
 
     def over(term: Node, outcome: Node) -> Node:
+        if members := _labels_in(parser, outcome):
+            return Node("sum over values", (term, *members.args), members.name)
+        if outcome.op == "run":
+            raise Unreadable("only a number or a plain vector can be integrated over.", position)
         value, domain = outcome.args[0], parser.scope[outcome.name]
         if value.op == "symbol" and domain.kind == "scalar" and domain.entries.is_finite:
             return reduction("sum", term, parser.scope, position, value.name)
         return integral_over(parser, value, term, position)
 
     return reduce(over, weight.args[: weight.value], call("mul", weight, body))
+
+
+def _labels_in(parser: Grammar, item: Node) -> Node | None:
+    """The members that an outcome such as `z_t`, or a run of them, leaves open, if they are labels."""
+    outcome = item.args[0] if item.op == "run" else item
+    value = outcome.args[0]
+    if value.op != "entry" or not parser.scope.holds_labels(value.args[0].name):
+        return None
+    members = item.with_args(value, *item.args[1:]) if item.op == "run" else value
+    return runs.as_span(members, parser, parser.token.position)
 
 
 def integral_over(parser: Grammar, variable: Node, body: Node, position: int) -> Node:

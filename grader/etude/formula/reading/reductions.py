@@ -5,8 +5,10 @@ from contextlib import suppress
 from ..domains import RANGES, Range, Scope
 from ..errors import ShapeError, Unreadable
 from ..evaluating.shapes import ANY, SCALAR, fit
-from ..sizes import Size, is_from_zero, last_of
+from ..sizes import Size, is_endless, is_range, last_of
 from ..tree import (
+    BINDERS,
+    INFINITY,
     ONE,
     REDUCTIONS,
     ZERO,
@@ -19,8 +21,11 @@ from ..tree import (
     size_node,
     symbol,
     walk,
+    has_factor,
+    whole_number,
 )
 from ..vocabulary import RAISED_DOT
+from .endless import MINUS_INFINITY, with_endless_limits
 
 _WHOLE_ARRAYS = {"transpose", "dot", "norm", "norm1", "list", "table", "eye", "ones"}
 _WHOLE_ARRAYS |= {"softmax", "sorted", "diag", "kernel", "reshape", "pinv", "outer", "kron", "vec"}
@@ -42,7 +47,7 @@ def subscripts(node: Node, scope: Scope) -> dict[str, Size | None]:
             # In mu_{y_i}, it is y that i indexes.
             for name in sorted(free_names(position)) if position.op != "entry" else ():
                 found[name] = sizes[axis] if axis < len(sizes) else found.get(name)
-    if node.op in REDUCTIONS:
+    if node.op in BINDERS:
         found.pop(node.name, None)
     return found
 
@@ -162,8 +167,8 @@ def reduction(
 ) -> Node:
     """A sum, product, mean or extreme with its index and limits, over terms that meet `only`."""
     index, (first, last) = index or fresh_index(body, scope), bounds
-    is_range = scope.kind(index) in ("scalar", "vector") and not scope[index].entries.whole
-    if (op, bounds, only) == ("sum", (None, None), ONE) and is_range and is_weighted(body, index):
+    is_real = scope.kind(index) in ("scalar", "vector") and not scope[index].entries.whole
+    if (op, bounds, only) == ("sum", (None, None), ONE) and is_real and is_weighted(body, index):
         return Node("integral", (body,), index)
     arrays = bare_arrays(body, scope)
     if index not in free_names(body) or "sample" in map(scope.kind, arrays):
@@ -183,9 +188,11 @@ def reduction(
             is_sign = call("!=", symbol(index), ZERO)
             only = is_sign if only == ONE else call("and", only, is_sign)
     elif last is None:
-        start, last = ends(size or _only_size(scope, position))
+        start, last = all_of(size or _only_size(scope, position))
         first = first or start
-    elif first == ZERO and not is_from_zero(size):
+    elif size and is_range(size):
+        first = first or all_of(size)[0]
+    elif first == ZERO:
         if size and _counts_from_zero(call("list", body, only), index, last, size):
             first, last = ONE, size_node(size)
         elif only == ONE and _subscripted(body, index):
@@ -193,7 +200,7 @@ def reduction(
             raise Unreadable(cause, position)
 
     def over(op: str, term: Node) -> Node:
-        return Node(op, (term, first or ONE, last), index)
+        return with_endless_limits(Node(op, (term, first or ONE, last), index), scope, position)
 
     if only == ONE:
         return over(op, body)
@@ -204,14 +211,16 @@ def reduction(
     return over(op, call("where", only, body, neutral.get(op) or over("largest", body)))
 
 
+def all_of(size: Size) -> tuple[Node, Node]:
+    """The limits of a sum over all the entries."""
+    first, last = ends(size)
+    return MINUS_INFINITY if size == ".." else first, INFINITY if is_endless(size) else last
+
+
 def is_weighted(body: Node, name: str) -> bool:
     """Whether each term has a factor that is a probability of this variable."""
-    if body.op == "probability":
-        return Node("outcome", (symbol(name),), name) in body.args[: body.value]
-    parts = (is_weighted(arg, name) for arg in body.args[: 1 if body.op == "div" else None])
-    if body.op == "add":
-        return all(parts)
-    return body.op in ("mul", "dot", "div", "neg", "sum", "integral") and any(parts)
+    outcome = Node("outcome", (symbol(name),), name)
+    return has_factor(body, lambda p: p.op == "probability" and outcome in p.args[: p.value])
 
 
 def _last(size: Size) -> Node:
@@ -252,10 +261,6 @@ def _counts_from_zero(body: Node, index: str, last: Node, size: Size) -> bool:
     return last in lasts and set(uses) == {"entry"}
 
 
-def whole_number(value: int) -> Node:
-    return call("neg", number(-value)) if value < 0 else number(value)
-
-
 def _finite_values(index: str, body: Node, scope: Scope) -> Range | None:
     """The few values that an index has by its own domain, or by what it is the value of."""
     found = [scope[index]] if scope.kind(index) == "scalar" else []
@@ -263,7 +268,9 @@ def _finite_values(index: str, body: Node, scope: Scope) -> Range | None:
         if node.op == "outcome" and node.args[0] == symbol(index):
             found.append(scope[node.name])
         elif node.op == "call" and symbol(index) in node.args:
-            found.append(scope[node.name].signature[node.args.index(symbol(index))])
+            function = scope[node.name]
+            at = 0 if function.takes_any_number else node.args.index(symbol(index))
+            found.append(function.signature[at])
     return next((domain.entries for domain in found if domain.entries.is_finite), None)
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 
 from ..errors import Unevaluated, Unreadable
 from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, difference, free_names, symbol
-from . import sets
+from . import runs, sets
 from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
 from .magnitudes import check_size
@@ -32,6 +32,8 @@ class _Limits:
 
 
 def series(parser: Grammar, op: str, sign: Token) -> Node:
+    if op != "prod" and (members := runs.summed_members(parser, sign.text)):
+        return _over_values(parser, op, members)
     limits = _limits(parser)
     parser.indices += [index.name or "" for index in limits.indices]
     parser.lasts |= {index.name: index.last for index in limits.indices if index.name}
@@ -75,6 +77,22 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
 
     node = over(body if len(terms) == 1 else call("add", *terms), inner, condition)
     return reduce(over, reversed(outer), node)
+
+
+def _over_values(parser: Grammar, op: str, members: list[Node]) -> Node:
+    """A sum or an extreme over all the values of some members of arrays of labels."""
+    node = parser.term()
+    while op == "sum" and parser.sees("+", "-"):
+        start, place = parser.at, parser.token.position
+        term = parser.next_term()
+        usage = Usage.COMMON if any(m.name in free_names(term) for m in members) else Usage.IMPROPER
+        if not parser.choices.second(usage, "term in a sum", place):
+            parser.at = start
+            break
+        node = call("add", node, term)
+    for run in reversed(members):
+        node = Node(f"{op} over values", (node, *run.args), run.name)
+    return node
 
 
 def _are_products(node: Node) -> bool:
@@ -228,6 +246,8 @@ def _add_clause(
             indices[-1].last = head
         elif head.op == "mul" and all(arg.op == "symbol" for arg in head.args):  # As in _{ij}.
             indices += (_Index(arg.name) for arg in head.args)
+        elif head.op == "entry" and len(head.args) == 2 and new == [head.args[1].name]:
+            indices.append(_Index(new[0]))  # As in _{x_i}.
         elif is_letter or (head.op == "number" and not indices):
             indices.append(_Index(head.name) if is_letter else _Index(first=head))
         else:
@@ -279,7 +299,7 @@ def _index(parser: Grammar) -> str:
 def extreme(parser: Grammar, function: Token) -> Node:
     """`\\max_i x_i`, the largest of the data. Over anything else it restates a question."""
     domain = parser.scope.get(parser.ahead(2 if parser.ahead(1).text == "{" else 1).text)
-    if domain and not domain.entries.text.startswith("index"):
+    if domain and not domain.entries.text.startswith("index") and not domain.sizes:
         raise Unevaluated("this restates the question; work it out.", function.position)
     return series(parser, "largest" if function.text == "max" else "smallest", function)
 

@@ -1,7 +1,7 @@
 """Parsing what picks entries from an array: `x_i`, `X_{ij}`, `x^{(i)}`, `X[:, j]`, `x[y == 1]`."""
 
 from ..errors import Unreadable
-from ..sizes import is_from_zero
+from ..sizes import first_of
 from ..tree import MINUS_ONE, Node, call, free_names, is_zero, number, size_node, symbol
 from . import brackets
 from .choices import Usage
@@ -144,8 +144,9 @@ def _check_numbering(parser: Grammar, array: Node, places: list[Node], token: To
         return
     domains = [parser.scope[name] for name in free_names(array) if name in parser.scope]
     sizes = (size for domain in domains for d in (domain, *domain.signature) for size in d.sizes)
-    first = 1 - any(map(is_from_zero, sizes))
-    if first or MINUS_ONE in places:
+    firsts = (each if isinstance(each, int) else -1 for each in map(first_of, sizes))
+    first = min(firsts, default=1)
+    if first > -(MINUS_ONE in places):
         cause = f"entries are numbered from {first}, so the first is x_{first}."
         raise Unreadable(cause, token.position)
 

@@ -90,7 +90,7 @@ _OF_ARRAYS: dict[str, Any] = {
     "ones": lambda rows, columns=1: times(sympy.OneMatrix(rows, columns)),
     "softmax": functions.softmax,
     "given": classes.Given,
-    "from zero": lambda position: position,
+    "numbered from": lambda position, _: position,
     "norm": lambda value: sympy.sqrt(functions.inner(value, value)),
     "norm1": lambda value: functions.sum_of_entries(functions.apply(sympy.Abs, value)),
     "sum of entries": functions.sum_of_entries,
@@ -158,7 +158,7 @@ def _build(node: Node, scope: Scope, indices: dict[str, Any]) -> Any:
         case "call":
             value = called(declared(node.name, scope), *args)
             return sympy.Derivative(value, *args * node.value) if node.value else value
-        case "outcome":
+        case "outcome" if not node.value:
             return outcome(node.name, scope.texts[node.name], *args)
         case "probability":
             sides = sympy.Tuple(*args[: node.value]), sympy.Tuple(*args[node.value :])
