@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from etude.lazy import exports_of
 
-from .errors import Unreadable
+from .errors import GUESSED, Unreadable
 from .example import Counterexample
 
 if TYPE_CHECKING:  # reading needs no SymPy, and stored marks need no reading
@@ -27,9 +27,10 @@ if TYPE_CHECKING:  # reading needs no SymPy, and stored marks need no reading
         Without,
     )
     from .judging.judge import Judgement, agrees, depends_on, judge
+    from .reading.bounds import check_sign, without_bound
     from .reading.derivation_lines import read_lines
     from .reading.legend import describe
-    from .reading.named_constant import without_named_constant
+    from .reading.named_constant import without_named_constant, without_named_factor
     from .reading.quantities import bare_number
     from .reading.read import Reading, read
     from .reading.symbols import INDEX, declare, symbols_of
@@ -38,6 +39,7 @@ else:
     __getattr__ = exports_of(__name__)
 
 __all__ = [
+    "GUESSED",
     "INDEX",
     "AllOf",
     "Counterexample",
@@ -54,6 +56,7 @@ __all__ = [
     "Without",
     "agrees",
     "bare_number",
+    "check_sign",
     "check_steps",
     "declare",
     "depends_on",
@@ -65,6 +68,8 @@ __all__ = [
     "steps_in",
     "symbols_of",
     "typeset",
+    "without_bound",
     "without_named_constant",
+    "without_named_factor",
     "write",
 ]

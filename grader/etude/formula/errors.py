@@ -9,6 +9,9 @@ MAX_LINES = 40  # Of a derivation.
 MAX_COUNT = 1_000_000  # Of a symbol's exponent, the terms of a sum, or the rows of `eye`.
 MAX_MAGNITUDE = 10_000  # Numbers lie between 10^-MAX_MAGNITUDE and 10^MAX_MAGNITUDE.
 
+# The slip of an answer that differs from the key, and goes to a person only as its reading was a guess.
+GUESSED = "guessed-reading"
+
 
 class Unreadable(Exception):
     """Text that cannot be marked. `str()` of it is the whole message for the student.

@@ -70,14 +70,16 @@ _OTHER_SPELLINGS = {
     "Corr": "corr",
     "loggamma": "gammaln lgamma lngamma",
     "beta": "B",
-    "binomial": "binom comb choose nCr C",
+    "binomial": "binom comb choose nchoosek nCr C",
+    "factorial": "fact",
+    "root": "nthroot",
     "csc": "cosec",
     "max": "maximum",
     "min": "minimum",
     "prod": "Product product",
     "mean": "average avg",
     "len": "length",
-    "array": "Matrix matrix asarray",
+    "array": "Matrix matrix asarray tensor float64 float32",
     "inv": "inverse Inverse",
     "diag": "Diag diagonal",
     "trace": "tr Tr",
@@ -97,6 +99,7 @@ def by_spelling(spellings: dict[str, str]) -> dict[str, str]:
 
 
 FUNCTIONS = {name: name for name in ARITY} | {name.title(): name for name in sorted(_CAPITALISED)}
+FUNCTIONS |= {name.upper(): name for name in sorted(_CAPITALISED) if len(name) > 2}
 FUNCTIONS |= by_spelling(_OTHER_SPELLINGS)
 
 MOMENTS = frozenset({"E", "Var", "Cov", "Corr"})  # Known only beside random variables.
@@ -109,6 +112,7 @@ SHORT_NAMES = {
     "lambda": "lam lamb lambd lamda lmbda lmbd lmb lambda_(?![\\w{(])",
     "sigma": "sig",
     "Sigma": "Sig",
+    "Lambda": "Lam",
     "epsilon": "eps",
     "theta": "th thet",
     "alpha": "alph",

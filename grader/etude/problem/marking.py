@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from etude.formula import Unreadable
+from etude.formula import GUESSED, Unreadable
 from etude.lazy import is_symbolic
 from etude.problem.limited import GaveUp, run_limited
 from etude.problem.marks import BLANK, Mark, RubricLine, earned, undecided
@@ -103,6 +103,11 @@ def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
     if mark.verdict == "correct":
         return _Marked(mark, part.key, rounded=part.rounded(answer, part.key), on_track=True)
     own = _Marked(mark, wrong=answer, factor=AFTER_A_SLIP)
+    if mark.credit is None and mark.slip == GUESSED:
+        # A guessed reading that follows exactly from earlier answers was the one that was meant.
+        right = [each for each in _followed(part, answer, done) if each.value is not None]
+        own = replace(own, mark=replace(mark, slip=None))
+        return max(right, key=lambda each: each.factor, default=own)
     if mark.credit is None:
         return own
     for name, value in part.mistakes.items():
@@ -112,19 +117,24 @@ def _judge(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> _Marked:
                 own = replace(own, value=value, rounded=part.rounded(answer, value))
             break
 
-    routes = [(route, [done[each] for each in route.earlier]) for route in part.routes]
-    routes += [
-        (route, [_as_rounded(each) for each in earlier])
-        for route, earlier in routes
-        if any(each.rounded is not None for each in earlier)
-    ]
-    followed = [found for route in routes if (found := _follow(part, answer, *route))]
+    followed = _followed(part, answer, done)
     best = max([own, *followed], key=lambda each: each.mark.credit or 0)
     waiting = next((each for each in followed if each.mark.credit is None), None)
     # An open question matters only if its outcome could raise the mark.
     if waiting and waiting.factor > (best.mark.credit or 0):
         return _Marked(waiting.mark, wrong=answer, factor=AFTER_A_SLIP)
     return best
+
+
+def _followed(part: Part, answer: Any, done: Mapping[Part, _Marked]) -> list[_Marked]:
+    """Return the mark that each way of following earlier answers gives."""
+    routes = [(route, [done[each] for each in route.earlier]) for route in part.routes]
+    routes += [
+        (route, [_as_rounded(each) for each in earlier])
+        for route, earlier in routes
+        if any(each.rounded is not None for each in earlier)
+    ]
+    return [found for route in routes if (found := _follow(part, answer, *route))]
 
 
 def _as_rounded(marked: _Marked) -> _Marked:
@@ -179,7 +189,7 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
     key, mark, no_work = found
     factor = AFTER_A_SLIP if no_work else factor
     if mark.credit is None:
-        return _Marked(mark, factor=factor)
+        return _Marked(replace(mark, slip=None), factor=factor)
     hint = f"This {'' if mark.credit == 1 else 'partly '}follows from your earlier answer"
     if no_work:
         hint += ", which leaves little to do here. That costs half of this part."

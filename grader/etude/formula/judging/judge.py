@@ -10,25 +10,27 @@ from typing import Any, Literal
 import sympy
 
 from ..domains import Scope, scope_of
-from ..errors import ShapeError, Transposed, Unevaluated, Unreadable
+from ..errors import GUESSED, ShapeError, Transposed, Unevaluated, Unreadable
 from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import moderate_points
 from ..evaluating.shapes import ANY, SCALAR, Shape, sized_like
 from ..example import Counterexample
+from ..reading.bounds import check_sign, stated_bound, without_bound
 from ..reading.from_sympy import from_sympy
-from ..reading.named_constant import without_named_constant
-from ..reading.read import Reading, read_in
+from ..reading.named_constant import without_named_constant, without_named_factor
+from ..reading.read import Reading, is_only_named, read_in
 from ..reading.reductions import subscripts
 from ..reading.sum_scope import escaped_index, with_shorter_products
 from ..tree import ZERO, Node, difference, free_names, inputs, walk
 from .comparison import Agreement, compare
 from .diagnosis import TRANSPOSE, Slip, explain
 from .doubts import doubt_in, in_subscripts, is_worked_out
-from .modes import CONSTANT, FACTOR, Mode, parse_mode
+from .modes import CONSTANT, FACTOR, PROPORTIONAL, Mode, parse_mode
 from .roots import same_roots
 
 Verdict = Literal["correct", "incorrect", "unreadable", "review"]
 SHAPES_HINT = "Check that the shapes fit."
+_UNNAMED = {CONSTANT: without_named_constant, PROPORTIONAL: without_named_factor}
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Judgement:
     detail: str = ""  # For a page that shows the verdict, the reading and the example itself.
     step: int | None = None  # In a derivation, the line at fault, counting from 1.
     share: float = 0  # What the right pieces of a wrong answer earn.
+    if_read_right: "Judgement | None" = None  # The verdict that a guessed reading would get.
 
     @property
     def counterexample(self) -> str | None:
@@ -56,20 +59,26 @@ def judge(
     *,
     named_constant: bool = True,
     loose_scope: bool = False,
+    bound: str | None = None,
 ) -> Judgement:
     """Mark a typed answer against a key, which is text or a SymPy expression.
 
     The modes are "equal", "up to constant in v", "proportional in v" and "up to a factor in v".
-    With `named_constant`, an answer up to a constant may end in "+ C". With `loose_scope`, as in
-    a `Formula` part, its last factors may belong outside a product sign, and an index outside its
-    sum is unreadable.
+    With `named_constant`, an answer up to a constant may end in "+ C", and a proportional one may
+    start with "C". With `loose_scope`, as in a `Formula` part, its last factors may belong outside
+    a product sign, and an index outside its sum is unreadable. If the key is a `bound`, such as
+    "<=", or is text such as "P <= 2/n", the answer may have a name and that sign.
     Raises ValueError if the key, the symbols or the mode cannot be used.
     """
+    if isinstance(expected, str) and (stated := stated_bound(expected)):
+        expected, bound = stated.formula, stated.sign
     key, relation = _question(expected, symbols, mode)
-    if named_constant and relation.kind == CONSTANT:
-        answer = without_named_constant(answer, symbols)
+    if named_constant and relation.kind in _UNNAMED:
+        answer = _UNNAMED[relation.kind](answer, symbols)
     try:
-        reading = read_in(answer, key.scope, *_asked(key, relation))
+        if relation.kind != FACTOR:
+            answer = without_bound(answer, check_sign(bound), symbols)
+        reading = _read(answer, expected, key, relation)
     except Unreadable as error:
         if isinstance(error, Unevaluated) and is_worked_out(key):
             return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
@@ -89,8 +98,14 @@ def judge(
     if is_wrong and (
         doubt := doubt_in(_guesses(answer, reading, key, relation), judgement.slip, key)
     ):
-        return _review(reading, doubt)
+        return replace(_review(reading, doubt), slip=GUESSED, if_read_right=judgement)
     return judgement
+
+
+def _read(answer: str, expected: Any, key: Evaluable, mode: Mode) -> Reading:
+    """A key that only names a density shows that the question does not ask to write one out."""
+    may_name = isinstance(expected, str) and is_only_named(expected, key.scope)
+    return read_in(answer, key.scope, *_asked(key, mode), may_name=may_name)
 
 
 def _guesses(answer: str, reading: Reading, key: Evaluable, mode: Mode) -> Iterator[str]:
@@ -126,10 +141,6 @@ def _judge_reading(reading: Reading, key: Evaluable, relation: Mode) -> Judgemen
     if outcome.differs_at and _assumes_an_inverse(formula, key, relation):
         return _review(reading, "it is right wherever its inverse exists, which is not everywhere")
     slip, example = explain(formula, key, relation, outcome)
-    is_row = formula.tree.op == "transpose" and formula.tree.args[0].op == "list"
-    if slip == TRANSPOSE and is_row and not outcome.differs_at:
-        doubt = "a list is already a column, so its transpose may or may not be meant"
-        return _review(reading, doubt)
     return _incorrect(reading, slip, example)
 
 
@@ -141,7 +152,7 @@ def agrees(
     if not isinstance(answer, str):
         return _holds(_tree(answer, key.scope, relation.kind == FACTOR), key, relation)
     try:
-        reading = read_in(answer, key.scope, *_asked(key, relation))
+        reading = _read(answer, expected, key, relation)
     except Unreadable:
         return False
     return _all_hold((reading.tree, *_claims(reading, relation)), key, relation)
@@ -194,7 +205,7 @@ def _tree(expression: Any, scope: Scope, equation: bool) -> Node:
     if isinstance(expression, str):
         # An author who writes as SymPy prints has E for Euler's number.
         text = expression if "E" in scope else re.sub(r"\bE\b(?![(\[])", "exp(1)", expression)
-        return read_in(text, scope, equation).tree
+        return read_in(text, scope, equation, may_name=True).tree
     tree = from_sympy(expression)
     if equation and isinstance(expression, sympy.Eq):
         tree = difference(*tree.args)
@@ -266,16 +277,15 @@ def _assumes_an_inverse(answer: Evaluable, key: Evaluable, mode: Mode) -> bool:
 
 
 def _rounds_a_right_claim(reading: Reading, key: Evaluable, mode: Mode) -> bool:
-    last = reading.tree.args[0] if reading.tree.op == "neg" else reading.tree
-    is_decimal = last.op == "number" and "." in last.name
-    return is_decimal and bool(reading.claims) and bool(_all_hold(reading.claims, key, mode))
+    has_decimal = any(node.op == "number" and "." in node.name for node in walk(reading.tree))
+    return has_decimal and bool(reading.claims) and bool(_all_hold(reading.claims, key, mode))
 
 
 def _is_rounding_of(decimal: Node, key: Evaluable) -> bool:
     """Whether a decimal is the key's one value, to within its own last digit."""
-    if inputs(key.tree, key.scope) or key.shape != SCALAR:
-        return False
     digits = decimal.args[0] if decimal.op == "neg" else decimal
+    if inputs(key.tree, key.scope) or key.shape != SCALAR or digits.op != "number":
+        return False
     point = moderate_points(key.scope)[0]
     last_digit = Decimal(10) ** int(Decimal(digits.name).as_tuple().exponent)
     values = Evaluable(decimal, key.scope).at(point).entries, key.at(point).entries

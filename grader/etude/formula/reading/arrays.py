@@ -17,6 +17,7 @@ from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, ends, free_names, size
 from ..vocabulary import RAISED_DOT
 from .blocks import sized_blocks
 from .choices import Choices, Usage
+from .dots import is_listed_with_dots
 from .magnitudes import check_size
 from .reductions import fresh_index, is_number, vector_of
 
@@ -254,7 +255,8 @@ class _Resolver:
         if self.is_matrix_entry(arg):  # Nobody transposes a number, so this is (X^T)_ij.
             matrix, row, column = arg.node.args
             return arg._replace(node=arg.node.with_args(matrix, column, row))
-        if arg.node.op == "table" and arg.is_flat and self.choices.second(Usage.RARE, "joined row"):
+        is_listed = arg.node.op in ("table", "list") or is_listed_with_dots(arg.node)
+        if is_listed and arg.is_flat and self.choices.second(Usage.RARE, "joined row"):
             return arg  # As in `[1, x]^T`, where the transpose only says that this is a column.
         is_numpys = node.name == ".T" and 1 in arg.shape and self.follows_numpy()
         if is_numpys and arg.is_flat:
@@ -297,6 +299,14 @@ class _Resolver:
         return self.made(node, arg)
 
     def bars(self, node: Node, arg: _Shaped) -> _Shaped:
+        if arg.node.op == "symbol" and arg.is_flat:
+            # The bars around a list of labels give its length, and those around other data may.
+            domain = self.scope[arg.node.name]
+            is_length = domain.kind == "sample" and (
+                domain.is_ordered or bool(domain.entries.limit)
+            )
+            if is_length != self.choices.second(Usage.IMPROPER, "length"):
+                return self.resolve(size_node(domain.sizes[0]))
         entrywise = arg.shape != SCALAR and self.choices.second(Usage.RARE, "bars")
         return self.made("abs" if entrywise else node, arg)
 

@@ -4,7 +4,7 @@ from ..errors import Unreadable
 from ..tree import COMPARISONS, INFINITY, TWO, Node, call, free_names
 from . import sets
 from .calls import apply, cases, norm
-from .dots import with_dots_listed
+from .dots import with_dots_listed, with_dots_stacked
 from .grammar import Grammar
 from .tokens import Token
 
@@ -43,8 +43,8 @@ def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list
     while separator := parser.accept(between_entries, between_rows):
         if parser.sees("...") and parser.ahead(1).text == separator.text:
             return [[with_dots(parser, [entry for row in rows for entry in row], separator)]]
-        if parser.sees("]") and rows[-1][-1].op == "list":
-            break  # Python allows a comma after the last row.
+        if parser.sees("]") and separator.text == ",":
+            break  # Python allows a comma after the last entry.
         if separator.text == between_rows:
             if parser.token.text.startswith(r"\end"):
                 break
@@ -56,7 +56,13 @@ def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list
 def with_dots(parser: Grammar, before: list[Node], separator: Token) -> Node:
     """The whole of a list whose dots come next."""
     dots, _ = parser.advance(), parser.advance()
-    column = with_dots_listed(before, parser.formula(), parser.scope)
+    last = parser.formula()
+    # Columns that stand one below another would be one long column.
+    if (last.op == "transpose") == (separator.text in (";", "\\\\")) and (
+        matrix := with_dots_stacked(before, last, parser.scope)
+    ):
+        return matrix
+    column = with_dots_listed(before, last, parser.scope)
     if column is None:
         raise Unreadable("these dots are not clear; write a formula for the whole.", dots.position)
     return call("transpose", column) if separator.text == "&" else column
@@ -123,6 +129,8 @@ def arguments(parser: Grammar) -> list[Node]:
             args = [with_dots(parser, args, comma)] if has_dots else [*args, _argument(parser)]
         if args[-1].op == "==" and parser.accept("..", "...", ":"):  # As in sum(x_i, i=1..n).
             args[-1] = call("list", *args[-1].args, parser.formula())
+            if len(args) == 1 and parser.accept(","):  # The limits may come first.
+                args.insert(0, _argument(parser))
         if parser.sees("for"):
             raise Unreadable("type a formula such as sum(x_i), not a loop.", parser.token.position)
     # LaTeX's `\max{(a, b)}` has its arguments in two pairs of brackets.

@@ -111,6 +111,7 @@ def apply(name: str, args: list[Node], scope: Scope, enclosing: list[str], posit
     if name == "mean" and len(args) == 1 and options.keys() == {"weights"}:
         terms = call("hadamard", options["weights"], args[0]), options["weights"]
         return call("div", *(apply("sum", [term], scope, enclosing, position) for term in terms))
+    name = "sqrt" if name == "root" and len(args) == 1 else name
     fewest, most = ARITY[name]
     if not fewest <= len(args) <= most:
         wanted = str(fewest) if fewest == most else f"{fewest} to {most}"

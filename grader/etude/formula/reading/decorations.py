@@ -10,7 +10,7 @@ from ..tree import COMPARISONS, Node
 from .cursor import nested_tokens
 from .tokens import Token
 
-_UNITS = ("bit", "bits", "nat", "nats")
+_UNITS = ("bit", "bits", "nat", "nats", "parameters", "params", "weights")
 _CASES = {"otherwise", "else", "if", "for"}
 
 

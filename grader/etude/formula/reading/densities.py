@@ -1,13 +1,17 @@
 """Densities that are written by name, such as `N(x | mean, variance)` or `Ber(y; p)`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import islice, takewhile
 
+from ..domains import Scope
 from ..errors import Unreadable
 from ..tree import ONE, TWO, Node, call, difference
 from ..vocabulary import by_spelling
 from .choices import Usage
+from .cursor import nested_tokens
 from .grammar import Grammar
+from .tokens import Token
 
 
 def _times(*factors: Node) -> Node:
@@ -56,22 +60,43 @@ _NAMES = by_spelling(
 )
 
 
-def density(parser: Grammar) -> Node | None:
-    """The density that comes next, if one does. Alone, it would only restate a question."""
-    token, opener = parser.token, parser.ahead(1)
-    is_declared = token.kind == "name" and token.text not in parser.scope.sizes
-    if token.text not in _NAMES or is_declared or opener.text != "(":
-        return None
-    name, inside = _NAMES[token.text], parser.contents(1)
+def _is_density(tokens: Sequence[Token], scope: Scope) -> bool:
+    """Whether tokens start with a density's name, and a bracket that holds its value too."""
+    name = tokens[0]
+    is_declared = name.kind == "name" and name.text not in scope.sizes
+    if name.text not in _NAMES or is_declared or tokens[1].text != "(":
+        return False
+    inside = takewhile(lambda pair: pair[1] > 0, islice(nested_tokens(tokens), 2, None))
     marks = [each.text for each, nesting in inside if nesting == 1]
-    if marks.count("|") + marks.count(";") != 1:
+    separators = marks.count("|") + marks.count(";")
+    is_normal = _NAMES[name.text] == "normal" and marks.count(",") == 2
+    return separators == 1 or (is_normal and not separators)
+
+
+def only_named(tokens: Sequence[Token], scope: Scope) -> Unreadable | None:
+    """The error for a density or a divergence that is a whole answer. It restates a question."""
+    outside = [token.text for token, nesting in nested_tokens(tokens) if nesting == 0]
+    if len(outside) == 4 and _is_density(tokens, scope):
+        return Unreadable("write this density out.", tokens[0].position)
+    if (
+        "".join(outside[:-3]) in ("KL", "D_KL", "D_{}")
+        and outside[-2] in ")]"
+        and scope.of_kind("distribution")
+    ):
+        return Unreadable("write this divergence out.", tokens[0].position)
+    return None
+
+
+def density(parser: Grammar) -> Node | None:
+    """The density that comes next, if one does."""
+    token, opener = parser.token, parser.ahead(1)
+    if token.text not in _NAMES or not _is_density(parser.tokens[parser.at :], parser.scope):
         return None
-    if len(inside) + 4 == len(parser.tokens):
-        raise Unreadable("write this density out.", token.position)
+    name = _NAMES[token.text]
     parser.at += 2
     with parser.within(opener, bar="|"):
         args = [parser.formula()]
-        while parser.accept(*(",",) if args[1:] else ("|", ";")):
+        while parser.accept(*(",",) if args[1:] else ("|", ";", ",")):
             args.append(parser.formula())
     if len(args) != _DENSITIES[name].__code__.co_argcount:
         raise Unreadable("this density has other parameters; write it out.", token.position)

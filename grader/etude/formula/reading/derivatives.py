@@ -4,10 +4,12 @@ from itertools import product
 
 from ..domains import CALLED
 from ..errors import Unevaluated
-from ..tree import Node, free_names, symbol
+from ..tree import Node, call, free_names, symbol
+from . import subscripts
 from .choices import Usage
 from .functions import slope_of_call
 from .grammar import Grammar
+from .reductions import is_number
 
 _DIFFERENTIALS = ("d", r"\partial")
 _SQUARES = ((), ("^", "2"), ("^", "{", "2", "}"))
@@ -17,14 +19,43 @@ def derivative(parser: Grammar) -> Node | None:
     """The derivative that comes next, if one does."""
     if parser.token.text not in (*_DIFFERENTIALS, r"\frac", r"\nabla", "("):
         return None
-    start, position = parser.at, parser.token.position
-    if found := _fraction_of_call(parser):
-        return _derived(parser, *found, position)
-    variable, order = _nabla(parser) if parser.accept(r"\nabla") else _quotient(parser)
-    if not order or not (_sees_call(parser) or variable in parser.scope):
-        parser.at = start
+    start, position, tokens = parser.at, parser.token.position, list(parser.tokens)
+    places = _without_entry(parser)
+    if not (found := _fraction_of_call(parser)):
+        variable, order = _nabla(parser) if parser.accept(r"\nabla") else _quotient(parser)
+        if not order or not (_sees_call(parser) or variable in parser.scope):
+            parser.at, parser.tokens = start, tokens
+            return None
+        found = _bare_call(parser, variable) or _differentiated(parser), variable, order
+    if places and (found[2] > 1 or not is_number(found[0], parser.scope)):
+        raise Unevaluated("this restates the question; work it out.", position)
+    slope = _derived(parser, *found, position)
+    return call("entry", slope, *places) if places else slope
+
+
+def _without_entry(parser: Grammar) -> list[Node]:
+    """Take the subscript out of a fraction by `∂w_j`, if one comes next, and return it."""
+    if not parser.sees(r"\frac") or parser.ahead(2).text != r"\partial":
+        return []
+    start, below = parser.at, len(parser.contents(1)) + 4
+    sign, array, mark = (parser.ahead(below + step) for step in range(3))
+    if (sign.text, mark.text) != (r"\partial", "_") or not parser.scope.is_array(array.text):
+        return []
+    parser.at = script = start + below + 2
+    places = subscripts.positions(parser, len(parser.scope[array.text].sizes))
+    del parser.tokens[script : parser.at]
+    parser.at = start
+    return places
+
+
+def _bare_call(parser: Grammar, variable: str) -> Node | None:
+    """In `∇_w J` and `∂J/∂w`, a function of one argument is taken at w."""
+    if not _sees_call(parser) or parser.ahead(1).text in ("(", "[", "{", "_", "^", "'"):
         return None
-    return _derived(parser, _differentiated(parser), variable, order, position)
+    function, domain = parser.scope[parser.token.text], parser.scope.get(variable)
+    if not domain or [part.sizes for part in function.signature[:-1]] != [domain.sizes]:
+        return None
+    return Node("call", (symbol(variable),), parser.advance().text)
 
 
 def _sees_call(parser: Grammar, steps: int = 0) -> bool:
@@ -61,10 +92,11 @@ def _fraction_of_call(parser: Grammar) -> tuple[Node, str, int] | None:
     below = [token.text for token, _ in parser.contents(len(parser.contents(1)) + 3)]
     if below[:1] == [d] or (len(below) == 1 and below[0].startswith("d")):
         parser.at += 3
-        body = parser.tex_argument()
+        variable = "".join(below).removeprefix(d)
+        body = _bare_call(parser, variable) or parser.tex_argument()
         if parser.accept("}"):
             parser.skip_group()
-            return body, "".join(below).removeprefix(d), 1
+            return body, variable, 1
     parser.at = start
     return None
 

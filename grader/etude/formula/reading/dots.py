@@ -137,6 +137,16 @@ def _counts(last: Node, scope: Scope) -> list[Node]:
     return [*whole, *map(number, sorted(fixed | {n for n in written if n > 2}))]
 
 
+def with_dots_stacked(before: list[Node], last: Node, scope: Scope) -> Node | None:
+    """The matrix whose columns are `x_1, ..., x_n`, or whose rows are their transposes."""
+    match with_dots_summed(before, last, scope):
+        case [Node("sum", (body, first, count), index)] if first == ONE and dimensions(body, scope):
+            unit = unit_vector(index, count)
+            sides = (unit, body) if body.op == "transpose" else (body, call("transpose", unit))
+            return Node("sum", (call("mul", *sides), first, count), index)
+    return None
+
+
 def with_dots_listed(before: list[Node], last: Node, scope: Scope) -> Node | None:
     """`(a_1, ..., a_n)` as the sum of each entry times its unit vector, if that is clear."""
     match with_dots_summed(before, last, scope):
@@ -146,6 +156,12 @@ def with_dots_listed(before: list[Node], last: Node, scope: Scope) -> Node | Non
             unit = unit_vector(index, count if first == ONE else call("add", count, ONE))
             return Node("sum", (call("mul", body, unit), first, count), index)
     return None
+
+
+def is_listed_with_dots(node: Node) -> bool:
+    """Whether it is what `with_dots_listed` makes."""
+    unit = node.args[0].args[-1] if node.op == "sum" and node.args[0].op == "mul" else node
+    return unit.op == "entry" and [each.op for each in unit.args[0].args] == ["eye"]
 
 
 def _at(node: Node, count: Node, value: Node, everywhere: bool) -> Node:

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from ..errors import Unevaluated, Unreadable
 from ..tree import Node, difference, free_names, is_zero, symbol
-from .cursor import nested_tokens
+from ..vocabulary import DISTRIBUTIONS
+from .cursor import Cursor, nested_tokens
 from .grammar import SERIES_WORDS
 from .labels import is_label, only_names
 from .resolve import Source
@@ -52,19 +53,12 @@ def clauses(tokens: list[Token]) -> list[list[Token]]:
     return [tokens] if is_limit or has_cases else [*before, last]
 
 
-def refuse_named_bound(text: str, tokens: list[Token]) -> None:
-    """A key does not say which way it bounds, so `P >= ...` would pass for `P <= ...`."""
-    name, *bounds = split_tokens(tokens, _INEQUALITIES)
-    is_named = len(bounds) == 1 and name[0].kind == "unknown" and len(bounds[0]) > 2
-    if is_named and is_label(text[name[0].position : name[-1].position]):
-        raise Unreadable("give the bound alone, without its name and sign.", name[-1].position)
-
-
 def without_entry_names(tokens: list[Token]) -> list[Token]:
     """`a = 9, b = 7` as the list `9, 7`, if the order of the names is the usual one."""
     outside = [token.text for token, nesting in nested_tokens(tokens) if nesting == 0]
-    has_brackets = outside in (["[", "]", ""], ["(", ")", ""])
-    inside = [*tokens[1:-2], tokens[-1]] if has_brackets else tokens
+    is_law = tokens[0].text in DISTRIBUTIONS  # As in Gamma(shape=a, rate=b).
+    has_brackets = outside[is_law:] in (["[", "]", ""], ["(", ")", ""])
+    inside = [*tokens[1 + is_law : -2], tokens[-1]] if has_brackets else tokens
     entries = [split_tokens(part, {"="}) for part in split_tokens(inside, {","})]
     if len(entries) < 2 or any(len(sides) != 2 for sides in entries):
         return tokens
@@ -164,7 +158,7 @@ def _is_next_step(side: Source) -> bool:
 def _is_arithmetic(side: Source) -> bool:
     """Whether a side is like `2y` or `y/n`, which says that `y` is not what follows the `=`."""
     tokens = side.tokens[:-1]
-    whole = [b for a, b in pairwise([side.tokens[-1], *tokens]) if "_" not in (a.text, b.text)]
+    whole = _without_subscripts(tokens)
     if len({token.text for token in whole if token.kind == "unknown"}) != 1:
         return False
     if any(t.kind == "function" or (t.kind == "mark" and t.text not in _ARITHMETIC) for t in whole):
@@ -173,6 +167,17 @@ def _is_arithmetic(side: Source) -> bool:
     return tokens[0].text in ("-", r"\frac") or any(
         token.kind == "number" or side.scope.kind(token.text) == "scalar" for token in outside
     )
+
+
+def _without_subscripts(tokens: Sequence[Token]) -> list[Token]:
+    cursor, kept = Cursor([*tokens, Token("end", "", 0)]), []
+    with suppress(Unreadable):  # A bracket may never be closed.
+        while cursor.token.kind != "end":
+            if cursor.accept("_"):
+                cursor.skip_group()
+            else:
+                kept.append(cursor.advance())
+    return kept
 
 
 def _has_word_before_symbol(side: Sequence[Token]) -> bool:

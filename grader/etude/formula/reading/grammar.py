@@ -17,7 +17,7 @@ from dataclasses import replace
 
 from ..domains import CALLED, Scope
 from ..errors import MAX_DEPTH, Unreadable
-from ..tree import COMPARISONS, ONE, Node, call, extent, number
+from ..tree import COMPARISONS, ONE, Node, call, extent, free_names, number
 from ..vocabulary import UNEVALUATED
 from .choices import Choices, Usage
 from .cursor import CLOSERS, Cursor
@@ -77,6 +77,12 @@ class Grammar(Cursor, ABC):
         if joint := self.accept("and", "or"):
             with self.nested():
                 rest = self.condition()
+            if not {node.op, rest.op} <= {*COMPARISONS, "and", "or"} and not self.has_arrays(node):
+                self.choices.guess(f"`{joint.text}` was taken to join two conditions")
+                if not free_names(call("list", node, rest)):
+                    raise Unreadable(
+                        f"`{joint.text}` joins two conditions; give one answer.", joint.position
+                    )
             if joint.text == "and" and rest.op == "or" and self.tokens[self.at - 1].text != ")":
                 return call("or", call("and", node, rest.args[0]), rest.args[1])
             return call(joint.text, node, rest)
@@ -193,10 +199,20 @@ class Grammar(Cursor, ABC):
             is_typed_name = before.kind == "name" and before.style != "latex"
             is_letter = len(before.text) == 1 and before.text.isalpha()
             is_ones = token.text == "1" and (after_script or self.scope.is_array(before.text))
-            if (is_typed_name or is_letter) and not (token.spaced or is_ones):
+            # `w3^x` and `w0.5` hold no subscript and no exponent.
+            is_base = self.ahead(1).text == "^" and self.ahead(2).kind != "number"
+            is_factor = token.spaced or is_ones or is_base or "." in token.text
+            if (is_typed_name or is_letter) and not is_factor:
                 both = f"`{before.text}^{token.text}` or `{before.text}*{token.text}`"
                 cause = f"unknown symbol `{before.text}{token.text}`; did you mean {both}?"
                 raise Unreadable(cause, before.position)
+            if (
+                not token.spaced
+                and before.kind != "number"
+                and before.text not in "}|"
+                and not is_ones
+            ):
+                self.choices.guess("a number that may be an exponent or a subscript was multiplied")
         return self.power()
 
     def signed(self, exponent: bool = False) -> Node:

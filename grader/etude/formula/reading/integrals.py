@@ -47,9 +47,6 @@ def _differential(parser: Grammar, at: int) -> str | None:
 
 
 def _divergence(parser: Grammar, name: Token) -> Node:
-    """Alone, it would only restate a question."""
-    if len(parser.contents()) + 3 + parser.at == len(parser.tokens) and name is parser.tokens[0]:
-        raise Unreadable("write this divergence out.", name.position)
     opener = parser.accept("(", "[")
     if opener is None:
         raise parser.unexpected()

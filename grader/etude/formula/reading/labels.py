@@ -6,6 +6,7 @@ from ..domains import CALLED
 from ..tree import Node
 from ..vocabulary import MOMENTS
 from .normalise import normalise
+from .reductions import is_number
 from .resolve import Source
 
 # On the left of `=`, these say what is being worked out.
@@ -34,6 +35,8 @@ def only_names(side: Source, typed: str, tree: Node) -> bool:
     head, *rest = side.tokens[:-1]
     if tree.op == "symbol":
         return True
+    if tree.op == "transpose" and tree.args[0].op == "entry" and is_number(tree, side.scope):
+        return True  # Nobody transposes a number, so `x_i'` names a new one.
     if not is_label(typed):
         return False
     if tree.op in ("entry", "eye") or side.scope.kind(head.text) in CALLED:
@@ -50,6 +53,7 @@ def only_names(side: Source, typed: str, tree: Node) -> bool:
 def is_label(typed: str) -> bool:
     """Whether text has the form of `f(x)`, `w_hat` or `dL/dw`, whatever symbols are declared."""
     text = re.sub(r"[\s&]|^[=>⇒\s]+", "", normalise(typed).text)
+    text = re.sub(r"^\{((?:[^{}]|\{[^{}]*\})+)\}(?=[_^']|$)", r"\1", text)  # As in {x_i}'.
     text = _HYPHEN.sub("", _SQUARE.sub(r"\1\2", text))
     if _FRACTION_LABEL.fullmatch(text):
         return True

@@ -1,13 +1,15 @@
 """The ways to write a list without its brackets or its commas."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from ..domains import Scope
 from ..vocabulary import DISTRIBUTIONS
 from .choices import Choices, Usage
 from .cursor import CLOSERS, nested_tokens
-from .grammar import starts_atom
+from .grammar import RELATIONS, starts_atom
 from .tokens import Token
 
 
@@ -16,15 +18,35 @@ def with_commas(
 ) -> list[Token]:
     """The tokens with `[1 2; 3 4]` in full. If a list is asked for, `a, b` and `Beta(a, b)` too."""
     *body, end = tokens
+    body = _with_and_as_comma(body) if is_list else body
     outside = [token for token, nesting in nested_tokens(body) if nesting == 0] if is_list else []
     if len(outside) == 3 and _names_distribution(body[0], scope):
         has_entries = any(t.text == "," and nesting == 1 for t, nesting in nested_tokens(body))
         body = body[has_entries:]
     elif _is_bare_list(outside):
         body = [Token("mark", "[", body[0].position), *body, Token("mark", "]", end.position)]
-    for at in sorted(_gaps(body, choices), reverse=True):
+    for at in sorted(_gaps(body, choices) | _row_starts(body), reverse=True):
         body.insert(at, Token("mark", ",", body[at].position))
     return [*body, end]
+
+
+def _with_and_as_comma(tokens: list[Token]) -> list[Token]:
+    """`a, b and c` is a list, unless it holds a condition."""
+    if any(token.text in RELATIONS for token in tokens):
+        return tokens
+    kept = [
+        a
+        for a, b in zip(tokens, [*tokens[1:], None], strict=False)
+        if not (b and (a.text, b.text) == (",", "and"))
+    ]
+    return [replace(token, text=",") if token.text == "and" else token for token in kept]
+
+
+def _row_starts(tokens: list[Token]) -> set[int]:
+    """Where a comma is missing between the rows of `[[1, 2][3, 4]]`."""
+    outer = [at for at, (_, nesting) in enumerate(nested_tokens(tokens)) if nesting < 2]
+    is_table = re.fullmatch(r"\[(?:\[\]){2,}\]", "".join(tokens[at].text for at in outer))
+    return set(outer[3:-1:2]) if is_table else set()
 
 
 def _names_distribution(token: Token, scope: Scope) -> bool:

@@ -1,19 +1,29 @@
-"""The "+ C" of an answer that counts up to a constant."""
+"""The "+ C" of an answer that counts up to a constant, and the "C" of a proportional one."""
 
 import re
 from collections.abc import Mapping
 
 from ..errors import MAX_LENGTH
-from .remarks import without_remarks
+from .remarks import layout, without_remarks
 
 _ADDED_CONSTANT = re.compile(
-    r"(?:[-+]|(?<![^=$]))\s*(?P<font>\\[a-z]+\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?)?)\.?\s*(?(font)\})"
+    r"(?:[-+]|(?<![^=$]))\s*(?P<font>\\[a-z]+\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?|ste?)?|K)\.?\s*(?(font)\})"
     r"(?=[.,\s]*(?:[-+$=]|\\(?:tag|q?quad|\])|$))"
 )
+_SAID_CONSTANT = re.compile(
+    r"(?:\(\s*\+\s*(?:C|const\w*\.?)\s*\)|[,(\s]*up to (?:an? )?(?:additive )?const\w*\)?)[.\s]*$"
+)
+_NAME = r"(?P<name>[CcKZ]|const(?:ant)?|\\(?:text|mathrm)\{const\w*\.?\})"
+_FACTORS = [
+    re.compile(rf"(?:^|(?<=[=$]))\s*{form}(?:\s*(?:[*·×]|\\cdot|\\times)|\s+(?=[\w\\(])|(?=\\))")
+    for form in (_NAME, rf"1/{_NAME}", rf"\(1/{_NAME}\)", rf"\\frac\s*\{{?1\}}?\s*\{{{_NAME}\}}")
+] + [re.compile(rf"/\s*{_NAME}(?=[.\s$]*$)")]
 
 
 def without_named_constant(text: str, symbols: Mapping[str, str]) -> str:
     """Drop each "C" or "const" that is a term outside all brackets, and is no symbol."""
+    if len(text) <= MAX_LENGTH:
+        text = _SAID_CONSTANT.sub("", text)
     for added in reversed(list(_ADDED_CONSTANT.finditer(without_remarks(text[:MAX_LENGTH])))):
         before = text[: added.start()]
         side = before.rpartition("=")[2]
@@ -21,4 +31,16 @@ def without_named_constant(text: str, symbols: Mapping[str, str]) -> str:
         is_term = not before.rstrip().endswith(("^", "*", "/")) and side.count("|") % 2 == 0
         if is_outside and is_term and added["name"] not in symbols:
             text = before + text[added.start() + len(added[0].rstrip()) :]
+    return text
+
+
+def without_named_factor(text: str, symbols: Mapping[str, str]) -> str:
+    """Drop a "C" or "1/Z" that multiplies the whole answer, and is no symbol."""
+    for form in _FACTORS if len(text) <= MAX_LENGTH else ():
+        if (factor := form.search(text)) and factor["name"] not in symbols:
+            rest = text[: factor.start()] + " " * len(factor[0]) + text[factor.end() :]
+            depths = layout(rest)[0]
+            signs = re.finditer(r"(?<![\^*\s=$])\s*[-+−]", rest)
+            if all(depths[sign.end() - 1] for sign in signs):
+                return rest
     return text

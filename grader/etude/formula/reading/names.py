@@ -5,7 +5,15 @@ import re
 from functools import cache, lru_cache
 
 from ..domains import Scope
-from ..vocabulary import CONSTANTS, DISTRIBUTIONS, FUNCTIONS, MOMENTS, SHORT_NAMES, STEP
+from ..vocabulary import (
+    CONSTANTS,
+    DISTRIBUTIONS,
+    FUNCTIONS,
+    GREEK_NAMES,
+    MOMENTS,
+    SHORT_NAMES,
+    STEP,
+)
 
 Spelling = tuple[re.Pattern[str], str, str]  # A pattern, and the kind and text of its token.
 
@@ -39,7 +47,7 @@ def spellings(scope: Scope) -> dict[str, list[Spelling]]:
             found.append((rf"{name}(?=\s*(?:{SUBSCRIPT})?\^\{{\()", "rows", name.title()))
         found += [(pattern, "name", name) for pattern in _patterns(name, scope)]
         if domain.kind in ("sample", "vector") and scope.keys().isdisjoint(_means(name)):
-            found.append((rf"{name}_?(?:bar|mean)", "mean", name))
+            found.append((rf"{name}(?:_?(?:bar|mean)|[- ]bar)", "mean", name))
         if domain.kind == "distribution" and name in ("p", "P"):
             others = (each for each in ("p", "P", "Pr", "Prob") if each not in scope)
             found += [(rf"{each}(?=\s*[(\[])", "name", name) for each in others]
@@ -57,7 +65,7 @@ def spellings(scope: Scope) -> dict[str, list[Spelling]]:
     declared = [(re.compile(pattern), kind, text) for pattern, kind, text in found]
     # Last, so that any name of the same length comes first: `xi` for x_i, and `Xt` for X^T.
     marks = "".join({"t", "T"} - scope.keys())
-    hasty = [(f"{name}[ij]", "indexed", name) for name in scope.of_kind("sample", "vector")]
+    hasty = [(f"{name}\x1f?[ij]", "indexed", name) for name in scope.of_kind("sample", "vector")]
     hasty += [
         (f"{name}[{marks}](?!_)", "transposed", name)
         for name in scope.of_kind("matrix", "vector")
@@ -91,6 +99,7 @@ def has_matrix_of(name: str, scope: Scope) -> bool:
 def _undeclared(with_moments: bool) -> list[Spelling]:
     found = [(re.compile(name), "constant", name) for name in sorted(CONSTANTS)]
     found.append((re.compile(r"Id(?![A-Za-z])"), "constant", "I"))
+    found.append((re.compile(r"PI|Pi(?=\s*(?:[)*/]|$))"), "constant", "pi"))
     for spelling, name in FUNCTIONS.items():
         if with_moments or name not in MOMENTS:
             pattern = re.compile(f"{spelling}(?={_FOLLOWED_BY.get(spelling, '')})")
@@ -114,10 +123,6 @@ def _patterns(name: str, scope: Scope) -> list[str]:
         if step := re.fullmatch(STEP, suffix):
             sign = "-" if step[2] == "m" else r"\+"
             forms.append(rf"\s*_[{{(]\s*{step[1]}\s*{sign}\s*{step[3]}\s*[}})]")
-        if scope.keys().isdisjoint((stem, suffix)) and len(stem) > 2 <= len(suffix):
-            forms.append(rf"(?:\s+|-){word}")  # As in `body mass`.
-        if stem not in scope and stem in ("Delta", "delta"):
-            forms.append(rf"\s+{word}")
         if suffix in ("star", "starstar"):
             stars = r"\s*".join([r"\*"] * suffix.count("star"))
             forms.append(rf"\s*_\s*(?:{stars}|\{{\s*{stars}\s*\}})")
@@ -128,7 +133,13 @@ def _patterns(name: str, scope: Scope) -> list[str]:
         tail = f"(?:{'|'.join(forms)})"
     # A short name gives way to the symbols that its letters spell.
     short = [each for each in SHORT_NAMES.get(stem, "").split() if not set(each) <= scope.keys()]
-    return [each + tail for each in (stem, *short) if each == stem or each not in scope]
+    forms = [stem, *(each for each in short if each not in scope)]
+    # Spelt out on a keyboard, a Greek letter's name may have either case.
+    other = stem[0].swapcase() + stem[1:]
+    is_free = other not in FUNCTIONS and all(not name.startswith(other) for name in scope)
+    if stem in GREEK_NAMES and is_free and stem.lower() not in ("sigma", "pi"):
+        forms.append(rf"{other}(?<!\x1f{other})")
+    return [each + tail for each in forms]
 
 
 def unknown_name(word: str, scope: Scope) -> str:

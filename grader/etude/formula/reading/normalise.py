@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..vocabulary import ACCENTS, FUNCTIONS, GREEK, GREEK_NAMES, by_spelling
+from . import words
 from .remarks import DISPLAYS, without_remarks
 
 # Separates two names, but does not count as a space: `1/2λ` is as ambiguous as `1/2x`.
@@ -117,7 +118,7 @@ _SPELLINGS = {
     ">": "gt",
     "≠": "ne neq",
     "≈": "approx simeq",
-    "∝": "propto",
+    "∝": "propto varpropto",
     "=": "leftarrow gets equiv triangleq coloneqq doteq",
     "|": "vert mid",
     "⟦": "lvert llbracket",
@@ -162,6 +163,7 @@ def normalise(text: str) -> Rewritten:
         # MATLAB's `A\b` is not A times b.
         source = source.rewrite(r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z])| \\ )", "∖")
     if "\\" not in text and "$" not in text:  # In LaTeX, a tilde is a space.
+        source = source.rewrite(r"%\*%", "@")  # As R writes it.
         source = source.rewrite("~", "∼")
         source = source.rewrite(r"(?<=\))\s*&\s*(?=\()", " and ")  # As NumPy joins masks.
     for pattern, new in _REWRITES:
@@ -292,10 +294,14 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))", _sided_bar),
     (r"\\(?:([A-Za-z]+)|([^A-Za-z]))|[$`~]", _command),
     (rf"(?:,\s*|(?<![^\s⇒>])){_THEREFORE}[,:]?(?=\s)(?!\s*(?:[+*/=^)]|- |$))|--?>", "⇒"),
+    *words.REWRITES,
     (r"(?<=[-+=&·*])\s*\{\s*\}", ""),  # Empty braces only adjust the spacing.
     # Braces around one name, as in {\bf x}_i or {\rm tr}(A).
     (r"(?<![\^_}])(?<!brace\x1f)\{\s*([A-Za-z]+)\s*\}(?=[_^(])", _without_braces),
     (r"\^\{\s*[<⟨]([^{}<>]+)[>⟩]\s*\}", lambda match: f"^{{({match[1]})}}"),  # As in x^{<t>}.
+    (r"(?<=[&\\,])\s*\{\s*\.\.\.\s*\}", "..."),
+    (r"(?<=\\partial\x1f)\s*\{\s*([A-Za-z]+\s*_\s*(?:\w|\{\w+\}))\s*\}", lambda match: match[1]),
+    (r"(?<=[\[{,])\s*\.\s*(?=[,\]}])", ":"),  # As in W[., j].
     # Dots have the same sign on each side, although many leave one out.
     (r"(?<=[-+,*])\s*\.\.(?:\.\.+)?\s*(?=[-+,*])", "..."),
     (r"([,+])\s*\.\.\.(?=\s*[A-Za-z])(?!\s*(?:for|if)\b)", lambda match: match[0] + match[1]),

@@ -41,6 +41,8 @@ def _outcomes(parser: Grammar, token: Token, are_given: bool = False) -> list[No
     def item() -> list[Node]:
         if are_given and _sees_parameter(parser):
             parser.advance()
+            while parser.accept("_", "^"):
+                parser.skip_group()
             return []
         if opener := parser.accept("{"):
             with parser.within(opener, bar="|"), parser.nested():
@@ -71,13 +73,23 @@ def _lower_capital(parser: Grammar, law: Token) -> None:
 def _sees_parameter(parser: Grammar) -> bool:
     """Whether the `theta` of `p(x; theta)` comes next, where the question has no such symbol."""
     token = parser.token
-    return token.kind == "unknown" and token.text.lower() == "theta" and not token.primed
+    return (
+        token.kind == "unknown"
+        and token.text.lower().partition("_")[0] == "theta"
+        and not token.primed
+    )
 
 
 def _outcome(parser: Grammar, token: Token) -> Node:
     """`x`, `x_i`, `z = k` or `Z = k`, as the variable's name with its value."""
     if opposite := _complement(parser, _variables(parser, token)):
         return opposite
+    head = parser.token
+    is_label = (
+        parser.scope.kind(head.text) == "scalar" and parser.scope[head.text].entries.is_finite
+    )
+    if is_label and parser.accept_texts(head.text, "_"):  # As in p(C_k), for the class k.
+        return _outcome_of(parser, token, symbol(head.text), runs.one_position(parser))
     named = parser.power()
     return _outcome_of(parser, token, named, parser.formula() if parser.accept("=", "==") else None)
 

@@ -2,14 +2,17 @@
 
 import re
 
-from ..errors import MAX_LENGTH, Unreadable
+from ..errors import MAX_LENGTH
 from ..vocabulary import FUNCTIONS, GREEK_NAMES
 
-_BOUND = re.compile(
-    r"\s*\$?(?:(?:\\?[^\W\d]\w*\s*)?(?:[<>≤≥]|\\[lg]eq?(?![a-z]))|(?i:at (?:least|most)))"
-    r"(?=[^<>≤≥]*$)"  # `<9, 7>` is a list
+_PLAIN = r"(-?[\d.]+(?:/[\d.]+)?\s?%?)"
+_RESTATED = re.compile(
+    rf"(\s*{_PLAIN})(?: \(\s*[=≈~]?\s*{_PLAIN}\)|,? (?:or|i\.e\.,?) {_PLAIN})[.\s]*"
 )
-_COUNTED = re.compile(r"(?<=[\d)])(?: [A-Za-z][a-z-]+){0,2} [A-Za-z][a-z-]+s[.\s]*$")
+_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNTED = re.compile(
+    r"(?<=[\d)])(?: [A-Za-z][a-z-]+){0,2} [A-Za-z][a-z-]+s(?: (?:in )?total)?[.\s]*$"
+)
 # A word that starts so changes a number, takes part in a formula, or is one unit among several.
 _NOT_COUNTED = re.compile(
     r"(?i)(?:hundred|thousand|[a-z]+illion|dozen|lakh|crore|score\b|pairs|per|times|plus|minus|less"
@@ -20,11 +23,17 @@ _NOT_COUNTED = re.compile(
 
 
 def bare_number(text: str) -> str:
-    """The text without the plural that says what it counts."""
+    """The text without the plural that says what it counts, and with `1/4 (25%)` as an equation."""
     if len(text) > MAX_LENGTH:
         return text
-    if _BOUND.match(text):  # A key is only a number, so `d <= 173` would pass for `d >= 173`.
-        raise Unreadable("this is a bound; give the number alone.")
+    if (word := text.strip(" .").lower()) in _WORDS:
+        return str(_WORDS.index(word))
+    if restated := _RESTATED.fullmatch(text):
+        first, second = restated[1], restated[3] or restated[4]
+        # Two decimals are two answers, or a product.
+        if any((mark in first) != (mark in second) for mark in "/%"):
+            return f"{first} = {second}"
+    text = re.sub(r"(?<=\.\d\d)(\d*)(?:\.\.\.|…)\s*$", r"\1", text)
     if counted := _COUNTED.search(text):
         words = re.findall(r"[A-Za-z]+", counted[0])
         if not any(w in FUNCTIONS or w in GREEK_NAMES or _NOT_COUNTED.match(w) for w in words):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -13,14 +14,14 @@ from ..evaluating.arithmetic import Undefined
 from ..evaluating.evaluate import WorkBudget
 from ..evaluating.matrices import entries
 from ..evaluating.shapes import SCALAR, Shape, fit
-from ..tree import Node, free_names
+from ..tree import Node, free_names, walk
 from . import guesses
 from .decorations import undecorated
-from .definitions import with_definitions
+from .definitions import with_definitions, with_where_implied
+from .densities import only_named
 from .equations import (
     clauses,
     formulas,
-    refuse_named_bound,
     residuals,
     split_tokens,
     without_entry_names,
@@ -100,9 +101,25 @@ class Reading:
             raise Unreadable("this number is too large to work with.")
         self._check_claims(flat)
         if not isinstance(value, list):
-            return flat[0]
+            return self._unrounded(flat[0])
         as_rows = len(value[0]) > 1 and not (tree.op == "transpose" and tree.args[0].op == "list")
         return [[float(entry) for entry in row] for row in value] if as_rows else flat
+
+    def _unrounded(self, value: float) -> float:
+        """Of `5/7 = 0.71`, the exact side is the answer."""
+        last = self.tree.args[0] if self.tree.op == "neg" else self.tree
+        if last.op == "number" and "." in last.name:
+            last_digit = 10.0 ** int(Decimal(last.name).as_tuple().exponent)
+            for claim in self.claims:
+                exact = Reading(claim, self.scope).number()
+                has_decimal = any(node.op == "number" and node.name for node in walk(claim))
+                if (
+                    isinstance(exact, float)
+                    and not has_decimal
+                    and abs(exact - value) <= last_digit / 2
+                ):
+                    return exact
+        return value
 
     def _check_claims(self, values: list[float]) -> None:
         """`2/3 = 0.667` gives one number, but `5 = 7` offers two."""
@@ -126,18 +143,23 @@ def read(
 
 
 @lru_cache(maxsize=4096)
-def read_in(text: str, scope: Scope, equation: bool, shape: Shape | None = None) -> Reading:
-    """As `read`. Where shapes tell two readings apart, one of this `shape` is taken."""
-    tokens = list(_tokens(text, scope))
+def read_in(
+    text: str, scope: Scope, equation: bool, shape: Shape | None = None, may_name: bool = False
+) -> Reading:
+    """As `read`. Where shapes tell two readings apart, one of this `shape` is taken.
+
+    With `may_name`, the answer may be a density or a divergence that is not written out.
+    """
+    tokens = with_where_implied(list(_tokens(text, scope)))
     *_, stated = split_tokens(with_definitions(tokens), {"∼"})  # As in `p | x ~ Beta(a, b)`.
     *before, last = clauses(stated)
     if any(token.text == WHERE for token in tokens):
         before.append(with_definitions(tokens, of_symbols=True))
-    reading = _read_clause(text, last, scope, equation, shape)
+    reading = _read_clause(text, Source(last, scope, equation, shape, may_name))
     premises: list[Node] = []
     for clause in before:
         with suppress(Unreadable):
-            premise = _read_clause(text, clause, scope, equation, shape)
+            premise = _read_clause(text, Source(clause, scope, equation, shape))
             premises += premise.tree, *premise.claims
     return replace(reading, premises=tuple(premises)) if premises else reading
 
@@ -147,17 +169,20 @@ def _tokens(text: str, scope: Scope) -> tuple[Token, ...]:
     return tuple(tokenize(text, scope))
 
 
-def _read_clause(
-    text: str, tokens: list[Token], scope: Scope, equation: bool, shape: Shape | None
-) -> Reading:
+def is_only_named(text: str, scope: Scope) -> bool:
+    """Whether the last side of a text is just a density or a divergence."""
+    return only_named(split_tokens(_tokens(text, scope))[-1], scope) is not None
+
+
+def _read_clause(text: str, clause: Source) -> Reading:
     """One formula, or a chain of them that is joined by equals signs."""
-    tokens = undecorated(tokens)
-    if not equation:
-        refuse_named_bound(text, tokens)
+    tokens, shape = undecorated(list(clause.tokens)), clause.shape
     is_list = shape is not None and shape != SCALAR and isinstance(shape[0], int)
     if is_list and sum(token.text == "=" for token in tokens) > 1:
         tokens = without_entry_names(tokens)
-    sources = [Source(side, scope, equation, shape) for side in split_tokens(tokens)]
+    *earlier, last = split_tokens(tokens)
+    sources = [replace(clause, tokens=side, may_name=False) for side in earlier]
+    sources.append(replace(clause, tokens=last))
     sides = formulas(text, sources)
-    *claims, tree = residuals(sides) if equation else sides
-    return Reading(tree, scope, tuple(claims), sources[-1], tuple(sides[:-1]))
+    *claims, tree = residuals(sides) if clause.equation else sides
+    return Reading(tree, clause.scope, tuple(claims), sources[-1], tuple(sides[:-1]))

@@ -13,26 +13,34 @@ _WHERE = r"(?:where|with(?=[^=,]{1,30}=))"
 _NAME = r"\\?[A-Za-z]+(?:_\w|_\{\w+\})?"
 _COMPARED = r"(?:[<>≤≥≠∈]=?|\\(?:[lgn]eq?|in)(?![a-z]))"
 _BOUND = r"-?(?:\d|\\infty)[\d.]*"
+_INTERVAL = rf"(?<=\s)on [\[(]{_BOUND}, ?(?:{_BOUND}|inf\w*)[\])](?=[.\s]*$)"
 _CONDITION = r"(?:for|with|i\.e\.)(?!\w)"
 _REASON = r"(?i:since|because|assuming|using|note|recall|by(?= [A-Za-z']{2})|as (?=desired|req))\b"
+_PLACES = r"\d ?(?:d\.? ?p|s\.? ?f|dec\w*|sig\w*)\b"
+# Notes on how a number was rounded, and comments as Python has them.
+_ROUNDING = rf"(?<=\s)(?:\((?:about|approx|roughly|rounded|exact)[^()]*\)|\(?(?:(?:rounded )?to )?{_PLACES}[a-z. ]*\)?)(?=[.\s]*$)"
+_COMMENT = r"(?<=\s)# [A-Za-z]{2}(?![^\\]*\\)"
 _NUMBER = r"\(\s*(?:[Ee]q\.? ?)?(?:[A-Z][-.]?)?\d+(?:\.\d+)*[a-z]?\s*\)|\((?:\*+|[a-h]|[iv]{1,3})\)"
 _START = re.compile(
     rf"(?<=[^-+*/=^_\s&~,;(\[{{\\])(?P<gap>(?:{_SPACE}|[,;.])*+)(?:"
     rf"(?P<where>\(?\s*(?:{_TEXT}[\s,(]*{_WHERE}[\s:]*\}}|(?<![\w.\\]){_WHERE}\s(?!\s*\()))"
     rf"|(?P<condition>\(?\s*{_TEXT}[\s,(]*(?:{_CONDITION}|where\b))"
     rf"|(?P<reason>\(?\s*(?:{_TEXT}{_SPACE}*+[,(\[]?\s*|(?<![\w.\\])){_REASON})"
-    rf"|(?P<aside>\(\s*{_TEXT}|{_TEXT}{_SPACE}*+[(\[])(?=\s*[A-Za-z]{{2}}[^{{}}]*\s[A-Za-z])"
+    rf"|(?P<note>{_ROUNDING}|{_COMMENT}|{_INTERVAL})"
+    rf"|(?P<aside>(?<![A-Za-z])\(\s*{_TEXT}|{_TEXT}{_SPACE}*+[(\[])(?=\s*[A-Za-z]{{2}}[^{{}}]*\s[A-Za-z])"
     rf"|(?P<words>\(?{_TEXT}(?=[\s(\[]*[A-Z]-?\d|\s*[(\[]|[^{{}}]*[A-Za-z] +[A-Za-z]))"
     rf"|(?P<number>{_NUMBER})|(?P<pointer>(?:--+>?|\\[lc]?dots)\s*(?:{_NUMBER})[\s.$]*$)"
-    rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAME}\s*(?:{_COMPARED}|=(?=[\d\s,]+\\l?dots)))"
+    rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAME}\s*(?:{_COMPARED}|=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.))))"
     r"|(?P<name>=:|\\eqqcolon)"
     r"|(?P<bracket>\())"
 )
-_MAY_HOLD_ONE = re.compile(rf"\\text|\\mbox|where|with|--|dots|=:|eqqc|{_REASON}|{_WIDE.pattern}")
+_MAY_HOLD_ONE = re.compile(
+    rf"\\text|\\mbox|where|with|--|dots|=:|eqqc|#| on |{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
+)
 _STRUCTURE = re.compile(rf"{DISPLAYS}|\\\\|\\[()\[\]]|\\begin|\\end|[(\[{{}}\])]")
 _RELATION = re.compile(r"[=<>≤≥≠∈×]|\\(?:[lgn]eq?|in|perp|times)(?![a-z])")  # Or a size.
 # With one of these, the words are part of the formula, or offer a second one.
-_CHANGES_VALUE = re.compile(
+CHANGES_VALUE = re.compile(
     r"(?i)\b(?:or|otherwise|else|times|plus|minus|over|divided|multiplied|squared|cubed|transposed?"
     r"|inverted|negated|halved|doubled|negative|opposite|instead of|so|thus|hence|therefore)\b"
     r"|=>|⇒|\\(?:implies|Rightarrow)"
@@ -43,7 +51,7 @@ def without_remarks(text: str) -> str:
     """The text with spaces in the place of each remark, which runs to the end of its line."""
     if not _MAY_HOLD_ONE.search(text):
         return text
-    depths, ends = _layout(text)
+    depths, ends = layout(text)
     for found in _START.finditer(text):
         start, kind = found.start(), found.lastgroup
         end = next(end for end in ends if end >= start)
@@ -68,9 +76,9 @@ def _is_remark(kind: str, remark: str, is_apart: bool, is_last: bool) -> bool:
         bare = re.sub(rf"{DISPLAYS}|\\\]", "", remark).rstrip(" \t\n.,$")
         if kind == "number":
             return is_apart and bool(re.fullmatch(_NUMBER, bare))
-        is_one_bracket = bare.endswith(")") and all(_layout(bare)[0][1:-1])
+        is_one_bracket = bare.endswith(")") and all(layout(bare)[0][1:-1])
         return is_apart and is_one_bracket and bool(_RELATION.search(bare))
-    return (is_apart or kind != "words") and not (is_last and _CHANGES_VALUE.search(remark))
+    return (is_apart or kind != "words") and not (is_last and CHANGES_VALUE.search(remark))
 
 
 def _ends_formula(before: str) -> bool:
@@ -79,7 +87,7 @@ def _ends_formula(before: str) -> bool:
     return bool(re.sub(rf"{_SPACE}|\$", "", before)) and not re.search(waits, before[-10:])
 
 
-def _layout(text: str) -> tuple[list[int], list[int]]:
+def layout(text: str) -> tuple[list[int], list[int]]:
     """How many brackets are open before each character, and where each line of a display ends."""
     steps, breaks = [0] * (len(text) + 1), []
     for mark in _STRUCTURE.finditer(text):

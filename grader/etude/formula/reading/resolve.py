@@ -18,6 +18,7 @@ from ..tree import COMPARISONS, Node, call, free_names
 from .arrays import LOOSE_TRANSPOSES, ONE_ENTRY, resolve_arrays
 from .choices import Choices, Place, Usage
 from .decorations import check_last_sign
+from .densities import only_named
 from .lists import with_commas
 from .magnitudes import check_magnitudes
 from .parser import parse
@@ -50,6 +51,7 @@ class Source:
     scope: Scope
     equation: bool = False  # In an equation, `lambda_hat` and the like stand for `lambda`.
     shape: Shape | None = None  # The shape that is asked for.
+    may_name: bool = False  # Whether it may be just a density or a divergence.
 
     @property
     def tree(self) -> Node:
@@ -66,6 +68,8 @@ class Source:
 
     @cached_property
     def _chosen(self) -> _Attempt:
+        if not self.may_name and (error := only_named(self.tokens, self.scope)):
+            raise error
         first = self._first
         if isinstance(first.tree, Node):
             check_magnitudes(first.tree, self.scope)
@@ -177,7 +181,7 @@ def ambiguity(one: Node, other: Node, scope: Scope, position: int | None) -> Unr
         different = [(a, b) for a, b in zip(one.args, other.args, strict=True) if a != b]
         if len(different) != 1 or not all(each.args for each in different[0]):
             break
-        if one.op == "pow" and different[0][1].op == "norm":
+        if one.op == "probability" or (one.op == "pow" and different[0][1].op == "norm"):
             break
         [(one, other)] = different
     both = " or ".join(f"`{plain(_bracketed(each), scope)}`" for each in (one, other))

@@ -98,8 +98,8 @@ def _spans(parser: Grammar, name: str) -> list[tuple[Node, Node]] | None:
     elif _sees_range(parser, can_omit=whole[0].op == "number"):
         spans = _range(parser, *whole)
     elif script and script.text == "_" and _sees_last(parser):
-        first, _ = _position(parser), parser.advance()
-        spans = [(first, _position(parser))]
+        first, _ = one_position(parser), parser.advance()
+        spans = [(first, one_position(parser))]
     if any(end in (INFINITY, MINUS_INFINITY) for span in spans or () for end in span):
         raise Unreadable(f"`{name}` has no end, so say which members these are.", position)
     return spans
@@ -122,7 +122,7 @@ def _range(parser: Grammar, first: Node, last: Node) -> list[tuple[Node, Node]]:
         with parser.nested(), parser.within(opener, is_subscript=True):
             return _range(parser, first, last)
     if sign := parser.accept(*_SIDES, *_OMISSIONS):
-        place = parser.formula() if parser.in_subscript else _position(parser)
+        place = parser.formula() if parser.in_subscript else one_position(parser)
         below, above = (first, minus(place, ONE)), (plus(place, ONE), last)
         spans = {"<": [below], ">": [above], "<=": [(first, place)], ">=": [(place, last)]}
         return spans.get(sign.text, [below, above])
@@ -143,7 +143,8 @@ def _sees_last(parser: Grammar) -> bool:
     return parser.ahead(caret).text == "^" and is_position
 
 
-def _position(parser: Grammar) -> Node:
+def one_position(parser: Grammar) -> Node:
+    """The letter, number or bracket that a script holds."""
     if parser.sees(*CLOSERS):
         with parser.within(parser.advance(), is_subscript=True):
             return parser.formula()

@@ -4,7 +4,9 @@ import re
 from itertools import permutations
 
 from ..domains import CALLED, Scope
-from ..vocabulary import ACCENTS, CONSTANTS, FUNCTIONS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
+from ..vocabulary import ACCENTS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
+from .calculator import with_calculator_signs
+from .long_names import with_spelt_names
 from .names import RAISED_MARKS, SUBSCRIPT
 from .normalise import NAME_BREAK, Rewritten
 
@@ -87,7 +89,7 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
     # Equation editors put braces around a name, as in {h_\theta}(x) and {age}_i.
     source = source.rewrite(r"(?<![\^_}\x1f])\{([A-Za-z]{2,}\}_\w)", with_subscript)
     source = source.rewrite(r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()", unbraced)
-    source = _with_calculator_signs(source, scope)
+    source = with_spelt_names(with_calculator_signs(source, scope), scope)
     source = _with_compound_names(_with_slope_names(source, scope), scope)
     accents = rf"{_ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
     inside = r"\s*(\w+(?:\s*[-+]\s*\d)?(?:,\s*\w+)?)\s*"
@@ -123,8 +125,19 @@ def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
         return bare + (accent[1] if accent else "")
 
     def named(match: re.Match[str]) -> str:
-        name = names.get(f"d{letters(match['top'])}d{letters(match['by'])}")
-        return NAME_BREAK + name + NAME_BREAK if name else match[0]
+        top, (whole, _, place) = letters(match["top"]), match["by"].rpartition("_")
+        if name := names.get(f"d{top}d{letters(match['by'])}"):
+            return NAME_BREAK + name + NAME_BREAK
+        name = names.get(f"d{top}d{letters(whole)}", "")  # An entry of a gradient.
+        return (
+            f"{NAME_BREAK}{name}{NAME_BREAK}_{place}"
+            if scope.is_array(name) and not scope.is_array(top)
+            else match[0]
+        )
+
+    def gradient(match: re.Match[str]) -> str:
+        found = [name for name in names.values() if name.startswith(f"d{letters(match[1])}_d")]
+        return NAME_BREAK + found[0] + NAME_BREAK if len(found) == 1 else match[0]
 
     d, braced = r"\s*(?:\\partial|d)\s*", r"(?:[^{}]|\{[^{}]*\})"
     word = rf"(?:\\[a-z]+\s*\{{\s*\w+\s*\}}|[A-Za-z]+)(?:\x1f*{SUBSCRIPT})?"
@@ -134,24 +147,7 @@ def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
         rf"\\nabla\s*_\s*(?P<by>\{{{braced}{{1,40}}\}}|[A-Za-z]+)\s*(?P<top>{word})",
     ):
         source = source.rewrite(form, named)
-    return source
-
-
-def _with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
-    """The text with `w.x`, `5C2` and `3 x 4` written out, where they can be nothing else."""
-    if "." in source.text:  # As in w.x, which is no method.
-        dot = r"(?<=[A-Za-z)\x1f]) ?\. ?(?=([A-Za-z]+))"
-        source = source.rewrite(dot, lambda m: "·" if _is_vector(m[1], scope) else m[0])
-    if "C" not in scope:
-        choose = r"(?<![\w.^])(\d+)C(\d+)(?![\d.])"
-        source = source.rewrite(choose, lambda match: f"binomial({match[1]}, {match[2]})")
-    if not scope and not re.search("(?i)sum|prod|Sigma|Pi_|_", source.text):  # x may be an index.
-        source = source.rewrite(r"(?<=[\d)]) x (?=[\d.(])", "*")
-    return source
-
-
-def _is_vector(name: str, scope: Scope) -> bool:
-    return scope.is_array(name) and name not in ("T", *FUNCTIONS, *CONSTANTS)
+    return source.rewrite(rf"\\nabla\s*({word})(?!\s*\()", gradient)
 
 
 def _label_name(label: str) -> str:
@@ -206,7 +202,8 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                 if not is_power and (used[1:] or re.search(r"_.*[-+,:|<]", scripts[0])):
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])
         if scripts[1:] and (name := named(letters, [*accents, *labels[1:]])):
-            is_power = bool(named(letters, accents)) or "_" not in scripts[0]
+            is_marked = labels[1:] in (["prime"], ["star"])
+            is_power = (named(letters, accents) and not is_marked) or "_" not in scripts[0]
             return match[0] if is_power else name + NAME_BREAK + scripts[0]  # An entry of it.
         return match[0]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from ..errors import Unevaluated, Unreadable
-from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, difference, free_names, symbol
+from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, difference, free_names, size_node, symbol
 from . import runs, sets
 from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
@@ -73,6 +73,8 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
             if _are_products(right) and names.isdisjoint(free_names(right)) and not outer:
                 return body.with_args(over(left, index, only), right)
         bounds = index.first, index.last
+        if index.first and index.last in (ZERO, ONE) and free_names(index.first):
+            bounds = bounds[::-1]  # It counts down.
         return reduction(op, body, parser.scope, sign.position, index.name, bounds, only)
 
     node = over(body if len(terms) == 1 else call("add", *terms), inner, condition)
@@ -143,6 +145,8 @@ def _upper_limit(parser: Grammar) -> Node | None:
     if parser.token.kind == "name" and parser.scope.kind(parser.token.text) == "scalar":
         return symbol(parser.advance().text)  # The subscript that may follow is the sign's.
     last = parser.tex_argument(one_digit=False)
+    if last.op == "bars" and parser.scope.is_array(last.args[0].name):  # Its length.
+        return size_node(parser.scope[last.args[0].name].sizes[0])
     return last.args[1] if last.op == "==" else last  # As in ^{i=n}.
 
 

@@ -25,7 +25,9 @@ class Token:
     primed: str = ""  # The declared z, if this is the letter that an index z' was given.
 
 
-_NUMBER = re.compile(r"(?:[0-9]+(?:\.(?!\.|[A-Za-z]{3}|T)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(
+    r"(?:(?:[0-9]{1,3}(?:_[0-9]{3})+(?![0-9])|[0-9]+)(?:\.(?!\.|[A-Za-z]{3}|T)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+)
 _MARK = re.compile(
     r"\\(?:begin|end)\s*\{[A-Za-z]+\}|\\[A-Za-z]+|\\\\|\.\.\.?|\.[A-Za-z_]+"
     r"|\*\*|//|\.[*/^]|<- |<=>|==?>|<=|>=|==|:=|(?<= )!=|\S"
@@ -110,7 +112,7 @@ def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
 def _next_tokens(text: str, at: int, scope: Scope, script: str) -> list[tuple[str, str, int]]:
     """`script` is "next" straight after an underscore, and "braced" within a subscript's braces."""
     if digits := _NUMBER.match(text, at):
-        return [("number", digits[0], digits.end())]
+        return [("number", digits[0].replace("_", ""), digits.end())]
     if qualified := _QUALIFIED.match(text, at):
         name = qualified[1]
         if name in ("e", "pi"):

@@ -26,7 +26,8 @@ Variables: TypeAlias = "sympy.Symbol | Sequence[sympy.Symbol]"
 class Formula(Part):
     """The key is a SymPy expression. At most one keyword relaxes plain equality.
 
-    Such a keyword takes the variable, or a list of them.
+    Such a keyword takes the variable, or a list of them. If the key is a bound, `bound` is its
+    sign, such as "<=", and a student may then type `P <= ...`.
     """
 
     kind = "formula"
@@ -43,8 +44,10 @@ class Formula(Part):
         proportional_in: Variables | None = None,
         up_to_factor_in: Variables | None = None,
         symbols: Iterable[Any] = (),
+        bound: str | None = None,
     ) -> None:
         super().__init__(key, follows=follows, points=points)
+        self.bound = formula.check_sign(bound)
         relaxed = {
             "up to constant": up_to_constant_in,
             "proportional": proportional_in,
@@ -97,7 +100,9 @@ class Formula(Part):
     def form(self) -> Form:
         constant = self.mode.startswith("up to constant")
         form = {"symbols": self.symbols, "equation": self.is_equation, "constant": constant}
-        return form | {"list": True} if self._is_list else form
+        is_proportional = self.mode.startswith("proportional")
+        optional = {"list": self._is_list, "proportional": is_proportional, "bound": self.bound}
+        return form | {name: value for name, value in optional.items() if value}
 
     @property
     def _is_list(self) -> bool:
@@ -111,6 +116,10 @@ class Formula(Part):
         text = as_text(assigned)
         if form["constant"]:
             text = formula.without_named_constant(text, form["symbols"])
+        if "proportional" in form:
+            text = formula.without_named_factor(text, form["symbols"])
+        if not form["equation"]:
+            text = formula.without_bound(text, form.get("bound"), form["symbols"])
         reading = formula.read(text, form["symbols"], form["equation"], "list" in form)
         zero = " = 0" if form["equation"] else ""
         return Answer(text, reading.plain + zero, (reading.tex + zero,))
@@ -123,6 +132,9 @@ class Formula(Part):
 
     def compare(self, answer: str, key: Any) -> Mark:
         judgement = formula.judge(answer, key, self.symbols, self.mode, loose_scope=True)
+        # A guessed reading that gives a named mistake exactly was the one that was meant.
+        if judgement.if_read_right and self._is_named_mistake(answer):
+            judgement = judgement.if_read_right
         # Where the author names a transposition as a mistake, it is what the question tests.
         is_transposed = judgement.verdict == "unreadable" and judgement.slip == "transpose"
         if is_transposed and self._is_named_mistake(answer):
@@ -130,7 +142,8 @@ class Formula(Part):
         if judgement.verdict == "unreadable":
             raise Unreadable(judgement.hint)
         if judgement.verdict == "review":
-            return undecided("This formula could not be checked.", judgement.detail)
+            mark = undecided("This formula could not be checked.", judgement.detail)
+            return replace(mark, slip=judgement.slip)
         if judgement.verdict == "correct":
             return earned(1, judgement.hint)
         if self._is_right_for_covariances(answer, key):

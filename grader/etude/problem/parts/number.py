@@ -42,7 +42,8 @@ class Number(Part):
 
     Without it the answer is exact, up to floating-point error. `within` bounds the values that
     make sense, so that follow-through gives nothing for a negative variance. `guessable` says
-    that the key is one of a few values, so that its mark is withheld as a choice's is.
+    that the key is one of a few values, so that its mark is withheld as a choice's is. If the key
+    is a bound, `bound` is its sign, such as ">=", and a student may then type `n >= 173`.
     """
 
     kind = "number"
@@ -58,10 +59,12 @@ class Number(Part):
         places: int | None = None,
         within: tuple[float, float] = (-math.inf, math.inf),
         guessable: bool | None = None,
+        bound: str | None = None,
     ) -> None:
         super().__init__(key, follows=follows, points=points)
         self.places = places
         self.within = within
+        self.bound = formula.check_sign(bound)
         self.guessable = bool(guessable)
         self.guessable_is_declared = guessable is not None
         self.hides_share = self.key.size > 1 and _is_whole(self.key) and guessable is None
@@ -94,7 +97,8 @@ class Number(Part):
 
     @property
     def form(self) -> Form:
-        return {"list": True} if self.key.ndim else {}
+        optional = {"list": self.key.ndim > 0, "bound": self.bound}
+        return {name: value for name, value in optional.items() if value}
 
     def from_typed(self, typed: str) -> str:
         text = " ".join(typed.split())
@@ -104,7 +108,7 @@ class Number(Part):
 
     @staticmethod
     def read(assigned: Any, form: Form) -> Answer:
-        value = as_floats(assigned, "list" in form)
+        value = as_floats(assigned, "list" in form, form.get("bound"))
         narrow = precision_of(assigned)
         # The array's type tells `compare` the precision.
         fits = narrow and (abs(value) <= float(np.finfo(narrow).max)).all()
@@ -165,7 +169,7 @@ class Number(Part):
         try:
             value = np.array(json.loads(typed), dtype=float)  # much quicker, where it will do
         except (ValueError, TypeError, OverflowError):
-            value = as_floats(typed, self.key.ndim > 0)
+            value = as_floats(typed, self.key.ndim > 0, self.bound)
         value = value.reshape(self.key.shape) if value.size == self.key.size else value
         return f"{code_text.literal(self.written(value))} []"
 
@@ -303,9 +307,10 @@ def nontrivial(parts: Parts) -> Parts:
     return parts
 
 
-def as_floats(assigned: Any, is_list: bool = False) -> Floats:
+def as_floats(assigned: Any, is_list: bool = False, bound: str | None = None) -> Floats:
     """Read numbers from Python values, or from text such as "10/3"."""
     if isinstance(assigned, str):
+        assigned = formula.without_bound(assigned, bound, {})
         if is_list and _SHAPE.fullmatch(assigned):
             assigned = re.findall(r"\d+", assigned)
         elif not is_list and _THOUSANDS.fullmatch(assigned):
