@@ -5,7 +5,14 @@ import re
 from pathlib import Path
 
 HERE = Path(__file__).parent
-FILES = ("cases.jsonl", "lecture-cases.jsonl", "tricky.txt", "notation.txt", "sequences.txt")
+FILES = (
+    "cases.jsonl",
+    "lecture-cases.jsonl",
+    "tricky.txt",
+    "notation.txt",
+    "sequences.txt",
+    "hasty.txt",
+)
 VERDICTS = {"+": "correct", "-": "incorrect", "?": "unreadable", "~": "review"}
 
 

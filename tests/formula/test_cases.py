@@ -21,11 +21,12 @@ FIELDS = ("answer", "expected", "symbols", "mode", "verdict")
 )
 def test_an_answer_gets_its_label(answer, key, symbols, mode, verdict):
     judgement = judge(answer, key, symbols, mode)
+    bound, key = re.fullmatch(r"(\w+ [<>]= )?(.*)", key).groups("")
     assert judgement.verdict == verdict, f"{answer}: {judgement.message}"
     if judgement.tex is None:
         # It ignores the key's value, unless the last side or a less usual reading is right.
         if not re.search("could mean|not equal|a column here|is one entry", judgement.hint):
-            assert judgement.hint == judge(answer, f"2*({key})", symbols, mode).hint
+            assert judgement.hint == judge(answer, f"{bound}2*({key})", symbols, mode).hint
         return
     assert "<math" in LatexToMathML().convert_with_local_state(judgement.tex, displaystyle=False)
     assert re.fullmatch(r"([A-Za-z ,.:;]|`=`)*", judgement.hint)  # Words, and no mathematics.

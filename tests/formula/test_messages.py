@@ -106,3 +106,43 @@ def test_a_bound_is_not_taken_for_its_number(typed):
 def test_words_that_may_change_a_number_send_it_back(typed):
     with pytest.raises(Unreadable):
         Number.read(typed, {})
+
+
+@pytest.mark.parametrize("typed", ["d >= 173", "173 <= d", r"$d \geq 173$", "at least 173 samples"])
+def test_a_bound_is_its_number_if_the_question_has_that_sign(typed):
+    assert Number.read(typed, Number(173, bound=">=").form).value == 173
+    for other in ("<=", ">"):
+        with pytest.raises(Unreadable, match="give the number alone"):
+            Number.read(typed, Number(173, bound=other).form)
+
+
+def test_a_bound_has_one_of_four_signs():
+    with pytest.raises(ValueError, match="a bound is one of"):
+        Number(173, bound="upper")
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("0.2 (1/5)", 0.2),
+        ("0.2 or 20%", 0.2),
+        ("1/3 (0.33)", 1 / 3),
+        ("5/7 = 0.71", 5 / 7),
+        ("0.33*2 = 0.7", 0.7),
+        ("2 (1 + 3)", 8),
+        ("12_000", 12000),
+        ("about 0.57", 0.57),
+        ("the risk is 0.57 (2 d.p.)", 0.57),
+        ("0.571...", 0.571),
+        ("np.float64(0.57)", 0.57),
+        ("Seven", 7),
+    ],
+)
+def test_a_number_may_be_restated_or_have_a_note(typed, value):
+    assert Number.read(typed, {}).value == pytest.approx(value, rel=1e-12)
+
+
+@pytest.mark.parametrize("typed", ["0.2 (1/4)", "0.2 or 0.3", "0.2 or 30%", "(2 and 3)"])
+def test_two_numbers_are_sent_back(typed):
+    with pytest.raises(Unreadable):
+        Number.read(typed, {})

@@ -16,6 +16,8 @@ SYMBOLS |= {"S": "matrix[d,d] positive-definite", "u": "sample[n] vector[d]"}
 SYMBOLS |= {"c": "sample[n] binary", "M": "matrix[m,d]", "g": "function", "K": "kernel"}
 SYMBOLS |= {"Y": "random", "Z": "random", "z": "binary", "p": "distribution of t, z"}
 SYMBOLS |= {"phi": "function(vector[d]) -> vector[m]", "C": "sets of c", "R": "random vector[d]"}
+SYMBOLS |= {"s": "sequence[n] index[3]", "q": "distribution of s", "F": "counts of index[3]"}
+SYMBOLS |= {"r": "sequence[0..] real", "h": "vector[-1..1]"}
 
 
 def rows(heading):
@@ -62,7 +64,8 @@ def test_the_listed_domains_can_be_declared_and_drawn(domains, meaning):
     for domain in re.findall(r"`([^`]+)`", domains):
         symbols = {"z": domain, "X": "matrix[n,d]", "w": "vector[d]"}
         symbols |= {"t": "real", "c": "sample[n] binary", "G": "matrix[n,n] binary"}
-        uses = {"kernel": "z(w, w)", "function(real": "z(t, w)", "function": "z(w)"}
+        uses = {"kernel": "z(w, w)", "function(real, v": "z(t, w)", "function(real": "z(t, t)"}
+        uses |= {"function": "z(w)", "counts": "z(1, 1)"}
         uses |= {"sets": "|z_1|", "neighbours": "|z_1|", "distribution": "z(t)"}
         key = next((use for start, use in uses.items() if domain.startswith(start)), "z")
         assert judge(f"2 {key} - {key}", key, symbols).verdict == "correct", domain

@@ -7,6 +7,7 @@ import sympy
 from bank_support import marks, with_params
 from etude import judge
 from etude.derive import real
+from etude.formula import Unreadable
 from etude.problem import DrawnValues, Files, Formula, Number, mark_variant, marking, problem
 from etude.problem.marking import ManualGrade
 from etude.sandbox import pack
@@ -230,3 +231,30 @@ def test_judge_allows_what_a_formula_part_does_by_option(answer, key, mode, opti
     symbols = {"a": "positive", "n": "count", "x": "sample[n] natural"}
     assert judge(answer, key, symbols, mode, **{option: False}).verdict != "correct"
     assert judge(answer, key, symbols, mode, **{option: True}).verdict == "correct"
+
+
+def test_a_guessed_reading_still_gets_its_named_mistake_and_follow_through():
+    remark = "  # by the rule above"
+    answers = {
+        "posterior": "lambda^(sum(x) + alpha - 1) e^(-n lambda - lambda/beta)" + remark,
+        "parameters": "[sum(x) + alpha, n + 1/beta]" + remark,
+        "mode": "(sum(x) + alpha - 1)/(n + 1/beta)" + remark,
+    }
+    assert credits(MAP, **answers) == [0, 1, 1]
+    assert marks(MAP, **answers)["posterior"].mistake == "rate-as-scale"
+
+
+def test_a_guessed_reading_that_matches_nothing_goes_to_a_person():
+    answers = {
+        "posterior": "lambda^(sum(x) + alpha - 1) e^(-n lambda - lambda/beta)",
+        "parameters": "[sum(x) + 3 alpha, n + 1/beta]  # by the rule above",
+    }
+    mark = marks(MAP, **answers)["parameters"]
+    assert (mark.verdict, mark.credit, mark.slip) == ("review", None, None)
+
+
+def test_a_formula_that_is_a_bound_takes_its_sign_and_no_other():
+    part = Formula(2 * real("t"), bound="<=")
+    assert part.compare(part.read("P <= 2t", part.form).value, part.key).verdict == "correct"
+    with pytest.raises(Unreadable, match="give the bound alone"):
+        part.read("P >= 2t", part.form)

@@ -9,7 +9,7 @@ MAX_LINES = 40  # Of a derivation.
 MAX_COUNT = 1_000_000  # Of a symbol's exponent, the terms of a sum, or the rows of `eye`.
 MAX_MAGNITUDE = 10_000  # Numbers lie between 10^-MAX_MAGNITUDE and 10^MAX_MAGNITUDE.
 
-# The slip of an answer that differs from the key, and goes to a person only as its reading was a guess.
+# The slip of an answer that differs from the key, but whose reading was a guess.
 GUESSED = "guessed-reading"
 
 

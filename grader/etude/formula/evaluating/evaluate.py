@@ -208,7 +208,7 @@ class _Evaluation:
 
     def listed(self, items: tuple[Node, ...]) -> list[list[Value]]:
         """The value of each argument, or of each piece of an outcome, with runs written out."""
-        found = []
+        found: list[list[Value]] = []
         for item in items:
             body = item.args[0] if item.op == "run" else item
             bindings = self.indices(item) if item.op == "run" else [{}]

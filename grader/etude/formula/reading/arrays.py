@@ -17,7 +17,7 @@ from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, ends, free_names, size
 from ..vocabulary import RAISED_DOT
 from .blocks import sized_blocks
 from .choices import Choices, Usage
-from .dots import is_listed_with_dots
+from .dotted_lists import is_listed_with_dots
 from .magnitudes import check_size
 from .reductions import fresh_index, is_number, vector_of
 

@@ -16,6 +16,7 @@ from .derivatives import derivative
 from .grammar import COMMANDS, OPENERS, RELATIONS, SERIES_SIGNS, Grammar
 from .names import has_matrix_of, numbered, unknown_name
 from .plain import plain
+from .probabilities import event
 from .reductions import subscripts as indices_in
 from .tokens import Token
 
@@ -23,7 +24,12 @@ _ESTIMATES = ("hat", "MLE", "mle", "MAP", "map", "ML", "star", "OLS", "ridge")
 
 
 def atom(parser: Grammar) -> Node:
-    if named := derivative(parser) or density(parser) or integrals.integral(parser):
+    if (
+        named := derivative(parser)
+        or density(parser)
+        or integrals.integral(parser)
+        or event(parser)
+    ):
         return named
     token = parser.token
     is_one = token.text in ("1", "11", "I", "𝟙", "𝕀") and token.kind != "name"
@@ -127,7 +133,11 @@ def _identity(parser: Grammar) -> Node:
 def _sizes(parser: Grammar) -> list[Node]:
     """The subscript of `I_d` or `1_{n × d}`."""
     places = subscripts.positions(parser, 1) if parser.sees("_") else []
-    return list(places[0].args) if places and places[0].op == "mul" else places
+    is_pair = bool(places) and places[0].op == "mul"
+    is_multiple = (
+        is_pair and places[0].args[0].op == "number" and not places[0].name
+    )  # As in I_{2n}.
+    return list(places[0].args) if is_pair and not is_multiple else places
 
 
 def _name(parser: Grammar, token: Token) -> Node:

@@ -4,7 +4,8 @@ from ..errors import Unreadable
 from ..tree import COMPARISONS, INFINITY, TWO, Node, call, free_names
 from . import sets
 from .calls import apply, cases, norm
-from .dots import with_dots_listed, with_dots_stacked
+from .dots import DOTS
+from .dotted_lists import rows_without_dots, without_dots
 from .grammar import Grammar
 from .tokens import Token
 
@@ -39,33 +40,18 @@ def _is_data(parser: Grammar, node: Node) -> bool:
 
 
 def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list[Node]]:
-    rows = [[parser.condition()]]
+    rows, position = [[parser.condition()]], parser.token.position
     while separator := parser.accept(between_entries, between_rows):
-        if parser.sees("...") and parser.ahead(1).text == separator.text:
-            return [[with_dots(parser, [entry for row in rows for entry in row], separator)]]
         if parser.sees("]") and separator.text == ",":
             break  # Python allows a comma after the last entry.
         if separator.text == between_rows:
             if parser.token.text.startswith(r"\end"):
                 break
             rows.append([])
-        rows[-1].append(parser.condition())
-    return rows
-
-
-def with_dots(parser: Grammar, before: list[Node], separator: Token) -> Node:
-    """The whole of a list whose dots come next."""
-    dots, _ = parser.advance(), parser.advance()
-    last = parser.formula()
-    # Columns that stand one below another would be one long column.
-    if (last.op == "transpose") == (separator.text in (";", "\\\\")) and (
-        matrix := with_dots_stacked(before, last, parser.scope)
-    ):
-        return matrix
-    column = with_dots_listed(before, last, parser.scope)
-    if column is None:
-        raise Unreadable("these dots are not clear; write a formula for the whole.", dots.position)
-    return call("transpose", column) if separator.text == "&" else column
+        rows[-1].append(DOTS if parser.accept("...") else parser.condition())
+        while rows[-1] == [DOTS] and parser.accept(between_entries, "..."):
+            continue  # A row of dots.
+    return rows_without_dots(rows, between_entries == "&", parser.scope, position)
 
 
 def _assemble(rows: list[list[Node]], opener: Token) -> Node:
@@ -124,9 +110,11 @@ def arguments(parser: Grammar) -> list[Node]:
         raise parser.unexpected()
     with parser.within(opener):
         args = [_argument(parser)]
-        while comma := parser.accept(",", ";"):
-            has_dots = parser.sees("...") and parser.ahead(1).text == ","
-            args = [with_dots(parser, args, comma)] if has_dots else [*args, _argument(parser)]
+        while parser.accept(",", ";"):
+            args.append(DOTS if parser.accept("...") else _argument(parser))
+        if DOTS in args:  # As in max(0, x_1, ..., x_n), which is that of one vector.
+            pieces = without_dots(args, parser.scope, opener.position)
+            args = [_table([[piece] for piece in pieces], opener)]
         if args[-1].op == "==" and parser.accept("..", "...", ":"):  # As in sum(x_i, i=1..n).
             args[-1] = call("list", *args[-1].args, parser.formula())
             if len(args) == 1 and parser.accept(","):  # The limits may come first.

@@ -11,6 +11,7 @@ from .normalise import NAME_BREAK, Rewritten
 
 _SIGN = r"(?:\\?sum|\\?prod|Sigma)"
 _CHOSEN = r"(\d+|[a-z]|\([^()]{1,30}\))"
+_DELTAS = r"(?<=\\frac\x1f\{)\s*delta(?!\s*_)((?:[^{}]|\{[^{}]*\}){0,60}\}\s*\{)\s*delta(?!\s*_)"
 
 
 def with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
@@ -19,32 +20,31 @@ def with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
     if "C" in source.text and "C" not in scope:
         choose = rf"(?<![\w.^)]){_CHOSEN}C{_CHOSEN}(?![\w.(])"
         source = source.rewrite(choose, lambda match: f"binomial({match[1]}, {match[2]})")
+    if "delta" in source.text and not any(name.startswith("delta") for name in scope):
+        source = source.rewrite(_DELTAS, lambda match: rf"\partial{match[1]}\partial")
     for letter, sign in (("x", "*"), ("o", "⊙")):
-        is_index = re.search(rf"[_,(\[{{]\s*{letter}\s*[^\w\s]|_{letter}", source.text)
-        if f" {letter} " in source.text and not (
-            is_index or {letter, letter.upper()} & scope.keys()
-        ):
+        if f" {letter} " in source.text and _is_unused(letter, source.text, scope):
             source = source.rewrite(rf"(?<=[\w)\]\x1f]) {letter} (?=[\w.(\[\x1f])", sign)
-    if "I" in source.text and "I" not in scope:
-        sized = r"I([a-z])(?![A-Za-z_(])"
-        source = source.rewrite(
-            sized, lambda m: f"I_{m[1]}" if m[1] in scope.sizes and m[1] != "d" else m[0]
-        )
+    for size in scope.sizes if "I" in source.text and "I" not in scope else ():
+        source = source.rewrite(rf"I(?!d){size}(?![A-Za-z_(])", f"I_{size}")
     return _with_two_indices(source, scope) if re.search(_SIGN, source.text) else source
 
 
+def _is_unused(letter: str, text: str, scope: Scope) -> bool:
+    """Whether a letter is no symbol, and has no sign beside it anywhere, as a variable would."""
+    is_variable = re.search(rf"[-+*/^_,(\[{{]\s*{letter}\b|\b{letter}\s*[-+*/^_,)\]}}=]", text)
+    return not is_variable and scope.keys().isdisjoint((letter, letter.upper()))
+
+
 def _with_points(source: Rewritten, scope: Scope) -> Rewritten:
-    def is_vector(name: str) -> bool:
-        return scope.is_array(name) and name not in ("T", *FUNCTIONS, *CONSTANTS)
+    def is_vector(word: str) -> bool:
+        names = word, word.upper(), re.sub("[ij]$", "", word)
+        return any(map(scope.is_array, names)) and word not in ("t", "T", *FUNCTIONS, *CONSTANTS)
 
-    def last_member(match: re.Match[str]) -> str:
-        is_last = scope.is_array(match[1]) and scope[match[1]].sizes == (match[2],)
-        return (
-            f"{match[1]}_{match[2]}{NAME_BREAK}" if is_last and match[0] not in scope else match[0]
-        )
-
-    if "..." in source.text:  # As in x1 + ... + xn.
-        source = source.rewrite(r"([A-Za-z]+)([A-Za-z])(?![\w])", last_member)
+    for name in scope.of_kind("sample", "vector") if "..." in source.text else ():
+        size = scope[name].sizes[0]
+        if f"{name}1" in source.text and size in scope:  # As in x1 + ... + xn.
+            source = source.rewrite(f"{name}{size}", f"{name}_{{{size}}}{NAME_BREAK}")
     source = source.rewrite(r"(?<=[)\]])\.I(?!\w)", "^{-1}")
     dot = r"(?<=[A-Za-z)\x1f]) ?\. ?(?=([A-Za-z]+|\())"
     return source.rewrite(dot, lambda m: "·" if m[1] == "(" or is_vector(m[1]) else m[0])
@@ -53,13 +53,8 @@ def _with_points(source: Rewritten, scope: Scope) -> Rewritten:
 def _with_two_indices(source: Rewritten, scope: Scope) -> Rewritten:
     """`sum_ij`, `sum_i,j` and `sum sum` as sums over both i and j."""
     source = source.rewrite(rf"({_SIGN})\s*_i,?j(?!\w)", lambda match: f"{match[1]}_{{i,j}}")
-    if (
-        "j" in scope
-        or scope.kind("Sigma")
-        or not re.search(r"[_\[a-z\x1f]\{?i?,?j(?![a-h])", source.text)
-    ):
+    has_j = re.search(r"[_\[a-z\x1f]\{?i?,?j(?![a-h])", source.text)
+    if not has_j or "j" in scope or "Sigma" in scope:
         return source
-    return source.rewrite(
-        rf"{_SIGN}\s*\(?\s*{_SIGN}(?![a-z]|\s*[_^]|.*, *\(?j *[,)=])",
-        lambda match: f"{match[0]}_j ",
-    )
+    unnamed = rf"{_SIGN}\s*\(?\s*{_SIGN}(?![a-z]|\s*[_^]|.*, *\(?[a-z] *[,=])"
+    return source.rewrite(unnamed, lambda match: f"{match[0]}{NAME_BREAK}_j ")

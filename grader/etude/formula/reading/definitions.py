@@ -29,23 +29,35 @@ def with_definitions(tokens: list[Token], of_symbols: bool = False) -> list[Toke
 
 
 def with_where_implied(tokens: list[Token]) -> list[Token]:
-    """`2 s, s = a + b` with `where` for its comma, if a new name that was used is then defined."""
+    """`2 s, s = a + b` and `s = a + b; 2 s` as `2 s where s = a + b`, if `s` is a new name."""
     outside = [at for at, (_, nesting) in enumerate(nested_tokens(tokens)) if nesting == 0]
-    for at in outside[1:]:
-        is_bracket = tokens[at].text == "(" and tokens[at].spaced and at == outside[-3]
-        if tokens[at].text not in (",", ";") and not is_bracket:
-            continue
-        rest = [*tokens[at + 1 : -2], tokens[-1]] if is_bracket else tokens[at + 1 :]
-        [*name, _], *values = split_tokens(rest, {"="})
-        formula = split_tokens(tokens[:at], {"="})[-1]
-        is_new = _is_name(name) and (name[0].kind == "unknown" or name[0].text == "Sigma")
-        is_used = is_new and any(
-            b.text == name[0].text and a.text not in ("_", "{")
-            for a, b in pairwise([name[0], *formula])
-        )
-        if values and is_used and all(token.text != "..." for token in rest):
-            return [*tokens[:at], replace(tokens[at], text=WHERE), *rest]
+    *body, end = tokens
+    for at in outside[1:-1]:
+        mark, before, after = tokens[at], body[:at], body[at + 1 :]
+        if mark.text == "(" and mark.spaced and outside[-3] == at and _defines(after[:-1], before):
+            return [*before, replace(mark, text=WHERE), *after[:-1], end]
+        if mark.text in (",", ";") and _defines(after, before):
+            return [*before, replace(mark, text=WHERE), *after, end]
+        if mark.text in (",", ";", "⇒") and _defines(before, after):
+            return [
+                *with_where_implied([*after, end])[:-1],
+                replace(mark, text=WHERE),
+                *before,
+                end,
+            ]
     return tokens
+
+
+def _defines(clause: list[Token], formula: list[Token]) -> bool:
+    """Whether a clause gives a value to a new name, which the last side of a formula uses."""
+    texts = [token.text for token in clause]
+    if "=" not in texts or "..." in texts or not _is_name(clause[: texts.index("=")]):
+        return False
+    if clause[0].kind != "unknown" and texts[0] != "Sigma":
+        return False
+    sides = split_tokens(formula, {"="})
+    pairs = pairwise([clause[0], *sides[-1]])
+    return any(b.text == texts[0] and a.text not in ("_", "{") for a, b in pairs)
 
 
 def _is_name(tokens: list[Token]) -> bool:

@@ -1,4 +1,4 @@
-"""Sums, products and lists that are written with dots, such as `w_1 x_1 + ... + w_d x_d`."""
+"""Sums and products that are written with dots, such as `w_1 x_1 + ... + w_d x_d`."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,9 +9,9 @@ from ..domains import Scope
 from ..errors import ShapeError
 from ..evaluating.evaluable import roughly_equal
 from ..tree import (
-    REDUCTIONS,
     INFINITY,
     ONE,
+    REDUCTIONS,
     ZERO,
     Node,
     call,
@@ -22,8 +22,9 @@ from ..tree import (
     whole_number,
 )
 from .positions import at_index, comes_before, minus, plus, solved, tidied
-from .reductions import dimensions, fresh_index, unit_vector
+from .reductions import dimensions, fresh_index
 
+DOTS = Node("...")  # Holds their place in a list, until all of it has been read.
 _MOST_WRITTEN = 4  # Terms before the dots.
 _MOST_SCRIPTS = 4  # In a term whose dots go on for ever.
 
@@ -44,7 +45,7 @@ def _counted_up(before: list[Node], last: Node, scope: Scope) -> list[Node] | No
                 skips = bool(others) and _outline(others[-1]) == _outline(head)
                 for start in [ONE, ZERO, *([] if skips else _starts(head, last, count, scope))]:
                     first = [term(plus(start, number(k))) for k in range(written)]
-                    if first[0] != last and _are_equal(before[-written:], first, scope):
+                    if first[0] != last and are_equal(before[-written:], first, scope):
                         index = fresh_index(call("list", head, last), scope)
                         return [*others, Node("sum", (term(symbol(index)), start, count), index)]
     return None
@@ -58,7 +59,7 @@ def _counted_down(before: list[Node], last: Node, scope: Scope) -> list[Node] | 
     match _counted_up([last], before[-written], scope) if written <= _MOST_WRITTEN else None:
         case [Node("sum", (body, start, count), index)]:
             first = [at_index(body, index, minus(count, number(k))) for k in range(written)]
-            if _are_equal(before[-written:], first, scope):
+            if are_equal(before[-written:], first, scope):
                 body = at_index(body, index, minus(plus(count, start), symbol(index)))
                 return [*before[:-written], Node("sum", (body, start, count), index)]
     return None
@@ -94,7 +95,7 @@ def with_endless_dots(terms: list[Node], scope: Scope) -> list[Node] | None:
         written = 1
         while written < len(terms) and any(steps):
             earlier = _stepped(last, iter(steps), whole_number(-written))
-            if not _are_equal([terms[-written - 1]], [earlier], scope):
+            if not are_equal([terms[-written - 1]], [earlier], scope):
                 break
             written += 1
         if written > 1:
@@ -137,33 +138,6 @@ def _counts(last: Node, scope: Scope) -> list[Node]:
     return [*whole, *map(number, sorted(fixed | {n for n in written if n > 2}))]
 
 
-def with_dots_stacked(before: list[Node], last: Node, scope: Scope) -> Node | None:
-    """The matrix whose columns are `x_1, ..., x_n`, or whose rows are their transposes."""
-    match with_dots_summed(before, last, scope):
-        case [Node("sum", (body, first, count), index)] if first == ONE and dimensions(body, scope):
-            unit = unit_vector(index, count)
-            sides = (unit, body) if body.op == "transpose" else (body, call("transpose", unit))
-            return Node("sum", (call("mul", *sides), first, count), index)
-    return None
-
-
-def with_dots_listed(before: list[Node], last: Node, scope: Scope) -> Node | None:
-    """`(a_1, ..., a_n)` as the sum of each entry times its unit vector, if that is clear."""
-    match with_dots_summed(before, last, scope):
-        case [Node("sum", (body, first, count), index)] if first in (ONE, ZERO) and not dimensions(
-            body, scope
-        ):
-            unit = unit_vector(index, count if first == ONE else call("add", count, ONE))
-            return Node("sum", (call("mul", body, unit), first, count), index)
-    return None
-
-
-def is_listed_with_dots(node: Node) -> bool:
-    """Whether it is what `with_dots_listed` makes."""
-    unit = node.args[0].args[-1] if node.op == "sum" and node.args[0].op == "mul" else node
-    return unit.op == "entry" and [each.op for each in unit.args[0].args] == ["eye"]
-
-
 def _at(node: Node, count: Node, value: Node, everywhere: bool) -> Node:
     """A term with a value for the count in its subscripts and exponents, or `everywhere`."""
     if node == count and everywhere:
@@ -178,12 +152,12 @@ def _at(node: Node, count: Node, value: Node, everywhere: bool) -> Node:
     return tidied(node.with_args(*args)) if everywhere else node.with_args(*args)
 
 
-def _are_equal(terms: list[Node], others: list[Node], scope: Scope) -> bool:
+def are_equal(terms: list[Node], others: list[Node], scope: Scope) -> bool:
     if terms[0].op == "outcome" == others[0].op:
         pairs = zip(terms, others, strict=True)
         return all(
             (a.name, len(a.args)) == (b.name, len(b.args))
-            and _are_equal(list(a.args), list(b.args), scope)
+            and are_equal(list(a.args), list(b.args), scope)
             for a, b in pairs
         )
     # These are not resolved yet, so they may hold what has no shape or cannot be evaluated.

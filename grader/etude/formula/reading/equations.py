@@ -59,7 +59,7 @@ def without_entry_names(tokens: list[Token]) -> list[Token]:
     is_law = tokens[0].text in DISTRIBUTIONS  # As in Gamma(shape=a, rate=b).
     has_brackets = outside[is_law:] in (["[", "]", ""], ["(", ")", ""])
     inside = [*tokens[1 + is_law : -2], tokens[-1]] if has_brackets else tokens
-    entries = [split_tokens(part, {"="}) for part in split_tokens(inside, {","})]
+    entries = [split_tokens(part, {"="}) for part in split_tokens(inside, {",", ";"})]
     if len(entries) < 2 or any(len(sides) != 2 for sides in entries):
         return tokens
     if has_brackets and any(name[0].kind != "unknown" for name, _ in entries):

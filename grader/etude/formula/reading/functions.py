@@ -9,6 +9,8 @@ from ..vocabulary import ARITY, CIRCULAR, ELEMENTWISE, HYPERBOLIC, INVERSES
 from . import brackets, probabilities, runs, series, subscripts
 from .calls import apply, derivative_of, softmax_over
 from .choices import Usage
+from .dots import DOTS
+from .dotted_lists import without_dots
 from .grammar import Grammar
 from .names import unknown_name
 from .reductions import subscripts as indices_in
@@ -27,8 +29,8 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         return series.extreme(parser, token)
     if name == "delta" and parser.sees("_"):
         return kronecker(parser, token)
-    if name == "ones" and not parser.sees("("):
-        return call("ones")
+    if name in ("ones", "eye") and not parser.sees("("):
+        return call(name)
     base = parser.tex_argument(one_digit=False) if name == "log" and parser.accept("_") else None
     is_moment = name in ("E", "Var", "var", "Cov")
     weight = probabilities.named_distribution(parser) if name == "E" else None
@@ -181,14 +183,12 @@ def _arguments(parser: Grammar, function: Domain) -> list[Node]:
             args = runs.arguments(parser, are_words=function.structure == "counts")
         else:
             args = [parser.formula()]
-            while comma := parser.accept(",", ";", "|"):
-                if parser.sees("...") and parser.ahead(1).text == ",":
-                    args = [brackets.with_dots(parser, args, comma)]
-                else:
-                    args.append(parser.formula())
+            while parser.accept(",", ";", "|"):
+                args.append(DOTS if parser.accept("...") else parser.formula())
+            args = without_dots(args, parser.scope, opener.position)
     if len(args) == 1 < len(wanted) and args[0].op == "list":  # As in f({a, b}).
         return list(args[0].args)
-    is_listed = len(args) > 1 and [part.sizes for part in wanted] == [(len(args),)]
+    is_listed = len(args) > 1 and [part.kind for part in wanted] == ["vector"]
     return [call("list", *args)] if is_listed and not function.takes_any_number else args
 
 

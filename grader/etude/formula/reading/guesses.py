@@ -18,6 +18,7 @@ from .remarks import without_remarks
 from .tokens import Token
 
 _WIDE = re.compile(r"\\q?quad|\\h(?:space|fill)|&|\\\\|\t|    |(?:\\[;: ]\s*|~){2}")
+_BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|textbf|vec)(?![a-z])")
 _WORD = re.compile(r"\\(?:text|mathrm|mathit|mathsf|mbox|operatorname)")
 
 
@@ -40,6 +41,14 @@ def in_layout(text: str, tokens: Sequence[Token]) -> Iterator[str]:
             yield "pieces that stand apart were multiplied"
         if left.position == right.position and _WORD.match(text, left.position):
             yield "a word was read as a product of its letters"
+
+
+def in_fonts(text: str, tokens: Sequence[Token]) -> Iterator[str]:
+    """Fonts are dropped, but an author may mean two things by `t` and a bold `t`."""
+    whole = [a for a, b in pairwise(tokens) if a.kind == "name" and b.text not in ("_", "^", "[")]
+    bold = {token.text for token in whole if _BOLD.match(text, token.position)}
+    if any(token.text in bold and not _BOLD.match(text, token.position) for token in whole):
+        yield "a bold letter and a plain one were taken for the same symbol"
 
 
 def in_tree(tree: Node, scope: Scope) -> Iterator[str]:

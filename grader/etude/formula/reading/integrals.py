@@ -24,6 +24,10 @@ def integral(parser: Grammar) -> Node | None:
 def _integral(parser: Grammar, sign: Token) -> Node:
     if parser.sees("_") and parser.ahead(2).text != "^" and parser.ahead(1).text.isalpha():
         parser.at += 2  # It only names the variable or its space.
+    limits = [each.text for _ in "_^" if parser.accept("_", "^") for each in _limit(parser)]
+    inside = range(parser.at + 1, parser.at + len(parser.contents()) + 1)
+    if parser.sees("{") and any(_differential(parser, at) for at in inside[-2:]):
+        del parser.tokens[inside.stop], parser.tokens[parser.at]  # Braces that are not printed.
     # The first `dz` that no inner integral takes is where the integrand ends.
     inner = 0
     for at in range(parser.at, len(parser.tokens) - 1):
@@ -32,12 +36,21 @@ def _integral(parser: Grammar, sign: Token) -> Node:
             break
     else:
         raise Unreadable("end this integral with its variable, as in dz.", sign.position)
+    values = parser.scope[name].entries
+    if limits and "".join(limits).replace("+", "") != f"{values.low:g}{values.high:g}".replace(
+        "inf", "infty"
+    ):
+        raise Unreadable(f"only an integral over all values of `{name}` is read.", sign.position)
     width = 1 + (parser.tokens[at].text == "d")
     parser.tokens[at : at + width] = [Token("mark", "d", parser.tokens[at].position)]
     with parser.nested():
         body = parser.formula()
     parser.expect("d")
     return probabilities.integral_over(parser, symbol(name), body, sign.position)
+
+
+def _limit(parser: Grammar) -> list[Token]:
+    return [token for token in parser.skip_group() if token.text not in "{}"]
 
 
 def _differential(parser: Grammar, at: int) -> str | None:

@@ -12,6 +12,8 @@ from .cursor import CLOSERS, nested_tokens
 from .grammar import RELATIONS, starts_atom
 from .tokens import Token
 
+_NO_BRACKETS = "entries with only spaces between them"
+
 
 def with_commas(
     tokens: Sequence[Token], scope: Scope, is_list: bool, choices: Choices
@@ -23,7 +25,9 @@ def with_commas(
     if len(outside) == 3 and _names_distribution(body[0], scope):
         has_entries = any(t.text == "," and nesting == 1 for t, nesting in nested_tokens(body))
         body = body[has_entries:]
-    elif _is_bare_list(outside):
+    elif _is_bare_list(outside) or (
+        any(token.spaced for token in outside[1:]) and choices.second(Usage.IMPROPER, _NO_BRACKETS)
+    ):
         body = [Token("mark", "[", body[0].position), *body, Token("mark", "]", end.position)]
     for at in sorted(_gaps(body, choices) | _row_starts(body), reverse=True):
         body.insert(at, Token("mark", ",", body[at].position))
@@ -76,7 +80,8 @@ def _gaps(tokens: list[Token], choices: Choices) -> set[int]:
         elif token.text in CLOSERS.values() and opened and opened.pop():
             is_table = rows[0] and len({len(row) for row in rows}) == 1
             # `[a b; c d]` is a matrix, but `[a b]` is more often a product.
-            if is_table and (len(rows) > 1) != choices.second(Usage.RARE, "spaced entries"):
+            is_usual = len(rows) > 1 or (_NO_BRACKETS, None) in choices.taken
+            if is_table and is_usual != choices.second(Usage.RARE, "spaced entries"):
                 found.update(*rows)
     return found
 

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 
 from ..domains import Scope
 from ..vocabulary import ACCENTS, CONSTANTS, FUNCTIONS, GREEK_NAMES, STEP
+from .names import SUBSCRIPT
 from .normalise import NAME_BREAK, Rewritten
 
 _BETWEEN = r"(?:[\s_^{}()\[\],]|(?<=\w)-(?=\w))*"
@@ -27,42 +28,43 @@ def with_spelt_names(source: Rewritten, scope: Scope) -> Rewritten:
 
 @lru_cache(maxsize=512)
 def _patterns(scope: Scope) -> list[tuple[str, str]]:
+    """In each, "place" is a subscript that picks an entry, and "after" any closing brackets."""
     found = []
     for name in sorted(scope, key=len, reverse=True):
         if scope[name].structure == "counts":
-            found.append((name, r"(?:\\?#|(?<![A-Za-z_])[Cc]ount)(?=\s*\()()"))
-        if _is_long(name, scope):
-            parts = _BETWEEN.join(map(_part, name.split("_")))
-            found.append(
-                (name, rf"(?:{_NUMBER_SIGN})?(?<![A-Za-z_]){parts}(?![A-Za-z0-9])([\s)\]}}]*)")
+            found.append((name, r"(?:\\?#|(?<![A-Za-z_])[Cc]ount)(?=\s*\()(?P<place>)(?P<after>)"))
+        if _is_long(name, scope) and not _starts_otherwise(name, scope):
+            *parts, last = map(_part, name.split("_"))
+            place = (
+                rf"(?P<place>(?:\s*{SUBSCRIPT}(?=\^))?)"
+                if parts and scope.is_array(name)
+                else "(?P<place>)"
             )
+            whole = _BETWEEN.join(parts) + place + _BETWEEN * bool(parts) + last
+            ending = r"(?![A-Za-z0-9])(?P<after>[\s)\]}]*)"
+            found.append((name, rf"(?:{_NUMBER_SIGN})?(?<![A-Za-z_]){whole}{ending}"))
     return found
 
 
 def _is_long(name: str, scope: Scope) -> bool:
-    """Whether it is more than a letter with one label, and no shorter name could be meant."""
-    stem, *labels = parts = name.split("_")
-    # Beside `body`, the `mass` of `body mass` can only go on with the name, if it is no symbol.
-    cuts = (
-        at
-        for at in range(1, len(parts))
-        if len(parts[at]) < 4 or parts[at] in (*scope, *GREEK_NAMES, *FUNCTIONS)
-    )
-    starts = ("_".join(parts[:at]) for at in cuts)
-    is_known = stem in (*FUNCTIONS, *CONSTANTS) and stem not in ("delta", "E")
-    has_twin = sum(each.lower() == name.lower() for each in scope) > 1
-    is_product = len(stem) > 1 and set(stem) <= scope.keys()
-    if (
-        is_known
-        or has_twin
-        or is_product
-        or any(s in scope for s in starts)
-        or {*labels} & {*ACCENTS}
-    ):
+    """Whether it is more than a letter with one label, and not just another name's capitals."""
+    stem, *labels = name.split("_")
+    if sum(each.lower() == name.lower() for each in scope) > 1 or {*labels} & {*ACCENTS}:
         return False
     is_word = len(stem) > 2 and (stem not in GREEK_NAMES or (stem.lower() == "delta" and labels))
     is_counted = stem in _SIGNS and any(len(label) > 2 for label in labels)
     return bool(is_word or is_counted or labels[1:] or {"parallel", "perp", "bot"} & {*labels})
+
+
+def _starts_otherwise(name: str, scope: Scope) -> bool:
+    """Whether its start is a function, a product, or a symbol that the rest could multiply."""
+    stem, *_ = parts = name.split("_")
+    if stem in (*FUNCTIONS, *CONSTANTS) and stem not in ("delta", "E"):
+        return True
+    known = (*scope, *GREEK_NAMES, *FUNCTIONS)
+    cuts = (at for at, part in enumerate(parts) if at and (len(part) < 4 or part in known))
+    is_product = len(stem) > 1 and set(stem) <= scope.keys()
+    return is_product or any("_".join(parts[:at]) in scope for at in cuts)
 
 
 def _part(part: str) -> str:
@@ -77,7 +79,7 @@ def _part(part: str) -> str:
 
 def _named(name: str, match: re.Match[str]) -> str:
     """The name, and then the closing brackets that are not its own."""
-    typed, after = match[0].removesuffix(match[1]), match[1]
+    typed, after = match[0].removesuffix(match["after"]), match["after"]
     waiting: list[str] = []
     for character in typed:
         if character in _CLOSERS:
@@ -88,4 +90,4 @@ def _named(name: str, match: re.Match[str]) -> str:
         if not after.lstrip().startswith(closer):
             return match[0]
         after = after.lstrip()[1:]
-    return match[0] if typed == name else NAME_BREAK + name + NAME_BREAK + after
+    return match[0] if typed == name else NAME_BREAK + name + NAME_BREAK + match["place"] + after

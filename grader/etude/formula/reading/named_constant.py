@@ -7,12 +7,11 @@ from ..errors import MAX_LENGTH
 from .remarks import layout, without_remarks
 
 _ADDED_CONSTANT = re.compile(
-    r"(?:[-+]|(?<![^=$]))\s*(?P<font>\\[a-z]+\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?|ste?)?|K)\.?\s*(?(font)\})"
+    r"(?:[-+]|(?<![^=$]))\s*(?P<font>\\[a-z]+\s*\{)?\s*(?P<name>[Cc](?:onst(?:ants?)?|ste?)?|K)\.?\s*(?(font)\})"
     r"(?=[.,\s]*(?:[-+$=]|\\(?:tag|q?quad|\])|$))"
 )
-_SAID_CONSTANT = re.compile(
-    r"(?:\(\s*\+\s*(?:C|const\w*\.?)\s*\)|[,(\s]*up to (?:an? )?(?:additive )?const\w*\)?)[.\s]*$"
-)
+_LEFT_OUT = r"(?:up to|dropping|ignoring|omitting) (?:an? |the )?(?:additive )?const\w*"
+_SAID_CONSTANT = re.compile(rf"(?:\(\s*\+\s*(?:C|const\w*\.?)\s*\)|,? \(?{_LEFT_OUT}\)?)[.\s]*$")
 _NAME = r"(?P<name>[CcKZ]|const(?:ant)?|\\(?:text|mathrm)\{const\w*\.?\})"
 _FACTORS = [
     re.compile(rf"(?:^|(?<=[=$]))\s*{form}(?:\s*(?:[*·×]|\\cdot|\\times)|\s+(?=[\w\\(])|(?=\\))")

@@ -51,6 +51,8 @@ def spellings(scope: Scope) -> dict[str, list[Spelling]]:
         if domain.kind == "distribution" and name in ("p", "P"):
             others = (each for each in ("p", "P", "Pr", "Prob") if each not in scope)
             found += [(rf"{each}(?=\s*[(\[])", "name", name) for each in others]
+        if domain.kind == "function" and name == "N":  # A script N is then no normal density.
+            found.append(("Normal", "name", name))
         rows = name[0].lower() + name[1:]
         if domain.kind == "matrix" and rows == "k" and rows not in scope:
             found.append((r"k(?=_)", "rows", name))  # Otherwise it is an index.
@@ -99,7 +101,7 @@ def has_matrix_of(name: str, scope: Scope) -> bool:
 def _undeclared(with_moments: bool) -> list[Spelling]:
     found = [(re.compile(name), "constant", name) for name in sorted(CONSTANTS)]
     found.append((re.compile(r"Id(?![A-Za-z])"), "constant", "I"))
-    found.append((re.compile(r"PI|Pi(?=\s*(?:[)*/]|$))"), "constant", "pi"))
+    found.append((re.compile(r"PI|Pi(?=\s*(?:[)*/,]|$))"), "constant", "pi"))
     for spelling, name in FUNCTIONS.items():
         if with_moments or name not in MOMENTS:
             pattern = re.compile(f"{spelling}(?={_FOLLOWED_BY.get(spelling, '')})")

@@ -89,7 +89,7 @@ _SPELLINGS = {
     r"\binom": "dbinom tbinom",
     "⇒": "implies iff therefore to rightarrow "
     "Rightarrow Leftrightarrow Longrightarrow Longleftrightarrow",
-    "...": "dots ldots cdots vdots dotsb dotsc",
+    "...": "dots ldots cdots vdots ddots dotsb dotsc",
     r"\bar": "overline",
     r"\hat": "widehat",
     r"\tilde": "widetilde",

@@ -1,11 +1,11 @@
 """Parsing `p(x | z)` for a declared distribution, and the conditions and subscripts of moments."""
 
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from ..errors import Unevaluated, Unreadable
 from ..tree import ONE, Node, call, difference, free_names, symbol
-from . import runs
+from . import brackets, runs
 from .choices import Usage
 from .grammar import Grammar
 from .reductions import dimensions, is_weighted, reduction
@@ -184,7 +184,7 @@ def mean_under(parser: Grammar, weight: Node, body: Node, position: int) -> Node
 
 
 def _labels_in(parser: Grammar, item: Node) -> Node | None:
-    """The members that an outcome such as `z_t`, or a run of them, leaves open, if they are labels."""
+    """The span of an outcome such as `z_t`, or of a run of them, if these are labels."""
     outcome = item.args[0] if item.op == "run" else item
     value = outcome.args[0]
     if value.op != "entry" or not parser.scope.holds_labels(value.args[0].name):
@@ -201,6 +201,20 @@ def integral_over(parser: Grammar, variable: Node, body: Node, position: int) ->
     if not is_weighted(body, variable.name):
         raise Unevaluated("this restates the question; work it out.", position)
     return Node("integral", (body,), variable.name)
+
+
+def event(parser: Grammar) -> Node | None:
+    """`P(X > 0, Y < 1)` for random variables, as the mean of an indicator, if that comes next."""
+    token = parser.token
+    is_name = token.text in ("P", "Pr", "Prob") and token.kind == "unknown"
+    if not (is_name and parser.ahead(1).text in ("(", "[") and parser.scope.of_kind("random")):
+        return None
+    parser.advance()
+    # A variable is drawn with so few values that an event which is given would seldom happen.
+    conditions = [] if is_conditional(parser) else brackets.arguments(parser)
+    if not conditions or any(each.op not in ("<", "<=", ">", ">=", "and") for each in conditions):
+        raise Unreadable("write an event as inequalities, as in P(X > 0, Y < 1).", token.position)
+    return call("E", reduce(partial(call, "and"), conditions))
 
 
 def is_conditional(parser: Grammar) -> bool:

@@ -65,6 +65,7 @@ class Reading:
         yield from self.source.guesses()
         yield from guesses.dropped_words(text, self.source.tokens)
         yield from guesses.in_layout(text, _tokens(text, self.scope))
+        yield from guesses.in_fonts(text, self.source.tokens)
         yield from guesses.in_tree(self.tree, self.scope)
 
     @cached_property
@@ -101,25 +102,23 @@ class Reading:
             raise Unreadable("this number is too large to work with.")
         self._check_claims(flat)
         if not isinstance(value, list):
-            return self._unrounded(flat[0])
+            return flat[0]
         as_rows = len(value[0]) > 1 and not (tree.op == "transpose" and tree.args[0].op == "list")
         return [[float(entry) for entry in row] for row in value] if as_rows else flat
 
-    def _unrounded(self, value: float) -> float:
-        """Of `5/7 = 0.71`, the exact side is the answer."""
+    def unrounded(self) -> "Reading":
+        """Of `5/7 = 0.71`, the exact side. Any other reading is left as it is."""
         last = self.tree.args[0] if self.tree.op == "neg" else self.tree
-        if last.op == "number" and "." in last.name:
-            last_digit = 10.0 ** int(Decimal(last.name).as_tuple().exponent)
-            for claim in self.claims:
-                exact = Reading(claim, self.scope).number()
-                has_decimal = any(node.op == "number" and node.name for node in walk(claim))
-                if (
-                    isinstance(exact, float)
-                    and not has_decimal
-                    and abs(exact - value) <= last_digit / 2
-                ):
-                    return exact
-        return value
+        if last.op != "number" or "." not in last.name or not self.claims:
+            return self
+        value, last_digit = self.number(), 10.0 ** int(Decimal(last.name).as_tuple().exponent)
+        for claim in self.claims:
+            exact = Reading(claim, self.scope)
+            has_decimal = any(node.op == "number" and node.name for node in walk(claim))
+            is_exact = not has_decimal and isinstance(exact.number(), float)
+            if is_exact and abs(exact.number() - value) <= last_digit / 2:
+                return exact
+        return self
 
     def _check_claims(self, values: list[float]) -> None:
         """`2/3 = 0.667` gives one number, but `5 = 7` offers two."""

@@ -17,11 +17,11 @@ from ..tree import (
     difference,
     ends,
     free_names,
+    has_factor,
     number,
     size_node,
     symbol,
     walk,
-    has_factor,
     whole_number,
 )
 from ..vocabulary import RAISED_DOT

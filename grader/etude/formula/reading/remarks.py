@@ -16,9 +16,10 @@ _BOUND = r"-?(?:\d|\\infty)[\d.]*"
 _INTERVAL = rf"(?<=\s)on [\[(]{_BOUND}, ?(?:{_BOUND}|inf\w*)[\])](?=[.\s]*$)"
 _CONDITION = r"(?:for|with|i\.e\.)(?!\w)"
 _REASON = r"(?i:since|because|assuming|using|note|recall|by(?= [A-Za-z']{2})|as (?=desired|req))\b"
-_PLACES = r"\d ?(?:d\.? ?p|s\.? ?f|dec\w*|sig\w*)\b"
+_PLACES = r"\(?(?:(?:rounded )?to )?\d ?(?:d\.? ?p|s\.? ?f|decimal|significant)\b[a-z. ]*\)?"
 # Notes on how a number was rounded, and comments as Python has them.
-_ROUNDING = rf"(?<=\s)(?:\((?:about|approx|roughly|rounded|exact)[^()]*\)|\(?(?:(?:rounded )?to )?{_PLACES}[a-z. ]*\)?)(?=[.\s]*$)"
+_ROUGHLY = r"\((?:about|approx|roughly|rounded|exact)[^()]*\)"
+_ROUNDING = rf"(?<=\s)(?:{_ROUGHLY}|{_PLACES})(?=[.\s]*$)"
 _COMMENT = r"(?<=\s)# [A-Za-z]{2}(?![^\\]*\\)"
 _NUMBER = r"\(\s*(?:[Ee]q\.? ?)?(?:[A-Z][-.]?)?\d+(?:\.\d+)*[a-z]?\s*\)|\((?:\*+|[a-h]|[iv]{1,3})\)"
 _START = re.compile(
@@ -27,15 +28,17 @@ _START = re.compile(
     rf"|(?P<condition>\(?\s*{_TEXT}[\s,(]*(?:{_CONDITION}|where\b))"
     rf"|(?P<reason>\(?\s*(?:{_TEXT}{_SPACE}*+[,(\[]?\s*|(?<![\w.\\])){_REASON})"
     rf"|(?P<note>{_ROUNDING}|{_COMMENT}|{_INTERVAL})"
-    rf"|(?P<aside>(?<![A-Za-z])\(\s*{_TEXT}|{_TEXT}{_SPACE}*+[(\[])(?=\s*[A-Za-z]{{2}}[^{{}}]*\s[A-Za-z])"
+    rf"|(?P<aside>(?<![A-Za-z])\(\s*{_TEXT}|{_TEXT}{_SPACE}*+[(\[])"
+    r"(?=\s*[A-Za-z]{2}[^{}]*\s[A-Za-z])"
     rf"|(?P<words>\(?{_TEXT}(?=[\s(\[]*[A-Z]-?\d|\s*[(\[]|[^{{}}]*[A-Za-z] +[A-Za-z]))"
     rf"|(?P<number>{_NUMBER})|(?P<pointer>(?:--+>?|\\[lc]?dots)\s*(?:{_NUMBER})[\s.$]*$)"
-    rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAME}\s*(?:{_COMPARED}|=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.))))"
+    rf"|(?P<count>{_NAME}\s*=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.)))"
+    rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAME}(?:,\s*{_NAME})*\s*{_COMPARED})"
     r"|(?P<name>=:|\\eqqcolon)"
     r"|(?P<bracket>\())"
 )
 _MAY_HOLD_ONE = re.compile(
-    rf"\\text|\\mbox|where|with|--|dots|=:|eqqc|#| on |{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
+    rf"\\text|\\mbox|where|with|--|dots|\.\.\.|=:|eqqc|#| on |{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
 )
 _STRUCTURE = re.compile(rf"{DISPLAYS}|\\\\|\\[()\[\]]|\\begin|\\end|[(\[{{}}\])]")
 _RELATION = re.compile(r"[=<>≤≥≠∈×]|\\(?:[lgn]eq?|in|perp|times)(?![a-z])")  # Or a size.
@@ -63,13 +66,19 @@ def without_remarks(text: str) -> str:
             rest = text[found.end() : end]
             rest = " ".join(rest.rsplit(")", 1)) if "(" in found["where"] else rest
             return before + WHERE.ljust(found.end() - start) + rest + text[end:]
-        if _is_remark(str(kind), remark, bool(_WIDE.search(found["gap"])), is_last):
+        # A last `i = 1, ..., n` is a remark after any space.
+        is_apart = _WIDE.search(found["gap"]) or (kind == "count" and found["gap"])
+        if _is_remark(str(kind), remark, bool(is_apart), is_last):
             text = before + " " * (end - start) + text[end:]
     return text
 
 
 def _is_remark(kind: str, remark: str, is_apart: bool, is_last: bool) -> bool:
-    if kind in ("condition", "range"):  # On an earlier line, it makes that one of several cases.
+    if kind in (
+        "condition",
+        "count",
+        "range",
+    ):  # On an earlier line, it makes that one of several cases.
         is_set_off = is_apart or kind == "condition"
         return is_set_off and is_last and not re.search("otherwise|else", remark)
     if kind in ("number", "bracket"):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from ..errors import Unreadable
 from ..tree import INFINITY, ONE, Node, call, ends, symbol
 from .cursor import CLOSERS
-from .dots import with_dots_summed
+from .dots import DOTS, with_dots_summed
 from .endless import MINUS_INFINITY
 from .grammar import RELATIONS, Grammar
 from .positions import at_index, linear, minus, plus
@@ -19,24 +19,23 @@ _RANGE_MARKS = (":", "..", "...")
 _SIDES = ("<", "<=", ">", ">=")
 _OMISSIONS = ("-", "¬", "∖")  # As in x_{-i}, for all members but one.
 _MOST_INTERLEAVED = 3  # As in s_1, a_1, r_1, ..., s_T, a_T, r_T.
-_DOTS = Node("...")
 
 
 def listed(parser: Grammar, item: Callable[[], list[Node]]) -> list[Node]:
     """Items with commas, `and` or nothing between them, and with a run for each set of dots."""
     items, position = list[Node](), parser.token.position
     while True:
-        items += [_DOTS] if parser.accept("...") else item()
+        items += [DOTS] if parser.accept("...") else item()
         is_next = (
-            parser.token.kind in ("name", "unknown") or parser.sees("...") or items[-1:] == [_DOTS]
+            parser.token.kind in ("name", "unknown") or parser.sees("...") or items[-1:] == [DOTS]
         )
         if not (parser.accept(",", "and") or is_next):
             return with_runs(items, parser, position)
 
 
 def with_runs(items: list[Node], parser: Grammar, position: int) -> list[Node]:
-    while _DOTS in items:
-        at = items.index(_DOTS)
+    while DOTS in items:
+        at = items.index(DOTS)
         for width in range(1, _MOST_INTERLEAVED + 1):
             if joined := _joined(items[:at], items[at + 1 : at + 1 + width], parser):
                 items = joined + items[at + 1 + width :]
@@ -49,7 +48,7 @@ def with_runs(items: list[Node], parser: Grammar, position: int) -> list[Node]:
 def _joined(before: list[Node], lasts: list[Node], parser: Grammar) -> list[Node] | None:
     """The items before the dots, with a run that ends in each of the `lasts`."""
     names = list(map(_array_of, lasts))
-    if not lasts or _DOTS in lasts or list(map(_array_of, before[-len(lasts) :])) != names:
+    if not lasts or DOTS in lasts or list(map(_array_of, before[-len(lasts) :])) != names:
         return None
     if lasts[1:] and any(last.op != "outcome" for last in lasts):
         return None  # The order of a function's arguments matters.
@@ -181,7 +180,7 @@ def summed_members(parser: Grammar, sign: str) -> list[Node]:
         else:
             items += member()
         start = parser.at
-        dots = [_DOTS] if parser.accept("...") else []
+        dots = [DOTS] if parser.accept("...") else []
         if not (parser.accept_texts(sign) and _sees_labels(parser)):
             parser.at = start
             break

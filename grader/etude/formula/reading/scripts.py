@@ -161,14 +161,27 @@ def _with_plain_indices(source: Rewritten, scope: Scope) -> Rewritten:
     prime = r"(?:\s*'|\^\s*'|\^\{\s*'\s*\})"
     sign = r"(?:sum|prod|max|min)\s*(?:\^\S+?)?_\{?\s*(?:[a-z],\s*)?"
     under_sign = rf"{sign}(?:([a-z]){prime}|({_INDEX_WORDS}|e(?=\s*=))(?![A-Za-z]|\x1f*[_\d]))"
+    for size in scope.sizes:  # In `sum_n x_n`, the n is an index, although it is also the size.
+        is_index = re.search(
+            rf"(?:sum|prod)\s*_(?:{size}(?![\w=])|\{{{size}\}})(?!\s*\^)", source.text
+        )
+        if is_index and (plain := _free_letter(source.text, scope)):
+            subscript = rf"(?:(?<=_)|(?<=_\{{)|(?<=\^\{{\()){size}(?![A-Za-z]*_)"
+            source = source.rewrite(subscript, plain)
     for letter, word in dict.fromkeys(re.findall(under_sign, source.text)):
-        letters = re.sub(rf"sum|prod|frac|{_INDEX_WORDS}", "", source.text)
-        free = (each for each in "ljmkrtvwhzbq" if each not in letters and each not in scope)
-        if (word or f"{letter}_prime") not in scope and (plain := next(free, None)):
+        plain = _free_letter(source.text, scope)
+        if plain and (word or f"{letter}_prime") not in scope:
             whole = rf"(?<![A-Za-z]){word}(?![A-Za-z])" + r"(?!\^)" * (word == "e")
             pattern = whole if word else letter + prime
             source = source.rewrite(pattern, NAME_BREAK + plain + NAME_BREAK)
     return source
+
+
+def _free_letter(text: str, scope: Scope) -> str | None:
+    letters = re.sub(rf"sum|prod|frac|{_INDEX_WORDS}", "", text)
+    return next(
+        (each for each in "ljmkrtvwhzbq" if each not in letters and each not in scope), None
+    )
 
 
 def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:

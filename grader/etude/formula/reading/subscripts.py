@@ -217,6 +217,8 @@ def positions(parser: Grammar, count: int) -> list[Node]:
             places.append(_ALL)
             if not parser.sees(*CLOSERS.values()):
                 raise Unreadable("write a sum with limits, not a slice.", opener.position)
+    if len(places) == 1 and places[0].op == "list":  # As in X_{[i, j]}.
+        return list(places[0].args)
     is_packed = len(places) == 1 and opener.text != "["
     return _unpacked(places[0], count) if is_packed else places
 

@@ -5,16 +5,18 @@ from collections.abc import Callable
 
 from .remarks import CHANGES_VALUE
 
-_PROSE = r"(?!(?:for|if|sum|prod|min|max)\b)[A-Za-z][A-Za-z\x1f' -]{0,60}?"
-_LIMIT = r"[\w+-]{1,12}"
+_PROSE = r"\s*(?!(?:for|if|sum|prod|min|max)\b)[A-Za-z][A-Za-z\x1f' -]{0,60}?"
+_IS = r" (?:is|are|equals)(?=\s):?|(?<=[A-Za-z]{2})\x1f?:(?!=)"
+_NOT_A_NAME = re.compile(rf"{CHANGES_VALUE.pattern}|\b(?:twice|half|not)\b")
+_RANGE = r"([a-z])(?: ?(?:=|from) ?([\w+-]{1,12}) ?(?:to|\.\.\.?) ?([\w+-]{1,12}))"
 
 
 def _named(match: re.Match[str]) -> str:
     """Words before a colon or `is` name the answer, unless they say that it is something else."""
-    is_changed = CHANGES_VALUE.search(match[1]) or re.search(
-        r"(?i)\b(?:twice|half|not)\b", match[1]
-    )
-    return match[0] if is_changed else f"{match[1]}="
+    if _NOT_A_NAME.search(match[1]):
+        return match[0]
+    is_heading = match.start() == 0 and re.match(r"[^,;]*=", match.string[match.end() :])
+    return "" if is_heading else f"{match[1]}="
 
 
 def _limits(match: re.Match[str]) -> str:
@@ -26,18 +28,11 @@ def _limits(match: re.Match[str]) -> str:
 REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\b(?:is )?(?i:proportional to|propto)\b", "∝"),
     (r"(?:^|(?<=[=:])|\bis)\s*\b(?i:about|approx(?:imately)?\.?|roughly)(?=\s)", "≈"),
-    (
-        rf"(?:^|(?<=,))(\s*{_PROSE})(?: (?:is|are|equals)(?=\s):?|(?<=[A-Za-z]{{2}})\x1f?:(?!=))(?![^=]*=\s*0\s*$)",
-        _named,
-    ),
-    (r"^\s*(?i:set|solve)\s+(?!\()", ""),
-    (
-        rf"\b(sum|prod) (?:over|from|for) ([a-z])(?: ?(?:=|from) ?({_LIMIT}) ?(?:to|\.\.\.?) ?({_LIMIT}))?(?: of)? ",
-        _limits,
-    ),
+    (rf"(?:^|(?<=,))({_PROSE})(?:{_IS})", _named),
+    (r"^\s*(?i:set|let|solve)\s+(?!\()|(?<=\)) distribution\s*$", ""),
+    (rf"\b(sum|prod) (?:over|from|for) {_RANGE}?(?: of)? ", _limits),
+    (rf"(sum|prod|Sigma)\s*\({_RANGE}\)", _limits),
     (r"(?<==)( ?\d) to (?=\w)", lambda match: f"{match[1]}.."),
-    (
-        r"\b(mean|sum|log|exp|trace|det) of ([A-Za-z]\w*)\s*$",
-        lambda match: f"{match[1]}({match[2]})",
-    ),
+    (r"\b(mean|log|exp|trace|det) of (\w+)\s*$", lambda match: f"{match[1]}({match[2]})"),
+    (r"(?:(?<=sum)|(?<=product)) of\b", ""),
 ]

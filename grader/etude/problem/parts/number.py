@@ -332,7 +332,7 @@ def _numbers(assigned: Any, is_list: bool = False) -> Any:
     if isinstance(assigned, str):
         if re.fullmatch(r"\s*-?\d+,\d+\s*", assigned):
             raise Unreadable(f"`{assigned}` may be one number or two. Write decimals with a point.")
-        return formula.read(formula.bare_number(assigned), {}, is_list=is_list).number()
+        return formula.read(formula.bare_number(assigned), {}, is_list=is_list).unrounded().number()
     if not isinstance(assigned, int | float | np.float32 | np.float16):
         raise Unreadable('Write a number, as in 3.25 or "13/4".')
     return assigned
