@@ -15,7 +15,7 @@ from .errors import MAX_COUNT, UnknownSize
 _MOST_TERMS = 20
 Size = str | int
 FROM_ZERO = "0.."  # The size "0..d" is that of d + 1 entries, which are numbered from 0.
-_FIRST_DRAWN, _LAST_DRAWN = -5, 9  # The entries that have values, where a range has no end.
+_FIRST_DRAWN, _LAST_DRAWN = -6, 10  # The entries that have values, where a range has no end.
 Terms = Counter[tuple[str, ...]]  # How many times each product of names is counted.
 
 

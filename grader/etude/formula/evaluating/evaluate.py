@@ -163,9 +163,18 @@ class _Evaluation:
         index = self.bound.get(position.name) if position.op == "symbol" else None
         offset = (index if type(index) is int else self.whole(position)) - 1
         if not 0 <= offset < length:
-            size = position.value if position.op == "numbered from" else None
-            raise _NotDrawn if is_endless(size) and (offset > 0 or size == "..") else NotReal
+            raise NotReal
         return offset
+
+    def numbered(self, node: Node) -> Value:
+        """A position as it is when entries are numbered from 1."""
+        position, size = self.whole(node.args[0]) - self.whole(node.args[1]) + 1, node.value
+        # Only an infinite sum sees the outermost members, so that no finite one can equal it.
+        margin = not self.in_endless_sum
+        is_above = is_endless(size) and position + margin > size_at(self.point, size)
+        if is_above or (size == ".." and position - margin < 1):
+            raise _NotDrawn
+        return self.a.convert(position)
 
     def add(self, node: Node) -> Value:
         return self.total([self.value(arg) for arg in node.args])
@@ -473,7 +482,7 @@ _SPECIAL: dict[str, Callable[[_Evaluation, Node], Value]] = {
     "outcome": lambda self, node: self.value(node.args[0]),
     "integral": _Evaluation.integral,
     "given": _Evaluation.given,
-    "numbered from": lambda self, node: self.value(node.args[0]) - self.value(node.args[1]) + 1,
+    "numbered from": _Evaluation.numbered,
     "endless": lambda self, node: (max if node.value > 0 else min)(map(self.value, node.args)),
     **dict.fromkeys(("E", "Var", "Cov"), _Evaluation.moment),
     "matrix power": _Evaluation.matrix_power,

@@ -52,6 +52,8 @@ def fit(node: Node, scope: Scope) -> tuple[Node, Shape]:
 def fit_one(node: Node, shapes: list[Shape], scope: Scope) -> tuple[Node, Shape]:
     """As `fit`, for one operation whose arguments have these shapes."""
     if node.op == "symbol":
+        if scope.kind(node.name) in (*CALLED, "sets"):
+            raise ShapeError(f"`{node.name}` is no number, vector or matrix.")
         return node, declared_shape(scope[node.name].sizes) if node.name in scope else SCALAR
     if not shapes:
         return node, _UNSIZED.get(node.op, SCALAR)
@@ -67,9 +69,11 @@ def fit_one(node: Node, shapes: list[Shape], scope: Scope) -> tuple[Node, Shape]
             return _alike(node, shapes, "divided by")
         case "pow" | "inv" | "hadamard power":
             return _power(node, *shapes)
-        case "neg" | "pinned" | "matrix power" | "E" | "given" | "integral" | "run":
+        case "neg" | "pinned" | "matrix power" | "E" | "given" | "integral":
             return node, first
-        case op if op.endswith(" over values") and shapes[1:] == [SCALAR, SCALAR]:
+        case op if op == "run" or op.endswith(" over values"):
+            if shapes[1:] != [SCALAR, SCALAR]:
+                raise ShapeError("a subscript must be a whole number.")
             return node, first
         case "call":
             return node, _called(node, shapes, scope)

@@ -9,6 +9,7 @@ from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import moderate_points
 from ..reading.endless import is_cut_short
 from ..reading.guesses import in_tree
+from ..reading.normalise import normalise
 from ..tree import Node, walk
 from ..vocabulary import SLOPE
 
@@ -42,6 +43,12 @@ def in_subscripts(tree: Node, key: Evaluable) -> Iterator[str]:
     points = (point for point in moderate_points(key.scope) if not key.at(point).failure)
     if is_shifted and any(formula.at(point).failure is NotReal for point in points):
         yield "a subscript may run past the first entry or the last"
+
+
+def is_chain_rule(answer: str) -> bool:
+    """Whether it ends in several derivatives, which are working and do not restate a question."""
+    last_side = re.split(r"=(?![^{]*\})", normalise(answer).text)[-1]
+    return last_side.count(r"\partial") > 2
 
 
 def is_worked_out(key: Evaluable) -> bool:

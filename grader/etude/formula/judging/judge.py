@@ -24,7 +24,7 @@ from ..reading.sum_scope import escaped_index, with_shorter_products
 from ..tree import ZERO, Node, difference, free_names, inputs, walk
 from .comparison import Agreement, compare
 from .diagnosis import TRANSPOSE, Slip, explain
-from .doubts import doubt_in, in_subscripts, is_worked_out
+from .doubts import doubt_in, in_subscripts, is_chain_rule, is_worked_out
 from .modes import CONSTANT, FACTOR, PROPORTIONAL, Mode, parse_mode
 from .roots import same_roots
 
@@ -80,7 +80,7 @@ def judge(
             answer = without_bound(answer, check_sign(bound), symbols)
         reading = _read(answer, expected, key, relation)
     except Unreadable as error:
-        if isinstance(error, Unevaluated) and is_worked_out(key):
+        if isinstance(error, Unevaluated) and is_worked_out(key) and not is_chain_rule(answer):
             return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
         return Judgement("unreadable", str(error), str(error), detail=str(error))
     judgement = _judge_reading(reading, key, relation)

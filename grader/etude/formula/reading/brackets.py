@@ -48,6 +48,8 @@ def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list
             if parser.token.text.startswith(r"\end"):
                 break
             rows.append([])
+            if parser.ahead(1).text == "...":
+                parser.accept(between_entries)
         rows[-1].append(DOTS if parser.accept("...") else parser.condition())
         while rows[-1] == [DOTS] and parser.accept(between_entries, "..."):
             continue  # A row of dots.

@@ -65,6 +65,7 @@ class Cursor:
         if self.tokens[self.at].text != texts[0]:
             return False
         found = all(self.ahead(step).text == text for step, text in enumerate(texts))
+        found = found and self.at + len(texts) < len(self.tokens)  # The end is never passed.
         self.at += len(texts) * found
         return found
 

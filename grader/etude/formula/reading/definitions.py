@@ -66,7 +66,7 @@ def _is_name(tokens: list[Token]) -> bool:
     is_letter = bool(tokens) and (
         tokens[0].kind in ("unknown", "rows", "name") or tokens[0].text == "Sigma"
     )
-    return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "("))
+    return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "(", "^"))
 
 
 def _replaced(tokens: list[Token], name: list[Token], value: list[Token]) -> list[Token]:

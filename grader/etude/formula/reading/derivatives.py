@@ -127,7 +127,8 @@ def _differentiated(parser: Grammar) -> Node:
     """A bracket or an unknown function if one comes next, and otherwise the whole term."""
     if parser.token.kind == "unknown" and parser.token.text not in parser.indices:
         raise Unevaluated("this restates the question; work it out.", parser.token.position)
-    is_unknown = _sees_call(parser) and not parser.scope[parser.token.text].source
+    is_log = parser.token.kind == "function" and parser.token.text == "log"
+    is_unknown = _sees_call(parser, is_log) and not parser.scope[parser.ahead(is_log).text].source
     if is_unknown and not parser.second(Usage.RARE, "derivative of a term"):
         return parser.tex_argument()
     return parser.power() if parser.sees("(", "[") else parser.term()

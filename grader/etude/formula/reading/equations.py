@@ -1,5 +1,6 @@
 """The sides of an equals sign, and which of them are formulas."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from .tokens import Token
 _EQUALS = {"=", "==", "∝", "≈"}
 _INEQUALITIES = {"<=", ">=", "<", ">"}
 _MAX_SIDES = 8
+_COMMAND = re.compile(r"\\[a-z]+")
 _ARITHMETIC = {*"+-*·/^(){}", r"\frac", r"\hat", r"\tilde"}
 _BETWEEN_ANSWERS = (",", ";", "or", "and", "⇒", "±")
 
@@ -87,7 +89,8 @@ def formulas(text: str, sides: list[Source], derivation: bool = False) -> list[N
     start = sides[0].tokens[0].position
     for number, side in enumerate(earlier):
         end = side.tokens[-1].position
-        typed, start = text[start:end], end + 1
+        sign = _COMMAND.match(text, end)  # Such as `\approx`.
+        typed, start = text[start:end], sign.end() if sign else end + 1
         is_answer = not (side.equation or derivation)
         if is_answer and side.tokens[-1].style == "assignment":
             continue

@@ -26,7 +26,8 @@ def _integral(parser: Grammar, sign: Token) -> Node:
         parser.at += 2  # It only names the variable or its space.
     limits = [each.text for _ in "_^" if parser.accept("_", "^") for each in _limit(parser)]
     inside = range(parser.at + 1, parser.at + len(parser.contents()) + 1)
-    if parser.sees("{") and any(_differential(parser, at) for at in inside[-2:]):
+    is_braced = parser.sees("{") and parser.ahead(len(inside) + 1).text == "}"
+    if is_braced and any(_differential(parser, at) for at in inside[-2:]):
         del parser.tokens[inside.stop], parser.tokens[parser.at]  # Braces that are not printed.
     # The first `dz` that no inner integral takes is where the integrand ends.
     inner = 0

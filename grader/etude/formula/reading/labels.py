@@ -24,7 +24,7 @@ _LABEL = re.compile(
 _FRACTION_LABEL = re.compile(rf"\\frac\{{{_D}.*\}}\{{{_D}.*\}}(?:[A-Za-z]+(?:\(.*\))?)?")
 # A variance is named as a square. Any other power on the left claims something.
 _SQUARE = re.compile(
-    r"(?:(?<![A-Za-z])|(?<=hat))(sigma|tau|s|S|R)((?:\}|_\{?\w+\}?|hat)*)(?:\^|\*\*)(?:2|\{2\})"
+    r"(?:(?<![A-Za-z])|(?<=hat))(sigma|tau|chi|s|S|R)((?:\}|_\{?\w+\}?|hat)*)(?:\^|\*\*)(?:2|\{2\})"
 )
 _HYPHEN = re.compile(r"(?<=[Ll]og)-(?=[A-Za-z]{3})")  # As in log-likelihood.
 _NUMERIC_POWER = re.compile(r"(?<!nabla)(?<!partial)(?<!d)\^[{(][-\d./]+[})]")

@@ -29,6 +29,8 @@ class Rewritten:
         done = 0
         for match in _compiled(pattern).finditer(self.text):
             replacement = new if isinstance(new, str) else new(match)
+            if replacement == match[0]:  # Its characters keep their places.
+                continue
             pieces += self.text[done : match.start()], replacement
             origins += self.origins[done : match.start()]
             origins += [self.origins[match.start()]] * len(replacement)
@@ -101,6 +103,7 @@ _SPELLINGS = {
     "\\\\": "newline cr",
     "∖": "setminus backslash",
     "±": "pm",
+    r"\nabla": "bigtriangledown triangledown",
     "⊗": "otimes",
     "⊙": "odot circ",
     "<=": "le leq leqslant",
@@ -262,11 +265,15 @@ _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
     (rf"\\textcolor\s*{_GROUP}\s*(?=\{{\s*[-+])({_GROUP})", lambda match: match[1][1:-1]),
     (r"\{\}(?=[\^_]|\\left)", ""),
-    (rf"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}", " "),
+    (
+        rf"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|(?:left|up)root|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}",
+        " ",
+    ),
     (rf"\\(?:stackrel|overset|underset)\s*(?:{_GROUP}|[^\\{{])\s*\{{?\s*=\s*\}}?", "="),
     (r"[_^]\s*\{(?:\s|\\[,;:! ])*\}", NAME_BREAK),  # Empty scripts only adjust the spacing.
     *[(rf"\\(over|under)set\s*({_GROUP})\s*({_GROUP}|\\[A-Za-z]+|\w)", _stacked)] * 2,
     (r"\{\s*\{([^{}]*)\}\s*\}", lambda match: f"{{{match[1]}}}"),
+    (r"(?<=\\sqrt)\[\s*\]", ""),
     (r"\\not\s*(?:=|\\in(?![a-z]))", lambda match: "≠" if "=" in match[0] else "∉"),
     (r"(?<=\w) (?:not )?in (?=[A-Z\[{])", lambda match: "∉" if "not" in match[0] else "∈"),
     # The size of a set, as in #{i : y_i = 1}.

@@ -34,11 +34,12 @@ _START = re.compile(
     rf"|(?P<number>{_NUMBER})|(?P<pointer>(?:--+>?|\\[lc]?dots)\s*(?:{_NUMBER})[\s.$]*$)"
     rf"|(?P<count>{_NAME}\s*=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.)))"
     rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAME}(?:,\s*{_NAME})*\s*{_COMPARED})"
+    rf"|(?P<law>{_NAME}\s*\\sim(?![a-z]))"
     r"|(?P<name>=:|\\eqqcolon)"
     r"|(?P<bracket>\())"
 )
 _MAY_HOLD_ONE = re.compile(
-    rf"\\text|\\mbox|where|with|--|dots|\.\.\.|=:|eqqc|#| on |{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
+    rf"\\text|\\mbox|where|with|--|\\sim|dots|\.\.\.|=:|eqqc|#| on |{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
 )
 _STRUCTURE = re.compile(rf"{DISPLAYS}|\\\\|\\[()\[\]]|\\begin|\\end|[(\[{{}}\])]")
 _RELATION = re.compile(r"[=<>≤≥≠∈×]|\\(?:[lgn]eq?|in|perp|times)(?![a-z])")  # Or a size.
@@ -65,20 +66,20 @@ def without_remarks(text: str) -> str:
         if kind == "where" and is_last and not re.search("otherwise|else", remark):
             rest = text[found.end() : end]
             rest = " ".join(rest.rsplit(")", 1)) if "(" in found["where"] else rest
+            rest = re.sub(rf"(?:\\q?quad\s*)(?:{_NUMBER})[\s.]*$", lambda m: " " * len(m[0]), rest)
             return before + WHERE.ljust(found.end() - start) + rest + text[end:]
         # A last `i = 1, ..., n` is a remark after any space.
         is_apart = _WIDE.search(found["gap"]) or (kind == "count" and found["gap"])
+        if kind == "law":  # In `p | x, y ~ Beta(a, b)`, what follows is the answer.
+            is_apart = "=" in before and (is_apart or "," in found["gap"])
         if _is_remark(str(kind), remark, bool(is_apart), is_last):
             text = before + " " * (end - start) + text[end:]
     return text
 
 
 def _is_remark(kind: str, remark: str, is_apart: bool, is_last: bool) -> bool:
-    if kind in (
-        "condition",
-        "count",
-        "range",
-    ):  # On an earlier line, it makes that one of several cases.
+    # On an earlier line, it makes that one of several cases.
+    if kind in ("condition", "count", "law", "range"):
         is_set_off = is_apart or kind == "condition"
         return is_set_off and is_last and not re.search("otherwise|else", remark)
     if kind in ("number", "bracket"):

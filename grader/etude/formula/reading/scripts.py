@@ -14,7 +14,7 @@ _RAISED_WORD = r"(\s*\*|\{\s*(?:[-+*]|[A-Za-z]{3,})\s*\})"  # As in w^* and w^{o
 _BARE = r"(\{\s*(?:\d|[A-Za-z](?:\s*[-+]\s*\d)?)\s*\}|[A-Za-z](?![A-Za-z_])|\d(?![\d/]|\.\d))"
 _INDEX_WORDS = "|".join(["ell", *sorted(GREEK_NAMES - {"pi"})])
 _ACCENT = rf"\\({'|'.join(ACCENTS)})"
-_SCRIPT = r"\s*(?:[_^]\s*(?:\{[^{}]{1,40}\}|[A-Za-z]{2,}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
+_SCRIPT = r"\s*(?:[_^]\s*(?:\{(?:[^{}]|\{[^{}]{0,20}\}){1,40}\}|[A-Za-z]{2,}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
 _LONE_SIGNS = {"+": "plus", "-": "minus"}
 _SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prime"})
 
@@ -88,7 +88,8 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     # Equation editors put braces around a name, as in {h_\theta}(x) and {age}_i.
     source = source.rewrite(r"(?<![\^_}\x1f])\{([A-Za-z]{2,}\}_\w)", with_subscript)
-    source = source.rewrite(r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()", unbraced)
+    braced = r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()"
+    source = source.rewrite(braced, unbraced)
     source = with_spelt_names(with_calculator_signs(source, scope), scope)
     source = _with_compound_names(_with_slope_names(source, scope), scope)
     accents = rf"{_ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
@@ -98,6 +99,7 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
     )
     stem = r"([A-Za-z]{1,20})\x1f*"
     source = _with_plain_indices(source.rewrite(rf"{accents}\x1f*({SUBSCRIPT})?", accented), scope)
+    source = source.rewrite(braced, unbraced)  # An accent has only now become part of its name.
     if "^" not in source.text:
         return source
     source = source.rewrite(rf"{stem}({SUBSCRIPT})?{label}", labelled)
@@ -170,7 +172,8 @@ def _with_plain_indices(source: Rewritten, scope: Scope) -> Rewritten:
             source = source.rewrite(subscript, plain)
     for letter, word in dict.fromkeys(re.findall(under_sign, source.text)):
         plain = _free_letter(source.text, scope)
-        if plain and (word or f"{letter}_prime") not in scope:
+        is_declared = f"{letter}_prime" in scope or any(word in name.split("_") for name in scope)
+        if plain and not is_declared:
             whole = rf"(?<![A-Za-z]){word}(?![A-Za-z])" + r"(?!\^)" * (word == "e")
             pattern = whole if word else letter + prime
             source = source.rewrite(pattern, NAME_BREAK + plain + NAME_BREAK)
@@ -196,8 +199,8 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def compound(match: re.Match[str]) -> str:
         accents, letters = [match[1]] * bool(match[1]), match[2] or match[3]
-        scripts = re.findall(_SCRIPT, match[4])
-        if sum("_" in script for script in scripts) > 1:
+        scripts = re.findall(_SCRIPT, match[4] + NAME_BREAK)
+        if sum(script.strip()[0] == "_" for script in scripts) > 1:
             return match[0]  # It is typed as it is declared.
         bare = (re.sub(r"[\s_^{}()\[\],]", "", each) for each in scripts)
         labels = [_LONE_SIGNS.get(each) or each.translate(_SIGNS) for each in bare]
@@ -212,7 +215,10 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                     and named(stem, used[: len(accents) + k] + used[len(accents) + k + 1 :])
                     for k, script in enumerate(scripts[:count])
                 )
-                if not is_power and (used[1:] or re.search(r"_.*[-+,:|<]", scripts[0])):
+                has_parts = re.search(r"_.*[-+,:|<]", scripts[0]) or (
+                    stem not in scope and re.search(r"\w[ _{}]+\w", scripts[0].strip().lstrip("_"))
+                )
+                if not is_power and (used[1:] or has_parts):
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])
         if scripts[1:] and (name := named(letters, [*accents, *labels[1:]])):
             is_marked = labels[1:] in (["prime"], ["star"])

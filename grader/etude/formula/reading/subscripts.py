@@ -117,6 +117,8 @@ def _raised_index(parser: Grammar, array: Node, is_usual: bool) -> Node | None:
         # A sum with no limits runs over entries, and so does one up to their number.
         last, size = parser.lasts.get(token.text), parser.scope[array.name].sizes[0]
         is_usual |= last == size_node(size) if last else not declared
+    elif declared and parser.scope.kind(array.name) == "sample":
+        is_usual |= declared.entries.limit == parser.scope[array.name].sizes[0]
     is_usual = is_usual and parser.scope.kind(array.name) != "matrix"  # A^k is a power.
     if is_usual == parser.choices.second(Usage.RARE, "raised index"):
         return None
