@@ -348,7 +348,7 @@ class _Evaluation:
                 entries(value), sum(filter(None, positions[bool(node.value) :])) or 1
             )
             found += [Outcome(place, member, at, x, values, is_finite) for at, x in numbered]
-        self.spend(20 * len(found) * (1 + len(values)))
+        self.spend(len(found) * (20 + len(values) * (2 if is_finite else 20)))
         return found
 
     def has_member(self, sequence: Domain, member: int) -> bool:

@@ -25,6 +25,7 @@ from ..evaluating.points import (
     moderate_points,
     nudged,
     points,
+    size_at,
 )
 from ..tree import COMPARISONS, inputs, walk
 from ..vocabulary import INVERSES
@@ -162,6 +163,8 @@ class Comparison:
         self.confirmed = 0  # Points at which they agree to every digit that matters.
         self.bits = PRECISIONS[0]
         operations = {node.op for formula in (answer, key) for node in walk(formula.tree)}
+        nodes = (node for formula in (answer, key) for node in walk(formula.tree))
+        self.enumerated = {node.name for node in nodes if node.op.endswith(" over values")}
         # Arrays are slow to evaluate, but smooth formulas that agree at a few points agree at all.
         domains = [key.scope[name] for name in self.inputs]
         labels = sum(d.entries.is_finite and not (d.sizes or d.entries.limit) for d in domains)
@@ -182,6 +185,8 @@ class Comparison:
         for test, precisely, essential in self.tests():
             if self.work > WORK:
                 return Agreement(None, doubt="it takes too much work to check")
+            if self.enumerated and self.has_too_many_terms(test):
+                continue
             finding = self.precisely(test) if precisely else self.quickly(test)
             if finding == AtPoint.DIFFERENT:
                 return Agreement(False, test, self.bits)
@@ -196,9 +201,20 @@ class Comparison:
             return Agreement(False, poles[0])
         if not self.confirmed or len(self.agreed) < (_ENOUGH_POINTS if self.inputs else 1):
             doubt = "there are too few points at which it can be compared with the key"
+        elif not all(map(self.agreed_on_long, self.enumerated)):
+            doubt = "its sum over all sequences could be checked only for very short ones"
         elif not all(found.complete for found in self.breakpoints):
             doubt = "it has more breakpoints than can be checked"
         return Agreement(None if doubt else True, doubt=doubt)
+
+    def has_too_many_terms(self, test: TestPoints) -> bool:
+        results = (self.value_at(each, test, FLOATS.bits) for each in (self.key, self.answer))
+        return any(result.failure is TooMuchWork for result in results)
+
+    def agreed_on_long(self, name: str) -> bool:
+        """Two members are too few to tell a Markov chain from any other sequence."""
+        size = self.scope[name].sizes[0]
+        return isinstance(size, int) or any(size_at(point, size) > 2 for point in self.agreed)
 
     @cached_property
     def breakpoints(self) -> tuple[Breakpoints, Breakpoints]:

@@ -13,10 +13,10 @@ from .calls import mean_of
 from .choices import Usage
 from .densities import density
 from .derivatives import derivative
+from .expectations import event
 from .grammar import COMMANDS, OPENERS, RELATIONS, SERIES_SIGNS, Grammar
 from .names import has_matrix_of, numbered, unknown_name
 from .plain import plain
-from .probabilities import event
 from .reductions import subscripts as indices_in
 from .tokens import Token
 

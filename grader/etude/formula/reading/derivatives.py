@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from ..domains import CALLED
+from ..domains import CALLED, Scope
 from ..errors import Unevaluated
 from ..tree import Node, call, free_names, symbol
 from . import subscripts
@@ -23,7 +23,8 @@ def derivative(parser: Grammar) -> Node | None:
     places = _without_entry(parser)
     if not (found := _fraction_of_call(parser)):
         variable, order = _nabla(parser) if parser.accept(r"\nabla") else _quotient(parser)
-        if not order or not (_sees_call(parser) or variable in parser.scope):
+        is_wrapped = parser.sees("{") or parser.token.text == "log"
+        if not order or not (_sees_call(parser, is_wrapped) or variable in parser.scope):
             parser.at, parser.tokens = start, tokens
             return None
         found = _bare_call(parser, variable) or _differentiated(parser), variable, order
@@ -72,11 +73,21 @@ def _derived(parser: Grammar, body: Node, variable: str, order: int, position: i
     named = [arg.name for arg in body.args if arg.op == "symbol" and _stem(arg.name) == variable]
     if is_by_argument and body.op == "call" and len(named) == 1:
         [variable] = named
+    if not variable and body.op == "log":
+        variable = _only_variable(body.args[0], parser.scope)
     if variable not in parser.scope:
         raise Unevaluated("say which of the question's symbols this derivative is by.", position)
     for _ in range(order):
         body = Node("derivative", (body,), variable)
     return body
+
+
+def _only_variable(inner: Node, scope: Scope) -> str:
+    """What `∇ log f(x)` is by, or `∇ log p(x)` for a distribution that has one parameter."""
+    names = scope[inner.name].given if inner.op == "probability" else ()
+    if inner.op in ("call", "apply") and inner.args[0].op == "symbol":
+        names = tuple(arg.name for arg in inner.args)
+    return names[0] if len(names) == 1 else ""
 
 
 def _stem(name: str) -> str:
@@ -127,6 +138,8 @@ def _differentiated(parser: Grammar) -> Node:
     """A bracket or an unknown function if one comes next, and otherwise the whole term."""
     if parser.token.kind == "unknown" and parser.token.text not in parser.indices:
         raise Unevaluated("this restates the question; work it out.", parser.token.position)
+    if parser.sees("{"):
+        return parser.tex_argument()
     is_log = parser.token.kind == "function" and parser.token.text == "log"
     is_unknown = _sees_call(parser, is_log) and not parser.scope[parser.ahead(is_log).text].source
     if is_unknown and not parser.second(Usage.RARE, "derivative of a term"):

@@ -6,7 +6,7 @@ from ..domains import CALLED, Domain
 from ..errors import MAX_DEPTH, Unreadable
 from ..tree import MINUS_ONE, ONE, Node, call, free_names, symbol
 from ..vocabulary import ARITY, CIRCULAR, ELEMENTWISE, HYPERBOLIC, INVERSES
-from . import brackets, probabilities, runs, series, subscripts
+from . import brackets, expectations, probabilities, runs, series, subscripts
 from .calls import apply, derivative_of, softmax_over
 from .choices import Usage
 from .dots import DOTS
@@ -33,7 +33,7 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         return call(name)
     base = parser.tex_argument(one_digit=False) if name == "log" and parser.accept("_") else None
     is_moment = name in ("E", "Var", "var", "Cov")
-    weight = probabilities.named_distribution(parser) if name == "E" else None
+    weight = expectations.named_distribution(parser) if name == "E" else None
     over = _averaged_over(parser) if is_moment else set()
     if name == "E" and not (weight or parser.scope.of_kind("random")):
         raise Unreadable("name the distribution, as in E_{z ~ q}[...].", token.position)
@@ -47,8 +47,8 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
             raise Unreadable(f"`{name}^-1` is not known; write 1/{name}(...).", token.position)
         name, exponent = _INVERSES[name], None
     given: list[Node] = []
-    if is_moment and probabilities.is_conditional(parser):
-        args, given = probabilities.conditional_arguments(parser)
+    if is_moment and expectations.is_conditional(parser):
+        args, given = expectations.conditional_arguments(parser)
     elif _has_brackets(parser, name, token):
         args = brackets.arguments(parser)
     else:
@@ -56,7 +56,7 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         is_raised = args[0].op == "pow" and args[0].args[0].op != "e" and not exponent
         if is_raised and parser.choices.second(Usage.RARE, "power", token.position):
             *args, exponent = args[0].args
-    probabilities.check_averages_all(parser, over, args, token.position)
+    expectations.check_averages_all(parser, over, args, token.position)
     if order:
         node = derivative_of(name, order, args, token.position)
     elif place and len(args) == 1 and place[0].name in indices_in(args[0], parser.scope):
@@ -70,7 +70,7 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
     if given:
         node = call("given", node, *given)
     elif weight:
-        node = probabilities.mean_under(parser, weight, node.args[0], token.position)
+        node = expectations.mean_under(parser, weight, node.args[0], token.position)
     elif name == "E" and parser.tokens[parser.at - 1].text in (")", "]"):
         node = _with_more_inside(parser, node)
     if name == "sum" and parser.sees("^"):

@@ -1,8 +1,10 @@
 """Parsing integrals and divergences of declared distributions, such as `∫ p(x, z) dz`."""
 
+import re
+
 from ..errors import Unreadable
 from ..tree import Node, call, symbol
-from . import probabilities
+from . import expectations, probabilities
 from .grammar import Grammar
 from .tokens import Token
 
@@ -22,9 +24,7 @@ def integral(parser: Grammar) -> Node | None:
 
 
 def _integral(parser: Grammar, sign: Token) -> Node:
-    if parser.sees("_") and parser.ahead(2).text != "^" and parser.ahead(1).text.isalpha():
-        parser.at += 2  # It only names the variable or its space.
-    limits = [each.text for _ in "_^" if parser.accept("_", "^") for each in _limit(parser)]
+    limits = _limits(parser)
     inside = range(parser.at + 1, parser.at + len(parser.contents()) + 1)
     is_braced = parser.sees("{") and parser.ahead(len(inside) + 1).text == "}"
     if is_braced and any(_differential(parser, at) for at in inside[-2:]):
@@ -38,20 +38,21 @@ def _integral(parser: Grammar, sign: Token) -> Node:
     else:
         raise Unreadable("end this integral with its variable, as in dz.", sign.position)
     values = parser.scope[name].entries
-    if limits and "".join(limits).replace("+", "") != f"{values.low:g}{values.high:g}".replace(
-        "inf", "infty"
-    ):
+    if limits not in ("", f"{values.low:g}{values.high:g}".replace("inf", "infty")):
         raise Unreadable(f"only an integral over all values of `{name}` is read.", sign.position)
     width = 1 + (parser.tokens[at].text == "d")
     parser.tokens[at : at + width] = [Token("mark", "d", parser.tokens[at].position)]
     with parser.nested():
         body = parser.formula()
     parser.expect("d")
-    return probabilities.integral_over(parser, symbol(name), body, sign.position)
+    return expectations.integral_over(parser, symbol(name), body, sign.position)
 
 
-def _limit(parser: Grammar) -> list[Token]:
-    return [token for token in parser.skip_group() if token.text not in "{}"]
+def _limits(parser: Grammar) -> str:
+    """Move past them, and return their text. There is none if they only name a space."""
+    scripts = [parser.skip_group() for _ in "_^" if parser.accept("_", "^")]
+    text = "".join(token.text for script in scripts for token in script if token.text not in "{}+")
+    return "" if len(scripts) == 1 and re.fullmatch(r"[A-Za-z_]+|R\^\w", text) else text
 
 
 def _differential(parser: Grammar, at: int) -> str | None:
@@ -70,7 +71,7 @@ def _divergence(parser: Grammar, name: Token) -> Node:
             raise parser.unexpected()
         second = _law(parser)
     ratio = call("log", call("div", first, second))
-    return probabilities.mean_under(parser, first, ratio, name.position)
+    return expectations.mean_under(parser, first, ratio, name.position)
 
 
 def _law(parser: Grammar) -> Node:

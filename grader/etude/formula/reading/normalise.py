@@ -260,7 +260,7 @@ def _command(match: re.Match[str]) -> str:
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
-_THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving))"
+_THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?:or )?equivalently)"
 _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
     (rf"\\textcolor\s*{_GROUP}\s*(?=\{{\s*[-+])({_GROUP})", lambda match: match[1][1:-1]),

@@ -39,7 +39,8 @@ _START = re.compile(
     r"|(?P<bracket>\())"
 )
 _MAY_HOLD_ONE = re.compile(
-    rf"\\text|\\mbox|where|with|--|\\sim|dots|\.\.\.|=:|eqqc|#| on |{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
+    r"\\text|\\mbox|where|with|--|\\sim|dots|\.\.\.|=:|eqqc|#| on "
+    rf"|{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
 )
 _STRUCTURE = re.compile(rf"{DISPLAYS}|\\\\|\\[()\[\]]|\\begin|\\end|[(\[{{}}\])]")
 _RELATION = re.compile(r"[=<>≤≥≠∈×]|\\(?:[lgn]eq?|in|perp|times)(?![a-z])")  # Or a size.

@@ -6,6 +6,7 @@ of a function that takes one, and under the sign of a sum over all values of tho
 
 from collections.abc import Callable
 
+from ..domains import Scope
 from ..errors import Unreadable
 from ..tree import INFINITY, ONE, Node, call, ends, symbol
 from .cursor import CLOSERS
@@ -70,6 +71,13 @@ def _array_of(item: Node) -> str:
     return _array_of(item.args[0]) if item.op == "entry" else item.name
 
 
+def whole(name: str, scope: Scope) -> Node:
+    """The run of all the members of an array."""
+    index = fresh_index(symbol(name), scope)
+    entry = call("entry", symbol(name), symbol(index))
+    return Node("run", (entry, *ends(scope[name].sizes[0])), index)
+
+
 def sliced(parser: Grammar) -> list[Node] | None:
     """The runs of `x_{1:t}`, `x_{<t}`, `x_1^t`, `x_{-i}` or a whole `x`, if that comes next."""
     token, start = parser.token, parser.at
@@ -88,18 +96,18 @@ def sliced(parser: Grammar) -> list[Node] | None:
 def _spans(parser: Grammar, name: str) -> list[tuple[Node, Node]] | None:
     """The first and last member of each run, for the script that comes next."""
     size, position = parser.scope[name].sizes[0], parser.token.position
-    whole = all_of(size)
+    span = all_of(size)
     spans: list[tuple[Node, Node]] | None = None
     script = parser.accept("_", "^")
     if not (script or parser.sees("[")):
         is_whole = parser.scope.kind(name) == "sample" and not parser.sees("=", "==", "(")
-        spans = [whole] if is_whole else None
-    elif _sees_range(parser, can_omit=whole[0].op == "number"):
-        spans = _range(parser, *whole)
+        spans = [span] if is_whole else None
+    elif _sees_range(parser, can_omit=span[0].op == "number"):
+        spans = _range(parser, *span)
     elif script and script.text == "_" and _sees_last(parser):
         first, _ = one_position(parser), parser.advance()
         spans = [(first, one_position(parser))]
-    if any(end in (INFINITY, MINUS_INFINITY) for span in spans or () for end in span):
+    if any(end in (INFINITY, MINUS_INFINITY) for each in spans or () for end in each):
         raise Unreadable(f"`{name}` has no end, so say which members these are.", position)
     return spans
 
@@ -168,8 +176,7 @@ def summed_members(parser: Grammar, sign: str) -> list[Node]:
         name = parser.advance().text
         if not parser.scope.holds_labels(name):
             raise _unclear(position)
-        entry = call("entry", symbol(name), symbol("i"))
-        return [Node("run", (entry, *ends(parser.scope[name].sizes[0])), "i")]
+        return [whole(name, parser.scope)]
 
     items, position = list[Node](), parser.token.position
     while _sees_labels(parser):

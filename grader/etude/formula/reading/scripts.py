@@ -14,7 +14,8 @@ _RAISED_WORD = r"(\s*\*|\{\s*(?:[-+*]|[A-Za-z]{3,})\s*\})"  # As in w^* and w^{o
 _BARE = r"(\{\s*(?:\d|[A-Za-z](?:\s*[-+]\s*\d)?)\s*\}|[A-Za-z](?![A-Za-z_])|\d(?![\d/]|\.\d))"
 _INDEX_WORDS = "|".join(["ell", *sorted(GREEK_NAMES - {"pi"})])
 _ACCENT = rf"\\({'|'.join(ACCENTS)})"
-_SCRIPT = r"\s*(?:[_^]\s*(?:\{(?:[^{}]|\{[^{}]{0,20}\}){1,40}\}|[A-Za-z]{2,}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
+_FLAT, _NESTED = r"\{[^{}]{1,40}\}", r"\{(?:[^{}]|\{[^{}]{0,20}\}){1,40}\}"
+_SCRIPT = rf"\s*(?:[_^]\s*(?:{_NESTED}|[A-Za-z]{{2,}}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
 _LONE_SIGNS = {"+": "plus", "-": "minus"}
 _SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prime"})
 
@@ -187,10 +188,14 @@ def _free_letter(text: str, scope: Scope) -> str | None:
     )
 
 
+def _script_label(script: str) -> str:
+    return _label_name(re.sub(r"[_^()\[\],]", "", script))
+
+
 def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
     """The text with `J^{old}_a` as a declared `J_a_old`, and `x_{1:t}` as `x_1_to_t`."""
     names = {name.replace("_", ""): name for name in scope}
-    if all(len(name.partition("_")[2]) < 2 for name in scope):
+    if all(len(name.partition("_")[2]) < 2 - scope.is_array(name) for name in scope):
         return source
 
     def named(stem: str, labels: list[str]) -> str | None:
@@ -202,8 +207,7 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
         scripts = re.findall(_SCRIPT, match[4] + NAME_BREAK)
         if sum(script.strip()[0] == "_" for script in scripts) > 1:
             return match[0]  # It is typed as it is declared.
-        bare = (re.sub(r"[\s_^{}()\[\],]", "", each) for each in scripts)
-        labels = [_LONE_SIGNS.get(each) or each.translate(_SIGNS) for each in bare]
+        labels = list(map(_script_label, scripts))
         for at in range(1 if accents else len(letters)):
             for count in range(len(scripts), 0, -1):
                 stem, used = letters[at:], [*accents, *labels[:count]]
@@ -215,11 +219,18 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                     and named(stem, used[: len(accents) + k] + used[len(accents) + k + 1 :])
                     for k, script in enumerate(scripts[:count])
                 )
-                has_parts = re.search(r"_.*[-+,:|<]", scripts[0]) or (
-                    stem not in scope and re.search(r"\w[ _{}]+\w", scripts[0].strip().lstrip("_"))
-                )
+                marks = r"_.*[-+,:|<]" if stem in scope else r"_.*(?:[-+,:|<'*]|\w[ _{}]+\w)"
+                has_parts = re.search(marks, scripts[0])
                 if not is_power and (used[1:] or has_parts):
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])
+        # In `w_{t,j}`, the t may be part of an array's name, and the j pick an entry of it.
+        low = next((k for k, script in enumerate(scripts) if script.strip()[0] == "_"), 0)
+        inner, _, place = scripts[low].rstrip("}").rpartition(",")
+        has_two = letters in scope and len(scope[letters].sizes) > 1
+        for count in range(len(scripts), low, -1) if inner and not has_two else ():
+            used = [*accents, *labels[:low], _script_label(inner), *labels[low + 1 : count]]
+            if scope.is_array(name := named(letters, used) or ""):
+                return f"{name}{NAME_BREAK}_{{{place}}}{''.join(scripts[count:])}"
         if scripts[1:] and (name := named(letters, [*accents, *labels[1:]])):
             is_marked = labels[1:] in (["prime"], ["star"])
             is_power = (named(letters, accents) and not is_marked) or "_" not in scripts[0]
@@ -227,4 +238,6 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
         return match[0]
 
     stem = rf"(?:{_ACCENT}\s*)?(?:(?<=\x1f)\{{\s*([A-Za-z]+)\s*\}}|([A-Za-z]{{1,20}}))"
-    return source.rewrite(rf"{stem}((?:{_SCRIPT}){{1,3}})", compound)
+    for script in (_SCRIPT.replace(_NESTED, _FLAT), _SCRIPT):  # Names within scripts come first.
+        source = source.rewrite(rf"{stem}((?:{script}){{1,3}})", compound)
+    return source

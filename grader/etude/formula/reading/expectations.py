@@ -1,0 +1,124 @@
+"""Parsing the conditions and subscripts of moments, as in `E[Y | X]` and `E_{z ~ q}[...]`."""
+
+from functools import partial, reduce
+
+from ..errors import Unevaluated, Unreadable
+from ..tree import Node, call, free_names, symbol
+from . import brackets, runs
+from .grammar import Grammar
+from .probabilities import conditional, misused, probability, run_of_outcomes
+from .reductions import is_weighted, reduction
+from .tokens import Token
+
+
+def named_distribution(parser: Grammar) -> Node | None:
+    """The probability in the subscript of `E_q`, `E_{q(z | x)}` or `E_{z ~ q}`, if one is next."""
+    is_braced = parser.ahead(1).text == "{"
+    inside = [each for each, _ in parser.contents(1)] if is_braced else [parser.ahead(1)]
+    names = [each for each in inside if parser.scope.kind(each.text) == "distribution"]
+    if not (parser.sees("_") and names):
+        return None
+    token, start = names[0], parser.at + 1 + is_braced
+    drawn = [each.text for each in inside[: inside.index(token)] if each.kind != "mark"]
+    parser.at = start + inside.index(token) + 1
+    if is_braced and parser.sees("("):
+        weight = probability(parser, token)
+    else:
+        weight = conditional(parser, token, _drawn(parser, token, drawn), [])
+    if is_braced:
+        parser.expect("}")
+    return weight
+
+
+def _drawn(parser: Grammar, law: Token, names: list[str]) -> list[Node]:
+    """The outcomes that stand before `~`. A new name, as for a trajectory, stands for all."""
+    scope, variables = parser.scope, parser.scope[law.text].variables
+    is_new = len(names) == 1 and parser.unprimed(names[0]) not in scope
+    if is_new or not (names or variables[1:]):
+        names = list(variables)
+    if not names or not {*map(parser.unprimed, names)} <= {*variables}:
+        raise misused(parser, law)
+    return [
+        run_of_outcomes(parser, law, runs.whole(name, scope))
+        if scope.holds_labels(name)
+        else Node("outcome", (symbol(name),), parser.unprimed(name))
+        for name in names
+    ]
+
+
+def mean_under(parser: Grammar, weight: Node, body: Node, position: int) -> Node:
+    """An expectation as a sum or an integral over the variables that `weight` is a law of."""
+
+    def over(term: Node, outcome: Node) -> Node:
+        if members := _labels_in(parser, outcome):
+            return Node("sum over values", (term, *members.args), members.name)
+        if outcome.op == "run":
+            raise Unreadable("only a number or a plain vector can be integrated over.", position)
+        value, domain = outcome.args[0], parser.scope[outcome.name]
+        if value.op == "symbol" and domain.kind == "scalar" and domain.entries.is_finite:
+            return reduction("sum", term, parser.scope, position, value.name)
+        return integral_over(parser, value, term, position)
+
+    return reduce(over, weight.args[: weight.value], call("mul", weight, body))
+
+
+def _labels_in(parser: Grammar, item: Node) -> Node | None:
+    """The span of an outcome such as `z_t`, or of a run of them, if these are labels."""
+    outcome = item.args[0] if item.op == "run" else item
+    value = outcome.args[0]
+    if value.op != "entry" or not parser.scope.holds_labels(value.args[0].name):
+        return None
+    members = item.with_args(value, *item.args[1:]) if item.op == "run" else value
+    return runs.as_span(members, parser, parser.token.position)
+
+
+def integral_over(parser: Grammar, variable: Node, body: Node, position: int) -> Node:
+    """Only an integral against an unknown distribution is read. Any other can be worked out."""
+    domain = parser.scope.get(variable.name) if variable.op == "symbol" else None
+    if domain is None or domain.kind not in ("scalar", "vector") or domain.structure:
+        raise Unreadable("only a number or a plain vector can be integrated over.", position)
+    if not is_weighted(body, variable.name):
+        raise Unevaluated("this restates the question; work it out.", position)
+    return Node("integral", (body,), variable.name)
+
+
+def event(parser: Grammar) -> Node | None:
+    """`P(X > 0, Y < 1)` for random variables, as the mean of an indicator, if that comes next."""
+    token = parser.token
+    is_name = token.text in ("P", "Pr", "Prob") and token.kind == "unknown"
+    if not (is_name and parser.ahead(1).text in ("(", "[") and parser.scope.of_kind("random")):
+        return None
+    parser.advance()
+    # A variable is drawn with so few values that an event which is given would seldom happen.
+    conditions = [] if is_conditional(parser) else brackets.arguments(parser)
+    if not conditions or any(each.op not in ("<", "<=", ">", ">=", "and") for each in conditions):
+        raise Unreadable("write an event as inequalities, as in P(X > 0, Y < 1).", token.position)
+    return call("E", reduce(partial(call, "and"), conditions))
+
+
+def is_conditional(parser: Grammar) -> bool:
+    """Whether the bracket that comes next has a bar that is not one of a pair."""
+    bars = [each for each, nesting in parser.contents() if each.text == "|" and nesting == 1]
+    return parser.sees("(", "[", "{") and len(bars) % 2 == 1
+
+
+def conditional_arguments(parser: Grammar) -> tuple[list[Node], list[Node]]:
+    """The arguments of `E[Y | X]` or `Var(Y | X = x)`, and each random variable with its value."""
+    opener, given = parser.advance(), list[Node]()
+    with parser.within(opener, bar="|"):
+        args = [parser.formula()]
+        while parser.accept(","):
+            args.append(parser.formula())
+        parser.expect("|")
+        while not given or parser.accept(","):
+            position, variable = parser.token.position, parser.formula()
+            is_number = variable.op == "symbol" and not parser.scope.is_array(variable.name)
+            if not is_number or parser.scope.kind(variable.name) != "random":
+                raise Unreadable("only a random variable can be given, as in E[Y | X].", position)
+            given += variable, parser.formula() if parser.accept("=", "==") else variable
+    return args, given
+
+
+def check_averages_all(parser: Grammar, over: set[str], args: list[Node], position: int) -> None:
+    if over and not over >= free_names(call("list", *args)) & set(parser.scope.of_kind("random")):
+        raise Unreadable("say what is held fixed, as in E[Y | X].", position)
