@@ -259,6 +259,11 @@ def mangled_answers(seed, count):
 
 HOSTILE_SYMBOLS = {"t": "real", "k": "count", "x": "sample[n] positive", "A": "matrix[d,d]"}
 HOSTILE = [
+    "x_1 + ... + x_n + " * 20 + "t",
+    "x_1 x_2 x_3 x_k + " * 4 + "... + " + "x_k x_{k+1} x_n x_3 + ... + " * 19 + "t",
+    "a = t; " * 280 + "a",
+    "t, " * 660,
+    "the sum is " * 180,
     "(" * 1000 + "t" + ")" * 999,
     "(" * 39 + "t" + ")" * 39,
     "-" * 1999 + "t",

@@ -133,7 +133,6 @@ def test_a_bound_has_one_of_four_signs():
         ("12_000", 12000),
         ("about 0.57", 0.57),
         ("the risk is 0.57 (2 d.p.)", 0.57),
-        ("0.571...", 0.571),
         ("np.float64(0.57)", 0.57),
         ("Seven", 7),
     ],
@@ -142,7 +141,7 @@ def test_a_number_may_be_restated_or_have_a_note(typed, value):
     assert Number.read(typed, {}).value == pytest.approx(value, rel=1e-12)
 
 
-@pytest.mark.parametrize("typed", ["0.2 (1/4)", "0.2 or 0.3", "0.2 or 30%", "(2 and 3)"])
-def test_two_numbers_are_sent_back(typed):
+@pytest.mark.parametrize("typed", ["0.2 (1/4)", "0.2 or 0.3", "0.2 or 30%", "(2 and 3)", "0.33..."])
+def test_what_is_not_one_number_is_sent_back(typed):
     with pytest.raises(Unreadable):
         Number.read(typed, {})

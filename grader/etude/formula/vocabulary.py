@@ -39,12 +39,13 @@ ARITY = {
     **dict.fromkeys(("relu", "softplus", "len", "var", "std", "array"), (1, 1)),
     **dict.fromkeys(("inv", "transpose", "trace", "det", "eye", "vec"), (1, 1)),
     **dict.fromkeys(("beta", "binomial", "pow", "power", "root", "logaddexp", "Rational"), (2, 2)),
-    **dict.fromkeys(("dot", "solve", "outer", "hadamard", "hypot"), (2, 2)),
+    **dict.fromkeys(("dot", "solve", "outer", "hypot"), (2, 2)),
     **dict.fromkeys(("log", "norm"), (1, 2)),
     **dict.fromkeys(("max", "min", "diag", "piecewise", "concat"), (1, _MANY)),
     **dict.fromkeys(("sum", "prod", "mean"), (1, 4)),
     **dict.fromkeys(("where", "clip"), (3, 3)),
     "diff": (2, 2),
+    "hadamard": (2, _MANY),
 }
 
 # SymPy and many authors write these with a capital.

@@ -133,10 +133,7 @@ def count_value(
         return a.convert(0)
     states = [a.convert(1000 + 500 * drawn[0])] * _COMPONENTS
     for word in words:
-        states = [
-            (3 * states[k] + 5 * states[k - 1])
-            / 8
-            * _on_support(a.bits, drawn, k, values)[0][values.index(word)]
-            for k in range(_COMPONENTS)
-        ]
+        at = values.index(word)
+        chances = [_on_support(a.bits, drawn, k, values)[0][at] for k in range(_COMPONENTS)]
+        states = [(3 * states[k] + 5 * states[k - 1]) / 8 * p for k, p in enumerate(chances)]
     return a.total(states)

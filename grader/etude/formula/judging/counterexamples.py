@@ -14,6 +14,7 @@ from ..evaluating.points import Point, size_at, within_limit
 from ..evaluating.shapes import ANY
 from ..example import Counterexample, Row
 from ..reading.latex import name_tex
+from ..sizes import is_endless
 from ..tree import inputs
 from .comparison import Agreement, in_small_numbers, joined
 from .modes import CONSTANT, EQUAL, FACTOR, Mode
@@ -24,9 +25,11 @@ _MOST_ENTRIES = 8
 def counterexample(
     answer: Evaluable, key: Evaluable, mode: Mode, outcome: Agreement
 ) -> Counterexample | None:
-    """None if it would take an unknown function that is too long to write down."""
+    """None if it would take an unknown function or a sequence that is too long to write down."""
     names = inputs(answer.tree, key.scope) | inputs(key.tree, key.scope)
     if any(key.scope[name].signature or key.scope[name].variables for name in names):
+        return None
+    if any(is_endless(size) for name in names for size in key.scope[name].sizes):
         return None
     if mode.kind != FACTOR:
         outcome = in_small_numbers(answer, key, mode, outcome)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..domains import scope_of
 from ..errors import MAX_LENGTH, Unreadable
 from .labels import is_label
-from .remarks import layout
+from .remarks import layout, without_remarks
 from .tokens import tokenize
 
 _SPELLINGS = {
@@ -33,7 +33,7 @@ class Bound(NamedTuple):
 
 def stated_bound(text: str) -> Bound | None:
     """None, unless the text is a name, a sign and a formula, or those in the opposite order."""
-    signs = list(_SIGN.finditer(text)) if len(text) <= MAX_LENGTH else []
+    signs = list(_SIGN.finditer(without_remarks(text))) if len(text) <= MAX_LENGTH else []
     depths = layout(text)[0] if signs else []
     signs = [each for each in signs if not depths[each.start()]]
     if not signs or (signs[0][0] == "<" and signs[-1][0] == ">"):  # `<9, 7>` is a list.
@@ -45,7 +45,7 @@ def stated_bound(text: str) -> Bound | None:
         return None
     if is_label(left):
         return Bound(left, sign, right.rjust(len(text)), found.start())
-    if right.strip(" $") and is_label(right):
+    if right.strip(" $") and is_label(right) and not re.search(r"for|[,∀]", left):
         return Bound(right, sign.translate(_MIRRORED), left, found.start())
     return None
 
@@ -62,9 +62,11 @@ def without_bound(text: str, sign: str | None, symbols: Mapping[str, str]) -> st
     if bound is None:
         return text
     name, formula = (tokenize(each, scope_of(symbols))[:-1] for each in (bound.name, bound.formula))
-    is_symbol = bool(name) and name[0].kind == "name"
-    if is_symbol and (sign is None or any(t.text == name[0].text for t in formula)):
-        return text  # It may be a formula with a remark, and is no bound on something else.
+    head = name[0] if name else None
+    if head and head.kind != "unknown" and bound.sign != sign:
+        return text  # It may be a formula with a remark, as in `log x for x > 1`.
+    if head and head.kind == "name" and any(token.text == head.text for token in formula):
+        return text  # A symbol is no bound on itself.
     if bound.sign != sign:
         advice = "bound alone, without its name and sign" if symbols else "number alone"
         raise Unreadable(f"this is a bound; give the {advice}.", bound.position)

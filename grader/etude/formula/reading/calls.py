@@ -1,6 +1,7 @@
 """What a function call means, in terms of the few operations that a tree has."""
 
 from collections.abc import Callable
+from functools import partial, reduce
 
 from ..domains import Scope
 from ..errors import Unreadable
@@ -65,6 +66,7 @@ _DEFINITIONS: dict[str, Callable[..., Node]] = {
     "solve": lambda x, y: call("mul", call("pow", x, MINUS_ONE), y),
     "outer": lambda x, y: call("mul", x, call("transpose", y)),
     "array": lambda x: x,
+    "hadamard": lambda *factors: reduce(partial(call, "hadamard"), factors),
 }
 
 

@@ -77,16 +77,20 @@ class Grammar(Cursor, ABC):
         if joint := self.accept("and", "or"):
             with self.nested():
                 rest = self.condition()
-            if not {node.op, rest.op} <= {*COMPARISONS, "and", "or"} and not self.has_arrays(node):
-                self.choices.guess(f"`{joint.text}` was taken to join two conditions")
-                if not free_names(call("list", node, rest)):
-                    raise Unreadable(
-                        f"`{joint.text}` joins two conditions; give one answer.", joint.position
-                    )
+            self._check_conditions(joint, node, rest)
             if joint.text == "and" and rest.op == "or" and self.tokens[self.at - 1].text != ")":
                 return call("or", call("and", node, rest.args[0]), rest.args[1])
             return call(joint.text, node, rest)
         return node
+
+    def _check_conditions(self, joint: Token, *sides: Node) -> None:
+        """In `2 and 3` or `a or b`, the word more likely joins two answers."""
+        if all(side.op in (*COMPARISONS, "and", "or") for side in sides):
+            return
+        if not free_names(call("list", *sides)):
+            cause = f"`{joint.text}` joins two conditions; give one answer."
+            raise Unreadable(cause, joint.position)
+        self.choices.guess(f"`{joint.text}` was taken to join two conditions")
 
     def formula(self) -> Node:
         terms = [self.term()]
@@ -193,7 +197,8 @@ class Grammar(Cursor, ABC):
         """A factor that follows another with no operator between them."""
         token, before = self.token, self.tokens[self.at - 1]
         if token.kind == "number" and not (self.in_subscript or self.is_transposed(1)):
-            after_script = self.at > 1 and self.tokens[self.at - 2].text in ("^", "_")
+            marks = [each.text for each in self.tokens[max(0, self.at - 3) : self.at - 1]]
+            after_script = marks[-1:] in (["^"], ["_"]) or marks == ["^", "-"]
             if before.kind == "number" and not (after_script and token.spaced):
                 raise Unreadable("two numbers stand side by side; add `*` or `,`.", token.position)
             is_typed_name = before.kind == "name" and before.style != "latex"
@@ -206,12 +211,8 @@ class Grammar(Cursor, ABC):
                 both = f"`{before.text}^{token.text}` or `{before.text}*{token.text}`"
                 cause = f"unknown symbol `{before.text}{token.text}`; did you mean {both}?"
                 raise Unreadable(cause, before.position)
-            if (
-                not token.spaced
-                and before.kind != "number"
-                and before.text not in "}|"
-                and not is_ones
-            ):
+            is_attached = not token.spaced and before.kind != "number" and before.text not in "}|"
+            if is_attached and not is_ones:
                 self.choices.guess("a number that may be an exponent or a subscript was multiplied")
         return self.power()
 

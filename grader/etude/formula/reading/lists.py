@@ -38,11 +38,7 @@ def _with_and_as_comma(tokens: list[Token]) -> list[Token]:
     """`a, b and c` is a list, unless it holds a condition."""
     if any(token.text in RELATIONS for token in tokens):
         return tokens
-    kept = [
-        a
-        for a, b in zip(tokens, [*tokens[1:], None], strict=False)
-        if not (b and (a.text, b.text) == (",", "and"))
-    ]
+    kept = [a for a, b in pairwise(tokens) if (a.text, b.text) != (",", "and")] + tokens[-1:]
     return [replace(token, text=",") if token.text == "and" else token for token in kept]
 
 

@@ -35,11 +35,8 @@ def _patterns(scope: Scope) -> list[tuple[str, str]]:
             found.append((name, r"(?:\\?#|(?<![A-Za-z_])[Cc]ount)(?=\s*\()(?P<place>)(?P<after>)"))
         if _is_long(name, scope) and not _starts_otherwise(name, scope):
             *parts, last = map(_part, name.split("_"))
-            place = (
-                rf"(?P<place>(?:\s*{SUBSCRIPT}(?=\^))?)"
-                if parts and scope.is_array(name)
-                else "(?P<place>)"
-            )
+            has_entries = bool(parts) and scope.is_array(name)
+            place = rf"(?P<place>(?:\s*{SUBSCRIPT}(?=\^))?)" if has_entries else "(?P<place>)"
             whole = _BETWEEN.join(parts) + place + _BETWEEN * bool(parts) + last
             ending = r"(?![A-Za-z0-9])(?P<after>[\s)\]}]*)"
             found.append((name, rf"(?:{_NUMBER_SIGN})?(?<![A-Za-z_]){whole}{ending}"))

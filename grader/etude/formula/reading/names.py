@@ -47,7 +47,7 @@ def spellings(scope: Scope) -> dict[str, list[Spelling]]:
             found.append((rf"{name}(?=\s*(?:{SUBSCRIPT})?\^\{{\()", "rows", name.title()))
         found += [(pattern, "name", name) for pattern in _patterns(name, scope)]
         if domain.kind in ("sample", "vector") and scope.keys().isdisjoint(_means(name)):
-            found.append((rf"{name}(?:_?(?:bar|mean)|[- ]bar)", "mean", name))
+            found.append((rf"{name}(?:_?(?:bar|mean|avg)|[- ]bar)", "mean", name))
         if domain.kind == "distribution" and name in ("p", "P"):
             others = (each for each in ("p", "P", "Pr", "Prob") if each not in scope)
             found += [(rf"{each}(?=\s*[(\[])", "name", name) for each in others]
@@ -88,7 +88,7 @@ def numbered(stem: str, scope: Scope) -> range:
 
 
 def _means(name: str) -> list[str]:
-    return [name + gap + word for gap in ("", "_") for word in ("bar", "mean")]
+    return [name + gap + word for gap in ("", "_") for word in ("bar", "mean", "avg")]
 
 
 def has_matrix_of(name: str, scope: Scope) -> bool:

@@ -33,7 +33,6 @@ def bare_number(text: str) -> str:
         # Two decimals are two answers, or a product.
         if any((mark in first) != (mark in second) for mark in "/%"):
             return f"{first} = {second}"
-    text = re.sub(r"(?<=\.\d\d)(\d*)(?:\.\.\.|…)\s*$", r"\1", text)
     if counted := _COUNTED.search(text):
         words = re.findall(r"[A-Za-z]+", counted[0])
         if not any(w in FUNCTIONS or w in GREEK_NAMES or _NOT_COUNTED.match(w) for w in words):

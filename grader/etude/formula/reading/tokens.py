@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..domains import Scope
-from ..errors import MAX_LENGTH, Unreadable
+from ..errors import MAX_DOTS, MAX_LENGTH, Unreadable
 from ..vocabulary import FUNCTIONS, GREEK_NAMES, KEYWORDS, MODULES, UNEVALUATED
 from .names import spellings
 from .normalise import NAME_BREAK, normalise
@@ -65,6 +65,8 @@ def tokenize(text: str, scope: Scope) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
     source = with_declared_names(normalise(text), scope)
+    if source.text.count("...") > MAX_DOTS:
+        raise Unreadable(f"the answer has more than {MAX_DOTS} sets of dots; use sum signs.")
     tokens: list[Token] = []
     braces: list[bool] = []  # For each open brace, whether it holds a subscript.
     at = 0

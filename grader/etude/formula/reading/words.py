@@ -26,13 +26,16 @@ def _limits(match: re.Match[str]) -> str:
 
 # These see text in which LaTeX's commands have been reduced.
 REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r"\b(?:is )?(?i:proportional to|propto)\b", "∝"),
+    (r"\b(?:is )?(?i:prop(?:ortional |\.? ?)to)\b", "∝"),
     (r"(?:^|(?<=[=:])|\bis)\s*\b(?i:about|approx(?:imately)?\.?|roughly)(?=\s)", "≈"),
     (rf"(?:^|(?<=,))({_PROSE})(?:{_IS})", _named),
     (r"^\s*(?i:set|let|solve)\s+(?!\()|(?<=\)) distribution\s*$", ""),
     (rf"\b(sum|prod) (?:over|from|for) {_RANGE}?(?: of)? ", _limits),
     (rf"(sum|prod|Sigma)\s*\({_RANGE}\)", _limits),
     (r"(?<==)( ?\d) to (?=\w)", lambda match: f"{match[1]}.."),
-    (r"\b(mean|log|exp|trace|det) of (\w+)\s*$", lambda match: f"{match[1]}({match[2]})"),
+    (
+        r"\b(mean|average|log|exp|trace|det) of (?:the )?(\w+)\s*$",
+        lambda match: f"{match[1]}({match[2]})",
+    ),
     (r"(?:(?<=sum)|(?<=product)) of\b", ""),
 ]
