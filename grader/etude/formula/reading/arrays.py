@@ -115,7 +115,9 @@ class _Resolver:
             _, shape = fit_one(node, [arg.shape for arg in args], self.scope)
         except UnknownSize as error:
             raise Unreadable(error.cause) from error
-        except ShapeError:
+        except ShapeError as error:
+            if not args:  # A function's name, where a position should be.
+                raise Unreadable(error.cause) from error
             self.misfits += 1
             shape = args[0].shape
         return _Shaped(node, shape, shape[1] == 1 and any(arg.upright for arg in args))

@@ -11,23 +11,39 @@ from .reductions import is_weighted, reduction
 from .tokens import Token
 
 
-def named_distribution(parser: Grammar) -> Node | None:
-    """The probability in the subscript of `E_q`, `E_{q(z | x)}` or `E_{z ~ q}`, if one is next."""
+def named_distributions(parser: Grammar) -> list[Node]:
+    """The probabilities in a subscript such as `_q`, `_{q(z | x)}` or `_{s ~ d, a ~ q(· | s)}`."""
     is_braced = parser.ahead(1).text == "{"
     inside = [each for each, _ in parser.contents(1)] if is_braced else [parser.ahead(1)]
-    names = [each for each in inside if parser.scope.kind(each.text) == "distribution"]
-    if not (parser.sees("_") and names):
-        return None
-    token, start = names[0], parser.at + 1 + is_braced
-    drawn = [each.text for each in inside[: inside.index(token)] if each.kind != "mark"]
-    parser.at = start + inside.index(token) + 1
-    if is_braced and parser.sees("("):
-        weight = probability(parser, token)
-    else:
-        weight = conditional(parser, token, _drawn(parser, token, drawn), [])
-    if is_braced:
+    if not parser.sees("_") or all(parser.scope.kind(t.text) != "distribution" for t in inside):
+        return []
+    parser.advance()
+    if not is_braced:
+        return [conditional(parser, inside[0], _drawn(parser, parser.advance(), []), [])]
+    braces = 0
+    while parser.accept("{"):
+        braces += 1
+    weights = [_weight(parser)]
+    while parser.accept(",", ";", "\\\\"):
+        weights.append(_weight(parser))
+    for _ in range(braces):
         parser.expect("}")
-    return weight
+    return weights
+
+
+def _weight(parser: Grammar) -> Node:
+    """One distribution of a subscript, with what is drawn from it."""
+    before: list[Token] = []
+    while parser.scope.kind(parser.token.text) != "distribution":
+        before.append(parser.advance())
+    if sum(token.text == "∼" for token in before) > 1:
+        raise Unreadable("draw only from the question's distributions.", before[0].position)
+    law, drawn = parser.advance(), [token for token in before if token.kind != "mark"]
+    if not parser.sees("("):
+        return conditional(parser, law, _drawn(parser, law, [each.text for each in drawn]), [])
+    if drawn and parser.ahead(1).text in ("·", "."):  # The dot stands for what is drawn.
+        parser.tokens[parser.at + 1 : parser.at + 2] = [t for t in before if t.text not in "(∼)"]
+    return probability(parser, law)
 
 
 def _drawn(parser: Grammar, law: Token, names: list[str]) -> list[Node]:

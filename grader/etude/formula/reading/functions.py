@@ -33,9 +33,9 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         return call(name)
     base = parser.tex_argument(one_digit=False) if name == "log" and parser.accept("_") else None
     is_moment = name in ("E", "Var", "var", "Cov")
-    weight = expectations.named_distribution(parser) if name == "E" else None
+    weights = expectations.named_distributions(parser) if name == "E" else []
     over = _averaged_over(parser) if is_moment else set()
-    if name == "E" and not (weight or parser.scope.of_kind("random")):
+    if name == "E" and not (weights or parser.scope.of_kind("random")):
         raise Unreadable("name the distribution, as in E_{z ~ q}[...].", token.position)
     place = subscripts.positions(parser, 1) if name == "softmax" and parser.sees("_") else None
     order = _primes(parser)
@@ -69,8 +69,10 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         node = subscripts.entry(parser, node, place, token)
     if given:
         node = call("given", node, *given)
-    elif weight:
-        node = expectations.mean_under(parser, weight, node.args[0], token.position)
+    elif weights:
+        [node] = node.args
+        for weight in reversed(weights):
+            node = expectations.mean_under(parser, weight, node, token.position)
     elif name == "E" and parser.tokens[parser.at - 1].text in (")", "]"):
         node = _with_more_inside(parser, node)
     if name == "sum" and parser.sees("^"):

@@ -311,7 +311,10 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"(?<=[\[{,])\s*\.\s*(?=[,\]}])", ":"),  # As in W[., j].
     # Dots have the same sign on each side, although many leave one out.
     (r"(?<=[-+,*])\s*\.\.(?:\.\.+)?\s*(?=[-+,*])", "..."),
-    (r"([,+])\s*\.\.\.(?=\s*[A-Za-z])(?!\s*(?:for|if)\b)", lambda match: match[0] + match[1]),
+    (
+        r"([,+])\s*\.\.\.(?=\s*(?:[A-Za-z(|]|\\frac))(?!\s*(?:for|if)\b)",
+        lambda match: match[0] + match[1],
+    ),
     (r"(?<=[\w})])\s*\.\.\.\s*([,+])", lambda match: f"{match[1]}...{match[1]}"),
     # A label that shares its braces with a transpose or a square, as in x^{(i)T}.
     (rf"\^\{{(?:({_LABEL})|\{{({_LABEL})\}})\^?\s*(T|\\top|2|\{{[^{{}}]+\}})\s*\}}", _label_apart),

@@ -189,6 +189,7 @@ def _free_letter(text: str, scope: Scope) -> str | None:
 
 
 def _script_label(script: str) -> str:
+    script = re.sub(rf"{_ACCENT}[\s{{]*([A-Za-z]+)", r"\2\1", script)
     return _label_name(re.sub(r"[_^()\[\],]", "", script))
 
 
@@ -219,7 +220,7 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                     and named(stem, used[: len(accents) + k] + used[len(accents) + k + 1 :])
                     for k, script in enumerate(scripts[:count])
                 )
-                marks = r"_.*[-+,:|<]" if stem in scope else r"_.*(?:[-+,:|<'*]|\w[ _{}]+\w)"
+                marks = r"_.*[-+,:|<]" if stem in scope else r"_.*(?:[-+,:|<'*\\]|\w[ _{}(]+\w)"
                 has_parts = re.search(marks, scripts[0])
                 if not is_power and (used[1:] or has_parts):
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])

@@ -5,11 +5,24 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from ..errors import Unevaluated, Unreadable
-from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, difference, free_names, size_node, symbol
+from ..tree import (
+    MINUS_ONE,
+    ONE,
+    TWO,
+    ZERO,
+    Node,
+    call,
+    difference,
+    free_names,
+    number,
+    size_node,
+    symbol,
+)
 from . import runs, sets
 from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
 from .magnitudes import check_size
+from .positions import plus
 from .reductions import own_index, reduction, subscripts
 from .tokens import Token
 
@@ -37,7 +50,9 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
     limits = _limits(parser)
     parser.indices += [index.name or "" for index in limits.indices]
     parser.lasts |= {index.name: index.last for index in limits.indices if index.name}
+    opened, span = parser.at, len(parser.contents()) + 2 if parser.sees("(", "[") else 0
     body = parser.term()
+    is_bracketed = parser.at - opened == span
     last = limits.indices[-1]
     last.name = last.name or own_index(body, parser.scope, parser.indices, sign.position)
     del parser.indices[-len(limits.indices) :]  # In the next term, `sum_{i<j}` starts afresh.
@@ -70,7 +85,10 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
         # In `∏ a_i / ∏ b_i` the second product stands beside the first, not inside it.
         if op == "prod" and body.op in ("mul", "div", "dot"):
             left, right = body.args
-            if _are_products(right) and names.isdisjoint(free_names(right)) and not outer:
+            # Nor is a prior that follows a likelihood multiplied in with each term.
+            is_prior = right.op == "probability" and body.op != "div" and not is_bracketed
+            is_beside = _are_products(right) or (is_prior and bool(names & free_names(left)))
+            if is_beside and names.isdisjoint(free_names(right)) and not outer:
                 return body.with_args(over(left, index, only), right)
         bounds = index.first, index.last
         if index.first and index.last in (ZERO, ONE) and free_names(index.first):
@@ -229,6 +247,8 @@ def _members(parser: Grammar, index: Node, position: int) -> tuple[Node | None, 
             ends += [] if parser.sees(",", "..", "...") else [parser.formula()]
     if not is_range and {*ends} in ({ZERO, ONE}, {MINUS_ONE, ONE}):
         return ZERO if ZERO in ends else MINUS_ONE, ONE
+    if not is_range and all(end == plus(ends[0], number(k)) for k, end in enumerate(ends)):
+        return ends[0], ends[-1]
     if not is_range or (ends[2:] and ends[:-1] not in ([ONE, TWO], [ZERO, ONE])):
         raise _unclear(position)
     return ends[0] if ends[1:] else ONE, ends[-1]
