@@ -1,10 +1,11 @@
 """Parsing what is between brackets: groups, lists, matrices, bars, arguments and cases."""
 
 from ..errors import Unreadable
-from ..tree import COMPARISONS, TWO, Node, call, free_names
+from ..tree import COMPARISONS, INFINITY, TWO, Node, call, free_names
 from . import sets
-from .calls import INFINITY, apply, cases, norm
-from .dots import with_dots_listed
+from .calls import apply, cases, norm
+from .dots import DOTS
+from .dotted_lists import rows_without_dots, without_dots
 from .grammar import Grammar
 from .tokens import Token
 
@@ -39,27 +40,20 @@ def _is_data(parser: Grammar, node: Node) -> bool:
 
 
 def _rows(parser: Grammar, between_entries: str, between_rows: str) -> list[list[Node]]:
-    rows = [[parser.condition()]]
+    rows, position = [[parser.condition()]], parser.token.position
     while separator := parser.accept(between_entries, between_rows):
-        if parser.sees("...") and parser.ahead(1).text == separator.text:
-            return [[_with_dots(parser, [entry for row in rows for entry in row], separator)]]
-        if parser.sees("]") and rows[-1][-1].op == "list":
-            break  # Python allows a comma after the last row.
+        if parser.sees("]") and separator.text == ",":
+            break  # Python allows a comma after the last entry.
         if separator.text == between_rows:
             if parser.token.text.startswith(r"\end"):
                 break
             rows.append([])
-        rows[-1].append(parser.condition())
-    return rows
-
-
-def _with_dots(parser: Grammar, before: list[Node], separator: Token) -> Node:
-    """The whole of a list whose dots come next."""
-    dots, _ = parser.advance(), parser.advance()
-    column = with_dots_listed(before, parser.formula(), parser.scope)
-    if column is None:
-        raise Unreadable("these dots are not clear; write a formula for the whole.", dots.position)
-    return call("transpose", column) if separator.text == "&" else column
+            if parser.ahead(1).text == "...":
+                parser.accept(between_entries)
+        rows[-1].append(DOTS if parser.accept("...") else parser.condition())
+        while rows[-1] == [DOTS] and parser.accept(between_entries, "..."):
+            continue  # A row of dots.
+    return rows_without_dots(rows, between_entries == "&", parser.scope, position)
 
 
 def _assemble(rows: list[list[Node]], opener: Token) -> Node:
@@ -118,11 +112,15 @@ def arguments(parser: Grammar) -> list[Node]:
         raise parser.unexpected()
     with parser.within(opener):
         args = [_argument(parser)]
-        while comma := parser.accept(",", ";"):
-            has_dots = parser.sees("...") and parser.ahead(1).text == ","
-            args = [_with_dots(parser, args, comma)] if has_dots else [*args, _argument(parser)]
+        while parser.accept(",", ";"):
+            args.append(DOTS if parser.accept("...") else _argument(parser))
+        if DOTS in args:  # As in max(0, x_1, ..., x_n), which is that of one vector.
+            pieces = without_dots(args, parser.scope, opener.position)
+            args = [_table([[piece] for piece in pieces], opener)]
         if args[-1].op == "==" and parser.accept("..", "...", ":"):  # As in sum(x_i, i=1..n).
             args[-1] = call("list", *args[-1].args, parser.formula())
+            if len(args) == 1 and parser.accept(","):  # The limits may come first.
+                args.insert(0, _argument(parser))
         if parser.sees("for"):
             raise Unreadable("type a formula such as sum(x_i), not a loop.", parser.token.position)
     # LaTeX's `\max{(a, b)}` has its arguments in two pairs of brackets.
@@ -136,7 +134,7 @@ def _argument(parser: Grammar) -> Node:
                 return Node("option", (_argument(parser),), name)
     if parser.accept_texts("'", "fro", "'") or parser.accept_texts('"', "fro", '"'):
         return TWO
-    return INFINITY if parser.accept_texts("infty") else parser.condition()
+    return parser.condition()
 
 
 def environment(parser: Grammar) -> Node:

@@ -1,11 +1,13 @@
 """What a function call means, in terms of the few operations that a tree has."""
 
 from collections.abc import Callable
+from functools import partial, reduce
 
 from ..domains import Scope
 from ..errors import Unreadable
 from ..tree import (
     COMPARISONS,
+    INFINITY,
     MINUS_ONE,
     ONE,
     TWO,
@@ -33,7 +35,6 @@ from .reductions import (
     vector_of,
 )
 
-INFINITY = Node("infinity")  # Only as the order of a norm.
 _MINUS_TWO = call("neg", TWO)
 _EXTREMES = {"max": "largest", "min": "smallest"}
 _DEFINITIONS: dict[str, Callable[..., Node]] = {
@@ -65,6 +66,7 @@ _DEFINITIONS: dict[str, Callable[..., Node]] = {
     "solve": lambda x, y: call("mul", call("pow", x, MINUS_ONE), y),
     "outer": lambda x, y: call("mul", x, call("transpose", y)),
     "array": lambda x: x,
+    "hadamard": lambda *factors: reduce(partial(call, "hadamard"), factors),
 }
 
 
@@ -111,6 +113,7 @@ def apply(name: str, args: list[Node], scope: Scope, enclosing: list[str], posit
     if name == "mean" and len(args) == 1 and options.keys() == {"weights"}:
         terms = call("hadamard", options["weights"], args[0]), options["weights"]
         return call("div", *(apply("sum", [term], scope, enclosing, position) for term in terms))
+    name = "sqrt" if name == "root" and len(args) == 1 else name
     fewest, most = ARITY[name]
     if not fewest <= len(args) <= most:
         wanted = str(fewest) if fewest == most else f"{fewest} to {most}"

@@ -1,9 +1,11 @@
 """A student's own names for pieces of a formula, as in `sigmoid(z), where z = w^T x`."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from ..errors import MAX_LENGTH, Unreadable
 from ..vocabulary import ACCENTS
+from .cursor import nested_tokens
 from .equations import split_tokens
 from .remarks import WHERE
 from .tokens import Token
@@ -26,11 +28,45 @@ def with_definitions(tokens: list[Token], of_symbols: bool = False) -> list[Toke
     return formula
 
 
+def with_where_implied(tokens: list[Token]) -> list[Token]:
+    """`2 s, s = a + b` and `s = a + b; 2 s` as `2 s where s = a + b`, if `s` is a new name."""
+    outside = [at for at, (_, nesting) in enumerate(nested_tokens(tokens)) if nesting == 0]
+    *body, end = tokens
+    for at in outside[1:-1]:
+        mark, before, after = tokens[at], body[:at], body[at + 1 :]
+        if mark.text == "(" and mark.spaced and outside[-3] == at and _defines(after[:-1], before):
+            return [*before, replace(mark, text=WHERE), *after[:-1], end]
+        if mark.text in (",", ";") and _defines(after, before):
+            return [*before, replace(mark, text=WHERE), *after, end]
+        if mark.text in (",", ";", "⇒") and _defines(before, after):
+            return [
+                *with_where_implied([*after, end])[:-1],
+                replace(mark, text=WHERE),
+                *before,
+                end,
+            ]
+    return tokens
+
+
+def _defines(clause: list[Token], formula: list[Token]) -> bool:
+    """Whether a clause gives a value to a new name, which the last side of a formula uses."""
+    texts = [token.text for token in clause]
+    if "=" not in texts or "..." in texts or not _is_name(clause[: texts.index("=")]):
+        return False
+    if clause[0].kind != "unknown" and texts[0] != "Sigma":
+        return False
+    sides = split_tokens(formula, {"="})
+    pairs = pairwise([clause[0], *sides[-1]])
+    return any(b.text == texts[0] and a.text not in ("_", "{") for a, b in pairs)
+
+
 def _is_name(tokens: list[Token]) -> bool:
     if tokens and tokens[0].text.lstrip("\\") in ACCENTS:
         return True
-    is_letter = bool(tokens) and tokens[0].kind in ("unknown", "rows", "name")
-    return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "("))
+    is_letter = bool(tokens) and (
+        tokens[0].kind in ("unknown", "rows", "name") or tokens[0].text == "Sigma"
+    )
+    return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "(", "^"))
 
 
 def _replaced(tokens: list[Token], name: list[Token], value: list[Token]) -> list[Token]:

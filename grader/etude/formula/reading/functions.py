@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from ..domains import CALLED
+from ..domains import CALLED, Domain
 from ..errors import MAX_DEPTH, Unreadable
 from ..tree import MINUS_ONE, ONE, Node, call, free_names, symbol
 from ..vocabulary import ARITY, CIRCULAR, ELEMENTWISE, HYPERBOLIC, INVERSES
-from . import brackets, probabilities, series, subscripts
+from . import brackets, expectations, probabilities, runs, series, subscripts
 from .calls import apply, derivative_of, softmax_over
 from .choices import Usage
+from .dots import DOTS
+from .dotted_lists import without_dots
 from .grammar import Grammar
 from .names import unknown_name
 from .reductions import subscripts as indices_in
@@ -27,13 +29,13 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         return series.extreme(parser, token)
     if name == "delta" and parser.sees("_"):
         return kronecker(parser, token)
-    if name == "ones" and not parser.sees("("):
-        return call("ones")
+    if name in ("ones", "eye") and not parser.sees("("):
+        return call(name)
     base = parser.tex_argument(one_digit=False) if name == "log" and parser.accept("_") else None
     is_moment = name in ("E", "Var", "var", "Cov")
-    weight = probabilities.named_distribution(parser) if name == "E" else None
+    weights = expectations.named_distributions(parser) if name == "E" else []
     over = _averaged_over(parser) if is_moment else set()
-    if name == "E" and not (weight or parser.scope.of_kind("random")):
+    if name == "E" and not (weights or parser.scope.of_kind("random")):
         raise Unreadable("name the distribution, as in E_{z ~ q}[...].", token.position)
     place = subscripts.positions(parser, 1) if name == "softmax" and parser.sees("_") else None
     order = _primes(parser)
@@ -45,8 +47,8 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
             raise Unreadable(f"`{name}^-1` is not known; write 1/{name}(...).", token.position)
         name, exponent = _INVERSES[name], None
     given: list[Node] = []
-    if is_moment and probabilities.is_conditional(parser):
-        args, given = probabilities.conditional_arguments(parser)
+    if is_moment and expectations.is_conditional(parser):
+        args, given = expectations.conditional_arguments(parser)
     elif _has_brackets(parser, name, token):
         args = brackets.arguments(parser)
     else:
@@ -54,7 +56,7 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         is_raised = args[0].op == "pow" and args[0].args[0].op != "e" and not exponent
         if is_raised and parser.choices.second(Usage.RARE, "power", token.position):
             *args, exponent = args[0].args
-    probabilities.check_averages_all(parser, over, args, token.position)
+    expectations.check_averages_all(parser, over, args, token.position)
     if order:
         node = derivative_of(name, order, args, token.position)
     elif place and len(args) == 1 and place[0].name in indices_in(args[0], parser.scope):
@@ -67,8 +69,10 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         node = subscripts.entry(parser, node, place, token)
     if given:
         node = call("given", node, *given)
-    elif weight:
-        node = probabilities.mean_under(parser, weight, node.args[0], token.position)
+    elif weights:
+        [node] = node.args
+        for weight in reversed(weights):
+            node = expectations.mean_under(parser, weight, node, token.position)
     elif name == "E" and parser.tokens[parser.at - 1].text in (")", "]"):
         node = _with_more_inside(parser, node)
     if name == "sum" and parser.sees("^"):
@@ -144,8 +148,10 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
     """`L(y, z)` or `h(x; w)`. For a function that gives a vector, `phi_j(x)` is an entry."""
     *wanted, result = parser.scope[token.text].signature
     places: list[Node] = []
-    if result.sizes and (parser.sees("_") or parser.ahead(2).text == "("):
-        if parser.accept_texts("^", "{"):  # As in f^{(m)}(x).
+    if result.sizes and parser.sees("_", "^"):
+        if parser.ahead(2).text in ("(", "[") and parser.accept_texts(
+            "^", "{"
+        ):  # As in f^{(m)}(x).
             places = [brackets.bracketed(parser)]
             parser.expect("}")
         elif parser.sees("_"):
@@ -156,13 +162,10 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
             places.insert(0, symbol(raised))
     is_transposed = bool(result.sizes) and bool(parser.accept_script("^", "T", r"\top"))
     order, exponent = _primes(parser), _exponent(parser)
-    args = []
-    if opener := parser.accept("(", "[", "{"):
-        with parser.within(opener, bar="|" * (len(wanted) > 1)):
-            args.append(parser.formula())
-            while parser.accept(",", ";", "|"):
-                args.append(parser.formula())
-    if len(args) != len(wanted) or exponent == MINUS_ONE or (order and len(args) > 1):
+    args = _arguments(parser, parser.scope[token.text])
+    is_counted = len(args) == len(wanted) or (args and parser.scope[token.text].takes_any_number)
+    is_single = len(args) == 1 and not parser.scope[token.text].takes_any_number
+    if not is_counted or exponent == MINUS_ONE or (order and not is_single):
         usage = f"{token.text}({', '.join('abcdefgh'[: len(wanted)])})"
         raise Unreadable(f"`{token.text}` is a function; write it as in {usage}.", token.position)
     node = Node("call", tuple(args), token.text, order or None)
@@ -171,12 +174,32 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
     return call("pow", node, exponent) if exponent else node
 
 
+def _arguments(parser: Grammar, function: Domain) -> list[Node]:
+    """Those of an unknown function. The entries of its one vector may be listed."""
+    *wanted, _ = function.signature
+    opener = parser.accept("(", "[", "{")
+    if opener is None:
+        return []
+    with parser.within(opener, bar="|" * (len(wanted) > 1)):
+        if function.takes_any_number:
+            args = runs.arguments(parser, are_words=function.structure == "counts")
+        else:
+            args = [parser.formula()]
+            while parser.accept(",", ";", "|"):
+                args.append(DOTS if parser.accept("...") else parser.formula())
+            args = without_dots(args, parser.scope, opener.position)
+    if len(args) == 1 < len(wanted) and args[0].op == "list":  # As in f({a, b}).
+        return list(args[0].args)
+    is_listed = len(args) > 1 and [part.kind for part in wanted] == ["vector"]
+    return [call("list", *args)] if is_listed and not function.takes_any_number else args
+
+
 def slope_of_call(node: Node, order: int = 1) -> Node | None:
     """`∇f(a)` or `∇f_j(a)`, by the one argument of an unknown function. None for anything else."""
     if node.op in ("entry", "transpose"):
         inner = slope_of_call(node.args[0], order)
         return inner and node.with_args(inner, *node.args[1:])
-    if node.op not in ("call", "apply") or len(node.args) > 1:
+    if node.op not in ("call", "apply") or len(node.args) > 1 or node.args[0].op == "run":
         return None
     return replace(node, value=(node.value or 0) + order)
 

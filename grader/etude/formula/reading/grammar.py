@@ -17,11 +17,12 @@ from dataclasses import replace
 
 from ..domains import CALLED, Scope
 from ..errors import MAX_DEPTH, Unreadable
-from ..tree import COMPARISONS, ONE, Node, call, extent, number
+from ..tree import COMPARISONS, ONE, Node, call, extent, free_names, number
 from ..vocabulary import UNEVALUATED
 from .choices import Choices, Usage
 from .cursor import CLOSERS, Cursor
-from .dots import with_dots_multiplied, with_dots_summed
+from .dots import with_dots_multiplied, with_dots_summed, with_endless_dots
+from .endless import with_endless_limits
 from .magnitudes import check_size
 from .reductions import dimensions, is_position
 from .tokens import Token
@@ -76,22 +77,40 @@ class Grammar(Cursor, ABC):
         if joint := self.accept("and", "or"):
             with self.nested():
                 rest = self.condition()
+            self._check_conditions(joint, node, rest)
             if joint.text == "and" and rest.op == "or" and self.tokens[self.at - 1].text != ")":
                 return call("or", call("and", node, rest.args[0]), rest.args[1])
             return call(joint.text, node, rest)
         return node
 
+    def _check_conditions(self, joint: Token, *sides: Node) -> None:
+        """In `2 and 3` or `a or b`, the word more likely joins two answers."""
+        if all(side.op in (*COMPARISONS, "and", "or") for side in sides):
+            return
+        if not free_names(call("list", *sides)):
+            cause = f"`{joint.text}` joins two conditions; give one answer."
+            raise Unreadable(cause, joint.position)
+        self.choices.guess(f"`{joint.text}` was taken to join two conditions")
+
     def formula(self) -> Node:
         terms = [self.term()]
         while self.sees("+", "-"):
             dots = self.ahead(1)
-            if self.ahead(2).text != "+" or not self.accept_texts("+", "..."):
+            if not self.accept_texts("+", "..."):
                 terms.append(self.next_term())
-            elif summed := with_dots_summed(terms, self.next_term(), self.scope):
+            elif summed := self._summed(terms, dots):
                 terms = summed
             else:
                 raise Unreadable("these dots are not clear; write a sum sign.", dots.position)
         return terms[0] if len(terms) == 1 else call("add", *terms)
+
+    def _summed(self, terms: list[Node], dots: Token) -> list[Node] | None:
+        """The terms of a sum whose dots have just been read."""
+        if self.sees("+"):
+            return with_dots_summed(terms, self.next_term(), self.scope)
+        if self.starts_factor() or not (summed := with_endless_dots(terms, self.scope)):
+            return None
+        return [*summed[:-1], with_endless_limits(summed[-1], self.scope, dots.position)]
 
     def next_term(self) -> Node:
         """A plus or minus sign and the term after it."""
@@ -178,16 +197,23 @@ class Grammar(Cursor, ABC):
         """A factor that follows another with no operator between them."""
         token, before = self.token, self.tokens[self.at - 1]
         if token.kind == "number" and not (self.in_subscript or self.is_transposed(1)):
-            after_script = self.at > 1 and self.tokens[self.at - 2].text in ("^", "_")
+            marks = [each.text for each in self.tokens[max(0, self.at - 3) : self.at - 1]]
+            after_script = marks[-1:] in (["^"], ["_"]) or marks == ["^", "-"]
             if before.kind == "number" and not (after_script and token.spaced):
                 raise Unreadable("two numbers stand side by side; add `*` or `,`.", token.position)
             is_typed_name = before.kind == "name" and before.style != "latex"
             is_letter = len(before.text) == 1 and before.text.isalpha()
             is_ones = token.text == "1" and (after_script or self.scope.is_array(before.text))
-            if (is_typed_name or is_letter) and not (token.spaced or is_ones):
+            # `w3^x` and `w0.5` hold no subscript and no exponent.
+            is_base = self.ahead(1).text == "^" and self.ahead(2).kind != "number"
+            is_factor = token.spaced or is_ones or is_base or "." in token.text
+            if (is_typed_name or is_letter) and not is_factor:
                 both = f"`{before.text}^{token.text}` or `{before.text}*{token.text}`"
                 cause = f"unknown symbol `{before.text}{token.text}`; did you mean {both}?"
                 raise Unreadable(cause, before.position)
+            is_attached = not token.spaced and before.kind != "number" and before.text not in "}|"
+            if is_attached and not is_ones:
+                self.choices.guess("a number that may be an exponent or a subscript was multiplied")
         return self.power()
 
     def signed(self, exponent: bool = False) -> Node:

@@ -1,8 +1,10 @@
 """Parsing integrals and divergences of declared distributions, such as `∫ p(x, z) dz`."""
 
+import re
+
 from ..errors import Unreadable
 from ..tree import Node, call, symbol
-from . import probabilities
+from . import expectations, probabilities
 from .grammar import Grammar
 from .tokens import Token
 
@@ -22,8 +24,11 @@ def integral(parser: Grammar) -> Node | None:
 
 
 def _integral(parser: Grammar, sign: Token) -> Node:
-    if parser.sees("_") and parser.ahead(2).text != "^" and parser.ahead(1).text.isalpha():
-        parser.at += 2  # It only names the variable or its space.
+    limits = _limits(parser)
+    inside = range(parser.at + 1, parser.at + len(parser.contents()) + 1)
+    is_braced = parser.sees("{") and parser.ahead(len(inside) + 1).text == "}"
+    if is_braced and any(_differential(parser, at) for at in inside[-2:]):
+        del parser.tokens[inside.stop], parser.tokens[parser.at]  # Braces that are not printed.
     # The first `dz` that no inner integral takes is where the integrand ends.
     inner = 0
     for at in range(parser.at, len(parser.tokens) - 1):
@@ -32,12 +37,22 @@ def _integral(parser: Grammar, sign: Token) -> Node:
             break
     else:
         raise Unreadable("end this integral with its variable, as in dz.", sign.position)
+    values = parser.scope[name].entries
+    if limits not in ("", f"{values.low:g}{values.high:g}".replace("inf", "infty")):
+        raise Unreadable(f"only an integral over all values of `{name}` is read.", sign.position)
     width = 1 + (parser.tokens[at].text == "d")
     parser.tokens[at : at + width] = [Token("mark", "d", parser.tokens[at].position)]
     with parser.nested():
         body = parser.formula()
     parser.expect("d")
-    return probabilities.integral_over(parser, symbol(name), body, sign.position)
+    return expectations.integral_over(parser, symbol(name), body, sign.position)
+
+
+def _limits(parser: Grammar) -> str:
+    """Move past them, and return their text. There is none if they only name a space."""
+    scripts = [parser.skip_group() for _ in "_^" if parser.accept("_", "^")]
+    text = "".join(token.text for script in scripts for token in script if token.text not in "{}+")
+    return "" if len(scripts) == 1 and re.fullmatch(r"[A-Za-z_]+|R\^\w", text) else text
 
 
 def _differential(parser: Grammar, at: int) -> str | None:
@@ -47,9 +62,6 @@ def _differential(parser: Grammar, at: int) -> str | None:
 
 
 def _divergence(parser: Grammar, name: Token) -> Node:
-    """Alone, it would only restate a question."""
-    if len(parser.contents()) + 3 + parser.at == len(parser.tokens) and name is parser.tokens[0]:
-        raise Unreadable("write this divergence out.", name.position)
     opener = parser.accept("(", "[")
     if opener is None:
         raise parser.unexpected()
@@ -59,7 +71,7 @@ def _divergence(parser: Grammar, name: Token) -> Node:
             raise parser.unexpected()
         second = _law(parser)
     ratio = call("log", call("div", first, second))
-    return probabilities.mean_under(parser, first, ratio, name.position)
+    return expectations.mean_under(parser, first, ratio, name.position)
 
 
 def _law(parser: Grammar) -> Node:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..vocabulary import ACCENTS, FUNCTIONS, GREEK, GREEK_NAMES, by_spelling
+from . import words
 from .remarks import DISPLAYS, without_remarks
 
 # Separates two names, but does not count as a space: `1/2λ` is as ambiguous as `1/2x`.
@@ -28,6 +29,8 @@ class Rewritten:
         done = 0
         for match in _compiled(pattern).finditer(self.text):
             replacement = new if isinstance(new, str) else new(match)
+            if replacement == match[0]:  # Its characters keep their places.
+                continue
             pieces += self.text[done : match.start()], replacement
             origins += self.origins[done : match.start()]
             origins += [self.origins[match.start()]] * len(replacement)
@@ -88,7 +91,7 @@ _SPELLINGS = {
     r"\binom": "dbinom tbinom",
     "⇒": "implies iff therefore to rightarrow "
     "Rightarrow Leftrightarrow Longrightarrow Longleftrightarrow",
-    "...": "dots ldots cdots vdots dotsb dotsc",
+    "...": "dots ldots cdots vdots ddots dotsb dotsc",
     r"\bar": "overline",
     r"\hat": "widehat",
     r"\tilde": "widetilde",
@@ -97,7 +100,10 @@ _SPELLINGS = {
     "·": "cdot bullet",
     "*": "times ast star",
     "/": "div oslash",
+    "\\\\": "newline cr",
+    "∖": "setminus backslash",
     "±": "pm",
+    r"\nabla": "bigtriangledown triangledown",
     "⊗": "otimes",
     "⊙": "odot circ",
     "<=": "le leq leqslant",
@@ -115,7 +121,7 @@ _SPELLINGS = {
     ">": "gt",
     "≠": "ne neq",
     "≈": "approx simeq",
-    "∝": "propto",
+    "∝": "propto varpropto",
     "=": "leftarrow gets equiv triangleq coloneqq doteq",
     "|": "vert mid",
     "⟦": "lvert llbracket",
@@ -160,6 +166,7 @@ def normalise(text: str) -> Rewritten:
         # MATLAB's `A\b` is not A times b.
         source = source.rewrite(r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z])| \\ )", "∖")
     if "\\" not in text and "$" not in text:  # In LaTeX, a tilde is a space.
+        source = source.rewrite(r"%\*%", "@")  # As R writes it.
         source = source.rewrite("~", "∼")
         source = source.rewrite(r"(?<=\))\s*&\s*(?=\()", " and ")  # As NumPy joins masks.
     for pattern, new in _REWRITES:
@@ -253,16 +260,20 @@ def _command(match: re.Match[str]) -> str:
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
-_THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving))"
+_THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?:or )?equivalently)"
 _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
     (rf"\\textcolor\s*{_GROUP}\s*(?=\{{\s*[-+])({_GROUP})", lambda match: match[1][1:-1]),
     (r"\{\}(?=[\^_]|\\left)", ""),
-    (rf"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}", " "),
+    (
+        rf"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|(?:left|up)root|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}",
+        " ",
+    ),
     (rf"\\(?:stackrel|overset|underset)\s*(?:{_GROUP}|[^\\{{])\s*\{{?\s*=\s*\}}?", "="),
     (r"[_^]\s*\{(?:\s|\\[,;:! ])*\}", NAME_BREAK),  # Empty scripts only adjust the spacing.
     *[(rf"\\(over|under)set\s*({_GROUP})\s*({_GROUP}|\\[A-Za-z]+|\w)", _stacked)] * 2,
     (r"\{\s*\{([^{}]*)\}\s*\}", lambda match: f"{{{match[1]}}}"),
+    (r"(?<=\\sqrt)\[\s*\]", ""),
     (r"\\not\s*(?:=|\\in(?![a-z]))", lambda match: "≠" if "=" in match[0] else "∉"),
     (r"(?<=\w) (?:not )?in (?=[A-Z\[{])", lambda match: "∉" if "not" in match[0] else "∈"),
     # The size of a set, as in #{i : y_i = 1}.
@@ -290,9 +301,21 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))", _sided_bar),
     (r"\\(?:([A-Za-z]+)|([^A-Za-z]))|[$`~]", _command),
     (rf"(?:,\s*|(?<![^\s⇒>])){_THEREFORE}[,:]?(?=\s)(?!\s*(?:[+*/=^)]|- |$))|--?>", "⇒"),
+    *words.REWRITES,
     (r"(?<=[-+=&·*])\s*\{\s*\}", ""),  # Empty braces only adjust the spacing.
     # Braces around one name, as in {\bf x}_i or {\rm tr}(A).
     (r"(?<![\^_}])(?<!brace\x1f)\{\s*([A-Za-z]+)\s*\}(?=[_^(])", _without_braces),
+    (r"\^\{\s*[<⟨]([^{}<>]+)[>⟩]\s*\}", lambda match: f"^{{({match[1]})}}"),  # As in x^{<t>}.
+    (r"(?<=[&\\,])\s*\{\s*\.\.\.\s*\}", "..."),
+    (r"(?<=\\partial\x1f)\s*\{\s*([A-Za-z]+\s*_\s*(?:\w|\{\w+\}))\s*\}", lambda match: match[1]),
+    (r"(?<=[\[{,])\s*\.\s*(?=[,\]}])", ":"),  # As in W[., j].
+    # Dots have the same sign on each side, although many leave one out.
+    (r"(?<=[-+,*])\s*\.\.(?:\.\.+)?\s*(?=[-+,*])", "..."),
+    (
+        r"([,+])\s*\.\.\.(?=\s*(?:[A-Za-z(|]|\\frac))(?!\s*(?:for|if)\b)",
+        lambda match: match[0] + match[1],
+    ),
+    (r"(?<=[\w})])\s*\.\.\.\s*([,+])", lambda match: f"{match[1]}...{match[1]}"),
     # A label that shares its braces with a transpose or a square, as in x^{(i)T}.
     (rf"\^\{{(?:({_LABEL})|\{{({_LABEL})\}})\^?\s*(T|\\top|2|\{{[^{{}}]+\}})\s*\}}", _label_apart),
     (

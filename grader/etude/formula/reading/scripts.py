@@ -4,7 +4,9 @@ import re
 from itertools import permutations
 
 from ..domains import CALLED, Scope
-from ..vocabulary import ACCENTS, CONSTANTS, FUNCTIONS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
+from ..vocabulary import ACCENTS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
+from .calculator import with_calculator_signs
+from .long_names import with_spelt_names
 from .names import RAISED_MARKS, SUBSCRIPT
 from .normalise import NAME_BREAK, Rewritten
 
@@ -12,7 +14,8 @@ _RAISED_WORD = r"(\s*\*|\{\s*(?:[-+*]|[A-Za-z]{3,})\s*\})"  # As in w^* and w^{o
 _BARE = r"(\{\s*(?:\d|[A-Za-z](?:\s*[-+]\s*\d)?)\s*\}|[A-Za-z](?![A-Za-z_])|\d(?![\d/]|\.\d))"
 _INDEX_WORDS = "|".join(["ell", *sorted(GREEK_NAMES - {"pi"})])
 _ACCENT = rf"\\({'|'.join(ACCENTS)})"
-_SCRIPT = r"\s*(?:[_^]\s*(?:\{[^{}]{1,40}\}|[A-Za-z]{2,}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
+_FLAT, _NESTED = r"\{[^{}]{1,40}\}", r"\{(?:[^{}]|\{[^{}]{0,20}\}){1,40}\}"
+_SCRIPT = rf"\s*(?:[_^]\s*(?:{_NESTED}|[A-Za-z]{{2,}}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
 _LONE_SIGNS = {"+": "plus", "-": "minus"}
 _SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prime"})
 
@@ -86,8 +89,9 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     # Equation editors put braces around a name, as in {h_\theta}(x) and {age}_i.
     source = source.rewrite(r"(?<![\^_}\x1f])\{([A-Za-z]{2,}\}_\w)", with_subscript)
-    source = source.rewrite(r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()", unbraced)
-    source = _with_calculator_signs(source, scope)
+    braced = r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()"
+    source = source.rewrite(braced, unbraced)
+    source = with_spelt_names(with_calculator_signs(source, scope), scope)
     source = _with_compound_names(_with_slope_names(source, scope), scope)
     accents = rf"{_ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
     inside = r"\s*(\w+(?:\s*[-+]\s*\d)?(?:,\s*\w+)?)\s*"
@@ -96,6 +100,7 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
     )
     stem = r"([A-Za-z]{1,20})\x1f*"
     source = _with_plain_indices(source.rewrite(rf"{accents}\x1f*({SUBSCRIPT})?", accented), scope)
+    source = source.rewrite(braced, unbraced)  # An accent has only now become part of its name.
     if "^" not in source.text:
         return source
     source = source.rewrite(rf"{stem}({SUBSCRIPT})?{label}", labelled)
@@ -123,8 +128,19 @@ def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
         return bare + (accent[1] if accent else "")
 
     def named(match: re.Match[str]) -> str:
-        name = names.get(f"d{letters(match['top'])}d{letters(match['by'])}")
-        return NAME_BREAK + name + NAME_BREAK if name else match[0]
+        top, (whole, _, place) = letters(match["top"]), match["by"].rpartition("_")
+        if name := names.get(f"d{top}d{letters(match['by'])}"):
+            return NAME_BREAK + name + NAME_BREAK
+        name = names.get(f"d{top}d{letters(whole)}", "")  # An entry of a gradient.
+        return (
+            f"{NAME_BREAK}{name}{NAME_BREAK}_{place}"
+            if scope.is_array(name) and not scope.is_array(top)
+            else match[0]
+        )
+
+    def gradient(match: re.Match[str]) -> str:
+        found = [name for name in names.values() if name.startswith(f"d{letters(match[1])}_d")]
+        return NAME_BREAK + found[0] + NAME_BREAK if len(found) == 1 else match[0]
 
     d, braced = r"\s*(?:\\partial|d)\s*", r"(?:[^{}]|\{[^{}]*\})"
     word = rf"(?:\\[a-z]+\s*\{{\s*\w+\s*\}}|[A-Za-z]+)(?:\x1f*{SUBSCRIPT})?"
@@ -134,24 +150,7 @@ def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
         rf"\\nabla\s*_\s*(?P<by>\{{{braced}{{1,40}}\}}|[A-Za-z]+)\s*(?P<top>{word})",
     ):
         source = source.rewrite(form, named)
-    return source
-
-
-def _with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
-    """The text with `w.x`, `5C2` and `3 x 4` written out, where they can be nothing else."""
-    if "." in source.text:  # As in w.x, which is no method.
-        dot = r"(?<=[A-Za-z)\x1f]) ?\. ?(?=([A-Za-z]+))"
-        source = source.rewrite(dot, lambda m: "·" if _is_vector(m[1], scope) else m[0])
-    if "C" not in scope:
-        choose = r"(?<![\w.^])(\d+)C(\d+)(?![\d.])"
-        source = source.rewrite(choose, lambda match: f"binomial({match[1]}, {match[2]})")
-    if not scope and not re.search("(?i)sum|prod|Sigma|Pi_|_", source.text):  # x may be an index.
-        source = source.rewrite(r"(?<=[\d)]) x (?=[\d.(])", "*")
-    return source
-
-
-def _is_vector(name: str, scope: Scope) -> bool:
-    return scope.is_array(name) and name not in ("T", *FUNCTIONS, *CONSTANTS)
+    return source.rewrite(rf"\\nabla\s*({word})(?!\s*\()", gradient)
 
 
 def _label_name(label: str) -> str:
@@ -165,20 +164,39 @@ def _with_plain_indices(source: Rewritten, scope: Scope) -> Rewritten:
     prime = r"(?:\s*'|\^\s*'|\^\{\s*'\s*\})"
     sign = r"(?:sum|prod|max|min)\s*(?:\^\S+?)?_\{?\s*(?:[a-z],\s*)?"
     under_sign = rf"{sign}(?:([a-z]){prime}|({_INDEX_WORDS}|e(?=\s*=))(?![A-Za-z]|\x1f*[_\d]))"
+    for size in scope.sizes:  # In `sum_n x_n`, the n is an index, although it is also the size.
+        is_index = re.search(
+            rf"(?:sum|prod)\s*_(?:{size}(?![\w=])|\{{{size}\}})(?!\s*\^)", source.text
+        )
+        if is_index and (plain := _free_letter(source.text, scope)):
+            subscript = rf"(?:(?<=_)|(?<=_\{{)|(?<=\^\{{\()){size}(?![A-Za-z]*_)"
+            source = source.rewrite(subscript, plain)
     for letter, word in dict.fromkeys(re.findall(under_sign, source.text)):
-        letters = re.sub(rf"sum|prod|frac|{_INDEX_WORDS}", "", source.text)
-        free = (each for each in "ljmkrtvwhzbq" if each not in letters and each not in scope)
-        if (word or f"{letter}_prime") not in scope and (plain := next(free, None)):
+        plain = _free_letter(source.text, scope)
+        is_declared = f"{letter}_prime" in scope or any(word in name.split("_") for name in scope)
+        if plain and not is_declared:
             whole = rf"(?<![A-Za-z]){word}(?![A-Za-z])" + r"(?!\^)" * (word == "e")
             pattern = whole if word else letter + prime
             source = source.rewrite(pattern, NAME_BREAK + plain + NAME_BREAK)
     return source
 
 
+def _free_letter(text: str, scope: Scope) -> str | None:
+    letters = re.sub(rf"sum|prod|frac|{_INDEX_WORDS}", "", text)
+    return next(
+        (each for each in "ljmkrtvwhzbq" if each not in letters and each not in scope), None
+    )
+
+
+def _script_label(script: str) -> str:
+    script = re.sub(rf"{_ACCENT}[\s{{]*([A-Za-z]+)", r"\2\1", script)
+    return _label_name(re.sub(r"[_^()\[\],]", "", script))
+
+
 def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
     """The text with `J^{old}_a` as a declared `J_a_old`, and `x_{1:t}` as `x_1_to_t`."""
     names = {name.replace("_", ""): name for name in scope}
-    if all(len(name.partition("_")[2]) < 2 for name in scope):
+    if all(len(name.partition("_")[2]) < 2 - scope.is_array(name) for name in scope):
         return source
 
     def named(stem: str, labels: list[str]) -> str | None:
@@ -187,11 +205,10 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def compound(match: re.Match[str]) -> str:
         accents, letters = [match[1]] * bool(match[1]), match[2] or match[3]
-        scripts = re.findall(_SCRIPT, match[4])
-        if sum("_" in script for script in scripts) > 1:
+        scripts = re.findall(_SCRIPT, match[4] + NAME_BREAK)
+        if sum(script.strip()[0] == "_" for script in scripts) > 1:
             return match[0]  # It is typed as it is declared.
-        bare = (re.sub(r"[\s_^{}()\[\],]", "", each) for each in scripts)
-        labels = [_LONE_SIGNS.get(each) or each.translate(_SIGNS) for each in bare]
+        labels = list(map(_script_label, scripts))
         for at in range(1 if accents else len(letters)):
             for count in range(len(scripts), 0, -1):
                 stem, used = letters[at:], [*accents, *labels[:count]]
@@ -203,12 +220,25 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                     and named(stem, used[: len(accents) + k] + used[len(accents) + k + 1 :])
                     for k, script in enumerate(scripts[:count])
                 )
-                if not is_power and (used[1:] or re.search(r"_.*[-+,:|<]", scripts[0])):
+                marks = r"_.*[-+,:|<]" if stem in scope else r"_.*(?:[-+,:|<'*\\]|\w[ _{}(]+\w)"
+                has_parts = re.search(marks, scripts[0])
+                if not is_power and (used[1:] or has_parts):
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])
+        # In `w_{t,j}`, the t may be part of an array's name, and the j pick an entry of it.
+        low = next((k for k, script in enumerate(scripts) if script.strip()[0] == "_"), 0)
+        inner, _, place = scripts[low].rstrip("}").rpartition(",")
+        has_two = letters in scope and len(scope[letters].sizes) > 1
+        for count in range(len(scripts), low, -1) if inner and not has_two else ():
+            used = [*accents, *labels[:low], _script_label(inner), *labels[low + 1 : count]]
+            if scope.is_array(name := named(letters, used) or ""):
+                return f"{name}{NAME_BREAK}_{{{place}}}{''.join(scripts[count:])}"
         if scripts[1:] and (name := named(letters, [*accents, *labels[1:]])):
-            is_power = bool(named(letters, accents)) or "_" not in scripts[0]
+            is_marked = labels[1:] in (["prime"], ["star"])
+            is_power = (named(letters, accents) and not is_marked) or "_" not in scripts[0]
             return match[0] if is_power else name + NAME_BREAK + scripts[0]  # An entry of it.
         return match[0]
 
     stem = rf"(?:{_ACCENT}\s*)?(?:(?<=\x1f)\{{\s*([A-Za-z]+)\s*\}}|([A-Za-z]{{1,20}}))"
-    return source.rewrite(rf"{stem}((?:{_SCRIPT}){{1,3}})", compound)
+    for script in (_SCRIPT.replace(_NESTED, _FLAT), _SCRIPT):  # Names within scripts come first.
+        source = source.rewrite(rf"{stem}((?:{script}){{1,3}})", compound)
+    return source

@@ -5,11 +5,24 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from ..errors import Unevaluated, Unreadable
-from ..tree import MINUS_ONE, ONE, TWO, ZERO, Node, call, difference, free_names, symbol
-from . import sets
+from ..tree import (
+    MINUS_ONE,
+    ONE,
+    TWO,
+    ZERO,
+    Node,
+    call,
+    difference,
+    free_names,
+    number,
+    size_node,
+    symbol,
+)
+from . import runs, sets
 from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
 from .magnitudes import check_size
+from .positions import plus
 from .reductions import own_index, reduction, subscripts
 from .tokens import Token
 
@@ -32,10 +45,14 @@ class _Limits:
 
 
 def series(parser: Grammar, op: str, sign: Token) -> Node:
+    if op != "prod" and (members := runs.summed_members(parser, sign.text)):
+        return _over_values(parser, op, members)
     limits = _limits(parser)
     parser.indices += [index.name or "" for index in limits.indices]
     parser.lasts |= {index.name: index.last for index in limits.indices if index.name}
+    opened, span = parser.at, len(parser.contents()) + 2 if parser.sees("(", "[") else 0
     body = parser.term()
+    is_bracketed = parser.at - opened == span
     last = limits.indices[-1]
     last.name = last.name or own_index(body, parser.scope, parser.indices, sign.position)
     del parser.indices[-len(limits.indices) :]  # In the next term, `sum_{i<j}` starts afresh.
@@ -68,13 +85,34 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
         # In `∏ a_i / ∏ b_i` the second product stands beside the first, not inside it.
         if op == "prod" and body.op in ("mul", "div", "dot"):
             left, right = body.args
-            if _are_products(right) and names.isdisjoint(free_names(right)) and not outer:
+            # Nor is a prior that follows a likelihood multiplied in with each term.
+            is_prior = right.op == "probability" and body.op != "div" and not is_bracketed
+            is_beside = _are_products(right) or (is_prior and bool(names & free_names(left)))
+            if is_beside and names.isdisjoint(free_names(right)) and not outer:
                 return body.with_args(over(left, index, only), right)
         bounds = index.first, index.last
+        if index.first and index.last in (ZERO, ONE) and free_names(index.first):
+            bounds = bounds[::-1]  # It counts down.
         return reduction(op, body, parser.scope, sign.position, index.name, bounds, only)
 
     node = over(body if len(terms) == 1 else call("add", *terms), inner, condition)
     return reduce(over, reversed(outer), node)
+
+
+def _over_values(parser: Grammar, op: str, members: list[Node]) -> Node:
+    """A sum or an extreme over all the values of some members of arrays of labels."""
+    node = parser.term()
+    while op == "sum" and parser.sees("+", "-"):
+        start, place = parser.at, parser.token.position
+        term = parser.next_term()
+        usage = Usage.COMMON if any(m.name in free_names(term) for m in members) else Usage.IMPROPER
+        if not parser.choices.second(usage, "term in a sum", place):
+            parser.at = start
+            break
+        node = call("add", node, term)
+    for run in reversed(members):
+        node = Node(f"{op} over values", (node, *run.args), run.name)
+    return node
 
 
 def _are_products(node: Node) -> bool:
@@ -125,6 +163,8 @@ def _upper_limit(parser: Grammar) -> Node | None:
     if parser.token.kind == "name" and parser.scope.kind(parser.token.text) == "scalar":
         return symbol(parser.advance().text)  # The subscript that may follow is the sign's.
     last = parser.tex_argument(one_digit=False)
+    if last.op == "bars" and parser.scope.is_array(last.args[0].name):  # Its length.
+        return size_node(parser.scope[last.args[0].name].sizes[0])
     return last.args[1] if last.op == "==" else last  # As in ^{i=n}.
 
 
@@ -207,6 +247,8 @@ def _members(parser: Grammar, index: Node, position: int) -> tuple[Node | None, 
             ends += [] if parser.sees(",", "..", "...") else [parser.formula()]
     if not is_range and {*ends} in ({ZERO, ONE}, {MINUS_ONE, ONE}):
         return ZERO if ZERO in ends else MINUS_ONE, ONE
+    if not is_range and all(end == plus(ends[0], number(k)) for k, end in enumerate(ends)):
+        return ends[0], ends[-1]
     if not is_range or (ends[2:] and ends[:-1] not in ([ONE, TWO], [ZERO, ONE])):
         raise _unclear(position)
     return ends[0] if ends[1:] else ONE, ends[-1]
@@ -228,6 +270,8 @@ def _add_clause(
             indices[-1].last = head
         elif head.op == "mul" and all(arg.op == "symbol" for arg in head.args):  # As in _{ij}.
             indices += (_Index(arg.name) for arg in head.args)
+        elif head.op == "entry" and len(head.args) == 2 and new == [head.args[1].name]:
+            indices.append(_Index(new[0]))  # As in _{x_i}.
         elif is_letter or (head.op == "number" and not indices):
             indices.append(_Index(head.name) if is_letter else _Index(first=head))
         else:
@@ -279,7 +323,7 @@ def _index(parser: Grammar) -> str:
 def extreme(parser: Grammar, function: Token) -> Node:
     """`\\max_i x_i`, the largest of the data. Over anything else it restates a question."""
     domain = parser.scope.get(parser.ahead(2 if parser.ahead(1).text == "{" else 1).text)
-    if domain and not domain.entries.text.startswith("index"):
+    if domain and not domain.entries.text.startswith("index") and not domain.sizes:
         raise Unevaluated("this restates the question; work it out.", function.position)
     return series(parser, "largest" if function.text == "max" else "smallest", function)
 

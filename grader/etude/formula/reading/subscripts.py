@@ -1,7 +1,7 @@
 """Parsing what picks entries from an array: `x_i`, `X_{ij}`, `x^{(i)}`, `X[:, j]`, `x[y == 1]`."""
 
 from ..errors import Unreadable
-from ..sizes import is_from_zero
+from ..sizes import first_of
 from ..tree import MINUS_ONE, Node, call, free_names, is_zero, number, size_node, symbol
 from . import brackets
 from .choices import Usage
@@ -117,6 +117,8 @@ def _raised_index(parser: Grammar, array: Node, is_usual: bool) -> Node | None:
         # A sum with no limits runs over entries, and so does one up to their number.
         last, size = parser.lasts.get(token.text), parser.scope[array.name].sizes[0]
         is_usual |= last == size_node(size) if last else not declared
+    elif declared and parser.scope.kind(array.name) == "sample":
+        is_usual |= declared.entries.limit == parser.scope[array.name].sizes[0]
     is_usual = is_usual and parser.scope.kind(array.name) != "matrix"  # A^k is a power.
     if is_usual == parser.choices.second(Usage.RARE, "raised index"):
         return None
@@ -144,8 +146,9 @@ def _check_numbering(parser: Grammar, array: Node, places: list[Node], token: To
         return
     domains = [parser.scope[name] for name in free_names(array) if name in parser.scope]
     sizes = (size for domain in domains for d in (domain, *domain.signature) for size in d.sizes)
-    first = 1 - any(map(is_from_zero, sizes))
-    if first or MINUS_ONE in places:
+    firsts = (each if isinstance(each, int) else -1 for each in map(first_of, sizes))
+    first = min(firsts, default=1)
+    if first > -(MINUS_ONE in places):
         cause = f"entries are numbered from {first}, so the first is x_{first}."
         raise Unreadable(cause, token.position)
 
@@ -216,6 +219,8 @@ def positions(parser: Grammar, count: int) -> list[Node]:
             places.append(_ALL)
             if not parser.sees(*CLOSERS.values()):
                 raise Unreadable("write a sum with limits, not a slice.", opener.position)
+    if len(places) == 1 and places[0].op == "list":  # As in X_{[i, j]}.
+        return list(places[0].args)
     is_packed = len(places) == 1 and opener.text != "["
     return _unpacked(places[0], count) if is_packed else places
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..domains import Scope
-from ..errors import MAX_LENGTH, Unreadable
+from ..errors import MAX_DOTS, MAX_LENGTH, Unreadable
 from ..vocabulary import FUNCTIONS, GREEK_NAMES, KEYWORDS, MODULES, UNEVALUATED
 from .names import spellings
 from .normalise import NAME_BREAK, normalise
@@ -25,7 +25,9 @@ class Token:
     primed: str = ""  # The declared z, if this is the letter that an index z' was given.
 
 
-_NUMBER = re.compile(r"(?:[0-9]+(?:\.(?!\.|[A-Za-z]{3}|T)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(
+    r"(?:(?:[0-9]{1,3}(?:_[0-9]{3})+(?![0-9])|[0-9]+)(?:\.(?!\.|[A-Za-z]{3}|T)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+)
 _MARK = re.compile(
     r"\\(?:begin|end)\s*\{[A-Za-z]+\}|\\[A-Za-z]+|\\\\|\.\.\.?|\.[A-Za-z_]+"
     r"|\*\*|//|\.[*/^]|<- |<=>|==?>|<=|>=|==|:=|(?<= )!=|\S"
@@ -63,6 +65,8 @@ def tokenize(text: str, scope: Scope) -> list[Token]:
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
     source = with_declared_names(normalise(text), scope)
+    if source.text.count("...") > MAX_DOTS:
+        raise Unreadable(f"the answer has more than {MAX_DOTS} sets of dots; use sum signs.")
     tokens: list[Token] = []
     braces: list[bool] = []  # For each open brace, whether it holds a subscript.
     at = 0
@@ -110,7 +114,7 @@ def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
 def _next_tokens(text: str, at: int, scope: Scope, script: str) -> list[tuple[str, str, int]]:
     """`script` is "next" straight after an underscore, and "braced" within a subscript's braces."""
     if digits := _NUMBER.match(text, at):
-        return [("number", digits[0], digits.end())]
+        return [("number", digits[0].replace("_", ""), digits.end())]
     if qualified := _QUALIFIED.match(text, at):
         name = qualified[1]
         if name in ("e", "pi"):

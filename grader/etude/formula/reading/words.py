@@ -1,0 +1,41 @@
+"""English words that stand for signs, as in `the bias is ...` or `sum over i of ...`."""
+
+import re
+from collections.abc import Callable
+
+from .remarks import CHANGES_VALUE
+
+_PROSE = r"\s*(?!(?:for|if|sum|prod|min|max)\b)[A-Za-z][A-Za-z\x1f' -]{0,60}?"
+_IS = r" (?:is|are|equals)(?=\s):?|(?<=[A-Za-z]{2})\x1f?:(?!=)"
+_NOT_A_NAME = re.compile(rf"{CHANGES_VALUE.pattern}|\b(?:twice|half|not)\b")
+_RANGE = r"([a-z])(?: ?(?:=|from) ?([\w+-]{1,12}) ?(?:to|\.\.\.?) ?([\w+-]{1,12}))"
+
+
+def _named(match: re.Match[str]) -> str:
+    """Words before a colon or `is` name the answer, unless they say that it is something else."""
+    if _NOT_A_NAME.search(match[1]):
+        return match[0]
+    is_heading = match.start() == 0 and re.match(r"[^,;]*=", match.string[match.end() :])
+    return "" if is_heading else f"{match[1]}="
+
+
+def _limits(match: re.Match[str]) -> str:
+    sign, index, first, last = match.groups()
+    return f"{sign}_{{{index}={first}}}^{{{last}}} " if first else f"{sign}_{{{index}}} "
+
+
+# These see text in which LaTeX's commands have been reduced.
+REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"\b(?:is )?(?i:prop(?:ortional |\.? ?)to)\b", "∝"),
+    (r"(?:^|(?<=[=:])|\bis)\s*\b(?i:about|approx(?:imately)?\.?|roughly)(?=\s)", "≈"),
+    (rf"(?:^|(?<=,))({_PROSE})(?:{_IS})", _named),
+    (r"^\s*(?i:set|let|solve)\s+(?!\()|(?<=\)) distribution\s*$", ""),
+    (rf"\b(sum|prod) (?:over|from|for) {_RANGE}?(?: of)? ", _limits),
+    (rf"(sum|prod|Sigma)\s*\({_RANGE}\)", _limits),
+    (r"(?<==)( ?\d) to (?=\w)", lambda match: f"{match[1]}.."),
+    (
+        r"\b(mean|average|log|exp|trace|det) of (?:the )?(\w+)\s*$",
+        lambda match: f"{match[1]}({match[2]})",
+    ),
+    (r"(?:(?<=sum)|(?<=product)) of\b", ""),
+]
