@@ -50,7 +50,9 @@ def bagging_variance(
     data = ref.given(model, variance, shared, bias, noise)
     value = Number(value_at(data | {ref.B: trees}), follows=error, places=2, points=2)
     target = substitute(covariance + model.error, data) + Rational(hundredths, 100)
-    needed = Number(partial(ref.trees_needed, data=data, target=target), follows=error, points=2)
+    needed = Number(
+        partial(ref.trees_needed, data=data, target=target), follows=error, points=2, bound=">="
+    )
     reached = substitute(error.key, data | {ref.B: needed.key})
     require(reached < target, "on an exact tie, floating point can ask for one tree more")
 

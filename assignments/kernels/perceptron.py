@@ -69,7 +69,7 @@ def perceptron(model: ref.Model, X: Array, y: Array, separator: Array) -> Parts:
         proof.mistake(name, name)
     radius_squared, margin = model.extremes(X, y, separator)
     unscaled = (radius_squared + 2 * model.threshold) / margin**2
-    bound = Number(unscaled * (separator @ separator), places=2, points=1)
+    bound = Number(unscaled * (separator @ separator), places=2, points=1, bound="<=")
     bound.mistake("unit-separator", unscaled)
 
     code = Function(model.train, inputs=partial(cases, model=model), points=4)

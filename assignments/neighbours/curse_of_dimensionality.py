@@ -50,7 +50,7 @@ def curse_of_dimensionality(
 
     needed = model.spread_needs(percent)
     require(not needed.is_integer, "rounding error could decide the answer")
-    alike = Number(sympy.ceiling(needed), points=2)
+    alike = Number(sympy.ceiling(needed), points=2, bound=">=")
     alike.mistake("rounded-down", sympy.floor(needed))
     alike.mistake("variance-as-sd", sympy.ceiling(needed * model.variance))
     return nontrivial(

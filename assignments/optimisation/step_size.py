@@ -28,7 +28,7 @@ def step_size(a: int, best: int, rates: list[float], runs: list[int], valley: li
     factor.mistake("uphill", factor.key.subs(ref.eta, -ref.eta))
     factor.mistake("half-the-slope", factor.key.subs(ref.eta, ref.eta / 2))
 
-    limit = Number(ref.limit, follows=factor, within=(0, np.inf), points=2)
+    limit = Number(ref.limit, follows=factor, within=(0, np.inf), points=2, bound="<")
     limit.mistake("overshoot-as-divergence", limit.key / 2)
 
     options = {str(index): rf"$\eta = {rate:g}$" for index, rate in enumerate(rates)}

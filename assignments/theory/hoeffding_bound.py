@@ -33,16 +33,18 @@ def hoeffding_bound(
     model: ref.Model, values: dict[str, float], target: float, listed: list[str]
 ) -> Parts:
     """Hoeffding's inequality and the union bound"""
-    single = Formula(model.single, points=2)
+    single = Formula(model.single, points=2, bound="<=")
     single.mistake("range-ignored", model.single.subs(ref.epsilon, ref.epsilon * model.width))
     single.mistake("other-sides", model.other_sides)
-    union = Formula(lambda one: model.size * one, follows=single, points=2)
+    union = Formula(lambda one: model.size * one, follows=single, points=2, bound="<=")
     union.mistake("no-union", model.single)
-    gap = Formula(model.solved, follows=union, points=3)
+    gap = Formula(model.solved, follows=union, points=3, bound=">=")
     gap.mistake("no-square-root", model.gap**2).mistake("no-union", model.gap_of_one)
 
     data = ref.by_symbol(values)
-    size = Number(partial(ref.sample_size, data=data, target=target), follows=gap, points=2)
+    size = Number(
+        partial(ref.sample_size, data=data, target=target), follows=gap, points=2, bound=">="
+    )
     size.mistake("rounded-down", size.key - 1)
     unrounded = (value_at(data | {ref.n: 1})(model.gap) / target) ** 2
     require(0.2 < unrounded % 1 < 0.8, "rounding on the way could change the answer")

@@ -60,7 +60,9 @@ def vc_dimension(normals: Array, points: Array, size: int) -> Parts:
             "Shows that a remaining point cannot be left out alone": 1,
         },
     )
-    growth = Number(partial(ref.most_labellings, size=size), follows=dimension, points=1)
+    growth = Number(
+        partial(ref.most_labellings, size=size), follows=dimension, points=1, bound="<="
+    )
     growth.mistake("all-labellings", 2**size).mistake("last-term-only", comb(size, d))
     parts = {"forced": forced, "dimension": dimension, "shattered": shattered}
     return parts | {"why": why, "growth": growth}

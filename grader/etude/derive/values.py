@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -36,11 +37,17 @@ def exact(value: Any) -> Any:
     """Return a number or an array in exact fractions: 0.1 becomes 1/10."""
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         return value
-    if np.ndim(value) > 2:  # a sample of matrices
+    if (axes := np.ndim(value)) > 2:  # a sample of matrices
         return sympy.Tuple(*map(exact, value))
-    if np.ndim(value):
-        return sympy.ImmutableMatrix(np.vectorize(exact, otypes=[object])(value))
+    if axes:
+        array = np.asarray(value)
+        return _exact_matrix(array.shape, tuple(array.ravel().tolist()))
     return sympy.Rational(repr(float(value))) if value % 1 else sympy.Integer(int(value))
+
+
+@lru_cache(maxsize=256)  # a variant's data go into each of its keys and mistakes
+def _exact_matrix(shape: tuple[int, ...], entries: tuple[Any, ...]) -> sympy.ImmutableMatrix:
+    return sympy.ImmutableMatrix(*(*shape, 1)[:2], list(map(exact, entries)))
 
 
 def substitute(expr: Any, data: Data) -> Any:

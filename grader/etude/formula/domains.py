@@ -200,9 +200,10 @@ class Scope(dict[str, Domain]):
             if domain.kind == "sets":
                 _check_sets(name, domain, self.get(domain.source, domain))
         self._identity = tuple(sorted(self.texts.items()))
+        self._hash = hash(self._identity)
 
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(self._identity)
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scope) and self._identity == other._identity

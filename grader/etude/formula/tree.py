@@ -1,10 +1,11 @@
 """The one form that typed text and SymPy expressions are both turned into."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
+
+from msgspec import Struct
 
 from .domains import Scope
 from .sizes import Size, first_of, is_compound, last_of, terms_of
@@ -15,8 +16,7 @@ COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _NAMED = frozenset({"symbol", "apply", "kernel", "call", "probability"})
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(Struct, frozen=True, cache_hash=True, dict=True):
     """An operation and its arguments.
 
     | `op`                        | `args`             | `name`            | `value`    |
@@ -51,9 +51,6 @@ class Node:
     args: tuple["Node", ...] = ()
     name: str = ""
     value: Any = None
-    # Kept once they are known, since the parser and evaluation ask for them at every node.
-    _extent: tuple[int, int] | None = field(default=None, init=False, compare=False, repr=False)
-    _free: frozenset[str] | None = field(default=None, init=False, compare=False, repr=False)
 
     def map(self, change: Callable[["Node"], "Node"]) -> "Node":
         """The same operation on changed arguments."""
@@ -121,25 +118,24 @@ def walk(node: Node) -> Iterator[Node]:
 
 def extent(node: Node) -> tuple[int, int]:
     """A tree's depth and its number of nodes, in which a shared part counts each time."""
-    found = node._extent
+    found = node.__dict__.get("extent")  # Kept, since the parser asks at every node.
     if found is None:
         deepest, total = 0, 0
         for depth, count in map(extent, node.args):
             deepest, total = max(deepest, depth), total + count
-        found = 1 + deepest, 1 + total
-        object.__setattr__(node, "_extent", found)
+        found = node.__dict__["extent"] = 1 + deepest, 1 + total
     return found
 
 
 def free_names(node: Node) -> frozenset[str]:
     """The symbols in a formula, apart from the indices that its sums and products bind."""
-    found = node._free
+    found = node.__dict__.get("free")  # Kept, since evaluation asks at every node.
     if found is None:
         names = [free_names(arg) for arg in node.args]
         if node.op in BINDERS or node.op == "integral":
             names[0] -= {node.name}
         found = frozenset([node.name] * (node.op in _NAMED)).union(*names)
-        object.__setattr__(node, "_free", found)
+        node.__dict__["free"] = found
     return found
 
 

@@ -155,7 +155,7 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
             return None
         if not part.makes_sense(key) or not (factor == 1 or part.is_worth_asking(key)):
             return None
-        no_work = slipped and part.is_trivial(key) and not part.is_trivial(part.key)
+        no_work = has_work and part.is_trivial(key)
         return None if no_work and factor < 1 else (key, part.compare(answer, key), no_work)
 
     factor = min(each.factor for each in earlier)
@@ -163,6 +163,8 @@ def _follow(part: Part, answer: Any, route: Route, earlier: Sequence[_Marked]) -
     trusted = all(each.trusted and each.value is not None for each in earlier)
     symbolic = any(is_symbolic(source.key) for source in route.earlier)
     try:
+        # Not in the limited process, which would find this out anew for each student.
+        has_work = slipped and not part.is_trivial(part.key)
         found = (
             run_limited(recompute, RECOMPUTE_SECONDS) if symbolic and not trusted else recompute()
         )

@@ -18,8 +18,7 @@ from etude.problem.homework import Homework
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
 from etude.problem.points import round_shares
-from etude.problem.records import Cases as Cases
-from etude.problem.records import PartRecord
+from etude.problem.records import Cases, PartRecord
 
 # How grading gets an answer: a variable's value, a function to call, prose with its attachments,
 # the mark that pytest gives, or the mark of a `Homework`'s test.

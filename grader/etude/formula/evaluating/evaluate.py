@@ -5,6 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from itertools import chain, product
+from typing import Any
 
 from ..domains import Domain, Scope
 from ..sizes import Size, is_endless, names_in
@@ -86,18 +87,16 @@ class _Evaluation:
         return self.a.convert(value)
 
     def function(self, node: Node) -> Value:
-        if node.op == "apply":
-            function = partial(function_value, self.a, self.point[node.name], node.value)
-        else:
-            function = partial(FUNCTIONS[node.op], self.a)
-        args = [self.value(arg) for arg in node.args]
-        cost = self.a.cost * _COSTS[node.op] if self.a is not FLOATS else 2
+        op, a = node.op, self.a
+        function = _unknown(self.point[node.name], node.value) if op == "apply" else FUNCTIONS[op]
+        args = list(map(self.value, node.args))
+        cost = 2 if a is FLOATS else a.cost * _COSTS[op]
         for arg in args:
             if isinstance(arg, list):
                 self.budget.spend(cost * len(arg) * len(arg[0]))
-                return entrywise(function, args)
+                return entrywise(partial(function, a), args)
         self.budget.spend(cost)
-        return function(*args)
+        return function(a, *args)
 
     def spend(self, operations: int) -> None:
         self.budget.spend(operations * self.a.cost)
@@ -177,7 +176,7 @@ class _Evaluation:
         return self.a.convert(position)
 
     def add(self, node: Node) -> Value:
-        return self.total([self.value(arg) for arg in node.args])
+        return self.total(list(map(self.value, node.args)))
 
     def total(self, terms: list[Value]) -> Value:
         for term in terms:
@@ -456,6 +455,10 @@ class _Evaluation:
         if node.value == "jacobian":
             return value_of(matrices.flipped(list(map(entries, found))))
         return reshaped(found, len(rows[0]))
+
+
+def _unknown(drawn: Any, primes: int) -> Callable[..., Real]:
+    return lambda a, x: function_value(a, drawn, primes, x)
 
 
 def _transposed(value: Value) -> Value:

@@ -1,6 +1,6 @@
 """Shapes, worked out with symbolic sizes: a product must fit whatever n and d are."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..domains import CALLED, Scope
 from ..errors import ShapeError, UnknownSize

@@ -1,9 +1,10 @@
 """Small changes to a formula. One that makes a wrong answer right says what the slip was."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ..tree import ONE, Node, call, free_names
 

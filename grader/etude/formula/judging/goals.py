@@ -132,7 +132,7 @@ def _constant(node: Node) -> float | None:
 
 
 class Factored(Goal):
-    description = "fully factored over the rational numbers, with any common factor taken out"
+    description = "fully factored (using no irrational numbers)"
     comes_last = True
 
     def is_met(self, ending: Ending) -> bool | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal
 
 import sympy
@@ -158,8 +159,10 @@ def agrees(
     return _all_hold((reading.tree, *_claims(reading, relation)), key, relation)
 
 
-def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal") -> frozenset[str]:
-    """The symbols that change the value, leaving out what the mode ignores."""
+def depends_on(
+    expression: Any, symbols: Mapping[str, str], mode: str = "equal", most: int | None = None
+) -> frozenset[str]:
+    """The symbols that change the value, or the `most` first, leaving out what the mode ignores."""
     scope = scope_of(symbols)
     relation = parse_mode(mode, scope)
     if isinstance(expression, str):  # A student's text, in which `E` is not Euler's number.
@@ -180,7 +183,12 @@ def depends_on(expression: Any, symbols: Mapping[str, str], mode: str = "equal")
                 return not same
         return True
 
-    return frozenset(filter(changes, inputs(formula.tree, scope)))
+    # Those that are quickest to show come first.
+    names = sorted(
+        inputs(formula.tree, scope),
+        key=lambda n: (n not in relation.variables, n in scope.sizes, n),
+    )
+    return frozenset(islice(filter(changes, names), most))
 
 
 def _question(expected: Any, symbols: Mapping[str, str], mode: str) -> tuple[Evaluable, Mode]:

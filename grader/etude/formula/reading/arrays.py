@@ -5,9 +5,10 @@ has no spellings, and says in full what NumPy or a lecturer leaves to the reader
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import starmap
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ..domains import Scope
 from ..errors import ShapeError, UnknownSize, Unreadable

@@ -1,8 +1,9 @@
 """The atoms of the grammar: numbers, names, indicators, LaTeX commands and derivatives."""
 
-from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
+
+from msgspec.structs import replace
 
 from ..domains import CALLED
 from ..errors import MAX_DIGITS, MAX_MAGNITUDE, Unevaluated, Unreadable

@@ -1,7 +1,8 @@
 """A student's own names for pieces of a formula, as in `sigmoid(z), where z = w^T x`."""
 
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from ..errors import MAX_LENGTH, Unreadable
 from ..vocabulary import ACCENTS

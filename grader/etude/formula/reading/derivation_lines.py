@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from msgspec import structs
+
 from ..domains import Scope, scope_of
 from ..errors import MAX_LINES, Unreadable
 from ..evaluating.shapes import Shape
@@ -98,7 +100,9 @@ def read_line(text: str, scope: Scope, equation: bool, before: TypedStep | None)
 def _both_signs(tokens: list[Token]) -> list[list[Token]]:
     if not any(token.text == "±" for token in tokens):
         return [tokens]
-    return [[replace(t, text=sign) if t.text == "±" else t for t in tokens] for sign in "+-"]
+    return [
+        [structs.replace(t, text=sign) if t.text == "±" else t for t in tokens] for sign in "+-"
+    ]
 
 
 def _sides(tokens: list[Token], scope: Scope, equation: bool) -> list[Source]:

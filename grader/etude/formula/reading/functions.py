@@ -1,6 +1,6 @@
 """Parsing a function with its primes, scripts and arguments, which may have no brackets."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..domains import CALLED, Domain
 from ..errors import MAX_DEPTH, Unreadable

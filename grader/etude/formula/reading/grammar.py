@@ -13,7 +13,8 @@ text has two readings, the parser asks `Choices` which one it is to take this ti
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ..domains import CALLED, Scope
 from ..errors import MAX_DEPTH, Unreadable

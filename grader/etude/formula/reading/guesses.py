@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from ..domains import Scope
 from ..tree import REDUCTIONS, Node, free_names, walk
+from ..vocabulary import SHORT_NAMES
 from .cursor import CLOSERS, nested_tokens
 from .grammar import starts_atom
 from .reductions import is_position
@@ -49,6 +50,15 @@ def in_fonts(text: str, tokens: Sequence[Token]) -> Iterator[str]:
     bold = {token.text for token in whole if _BOLD.match(text, token.position)}
     if any(token.text in bold and not _BOLD.match(text, token.position) for token in whole):
         yield "a bold letter and a plain one were taken for the same symbol"
+
+
+def in_short_names(text: str, scope: Scope) -> Iterator[str]:
+    """Beside symbols `t` and `h`, the word `th` is their product, but may be short for theta."""
+    words = set(re.findall(r"(?<![\\A-Za-z])[A-Za-z]+", text)) - scope.keys()
+    for stem in sorted({name.partition("_")[0] for name in scope}):
+        for word in sorted(words.intersection(SHORT_NAMES.get(stem, "").split())):
+            if set(word) <= scope.keys():
+                yield f"`{word}` was read as a product, and not as `{stem}`"
 
 
 def in_tree(tree: Node, scope: Scope) -> Iterator[str]:

@@ -56,10 +56,11 @@ def describe(name: str, domain: str) -> str:
                 return f"the {kind} {_array(shown, replace(parsed, structure=''), skip=0)}"
             return f"the {kind} variable ${shown}$"
         case "sample" if parsed.source:
-            return f"${stem}_i$, row $i$ of ${name_tex(parsed.source)}$ as a column"
+            return f"${stem}_i$ is row $i$ of ${name_tex(parsed.source)}$, written as a column"
         case "sample":
             data = ", ".join(_numbers(parsed.sizes[0], f"{stem}_{{@}}"))
-            start = f"the {'sequence' if parsed.is_ordered else 'sample'} ${data}$"
+            what = "sequence" if parsed.is_ordered else "values"
+            start = f"the {what} ${data}$"
             if len(parsed.sizes) == 1:
                 return f"{start}, with ${parsed.entries.tex.replace('@', stem + '_i')}$"
             return f"{start}, each a {_array(stem + '_i', parsed, skip=1)}"

@@ -1,9 +1,10 @@
 """Parsing a formula, and the suffixes of an atom: powers, transposes, subscripts and methods."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from ..domains import Scope
 from ..errors import MAX_DEPTH, Unreadable

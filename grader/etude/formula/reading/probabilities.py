@@ -1,6 +1,6 @@
 """Parsing `p(x | z)` for a declared distribution."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ..errors import Unreadable
 from ..tree import ONE, Node, difference, symbol

@@ -3,7 +3,9 @@
 import builtins
 import keyword
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..domains import Scope
 from ..errors import MAX_DOTS, MAX_LENGTH, Unreadable
@@ -13,8 +15,7 @@ from .normalise import NAME_BREAK, normalise
 from .scripts import with_declared_names
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(Struct, frozen=True, cache_hash=True, gc=False):
     """Its kind is number, name, function, constant, mean, rows, numbered, unknown, mark or end."""
 
     kind: str

@@ -12,8 +12,8 @@ from etude.formula import Unreadable
 from etude.lazy import sympy
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark, earned, undecided
-from etude.problem.part import Answer, AnswerBox, Cases, Form, Part, unquoted
-from etude.problem.records import PartRecord
+from etude.problem.part import Answer, AnswerBox, Form, Part, unquoted
+from etude.problem.records import Cases, PartRecord
 
 
 class Derivation(Part):
@@ -58,8 +58,8 @@ class Derivation(Part):
     def _task(self, lines: str, style: str = "") -> str:
         each = "an equation" if isinstance(self.start, sympy.Eq) else "equal to the one before"
         return (
-            f"{lines} each {each}. Start from ${style}{formula.typeset(self.start)}$. "
-            f"The last line must be {self.goal.description}."
+            f"{lines} each {each}. Start from ${style}{formula.typeset(self.start)}$, "
+            f"which you need not copy. The last line must be {self.goal.description}."
             + " Show your steps: the last line alone earns nothing."
             * self.needs_steps
         )

@@ -17,8 +17,9 @@ from etude.formula import Unreadable
 from etude.lazy import sympy
 from etude.problem.markdown import dense
 from etude.problem.marks import Mark, earned, undecided
-from etude.problem.part import Answer, AnswerBox, Cases, Earlier, Form, Part, unquoted
+from etude.problem.part import Answer, AnswerBox, Earlier, Form, Part, unquoted
 from etude.problem.parts import credit
+from etude.problem.records import Cases
 
 Variables: TypeAlias = "sympy.Symbol | Sequence[sympy.Symbol]"
 
@@ -232,13 +233,13 @@ class Formula(Part):
             self._depends_on(recomputed) == self._depends_on(self.key)
         )
 
-    def _depends_on(self, value: Any) -> frozenset[str]:
-        return _depends_on(value, tuple(self.symbols.items()), self.mode)
+    def _depends_on(self, value: Any, most: int | None = None) -> frozenset[str]:
+        return _depends_on(value, tuple(self.symbols.items()), self.mode, most)
 
     def is_trivial(self, value: Any) -> bool:
         """Say whether an answer is a constant, a bare symbol, or a zero or identity matrix."""
-        names = self._depends_on(value)
-        if not names and self._depends_on(self.key):
+        names = self._depends_on(value, most=2)
+        if not names and self._depends_on(self.key, most=2):
             return True
         if isinstance(value, sympy.MatrixBase):
             return all(entry in (0, 1, -1) for entry in value)
@@ -276,8 +277,10 @@ def _symbols_of(*values: Any) -> dict[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _depends_on(value: Any, symbols: tuple[tuple[str, str], ...], mode: str) -> frozenset[str]:
-    return formula.depends_on(value, dict(symbols), mode)
+def _depends_on(
+    value: Any, symbols: tuple[tuple[str, str], ...], mode: str, most: int | None
+) -> frozenset[str]:
+    return formula.depends_on(value, dict(symbols), mode, most)
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,6 @@ from etude.problem.marks import Mark, earned, undecided
 from etude.problem.part import (
     Answer,
     AnswerBox,
-    Cases,
     Earlier,
     Form,
     Part,
@@ -29,7 +28,7 @@ from etude.problem.part import (
 )
 from etude.problem.parts import credit
 from etude.problem.precision import DOUBT, ROUNDING, Floats, Narrow, gathered_error, precision_of
-from etude.problem.records import PartRecord
+from etude.problem.records import Cases, PartRecord
 
 MOST_SHOWN = 60
 _SHAPE = re.compile(r"[\s($]*\d+(\s*(x|×|\\times)\s*\d+)+[\s)$]*")  # as in 16 x 32 x 32
@@ -75,7 +74,7 @@ class Number(Part):
     def instruction(self) -> str:
         what = ("A number", "A list of numbers", "A list of rows of numbers")[min(self.key.ndim, 2)]
         if self.places is None:
-            return f"{what}, not rounded."
+            return f"{what}. Give {'exact values' if self.key.ndim else 'the exact value'}."
         return f"{what}, exact or rounded to {self.places} decimal place{'s' * (self.places != 1)}."
 
     @property
