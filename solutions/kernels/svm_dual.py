@@ -24,7 +24,7 @@ CONSTANTS = [0.1, 0.2, 0.25, 0.5, 2, 3, 4, 6]
 PLACES = {
     "on": "On the margin: $y_i f(x_i) = 1$",
     "inside": r"It may violate the margin: $y_i f(x_i) \le 1$",
-    "outside": r"It may lie beyond the margin: $y_i f(x_i) \ge 1$",
+    "outside": r"It may be safely outside the margin: $y_i f(x_i) \ge 1$",
 }
 
 

@@ -68,7 +68,7 @@ TRUE = {
         "Hoeffding's inequality uses only independence and the range of the loss.",
     ),
     "quadruple": (
-        r"With everything else fixed, four times as many examples halve $\epsilon$.",
+        r"With all else fixed, four times as many examples halve the smallest such $\epsilon$.",
         r"$\epsilon$ is proportional to $1/\sqrt{n}$.",
     ),
     "vacuous": (
