@@ -166,6 +166,35 @@ def test_code_that_was_handed_out_is_no_evidence(tmp_path):
     assert homework.similar().pairs == []
 
 
+BY_MODEL = """
+from etude.problem import Function, Models, problem
+from ...solutions.mine import steps as ref
+
+@problem(lambda rng: {}, models=Models(step=ref.STEPS))
+def steps(model):
+    return {"code": Function(model.step, inputs=lambda rng: [(k,) for k in rng.random(4)])}
+"""
+
+
+@pytest.mark.slow
+def test_the_short_reference_of_any_model_is_no_evidence(tmp_path):
+    solution = "import numpy as np\nSTEPS = {}\n"
+    rare = [f"x = np.cos(x * {k} + np.tanh(x / {k + 1})) + x" for k in range(2, 11)]
+    for option, lines in enumerate([*([f"x = {k} * x"] for k in range(2, 11)), rare]):
+        body = "".join(f"    {line}\n" for line in lines)
+        solution += f"def step(x):\n{body}    return x\nSTEPS[{option}] = step\n"
+    files = {
+        "assignments/mine/steps.py": BY_MODEL,
+        "solutions/mine/steps.py": solution,
+        "templates/mine/steps.md": "{% block code %}Write it.{% endblock %}",
+        "assignments/hw.toml": 'problems = ["steps"]',
+    }
+    course = make_course(tmp_path / "course", [f"s{number}" for number in range(30)], files)
+    etude(course, "build", "hw", "--solved", "--format", "py", "--out", "in")
+    etude(course, "grade", "hw", "in")
+    assert Course(course).assignment("hw").similar().pairs == []
+
+
 def test_files_that_cannot_be_read_give_no_functions():
     files = {"a.ipynb": b"{", "b.py": b"def broken(:\n", "c.py": b"x = " + b"f(" * 5000}
     assert not any(each.length for each in functions_in(files))

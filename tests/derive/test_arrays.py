@@ -231,6 +231,12 @@ def test_several_unknowns_are_refused_with_what_to_do(unknowns):
         minimiser(norm(w - a) ** 2, unknowns)
 
 
+def test_a_multiple_in_an_exponent_does_not_split_a_denominator():
+    u, v = derive.vector("u v", "d")
+    found = derive.hessian(log(1 + exp(-3 * derive.dot(u, v))), u)
+    assert write(found).count("exp") == 2
+
+
 def test_a_wrong_rule_is_caught_by_finite_differences(monkeypatch):
     monkeypatch.setattr(rules, "_through_softmax", lambda output, weights: weights)
     with pytest.raises(NotImplementedError, match="finite differences"):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -124,13 +125,28 @@ def test_the_report_shows_a_model_that_is_harder(tmp_path):
     assert rows == [("3", str(40 - squares), "0"), ("2", str(squares), "50")]
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_grading_says_when_an_edit_breaks_only_some_students_variants(tmp_path, jobs):
+    students = [f"s{number}" for number in range(16)]
+    course = make_course(tmp_path / "course", students, FILES)
+    etude(course, "build", "hw", "--solved", "--format", "py", "--out", "in")
+    marks, path = grade(course, "hw", "in"), "assignments/mine/powers.py"
+    for left in ("[2, 4]", "[4, 3]"):
+        write(course, {path: FILES[path].replace("[2, 3]", left)})
+        printed = etude(course, "grade", "hw", "--jobs", jobs)
+        assert "is no longer an option. Its stored marks are kept" in printed.out + printed.err
+        assert [each["points"] for each in grade(course, "hw", None).values()] == [
+            each["points"] for each in marks.values()
+        ]
+
+
 @pytest.mark.slow
 def test_the_audit_measures_what_copying_earns(tmp_path):
     course = make_course(tmp_path / "course", files=FILES)
     report = etude(course, "audit", "pool", "--seeds", 1, "--json").json
     shown = [etude(course, "show", "powers", "--seed", seed, "--json").json for seed in range(30)]
     models = [each["problems"][0]["params"]["power"] for each in shown]
-    alike = np.mean(np.roll(models, 1) == models)
+    alike = np.mean([one == other for one, other in permutations(models, 2)])
     drawn, fixed = report["problems"]
     assert drawn["copied_by_part"] == pytest.approx({"slope": alike, "value": 0, "code": alike})
     assert (drawn["copied"], fixed["copied"]) == (pytest.approx(alike / 2), 1)

@@ -28,7 +28,7 @@ def differences(
         return [f"assignments/{name}.toml is gone. What was handed out still counts."]
     today = bank.assignment(name, context.assignment.problems)
     found = list(_of_assignment(context.assignment, today))
-    # It is enough to check one of the variants that share its files, parts and points.
+    # It is enough to check one of the variants that share its files, parts and points: the last.
     samples = {
         (each.shared_data, *((part.variable, part.points) for part in each.record.parts)): each
         for stored_variants in variants_by_owner

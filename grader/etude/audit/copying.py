@@ -1,8 +1,10 @@
 """What a student earns by handing in a classmate's right answers, or a public solution."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
+from math import ceil
 from statistics import fmean
 
 from etude.assignment.definition import Assignment
@@ -11,22 +13,43 @@ from etude.audit.simulated_student import SimulatedStudent
 from etude.render.handout import handout_files, solved_answers
 
 MOST_IMPORTED = 10  # their tests were not written to be quick
+MOST_CLASSMATES = 100  # with whom one student's options are compared
 
 
 def run(report: Report, students: Sequence[SimulatedStudent]) -> None:
-    """Each student hands in the answers of the next, as they are written."""
+    """Students hand in a classmate's answers, as they are written."""
     if students[0].variant.homework:
         students = students[: max(report.seeds, MOST_IMPORTED)]
-    credits, shares = defaultdict(list), []
-    for student, classmate in zip(students, [*students[1:], students[0]], strict=True):
+    credits: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    shares = []
+    for student, classmate, weight in _pairs(students):
         variant, earned = student.variant, _copy(student, classmate)
         for name, credit in earned.items():
-            credits[name].append(credit)
+            credits[name].append((credit, weight))
         points = sum(variant.points(name) * credit for name, credit in earned.items())
-        shares.append(points / (variant.total or 1))
+        shares.append((points / (variant.total or 1), weight))
     report.points = fmean(each.variant.total for each in students)
-    report.copied = fmean(shares)
-    report.copied_by_part = {name: fmean(each) for name, each in credits.items()}
+    report.copied = fmean(*zip(*shares, strict=True))
+    report.copied_by_part = {name: fmean(*zip(*own, strict=True)) for name, own in credits.items()}
+
+
+def _pairs(
+    students: Sequence[SimulatedStudent],
+) -> Iterator[tuple[SimulatedStudent, SimulatedStudent, float]]:
+    """Yield about one pair for each student, with how many of all the pairs it stands for.
+
+    Copying pays mostly where options agree. That is rare, so a few pairs would misjudge how often.
+    """
+    count, models = len(students), students[0].variant.problem.models
+    options = [models.names(each.variant.params) if models else {} for each in students]
+    steps, alike = range(1, min(count, MOST_CLASSMATES + 1)), defaultdict(list)
+    for step, at in product(steps, range(count)):
+        other = (at + step) % count
+        same = tuple(options[other][choice] == name for choice, name in options[at].items())
+        alike[same].append((students[at], students[other]))
+    for pairs in alike.values():
+        tried = pairs[: ceil(len(pairs) / len(steps))]
+        yield from ((*pair, len(pairs) / len(tried)) for pair in tried)
 
 
 def _copy(student: SimulatedStudent, classmate: SimulatedStudent) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -84,7 +85,7 @@ def _print_changes(changes: Sequence[MarkChange]) -> None:
                 each.variable,
                 points_text(each.before),
                 points_text(each.after),
-                each.why[:200],
+                textwrap.shorten(each.why, 200, placeholder=" ..."),
             )
             for each in changes
         ]

@@ -208,9 +208,15 @@ class ClassState:
         if left := {id: own for id, own in left.items() if own}:
             yield from self.run(self.tasks(left), len(left), options, kept)
 
-    def differences(self) -> list[str]:
-        """Return a warning's lines, if today's files differ from what was handed out."""
+    def differences(self, broken: Sequence[tuple[str, str]] = ()) -> list[str]:
+        """Return a warning's lines, if today's files differ from what was handed out.
+
+        Only a few variants are tried, so name any `broken` ones, by owner and problem.
+        """
         variants, bank = self.variants_by_owner.values(), self.context.bank
+        if broken:
+            known = ({problem: self.variants_by_owner[owner][problem]} for owner, problem in broken)
+            return differences(self.context, [*variants, *known])
         file = bank.assignment_files.get(self.name)
         drawn = self.cache.digest_of(each for own in variants for each in own.values())
         with self.cache.open("differences") as cache:

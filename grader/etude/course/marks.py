@@ -67,7 +67,7 @@ def grade(
             state, Path(path), worksheet=moodle_file, submitted_at=moment, as_new=as_new
         )
     students = received.students if received else None
-    changed, texts = _grade_stored(state, students, options, progress, only_counting=bool(received))
+    changed, texts, broken = _grade_stored(state, students, options, progress, bool(received))
     if not received:  # a failure on the server is now made good
         failed = failures(state.policy)
         state.gradebook.append(ev.MarkingFailure(id, undo=True, source="etude") for id in failed)
@@ -81,7 +81,7 @@ def grade(
         unmatched=received.unmatched if received else [],
         students=[student_report(each, texts.get(each.student, {})) for each in table.scores],
         changes=list(mark_changes(state, table, changed)),
-        warnings=[*state.differences(), *(received.warnings if received else ())],
+        warnings=[*state.differences(broken), *(received.warnings if received else ())],
         folder=state.folder,
         feedback_level=state.context.assignment.feedback,
         table=table,
@@ -94,11 +94,12 @@ def _grade_stored(
     options: RunOptions,
     progress: Progress = lambda *_: None,
     only_counting: bool = False,
-) -> tuple[list[tuple[Result, Result]], FeedbackByStudent]:
+) -> tuple[list[tuple[Result, Result]], FeedbackByStudent, list[tuple[str, str]]]:
     """Grade these students, or all, and whatever an interrupted run left ungraded.
 
     Unless `only_counting`, that includes the attempts which another policy would count.
-    Return each result that changed, after the one before it, and the feedback texts.
+    Return each result that changed, after the one before it, the feedback texts, and the variants
+    that could not be built.
     """
     attempts, graded = state.gradebook.attempts(), state.gradebook.graded()
     unfinished = [id for id, own in attempts.items() if any(each.id not in graded for each in own)]
@@ -110,12 +111,14 @@ def _grade_stored(
                 work[state.policy.team(student)[0]] = wanted
     changed: list[tuple[Result, Result]] = []
     texts: FeedbackByStudent = {}
+    broken: list[tuple[str, str]] = []
     results: dict[int, Result] = {}
     team_of = {each.id: team for team, own in work.items() for each in own}
     in_pieces, finished = set[str](), 0
     for done in state.grade(work, options):
         results |= done.results
         texts |= done.texts
+        broken += done.broken
         teams = {team_of[id] for id in done.results}
         in_pieces |= {team for team in teams if len(done.results) < len(work[team])}
         finished += len(done.results)
@@ -125,7 +128,7 @@ def _grade_stored(
         progress("Grading", finished, len(team_of))
     if in_pieces:
         texts |= render_feedback(state, sorted(in_pieces), state.folder / "feedback")
-    return changed, texts
+    return changed, texts, sorted(broken)
 
 
 def import_marks(

@@ -1,6 +1,6 @@
 """Comparing a class's marked work, for `etude similar` and its page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -63,10 +63,11 @@ def _compare(state: ClassState, marked: Mapping[Attempt, Result]) -> Similarity:
     keys: dict[str, dict[str, str]] = {}
     functions: dict[str, list[Function]] = {}
     handouts: dict[str, list[str]] = {}
+    drawn: dict[str, Iterable[StoredVariant]] = {}
     examples: dict[str, Variant] = {}  # one of each problem, since building all would be slow
     for work in state.stored_attempts(marked):
         student, variants = work.attempt.student, (work.stored_variants or {}).values()
-        keys[student] = _key_digests(variants)
+        keys[student], drawn[student] = _key_digests(variants), variants
         functions[student] = list(functions_in(_code_in(work.submission.readable)))
         if owners := _classmates_handouts(state, work):
             handouts[student] = owners
@@ -82,16 +83,32 @@ def _compare(state: ClassState, marked: Mapping[Attempt, Result]) -> Similarity:
         {v.variable(name): part for v in examples.values() for name, part in v.parts.items()},
         {problem: variant.problem.title for problem, variant in examples.items()},
     )
-    starter, reference = (
-        chain.from_iterable(functions_in(_given_code(each, solved)) for each in examples.values())
-        for solved in (False, True)
+
+    def pairs_given(variants: Collection[Variant]) -> list[Pair]:
+        starter, reference = (
+            chain.from_iterable(functions_in(_given_code(each, solved)) for each in variants)
+            for solved in (False, True)
+        )
+        code = ClassCode(functions, starter, reference)
+        return unlikely_pairs(
+            {student: [*answers.pieces(student), *code.pieces(student)] for student in keys},
+            {student: chain(answers.held(student), code.held[student]) for student in keys},
+        )
+
+    pairs = pairs_given(examples.values())
+    # Each model has its own starter and reference. Only those of the listed students are built.
+    listed = dict.fromkeys(
+        each for pair in pairs[:MOST_SHOWN] for each in (pair.first, pair.second)
     )
-    code = ClassCode(functions, starter, reference)
-    pairs = unlikely_pairs(
-        {student: [*answers.pieces(student), *code.pieces(student)] for student in keys},
-        {student: chain(answers.held(student), code.held[student]) for student in keys},
-    )
+    stored_variants = (each for student in listed for each in drawn.get(student, ()))
+    if modelled := [each for each in stored_variants if _has_code_by_model(examples[each.problem])]:
+        pairs = pairs_given([*examples.values(), *map(state.context.variant, modelled)])
     return Similarity(len(marked), pairs, dict(sorted(handouts.items())))
+
+
+def _has_code_by_model(variant: Variant) -> bool:
+    has_code = variant.homework or any(part.code for part in variant.parts.values())
+    return bool(variant.problem.models and has_code)
 
 
 def _classmates_handouts(state: ClassState, work: AttemptToGrade) -> list[str]:

@@ -54,7 +54,7 @@ class Models:
             options = _by_name(choice, listed(**values) if callable(listed) else listed)
             names[choice] = name = pick(choice, list(options))
             if name not in options:
-                raise ValueError(f"{name!r} was drawn for `{choice}`, and is no longer an option")
+                raise ValueError(f"{name!r} was drawn for `{choice}`, and is no longer an option.")
             values[choice] = options[name]
         return names, values
 

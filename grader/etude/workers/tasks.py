@@ -75,6 +75,8 @@ class TaskResult:
     pages: dict[str, bytes] = field(default_factory=dict)  # by student
     texts: FeedbackByStudent = field(default_factory=dict)
     mistakes: dict[str, str] = field(default_factory=dict)  # the author's words, by variable
+    # The owner and problem of each variant that has a part which could not be built.
+    broken: list[tuple[str, str]] = field(default_factory=list)
 
 
 class _OpenAttempt:
@@ -85,6 +87,7 @@ class _OpenAttempt:
     ) -> None:
         self.context, self.task, self.work, self.kept = context, task, work, kept
         self.cache = kept.open(work.attempt.id)
+        self.broken: list[tuple[str, str]] = []
         self.variants, self.level = work.stored_variants or {}, context.assignment.feedback
         self.digest = digest_of(kept.digest_of(self.variants.values()), work.variant_owner)
 
@@ -104,6 +107,8 @@ class _OpenAttempt:
 
         def grade() -> Result:
             work, decisions = self.work, self.task.manual_grades
+            missing = (each.problem.id for each in self.assigned.variants if each.missing)
+            self.broken = [(work.variant_owner, problem) for problem in missing]
             reuse = remember if self.kept.sandbox else None
             return grader.grade(self.assigned, work.submission, decisions, work.earlier, reuse)
 
@@ -176,7 +181,9 @@ def grade_task(grader: Grader, task: Task, kept: ClassCache = NOTHING_KEPT) -> T
         if task.only_mistakes:
             texts = (each.mistakes(results[attempt.id].parts) for attempt, each in opened.items())
             return TaskResult(results, mistakes=dict(chain(*texts)))
-        return _rendered(task, opened, results) if task.with_pages else TaskResult(results)
+        done = _rendered(task, opened, results) if task.with_pages else TaskResult(results)
+        done.broken.extend(chain(*(each.broken for each in opened.values())))
+        return done
 
 
 def recall_task(

@@ -26,11 +26,23 @@ def frozen(scalar: Any) -> tuple[Any, dict[Any, Any]]:
     return scalar.xreplace(names), {name: leaf for leaf, name in names.items()}
 
 
+def _factored(scalar: Any) -> Any:
+    """SymPy takes exp(3z) for a cube, and would split 1 + exp(3z) in two."""
+    powers = {each: each.exp.as_coeff_Mul(rational=True) for each in scalar.atoms(sympy.exp)}
+    steps: dict[Any, Any] = {}
+    for multiple, rest in powers.values():
+        steps[rest] = sympy.gcd(steps.get(rest, 0), multiple)
+    bases = {rest: sympy.Dummy(positive=True) for rest, step in steps.items() if step > 1}
+    hidden = {each: bases[z] ** (k / steps[z]) for each, (k, z) in powers.items() if z in bases}
+    shown = {base: sympy.exp(steps[rest] * rest) for rest, base in bases.items()}
+    return sympy.factor(scalar.xreplace(hidden)).xreplace(shown)
+
+
 def shortest(scalar: Any) -> Any:
     """The scalar as it is or factored, whichever is shorter."""
     plain, names = frozen(scalar)
     with suppress(sympy.PolynomialError):
-        plain = min(plain, sympy.factor(plain), key=sympy.count_ops)
+        plain = min(plain, _factored(plain), key=sympy.count_ops)
     factors = []
     for factor in sympy.Mul.make_args(plain.xreplace(names)):
         base, exponent = factor.as_base_exp()
