@@ -145,3 +145,16 @@ def test_a_number_may_be_restated_or_have_a_note(typed, value):
 def test_what_is_not_one_number_is_sent_back(typed):
     with pytest.raises(Unreadable):
         Number.read(typed, {})
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (r"t + \varepsilon", "unknown symbol `varepsilon`"),
+        (r"t \Gamma", "unknown symbol `Gamma`"),
+        (r"\sum_i u_i t (3)", "could mean `sum("),
+        ("u", "a column of p entries"),
+    ],
+)
+def test_a_message_names_what_was_typed(answer, words):
+    assert words in judge(answer, "t", {"t": "real", "u": "vector[p]"}).message

@@ -67,6 +67,17 @@ def terms_of(size: Size) -> Terms:
     return terms
 
 
+def is_fixed_range(size: Size) -> bool:
+    """Whether it is like "0..2", whose length is a number."""
+    return is_range(size) and not is_endless(size) and not names_in(size)
+
+
+def same_length(one: Size, other: Size) -> bool:
+    """Whether two sizes are equal, or are a number and a range of that length."""
+    pairs = (one, other), (other, one)
+    return one == other or any(is_fixed_range(a) and size_sum([a]) == b for a, b in pairs)
+
+
 def names_in(size: Size) -> set[str]:
     return {name for names in terms_of(size) for name in names}
 

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ..domains import CALLED, Scope
 from ..errors import ShapeError, UnknownSize
-from ..sizes import FROM_ZERO, Size, is_endless, is_range, size_product, size_sum
+from ..sizes import FROM_ZERO, Size, is_endless, is_range, same_length, size_product, size_sum
 from ..tree import COMPARISONS, MINUS_ONE, REDUCTIONS, Node, call, ends, size_node, symbol
 from ..vocabulary import ELEMENTWISE, RAISED_DOT
 
@@ -27,7 +27,7 @@ def describe_shape(shape: Shape) -> str:
         return f"{kind} with no end"
     sizes = (str(size_sum([size])) for size in shape if size != 1)
     lengths = (f"{size.removeprefix(FROM_ZERO)}{'+1' * is_range(size)}" for size in sizes)
-    return f"{kind} of {' by '.join(lengths).replace('+', ' + ')}"
+    return f"{kind} of {' by '.join(lengths).replace('+', ' + ')}{' entries' * (1 in shape)}"
 
 
 def is_square(shape: Shape) -> bool:
@@ -191,7 +191,7 @@ def _product(node: Node, shapes: list[Shape], scope: Scope) -> tuple[Node, Shape
         return fit(sized(call("mul", one, other), _only_size(scope)), scope)
     one, left = sized_like(one, left, (ANY, right[0]))
     other, right = sized_like(other, right, (left[1], ANY))
-    if left[1] != right[0]:
+    if not same_length(left[1], right[0]):
         raise ShapeError("{} cannot multiply {}.".format(*map(describe_shape, shapes)))
     return call("mul", one, other), (left[0], right[1])
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from ..domains import Scope
 from ..errors import ShapeError
 from ..evaluating.arithmetic import NotReal
 from ..evaluating.evaluable import Evaluable
@@ -10,7 +11,9 @@ from ..evaluating.points import moderate_points
 from ..reading.endless import is_cut_short
 from ..reading.guesses import in_tree
 from ..reading.normalise import normalise
-from ..tree import Node, walk
+from ..reading.reductions import subscripts
+from ..sizes import is_fixed_range, same_length
+from ..tree import COMPARISONS, Node, free_names, walk
 from ..vocabulary import SLOPE
 
 # A misreading does not come this close to the key, so these slips show that the guess was right.
@@ -32,17 +35,50 @@ def in_subscripts(tree: Node, key: Evaluable) -> Iterator[str]:
     """Authors differ on what a subscript picks, and on the order of two."""
     if is_cut_short(tree, key.scope) or is_cut_short(key.tree, key.scope):
         yield "an infinite sum could not be worked out exactly"
+    if any(_is_repeated(index, tree) for index in stray_indices(tree, key)):
+        yield "an index that stands twice in a term may be meant as a sum"
     entries = [node for node in walk(tree) if node.op == "entry" and node.args[0].op == "symbol"]
+    is_renumbered = any(is_fixed_range(size) for d in key.scope.values() for size in d.sizes)
     try:
         formula = Evaluable(tree, key.scope)
     except ShapeError:
-        if entries:
+        if entries or is_renumbered:
             yield "its shapes do not fit as its subscripts were read"
+        elif _has_index_as_number(tree, key.scope):
+            yield "its shapes do not fit, and an index was read as a number"
         return
+    if formula.shape != key.shape and all(map(same_length, formula.shape, key.shape)):
+        yield "its entries are numbered in another way"
+    if formula.shape != key.shape and _has_index_as_number(tree, key.scope):
+        yield "it has another shape, and an index was read as a number"
     is_shifted = any(position.op == "add" for entry in entries for position in entry.args[1:])
     points = (point for point in moderate_points(key.scope) if not key.at(point).failure)
     if is_shifted and any(formula.at(point).failure is NotReal for point in points):
         yield "a subscript may run past the first entry or the last"
+
+
+def stray_indices(tree: Node, key: Evaluable) -> set[str]:
+    """The letters in subscripts that no sum binds and that the key does not have."""
+    return subscripts(tree, key.scope).keys() - free_names(key.tree) - set(key.scope.sizes)
+
+
+def _is_repeated(index: str, node: Node) -> bool:
+    """Whether it stands in two factors or two subscripts, as in Einstein's convention."""
+    if index not in free_names(node):
+        return False
+    is_twice = sum(index in free_names(arg) for arg in node.args) > 1
+    if is_twice and node.op in ("mul", "dot", "entry"):
+        return True
+    return any(_is_repeated(index, arg) for arg in node.args)
+
+
+def _has_index_as_number(node: Node, scope: Scope) -> bool:
+    """Whether a declared index stands outside every subscript and comparison."""
+    if node.op == "symbol":
+        domain = scope.get(node.name)
+        return domain is not None and not domain.sizes and domain.entries.text.startswith("index")
+    args = () if node.op in COMPARISONS else node.args[: 1 if node.op == "entry" else None]
+    return any(_has_index_as_number(arg, scope) for arg in args)
 
 
 def is_chain_rule(answer: str) -> bool:

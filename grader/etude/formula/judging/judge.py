@@ -25,7 +25,7 @@ from ..reading.sum_scope import escaped_index, with_shorter_products
 from ..tree import ZERO, Node, difference, free_names, inputs, walk
 from .comparison import Agreement, compare
 from .diagnosis import TRANSPOSE, Slip, explain
-from .doubts import doubt_in, in_subscripts, is_chain_rule, is_worked_out
+from .doubts import doubt_in, in_subscripts, is_chain_rule, is_worked_out, stray_indices
 from .modes import CONSTANT, FACTOR, PROPORTIONAL, Mode, parse_mode
 from .roots import same_roots
 
@@ -113,7 +113,8 @@ def _guesses(answer: str, reading: Reading, key: Evaluable, mode: Mode) -> Itera
     yield from reading.guesses(answer)
     yield from in_subscripts(reading.tree, key)
     is_name = reading.tree.op in ("symbol", "entry", "call") or reading.tree == ZERO
-    if is_name and mode.kind != FACTOR and any(_holds(c, key, mode) for c in reading.claims):
+    is_doubtful = is_name or bool(stray_indices(reading.tree, key))
+    if is_doubtful and mode.kind != FACTOR and any(_holds(c, key, mode) for c in reading.claims):
         yield "the last side was taken for the answer, although an earlier one is right"
 
 
@@ -138,7 +139,7 @@ def _judge_reading(reading: Reading, key: Evaluable, relation: Mode) -> Judgemen
         if _is_rounding_of(reading.tree, key):
             exact = replace(reading, tree=reading.claims[-1], claims=reading.claims[:-1])
             return _with_claims(exact, key, relation)
-        return _review(reading, "it gives both the exact answer and a decimal")
+        return _review(reading, "an earlier side is right, but the last, in decimals, differs")
     if outcome.differs_at and _assumes_an_inverse(formula, key, relation):
         return _review(reading, "it is right wherever its inverse exists, which is not everywhere")
     slip, example = explain(formula, key, relation, outcome)

@@ -19,8 +19,9 @@ from ..vocabulary import RAISED_DOT
 from .blocks import sized_blocks
 from .choices import Choices, Usage
 from .dotted_lists import is_listed_with_dots
+from .guesses import RAISED_INDEX
 from .magnitudes import check_size
-from .reductions import fresh_index, is_number, vector_of
+from .reductions import fresh_index, is_number, is_position, vector_of
 
 _PRODUCTS = ("mul", "dot", "hadamard")
 # What the parser makes for a call to use up, and what is said if none has.
@@ -269,6 +270,13 @@ class _Resolver:
     def power(self, node: Node, base: _Shaped, exponent: _Shaped) -> _Shaped:
         if base.shape != SCALAR and node.name == "**" and self.follows_numpy():
             return self.entrywise_power(node, base, exponent)
+        if base.shape != SCALAR and not node.name and is_position(exponent.node, self.scope):
+            # The parser has done the same for a bare symbol, whose shape it knows.
+            is_value = 1 in base.shape and base.node.op != "symbol"
+            if is_value and self.choices.second(Usage.RARE, "raised index"):
+                return self.made("entry", base, exponent)
+            if not is_square(base.shape):
+                self.choices.guess(RAISED_INDEX)
         is_squared = base.is_flat and exponent.node == TWO and not node.name
         if is_squared and self.choices.second(Usage.IMPROPER, "squared length"):
             return self.made("pow", self.made("norm", base), exponent)
@@ -302,6 +310,10 @@ class _Resolver:
         return self.made(node, arg)
 
     def bars(self, node: Node, arg: _Shaped) -> _Shaped:
+        is_sample = arg.node.op == "symbol" and self.scope.kind(arg.node.name) == "sample"
+        is_counted = is_sample and not (arg.is_flat or is_square(arg.shape))  # No determinant.
+        if is_counted and not self.choices.second(Usage.RARE, "bars"):
+            return self.resolve(size_node(self.scope[arg.node.name].sizes[0]))
         if arg.node.op == "symbol" and arg.is_flat:
             # The bars around a list of labels give its length, and those around other data may.
             domain = self.scope[arg.node.name]
@@ -410,6 +422,14 @@ class _Resolver:
             return self.made("kron", left, right)
         return self.made("mul", left, self.made("transpose", right))
 
+    def solved(self, _: Node, matrix: _Shaped, right: _Shaped) -> _Shaped:
+        """MATLAB's backslash, which in LaTeX is only a space."""
+        if matrix.shape == SCALAR or not is_square(matrix.shape):
+            raise Unreadable("a backslash needs a square matrix on its left; write inv or pinv.")
+        if not self.choices.second(Usage.IMPROPER, "backslash"):
+            matrix = self.made("pow", matrix, self.resolve(MINUS_ONE))
+        return self.made("mul", matrix, right)
+
     def reshaped(self, node: Node, arg: _Shaped) -> _Shaped:
         """A vector as NumPy's "flat" vector, "column" or "row", whichever `node.name` says."""
         if 1 not in arg.shape:
@@ -435,5 +455,6 @@ _RULES: dict[str, Callable[..., _Shaped]] = {
     "diag": _Resolver.diagonal,
     "softmax": _Resolver.softmax,
     "outer": _Resolver.outer,
+    "backslash": _Resolver.solved,
     "reshape": _Resolver.reshaped,
 }

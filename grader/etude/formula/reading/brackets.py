@@ -4,9 +4,10 @@ from ..errors import Unreadable
 from ..tree import COMPARISONS, INFINITY, TWO, Node, call, free_names
 from . import sets
 from .calls import apply, cases, norm
+from .cursor import nested_tokens
 from .dots import DOTS
 from .dotted_lists import rows_without_dots, without_dots
-from .grammar import Grammar
+from .grammar import RELATIONS, Grammar
 from .tokens import Token
 
 _ENCLOSING = {"|": "bars", "⟦": "bars", "‖": "norm", "⟪": "norm", "⌊": "floor", "⌈": "ceil"}
@@ -152,6 +153,7 @@ def environment(parser: Grammar) -> Node:
 def _cases(parser: Grammar) -> Node:
     branches = []
     while True:
+        _mark_bracketed_condition(parser)
         value = parser.formula()
         parser.accept(",")
         if not parser.sees("if", "for", "when", "otherwise", "else"):
@@ -162,3 +164,19 @@ def _cases(parser: Grammar) -> Node:
         parser.accept(",", ".", ";")
         if not parser.accept("\\\\") or parser.token.text.startswith(r"\end"):
             return cases(branches)
+
+
+def _mark_bracketed_condition(parser: Grammar) -> None:
+    """Put the missing `&` into a case such as `0 (x < 0)`, if one comes next."""
+    opened, is_condition = 0, False
+    for at, (token, nesting) in enumerate(nested_tokens(parser.tokens[parser.at :])):
+        if nesting < 0 or (nesting == 0 and token.text == "\\\\"):
+            break
+        if nesting == 0 and token.text in ("&", "if", "for", "when", "otherwise", "else"):
+            return
+        if nesting == 0 and token.text != ")":
+            opened, is_condition = at * (token.text == "("), False
+        is_condition |= nesting == 1 and token.text in RELATIONS
+    if opened and is_condition:
+        at = parser.at + opened
+        parser.tokens.insert(at, Token("mark", "&", parser.tokens[at].position))

@@ -7,6 +7,7 @@ import re
 
 from ..domains import Scope
 from ..vocabulary import CONSTANTS, FUNCTIONS
+from .names import SUBSCRIPT
 from .normalise import NAME_BREAK, Rewritten
 
 _SIGN = r"(?:\\?sum|\\?prod|Sigma)"
@@ -22,6 +23,9 @@ def with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
         source = source.rewrite(choose, lambda match: f"binomial({match[1]}, {match[2]})")
     if "delta" in source.text and not any(name.startswith("delta") for name in scope):
         source = source.rewrite(_DELTAS, lambda match: rf"\partial{match[1]}\partial")
+    for name in scope.of_kind("sets") if "#" in source.text else ():
+        size = rf"\\?#\s*({name}(?![A-Za-z])(?:\s*{SUBSCRIPT}|\([^()]*\))?)"
+        source = source.rewrite(size, lambda match: f"⟦{match[1]}⟧")
     for letter, sign in (("x", "*"), ("o", "⊙")):
         if f" {letter} " in source.text and _is_unused(letter, source.text, scope):
             source = source.rewrite(rf"(?<=[\w)\]\x1f]) {letter} (?=[\w.(\[\x1f])", sign)
@@ -47,7 +51,12 @@ def _with_points(source: Rewritten, scope: Scope) -> Rewritten:
             source = source.rewrite(f"{name}{size}", f"{name}_{{{size}}}{NAME_BREAK}")
     source = source.rewrite(r"(?<=[)\]])\.I(?!\w)", "^{-1}")
     dot = r"(?<=[A-Za-z)\x1f]) ?\. ?(?=([A-Za-z]+|\())"
-    return source.rewrite(dot, lambda m: "·" if m[1] == "(" or is_vector(m[1]) else m[0])
+
+    def as_product(match: re.Match[str]) -> str:
+        is_spaced_name = match[0] == " . " and scope.is_array(match[1])  # No method stands so.
+        return "·" if match[1] == "(" or is_spaced_name or is_vector(match[1]) else match[0]
+
+    return source.rewrite(dot, as_product)
 
 
 def _with_two_indices(source: Rewritten, scope: Scope) -> Rewritten:

@@ -118,16 +118,23 @@ def is_conditional(parser: Grammar) -> bool:
     return parser.sees("(", "[", "{") and len(bars) % 2 == 1
 
 
-def conditional_arguments(parser: Grammar) -> tuple[list[Node], list[Node]]:
-    """The arguments of `E[Y | X]` or `Var(Y | X = x)`, and each random variable with its value."""
+def conditional_arguments(parser: Grammar, weights: list[Node]) -> tuple[list[Node], list[Node]]:
+    """The arguments of `E[Y | X]` or `Var(Y | X = x)`, and each random variable with its value.
+
+    After the bar, it changes nothing to repeat what the `weights` of a mean are all given.
+    """
+    fixed = [[each.args[0] for each in weight.args[weight.value :]] for weight in weights]
     opener, given = parser.advance(), list[Node]()
     with parser.within(opener, bar="|"):
         args = [parser.formula()]
         while parser.accept(","):
             args.append(parser.formula())
         parser.expect("|")
-        while not given or parser.accept(","):
+        start = parser.at
+        while parser.at == start or parser.accept(","):
             position, variable = parser.token.position, parser.formula()
+            if fixed and all(variable in each for each in fixed):
+                continue
             is_number = variable.op == "symbol" and not parser.scope.is_array(variable.name)
             if not is_number or parser.scope.kind(variable.name) != "random":
                 raise Unreadable("only a random variable can be given, as in E[Y | X].", position)

@@ -48,7 +48,7 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         name, exponent = _INVERSES[name], None
     given: list[Node] = []
     if is_moment and expectations.is_conditional(parser):
-        args, given = expectations.conditional_arguments(parser)
+        args, given = expectations.conditional_arguments(parser, weights)
     elif _has_brackets(parser, name, token):
         args = brackets.arguments(parser)
     else:

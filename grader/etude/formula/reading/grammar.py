@@ -138,11 +138,14 @@ class Grammar(Cursor, ABC):
                 node = Node(_PRODUCTS[operator.text], (node, factor), operator.text * is_spelt)
             elif self.accept("//"):
                 node = call("floor", call("div", node, self.signed()))
+            elif self.sees("∖") and self.has_arrays(node):
+                self.advance()
+                node = call("backslash", node, self.signed())
             elif self.starts_factor():
-                is_attached = self.sees("(") and not self.token.spaced
-                factor = self.adjacent()
-                if is_attached and self.tokens[self.at - 1].text == ")":
-                    self._note_call(node.args[-1] if node.op in ("mul", "neg") else node, factor)
+                opener, factor = self.token, self.adjacent()
+                if opener.text in ("(", "[") and self.tokens[self.at - 1].text in (")", "]"):
+                    before = node.args[-1] if node.op in ("mul", "neg") else node
+                    self._note_call(before, opener, factor)
                 node = call("mul", node, _as_ones(factor, node, self.scope))
             else:
                 break
@@ -151,11 +154,14 @@ class Grammar(Cursor, ABC):
             raise Unreadable("this term has too many factors; simplify it.", self.token.position)
         return node
 
-    def _note_call(self, name: Node, inside: Node) -> None:
+    def _note_call(self, name: Node, opener: Token, inside: Node) -> None:
         """A product needs no brackets in `p(x)`, and `v(t - 1)` looks like a step of a sequence."""
         is_step = self.scope.is_array(name.name) and is_position(inside, self.scope)
-        if name.op in ("symbol", "entry") and (is_step or inside.op in ("symbol", "entry", "list")):
+        is_argument = is_step or inside.op in ("symbol", "entry", "list")
+        if name.op in ("symbol", "entry") and is_argument and not opener.spaced:
             self.choices.guess("a symbol was multiplied by what may be its argument")
+        elif is_position(inside, self.scope) and (inside.op == "symbol" or opener.text == "["):
+            self.choices.guess("an index in brackets was read as a factor")
 
     def _product_dots(self) -> Token | None:
         """Move past the dots of `a_1 * ... * a_n` or `a_1 ... a_n`, if they come next."""

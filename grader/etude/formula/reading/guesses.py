@@ -18,6 +18,7 @@ from .reductions import is_position
 from .remarks import without_remarks
 from .tokens import Token
 
+RAISED_INDEX = "a raised index was read as a power"
 _WIDE = re.compile(r"\\q?quad|\\h(?:space|fill)|&|\\\\|\t|    |(?:\\[;: ]\s*|~){2}")
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|textbf|vec)(?![a-z])")
 _WORD = re.compile(r"\\(?:text|mathrm|mathit|mathsf|mbox|operatorname)")
@@ -61,13 +62,20 @@ def in_short_names(text: str, scope: Scope) -> Iterator[str]:
                 yield f"`{word}` was read as a product, and not as `{stem}`"
 
 
+def in_differentials(text: str, scope: Scope) -> Iterator[str]:
+    """Beside symbols `d`, `mu` and `dmu`, the text `dμ` may be one symbol or a product."""
+    has_both = "d" in scope and any(f"d{name}" in scope for name in scope)
+    if has_both and re.search(r"(?<![\\A-Za-z])d\s*(?:\\(?!cdot|times)[A-Za-z]|[Α-ω])", text):
+        yield "a `d` may be a factor, or the start of the name after it"
+
+
 def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
     """Operations that are more often the result of a misreading than what someone meant."""
     if free_names(tree) - scope.keys() and any(node.op in REDUCTIONS for node in walk(tree)):
         yield "an index stands outside every sum"
     for node in walk(tree):
         if node.op == "pow" and _is_raised_position(node, scope):
-            yield "a raised index was read as a power"
+            yield RAISED_INDEX
         if node.op in REDUCTIONS:
             body = node.args[0]
             if node.name not in free_names(body) and any(e.op == "entry" for e in walk(body)):

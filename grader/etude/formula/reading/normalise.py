@@ -164,10 +164,12 @@ def normalise(text: str) -> Rewritten:
     source = _plain_characters(without_remarks(text))
     if not re.search(r"\\[A-Za-z]{2}", text) and text.isascii():
         # MATLAB's `A\b` is not A times b.
-        source = source.rewrite(r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z])| \\ )", "∖")
+        source = source.rewrite(
+            r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z]|\((?!.*\\\)))| \\ (?!\(\d+\)))", "∖"
+        )
     if "\\" not in text and "$" not in text:  # In LaTeX, a tilde is a space.
         source = source.rewrite(r"%\*%", "@")  # As R writes it.
-        source = source.rewrite("~", "∼")
+        source = source.rewrite(r"~(?!\s*\(\d+\)[\s.]*$)", "∼")
         source = source.rewrite(r"(?<=\))\s*&\s*(?=\()", " and ")  # As NumPy joins masks.
     for pattern, new in _REWRITES:
         source = source.rewrite(pattern, new)
@@ -264,7 +266,7 @@ _THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?
 _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
     (rf"\\textcolor\s*{_GROUP}\s*(?=\{{\s*[-+])({_GROUP})", lambda match: match[1][1:-1]),
-    (r"\{\}(?=[\^_]|\\left)", ""),
+    (r"(?:\{|(?<![\^_])\{\s+)\}(?=[\^_]|\\left)", ""),
     (
         rf"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|(?:left|up)root|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}",
         " ",
@@ -291,11 +293,13 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\degree", "°"),
     (r"\\\\\[[\d.]+(?:pt|mm|em|ex)\]", "\\\\"),  # Extra space between rows.
     (DISPLAYS, " "),
+    # The end of a sentence, before the number of its equation.
+    (r"(?<![\\.])(?<!\\right)[.,;](?=\s*(?:\\[ ,:;]|~)\s*\(\d+\)[\s$.,\\]*$)", " "),
     # Some write a sign both before a line's end and after it.
     (r"([-+]|\\times|\\cdot)\s*\\\\(?:[\s&]|\\q?quad)*\1", lambda match: match[1]),
     (r"\\mathrel\{([-+])\}", lambda match: match[1]),
     (r"\bs\.t\.", ":"),
-    (r"\b(?:Otherwise|elsewhere|o[./]w\b\.?)", "otherwise"),
+    (r"\b(?:Otherwise|elsewhere|elsewise|o[./]w\b\.?)", "otherwise"),
     *[(rf"([_^]\s*)?{_FONT}\s*\{{([^{{}}]*)\}}", _without_font)] * 2,  # Fonts may be nested.
     (rf"{_FONT}(?![A-Za-z])", NAME_BREAK),
     (r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))", _sided_bar),
@@ -306,6 +310,11 @@ _REWRITES: list[tuple[str, Replacement]] = [
     # Braces around one name, as in {\bf x}_i or {\rm tr}(A).
     (r"(?<![\^_}])(?<!brace\x1f)\{\s*([A-Za-z]+)\s*\}(?=[_^(])", _without_braces),
     (r"\^\{\s*[<⟨]([^{}<>]+)[>⟩]\s*\}", lambda match: f"^{{({match[1]})}}"),  # As in x^{<t>}.
+    (r"_\{\s*[<⟨]([^{}<>,]+)[>⟩]\s*\}", lambda match: f"_{{{match[1]}}}"),
+    # Two labels in one pair of braces, as in z^{[1](i)}, and a tilde that is set as a label.
+    (r"\^\{\s*(\[[^][{}]+\])\s*(\([^(){}]+\))\s*\}", lambda m: f"^{{{m[1]}}}^{{{m[2]}}}"),
+    (r"\^\{\s*∼\s*([^{}\s][^{}]*)?\}", lambda m: "^{tilde}" + (f"^{{{m[1]}}}" if m[1] else "")),
+    (r",(?=\s*(?:\\\\(?:(?!\\begin)[\s\S])*?)?\\end\s*\{[A-Za-z]*matrix)", ""),  # After a row.
     (r"(?<=[&\\,])\s*\{\s*\.\.\.\s*\}", "..."),
     (r"(?<=\\partial\x1f)\s*\{\s*([A-Za-z]+\s*_\s*(?:\w|\{\w+\}))\s*\}", lambda match: match[1]),
     (r"(?<=[\[{,])\s*\.\s*(?=[,\]}])", ":"),  # As in W[., j].
@@ -319,7 +328,7 @@ _REWRITES: list[tuple[str, Replacement]] = [
     # A label that shares its braces with a transpose or a square, as in x^{(i)T}.
     (rf"\^\{{(?:({_LABEL})|\{{({_LABEL})\}})\^?\s*(T|\\top|2|\{{[^{{}}]+\}})\s*\}}", _label_apart),
     (
-        r"(\^(?:\d|\{[^{}]+\}|\\top\x1f))(_(?:\w(?!\w)|\{(?:[\w,\s]|\^\{?-1\}?(?=\}))+\}))",
+        r"(\^(?:\d|\{[^{}]+\}|\\top\x1f))(_\s*(?:\w(?!\w)|\{(?:[\w,\s]|\^\{?-1\}?(?=\}))+\}))",
         lambda m: m[2] + m[1],
     ),  # Subscript first.
     (r"(?<!\.)[.,;](?=[\s\\]*$|\s*\\\\[\s&]*=)", ""),  # The end of a sentence.

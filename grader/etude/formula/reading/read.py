@@ -67,6 +67,7 @@ class Reading:
         yield from guesses.in_layout(text, _tokens(text, self.scope))
         yield from guesses.in_fonts(text, self.source.tokens)
         yield from guesses.in_short_names(text, self.scope)
+        yield from guesses.in_differentials(text, self.scope)
         yield from guesses.in_tree(self.tree, self.scope)
 
     @cached_property

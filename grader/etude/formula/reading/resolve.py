@@ -14,7 +14,7 @@ from ..domains import Scope
 from ..errors import Transposed, Unreadable
 from ..evaluating.evaluable import roughly_equal
 from ..evaluating.shapes import ANY, SCALAR, Shape
-from ..tree import COMPARISONS, Node, call, free_names
+from ..tree import COMPARISONS, REDUCTIONS, Node, call, free_names
 from .arrays import LOOSE_TRANSPOSES, ONE_ENTRY, resolve_arrays
 from .choices import Choices, Place, Usage
 from .decorations import check_last_sign
@@ -181,7 +181,8 @@ def ambiguity(one: Node, other: Node, scope: Scope, position: int | None) -> Unr
         different = [(a, b) for a, b in zip(one.args, other.args, strict=True) if a != b]
         if len(different) != 1 or not all(each.args for each in different[0]):
             break
-        if one.op == "probability" or (one.op == "pow" and different[0][1].op == "norm"):
+        is_norm = one.op == "pow" and different[0][1].op == "norm"
+        if is_norm or one.op in ("probability", *REDUCTIONS):
             break
         [(one, other)] = different
     both = " or ".join(f"`{plain(_bracketed(each), scope)}`" for each in (one, other))

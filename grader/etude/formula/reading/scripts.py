@@ -4,7 +4,7 @@ import re
 from itertools import permutations
 
 from ..domains import CALLED, Scope
-from ..vocabulary import ACCENTS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
+from ..vocabulary import ACCENTS, CONSTANTS, FUNCTIONS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
 from .calculator import with_calculator_signs
 from .long_names import with_spelt_names
 from .names import RAISED_MARKS, SUBSCRIPT
@@ -18,6 +18,18 @@ _FLAT, _NESTED = r"\{[^{}]{1,40}\}", r"\{(?:[^{}]|\{[^{}]{0,20}\}){1,40}\}"
 _SCRIPT = rf"\s*(?:[_^]\s*(?:{_NESTED}|[A-Za-z]{{2,}}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
 _LONE_SIGNS = {"+": "plus", "-": "minus"}
 _SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prime"})
+
+
+def with_variant_letters(source: Rewritten, typed: str, scope: Scope) -> Rewritten:
+    """`\\phi` and `\\varphi` are one symbol, unless the question declares both."""
+    parts = {part for name in scope for part in name.split("_")}
+
+    def spelt(match: re.Match[str]) -> str:
+        is_variant = typed.startswith((r"\var", "ε", "φ", "ϑ"), source.origins[match.start()])
+        is_declared = f"var{match[0]}" in parts and (is_variant or match[0] not in parts)
+        return "var" * is_declared + match[0]
+
+    return source.rewrite(r"(?<![A-Za-z])(?:epsilon|phi|theta)(?![a-z])", spelt)
 
 
 def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
@@ -92,7 +104,8 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
     braced = r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()"
     source = source.rewrite(braced, unbraced)
     source = with_spelt_names(with_calculator_signs(source, scope), scope)
-    source = _with_compound_names(_with_slope_names(source, scope), scope)
+    source = _with_differentials(_with_slope_names(source, scope), scope)
+    source = _with_compound_names(_with_called_names(source, scope), scope)
     accents = rf"{_ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
     inside = r"\s*(\w+(?:\s*[-+]\s*\d)?(?:,\s*\w+)?)\s*"
     label = (
@@ -129,6 +142,8 @@ def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def named(match: re.Match[str]) -> str:
         top, (whole, _, place) = letters(match["top"]), match["by"].rpartition("_")
+        if labelled := re.fullmatch(r"(\{[^{}]*\}|\w)\s*(\^.*)", place):  # As in W_{ij}^{[1]}.
+            whole, place = whole + labelled[2], labelled[1]
         if name := names.get(f"d{top}d{letters(match['by'])}"):
             return NAME_BREAK + name + NAME_BREAK
         name = names.get(f"d{top}d{letters(whole)}", "")  # An entry of a gradient.
@@ -151,6 +166,36 @@ def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
     ):
         source = source.rewrite(form, named)
     return source.rewrite(rf"\\nabla\s*({word})(?!\s*\()", gradient)
+
+
+def _with_differentials(source: Rewritten, scope: Scope) -> Rewritten:
+    """The text with `dΓ` as `dGamma` and `d\\hat y` as `\\hat{dy}`, if a name starts so."""
+    stems = {name.partition("_")[0] for name in scope if name[0] == "d"} - {"d"}
+
+    def joined(match: re.Match[str]) -> str:
+        stem = f"d{match[2] or match[3]}"
+        if stem not in stems:
+            return match[0]
+        return f"\\{match[1]}{NAME_BREAK}{{{stem}}}" if match[1] else stem
+
+    letter = r"(?:\{\s*([A-Za-z]+)\s*\}|([A-Za-z]+))"
+    pattern = rf"(?<![A-Za-z_^])d(?:\x1f*{_ACCENT}\s*|\x1f+){letter}"
+    return source.rewrite(pattern, joined) if stems else source
+
+
+def _with_called_names(source: Rewritten, scope: Scope) -> Rewritten:
+    """The text with `H(Y | X)` as a declared `H_Y_given_X`, if `H` means nothing by itself."""
+
+    def named(match: re.Match[str]) -> str:
+        stem, *labels, place = match.groups()
+        name = f"{stem}_{'_given_'.join(filter(None, labels))}"
+        is_taken = stem in scope or stem in FUNCTIONS or stem in CONSTANTS
+        if is_taken or name not in scope or (place and not scope.is_array(name)):
+            return match[0]
+        return NAME_BREAK + name + NAME_BREAK + (place or "")
+
+    called = rf"(?<![A-Za-z_^])([A-Z])\x1f*\(\s*([A-Z])(?:\s*\|\s*([A-Z]))?({SUBSCRIPT})?\s*\)"
+    return source.rewrite(called, named)
 
 
 def _label_name(label: str) -> str:
@@ -190,6 +235,7 @@ def _free_letter(text: str, scope: Scope) -> str | None:
 
 def _script_label(script: str) -> str:
     script = re.sub(rf"{_ACCENT}[\s{{]*([A-Za-z]+)", r"\2\1", script)
+    script = re.sub(r"\^[\s{]*([-+])(?=\s*\})", lambda match: _LONE_SIGNS[match[1]], script)
     return _label_name(re.sub(r"[_^()\[\],]", "", script))
 
 

@@ -237,6 +237,8 @@ def _members(parser: Grammar, index: Node, position: int) -> tuple[Node | None, 
     if is_space and domain and domain.kind == "scalar" and domain.entries.is_finite:
         parser.advance()
         return None, None
+    if is_space and space in parser.scope.sizes:  # A set and its size often share a letter.
+        return ONE, symbol(parser.advance().text)
     opener = parser.accept("[", "(", "{")
     if opener is None or index.op != "symbol":
         raise _unclear(position)

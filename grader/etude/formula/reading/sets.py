@@ -4,6 +4,7 @@ import re
 
 from ..errors import Unreadable
 from ..tree import ONE, Node, call, ends, size_node, symbol
+from .choices import Usage
 from .grammar import Grammar
 from .reductions import fresh_index
 
@@ -108,7 +109,21 @@ def set_size(parser: Grammar) -> Node:
     """The number of members of the set that comes next."""
     if sees_pairs(parser):
         return call("sum of entries", symbol(parser.scope[parser.advance().text].source))
+    source = parser.scope[parser.scope[parser.token.text].source]
+    if source.entries.limit and source.entries.low == 1 and parser.ahead(1).text in ("|", "⟧"):
+        counts_sets = _counts_sets(parser)
+        parser.advance()
+        return size_node(source.entries.limit if counts_sets else source.sizes[0])
     labels, label = _labels(parser)
     index = fresh_index(call("list", label, *map(symbol, parser.indices)), parser.scope)
     is_member = call("==", *_compared(parser, labels, label, symbol(index)))
     return Node("sum", (is_member, *ends(parser.scope[labels].sizes[-1])), index)
+
+
+def _counts_sets(parser: Grammar) -> bool:
+    """Whether the `|C|` that is being read is the number of sets, and not of all their members."""
+    before = [token.text for token in parser.tokens[: parser.at - 1] if token.text not in "{}"]
+    if before[-1:] == ["^"]:  # The limit of a sum.
+        return not parser.second(Usage.RARE, "number of members")
+    is_share = before[-1:] in (["|"], ["⟧"]) or before[-2:] in (["|", "/"], ["⟧", "/"])
+    return parser.second(Usage.IMPROPER if is_share else Usage.COMMON, "number of sets")

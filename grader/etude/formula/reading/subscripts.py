@@ -29,7 +29,7 @@ def picked(parser: Grammar, array: Node) -> Node | None:
         return entry(parser, array, list(label.args) if label.op == "list" else [label], token)
     if index := _raised_index(parser, array, is_usual=count > 1):
         return entry(parser, array, [index], token)
-    if parser.sees("[") and not token.spaced and array.op not in ("list", "table", "eye"):
+    if parser.sees("[") and array.op not in ("list", "table", "eye") and _is_attached(parser):
         inside = parser.contents()
         has_array = _has_bare_array(parser, [each for each, _ in inside])
         if any(each.text in RELATIONS for each, _ in inside):
@@ -45,6 +45,15 @@ def picked(parser: Grammar, array: Node) -> Node | None:
     return None
 
 
+def _is_attached(parser: Grammar) -> bool:
+    """Whether the square bracket that comes next may pick an entry, even after a space."""
+    inside = [token for token, _ in parser.contents()]
+    if not parser.token.spaced or [token.kind for token in inside] in (["name"], ["unknown"]):
+        return True  # A factor of one letter would need no brackets.
+    are_positions = all(_may_be_position(parser, token) for token in inside)
+    return are_positions and parser.choices.second(Usage.RARE, "spaced subscript")
+
+
 def _is_called(parser: Grammar) -> bool:
     """Whether round brackets come next that hold only positions, as in `p(k)` or `A(1, 2)`."""
     if not parser.sees("(") or parser.token.spaced:
@@ -54,7 +63,11 @@ def _is_called(parser: Grammar) -> bool:
         return bool(inside) and parser.choices.second(Usage.RARE, "called")
     domains = [parser.scope.get(token.text) for token in inside]
     is_index = (domain is not None and bool(domain.entries.limit) for domain in domains)
-    return all(t.kind in ("unknown", "number") or x for t, x in zip(inside, is_index, strict=True))
+    if all(t.kind in ("unknown", "number") or x for t, x in zip(inside, is_index, strict=True)):
+        return True
+    is_list = any(token.text == "," for token, _ in parser.contents())
+    are_whole = all(_may_be_position(parser, token) for token in inside)
+    return is_list and are_whole and parser.choices.second(Usage.RARE, "called")
 
 
 def _is_called_on_label(parser: Grammar) -> bool:

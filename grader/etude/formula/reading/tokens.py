@@ -12,7 +12,7 @@ from ..errors import MAX_DOTS, MAX_LENGTH, Unreadable
 from ..vocabulary import FUNCTIONS, GREEK_NAMES, KEYWORDS, MODULES, UNEVALUATED
 from .names import spellings
 from .normalise import NAME_BREAK, normalise
-from .scripts import with_declared_names
+from .scripts import with_declared_names, with_variant_letters
 
 
 class Token(Struct, frozen=True, cache_hash=True, gc=False):
@@ -35,6 +35,7 @@ _MARK = re.compile(
 )
 _STYLES = re.compile(
     r"(?P<assignment>:=|<- |←|≔|\\(?:gets|leftarrow|coloneqq))|"
+    r"(?P<apart>(?:(?<=\\[ ,:;])|(?<=\\[ ,:;] )|(?<=~)|(?<=~ ))\()|"
     r"(?P<latex>\\)|(?P<power>\*\*)|(?P<matmul>@)"
     r"|(?P<numpy>np\.|numpy\.|None|\.(?:sum|mean|dot|reshape)\b)"
 )
@@ -55,6 +56,7 @@ _SUM_NOT_MATRIX = re.compile(r"Sigma\s*(?:_\{\s*[a-z]\s*[=}]|_[a-z](?![a-z]))")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _WORD = re.compile(r"[A-Za-z]+[0-9]*(?:\s*_(?:\{[\w\s]*\}|[A-Za-z0-9]+))?", re.ASCII)
 _BOUND_INDEX = re.compile(r"(?:sum|prod|Sigma|Pi)\s*_[{(]?\s*([a-z])(?![A-Za-z])")
+_CALL = re.compile(r"\s*[(\[{^']")
 _SPACE = re.compile(r"\s*")
 _LONGEST_RUN = 40
 _NUMPY_WORDS = ("axis", "keepdims", "ord", "weights", "None", "infty")
@@ -65,7 +67,7 @@ def tokenize(text: str, scope: Scope) -> list[Token]:
     """What is not understood becomes a token that the parser will refuse."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
-    source = with_declared_names(normalise(text), scope)
+    source = with_declared_names(with_variant_letters(normalise(text), text, scope), scope)
     if source.text.count("...") > MAX_DOTS:
         raise Unreadable(f"the answer has more than {MAX_DOTS} sets of dots; use sum signs.")
     tokens: list[Token] = []
@@ -82,6 +84,8 @@ def tokenize(text: str, scope: Scope) -> list[Token]:
             marked = _STYLES.match(text, source.origins[at])
             style = str(marked.lastgroup) if marked else ""
             typed = text[source.origins[at] :][:1] if kind == "unknown" and len(word) == 1 else ""
+            if kind == "unknown" and text.startswith(rf"\var{word}", source.origins[at]):
+                word = f"var{word}"  # So that a message names what was typed.
             primed = typed if typed in scope else ""
             tokens.append(Token(kind, word, source.origins[at], spaced, style, primed))
             at, spaced = end, False
@@ -134,6 +138,9 @@ def _next_tokens(text: str, at: int, scope: Scope, script: str) -> list[tuple[st
 def _words(text: str, at: int, end: int, scope: Scope, script: str) -> list[tuple[str, str, int]]:
     """The tokens of a run of letters."""
     run = text[at:end]
+    is_infinity = run in ("oo", "inf", "Inf") and not set(run) <= scope.keys()
+    if is_infinity and run not in scope and script != "next" and text[end : end + 1] != "_":
+        return [("unknown", "infty", end)]
     if run in _NUMPY_WORDS and run not in scope:
         return [("unknown", run, end)]
     if run == "choose" and not text.startswith("(", end):
@@ -144,10 +151,14 @@ def _words(text: str, at: int, end: int, scope: Scope, script: str) -> list[tupl
     if script == "next" and not is_known and (rest := _split(text, at + 1, end, scope)):
         return [("unknown", run[0], at + 1), *rest]  # As in x_iy_i.
     if names := _split(text, at, end, scope):
+        is_bare = names[0][0] == "function" and not _CALL.match(text, end)
+        if is_bare and run in ("Gamma", "Beta"):
+            return [("unknown", run, end)]  # So that a message names it with its capital.
         return names
     if run in _MARK_WORDS and not (script and run == "if"):
         return [("mark", run, end)]
-    if len(run) == 1 or (script and len(run) == 2 and run.islower()):  # As in X_{ij}.
+    most = max(2, *(len(domain.sizes) for domain in scope.values()), 0)
+    if len(run) == 1 or (script and len(run) <= most and run.islower()):  # As in X_{ij}.
         return [("name" if c in scope else "unknown", c, k) for k, c in enumerate(run, at + 1)]
     word = _WORD.match(text, at)
     assert word is not None
