@@ -84,7 +84,8 @@ def _subject_of_remark(tokens: Sequence[Token]) -> int:
 def _is_numbered(tokens: Sequence[Token], choices: Choices) -> bool:
     """Whether a last ` (3)` is taken for the number of an equation, and not for a factor.
 
-    After one of LaTeX's spaces it is, unless the writer is multiplying numbers in this way.
+    After a word's space in LaTeX it is, unless the writer is multiplying numbers in this way.
+    A thin space is the usual one between factors.
     """
     if len(tokens) < 5 or tokens[-3].kind != "number":
         return False
@@ -97,6 +98,8 @@ def _is_numbered(tokens: Sequence[Token], choices: Choices) -> bool:
     )
     is_arithmetic = has_such_factor or all(token.kind != "name" for token in body)
     if opener.style == "apart" and digits.text.isdigit() and not is_arithmetic:
+        if body[-1].kind == "name":
+            choices.guess("what may be an argument was taken for an equation's number")
         return not choices.second(Usage.RARE, "number", opener.position)
     return choices.second(Usage.COMMON, "number", opener.position)
 
