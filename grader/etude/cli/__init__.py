@@ -72,7 +72,7 @@ def main() -> None:
     os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="replace")
-    gc.set_threshold(250_000, 100)  # imports and caches make many objects, and little garbage
+    gc.set_threshold(50_000)  # imports and caches make many objects, and little garbage
     atexit.register(gc.freeze)  # or Python searches them all for garbage as it exits
     try:
         with os_errors():
