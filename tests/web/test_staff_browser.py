@@ -55,6 +55,12 @@ def visit(site, page, path):
     check(page)
 
 
+def tick(page, criterion):
+    """The form cannot be sent until the page's script has arrived and added up the points."""
+    page.get_by_label(criterion).check()
+    expect(page.get_by_label("Points")).not_to_have_value("")
+
+
 def refused(page, cause):
     """Return the error that the page shows, which must be in view."""
     error = page.locator(".refused")
@@ -105,11 +111,11 @@ def test_a_student_sees_ticks_and_a_retyped_answer_and_each_can_be_undone(site, 
     visit(site, kim, "/staff/undone/review")
     kim.keyboard.press("r")
     kim.keyboard.type("2w\n")
-    kim.get_by_label("Says it is global").check()
+    tick(kim, "Says it is global")
     press(kim, "Mark 1 answer")
     expect(kim.get_by_role("heading", name="Nothing awaits a person", exact=True)).to_be_visible()
     press(kim, "Undo")
-    kim.get_by_label("Names the minimum").check()
+    tick(kim, "Names the minimum")
     check(kim)
     press(kim, "Mark 1 answer")
     expect(kim.get_by_text("essay_why: 1 of 2 points (rubric 1)")).to_be_visible()

@@ -323,7 +323,11 @@ class _Resolver:
             if is_length != self.choices.second(Usage.IMPROPER, "length"):
                 return self.resolve(size_node(domain.sizes[0]))
         entrywise = arg.shape != SCALAR and self.choices.second(Usage.RARE, "bars")
-        return self.made("abs" if entrywise else node, arg)
+        made = self.made("abs" if entrywise else node, arg)
+        is_determinant = not entrywise and arg.shape != SCALAR and is_square(arg.shape)
+        if is_determinant and self.choices.second(Usage.IMPROPER, "size of a determinant"):
+            return self.made("abs", made)
+        return made
 
     def norm(self, node: Node, arg: _Shaped, order: _Shaped | None = None) -> _Shaped:
         """The subscript of a norm is an exponent, or the matrix of a quadratic form."""

@@ -160,7 +160,9 @@ class Grammar(Cursor, ABC):
         is_argument = is_step or inside.op in ("symbol", "entry", "list")
         if name.op in ("symbol", "entry") and is_argument and not opener.spaced:
             self.choices.guess("a symbol was multiplied by what may be its argument")
-        elif is_position(inside, self.scope) and (inside.op == "symbol" or opener.text == "["):
+        elif (inside.op == "number" and self.scope.is_array(name.name)) or (
+            is_position(inside, self.scope) and (inside.op == "symbol" or opener.text == "[")
+        ):
             self.choices.guess("an index in brackets was read as a factor")
 
     def _product_dots(self) -> Token | None:

@@ -293,8 +293,8 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\degree", "°"),
     (r"\\\\\[[\d.]+(?:pt|mm|em|ex)\]", "\\\\"),  # Extra space between rows.
     (DISPLAYS, " "),
-    # The end of a sentence, before the number of its equation.
-    (r"(?<![\\.])(?<!\\right)[.,;](?=\s*(?:\\[ ,:;]|~)\s*\(\d+\)[\s$.,\\]*$)", " "),
+    # After the end of a sentence, a number in brackets is the equation's, and no factor.
+    (r"(?<![\\.])(?<!\\right)[.,;]\s*(?:\\[ ,:;]|~)\s*\(\d+\)(?=[\s$.,\\]*$)", " "),
     # Some write a sign both before a line's end and after it.
     (r"([-+]|\\times|\\cdot)\s*\\\\(?:[\s&]|\\q?quad)*\1", lambda match: match[1]),
     (r"\\mathrel\{([-+])\}", lambda match: match[1]),

@@ -46,7 +46,7 @@ _LETTER_TRANSPOSES = [("T",), ("{", "T", "}"), ("(", "T", ")")]
 
 def parse(tokens: Sequence[Token], scope: Scope, estimates: bool, choices: Choices) -> Node:
     """The tree of one formula. With `estimates`, `lambda_hat` and the like stand for `lambda`."""
-    if _is_numbered(tokens, choices):
+    if _may_be_numbered(tokens) and choices.second(Usage.COMMON, "number", tokens[-4].position):
         tokens = [*tokens[:-4], tokens[-1]]
     if (at := _subject_of_remark(tokens)) and choices.second(Usage.IMPROPER, "subject"):
         tokens = [*tokens[:at], tokens[-1]]
@@ -81,27 +81,11 @@ def _subject_of_remark(tokens: Sequence[Token]) -> int:
     return at if is_last_word and (is_bounded or tokens[-1].style == "remark") else 0
 
 
-def _is_numbered(tokens: Sequence[Token], choices: Choices) -> bool:
-    """Whether a last ` (3)` is taken for the number of an equation, and not for a factor.
-
-    After a word's space in LaTeX it is, unless the writer is multiplying numbers in this way.
-    A thin space is the usual one between factors.
-    """
+def _may_be_numbered(tokens: Sequence[Token]) -> bool:
+    """Whether a formula ends in ` (3)`, which may be a factor or the number of an equation."""
     if len(tokens) < 5 or tokens[-3].kind != "number":
         return False
-    *body, opener, digits, closer, _ = tokens
-    if (opener.text, opener.spaced, closer.text) != ("(", True, ")"):
-        return False
-    has_such_factor = any(
-        (b.text, c.kind, d.text) == ("(", "number", ")") and a.kind in ("number", "name")
-        for a, b, c, d in zip(body, body[1:], body[2:], body[3:], strict=False)
-    )
-    is_arithmetic = has_such_factor or all(token.kind != "name" for token in body)
-    if opener.style == "apart" and digits.text.isdigit() and not is_arithmetic:
-        if body[-1].kind == "name":
-            choices.guess("what may be an argument was taken for an equation's number")
-        return not choices.second(Usage.RARE, "number", opener.position)
-    return choices.second(Usage.COMMON, "number", opener.position)
+    return (tokens[-4].text, tokens[-4].spaced, tokens[-2].text) == ("(", True, ")")
 
 
 class Parser(Grammar):

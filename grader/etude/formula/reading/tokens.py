@@ -35,7 +35,6 @@ _MARK = re.compile(
 )
 _STYLES = re.compile(
     r"(?P<assignment>:=|<- |←|≔|\\(?:gets|leftarrow|coloneqq))|"
-    r"(?P<apart>(?:(?<=\\[ ;])|(?<=\\[ ;] )|(?<=~)|(?<=~ ))\()|"
     r"(?P<latex>\\)|(?P<power>\*\*)|(?P<matmul>@)"
     r"|(?P<numpy>np\.|numpy\.|None|\.(?:sum|mean|dot|reshape)\b)"
 )
