@@ -2,20 +2,18 @@
 
 import ast
 import keyword
-import re
 import textwrap
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, reduce
-from itertools import count
 from typing import Any
 
 import sympy
 from sympy.printing.str import StrPrinter
 
 from etude.derive import numpy_helpers
+from etude.derive.code_steps import in_steps
 from etude.formula.symbolic import algebra, classes
 from etude.formula.symbolic.scalars import leaves
 from etude.formula.symbolic.sums import outermost
@@ -37,18 +35,6 @@ _IN_NUMPY = {
 _HELPERS = {"sigmoid", "Softmax", "gamma", "loggamma", "factorial", "binomial", "erf"}
 _CONSTANTS = {sympy.pi: "np.pi", sympy.E: "np.e", sympy.oo: "np.inf", -sympy.oo: "(-np.inf)"}
 _OPERATORS = {sympy.And: " & ", sympy.Or: " | "}
-_LONGEST_VALUE = 76  # in characters, on one line of a function
-# What a variable is called, by the operator or the function that gives its value.
-_VARIABLES = {
-    "Sub": "difference",
-    "MatMult": "product",
-    "np.exp": "exponential",
-    "np.log": "logarithm",
-    "np.sqrt": "root",
-    "np.linalg.solve": "solution",
-    "np.linalg.det": "determinant",
-    "softmax": "probabilities",
-}
 
 
 def numpy_function(
@@ -84,7 +70,7 @@ def _generated(
     text = "\n\n".join(filter(None, [doc, _about_shapes(arguments, formula)]))
     text = textwrap.indent(text, "    ").lstrip() + "\n    " * ("\n" in text)
     docstring = [repr(text)] if text else []
-    lines = _in_steps(result, taken={name, *names, *printer.sizes})
+    lines = in_steps(result, taken={name, *names, *printer.sizes})
     body = "\n".join([*docstring, *sizes, *lines])
     header = f"def {name}({parameters}) -> {_type(formula)}:"
     # The printer puts brackets around everything, and this drops those that are not needed.
@@ -93,102 +79,6 @@ def _generated(
     exec(source, vars(numpy_helpers), defined)
     defined[name].generated_source = source
     return defined[name]
-
-
-def _in_steps(result: str, taken: set[str]) -> list[str]:
-    """Return the lines of a body, with a variable for what is repeated or makes a line long."""
-    # Until the order of the lines is known, a variable is its name and a number, as in root__2.
-    values = {"return": ast.parse(result, mode="eval").body}
-    while piece := _repeated(list(values.values())) or _from_a_long_line(values):
-        text, name = piece
-        replace = _Replace(text, f"{name}__{len(values)}")
-        values = {each: replace.visit(value) for each, value in values.items()}
-        values[replace.name] = ast.parse(text, mode="eval").body
-
-    lines: list[str] = []
-    names: dict[str, str] = {}
-
-    def written(variable: str) -> str:
-        return re.sub(r"\w+", lambda word: defined(word[0]), ast.unparse(values[variable]))
-
-    def defined(word: str) -> str:
-        if word in values and word not in names:
-            text, name = written(word), word.partition("__")[0]
-            numbered = (f"{name}_{k}" if k > 1 else name for k in count(1))
-            names[word] = next(each for each in numbered if each not in {*taken, *names.values()})
-            lines.append(f"{names[word]} = {text}")
-        return names.get(word, word)
-
-    last = f"return {written('return')}"
-    return [*lines, last]
-
-
-class _Replace(ast.NodeTransformer):
-    """Put a variable wherever an expression has this text."""
-
-    def __init__(self, text: str, name: str) -> None:
-        self.text, self.name = text, name
-
-    def visit(self, node: ast.AST) -> Any:
-        is_match = isinstance(node, ast.BinOp | ast.Call) and ast.unparse(node) == self.text
-        return ast.Name(self.name) if is_match else self.generic_visit(node)
-
-
-def _operations(node: ast.AST) -> Iterator[ast.expr]:
-    """Yield the operations and calls, outermost first, but none in a loop: it may use the index."""
-    if isinstance(node, ast.BinOp | ast.Call):
-        yield node
-    if not isinstance(node, ast.GeneratorExp | ast.ListComp):
-        for child in ast.iter_child_nodes(node):
-            yield from _operations(child)
-
-
-def _is_work(node: ast.expr) -> bool:
-    """Say whether a variable is clearer than the expression, which it is not for `2 * c`."""
-    return len(list(_operations(node))) > 1 or _name_for(node) in ("difference", "product")
-
-
-def _name_for(node: ast.expr) -> str:
-    kind = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
-    return _VARIABLES.get(type(node.op).__name__ if isinstance(node, ast.BinOp) else kind, "term")
-
-
-def _length(node: ast.expr) -> int:
-    return len(re.sub(r"__\d+", "", ast.unparse(node)))
-
-
-def _repeated(values: Sequence[ast.expr]) -> tuple[str, str] | None:
-    """Return the text of the longest expression that occurs twice, and a name for it."""
-    parts = [part for value in values for part in _operations(value) if _is_work(part)]
-    uses = Counter(map(ast.unparse, parts))
-    longest = max(
-        (each for each in parts if uses[ast.unparse(each)] > 1), key=_length, default=None
-    )
-    return (ast.unparse(longest), _name_for(longest)) if longest else None
-
-
-def _from_a_long_line(values: Mapping[str, ast.expr]) -> tuple[str, str] | None:
-    """Return the text of a piece that is best taken out of a long line, and a name for it."""
-    for value in values.values():
-        if _length(value) > _LONGEST_VALUE:
-            # A short piece gains little, and nearly the whole would only move the long line.
-            for piece, name in _pieces(value):
-                if _is_work(piece) and 20 <= _length(piece) <= _length(value) - 10:
-                    return ast.unparse(piece), name
-    return None
-
-
-def _pieces(value: ast.expr) -> Iterator[tuple[ast.expr, str]]:
-    """Yield pieces with names for them, beginning with those that mean something alone."""
-    inner = sorted(_operations(value), key=_length, reverse=True)
-    for each in inner:
-        match each:
-            case ast.Call(ast.Attribute(attr="solve"), [matrix, vector]):
-                yield from [(matrix, "matrix"), (vector, "right_side")]
-            case ast.BinOp(ast.Attribute(attr="T"), ast.MatMult(), right):
-                yield right, "by_row"
-    for each in sorted(inner, key=lambda each: not isinstance(each, ast.Call)):
-        yield each, _name_for(each)
 
 
 def _whole(symbol: Any) -> Any:
