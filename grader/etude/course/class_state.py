@@ -184,9 +184,7 @@ class ClassState:
         kept: ClassCache = NOTHING_KEPT,
     ) -> Iterator[TaskResult]:
         """Do the tasks, and write their pages in grades/. No mark is stored."""
-        from etude.workers.run import (
-            grade_tasks,  # slow to import, and stored marks need none of it
-        )
+        from etude.workers.run import grade_tasks  # slow to import
 
         if not options.scheduler:
             self.warm_up(count)
