@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 from msgspec import Struct
@@ -134,9 +134,13 @@ def free_names(node: Node) -> frozenset[str]:
         names = [free_names(arg) for arg in node.args]
         if node.op in BINDERS or node.op == "integral":
             names[0] -= {node.name}
-        found = frozenset([node.name] * (node.op in _NAMED)).union(*names)
-        node.__dict__["free"] = found
+        found = node.__dict__["free"] = _union(node.name if node.op in _NAMED else "", *names)
     return found
+
+
+@lru_cache(maxsize=4096)  # Most nodes then share a set with others.
+def _union(name: str, *names: frozenset[str]) -> frozenset[str]:
+    return frozenset([name] if name else ()).union(*names)
 
 
 def inputs(node: Node, scope: Scope) -> set[str]:

@@ -6,6 +6,7 @@ has given one, and it is the same. Any other bound is sent back.
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..domains import scope_of
@@ -31,6 +32,7 @@ class Bound(NamedTuple):
     position: int
 
 
+@lru_cache(maxsize=64)  # An answer is read once to be shown, and again to be judged.
 def stated_bound(text: str) -> Bound | None:
     """None, unless the text is a name, a sign and a formula, or those in the opposite order."""
     signs = list(_SIGN.finditer(without_remarks(text))) if len(text) <= MAX_LENGTH else []

@@ -1,6 +1,7 @@
 """Refusing formulas and constants that are too large to work with."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 from ..domains import Scope
@@ -37,6 +38,7 @@ def _counts(node: Node) -> range:
     return range(1, len(node.args)) if node.op == "pow" or node.op in BINDERS else range(0)
 
 
+@lru_cache(maxsize=256)
 def check_magnitudes(tree: Node, scope: Scope) -> None:
     """Refuse a constant such as 9^9^9^9, wherever it stands in a formula."""
     budget = WorkBudget(CONSTANT_WORK)

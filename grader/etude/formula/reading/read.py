@@ -143,7 +143,7 @@ def read(
     return read_in(text, scope_of(symbols), equation, ANY_LIST if is_list else None)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def read_in(
     text: str, scope: Scope, equation: bool, shape: Shape | None = None, may_name: bool = False
 ) -> Reading:

@@ -122,14 +122,15 @@ def _dot(chain: Chain) -> Any:
                 return last.rows
             if exact_domain(last).endswith("one-hot"):
                 return _ONE
-    return Dot(MatMul(*min(chain, flipped, key=_reading_order)))
+    is_tied = _reading_order(chain) == _reading_order(flipped)  # printing is slow
+    return Dot(MatMul(*min(chain, flipped, key=str if is_tied else _reading_order)))
 
 
 def _reading_order(chain: Chain) -> Any:
     """Of a scalar and its transpose, prefer θᵀxᵢ to xᵢᵀθ, and yᵀXw to wᵀXᵀy."""
     transposes = sum(isinstance(each, Transpose) for each in chain)
     first = transposed(chain[0])
-    return not isinstance(first, OneMatrix), transposes, not first.is_symbol, str(chain)
+    return not isinstance(first, OneMatrix), transposes, not first.is_symbol
 
 
 def transposed(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -111,7 +111,7 @@ class Number(Part):
         narrow = precision_of(assigned)
         # The array's type tells `compare` the precision.
         fits = narrow and (abs(value) <= float(np.finfo(narrow).max)).all()
-        return Answer(value.astype(narrow) if fits else value, _plain(value), _tex(value))
+        return Answer(value.astype(narrow) if fits else value, _as_text(value), _tex(value))
 
     def as_key(self, value: Any) -> Floats:
         if is_symbolic(value) and isinstance(value, sympy.MatrixBase) and value.cols == 1:
@@ -148,17 +148,15 @@ class Number(Part):
         return credit.for_entries(is_right.ravel().tolist(), obvious.ravel().tolist())
 
     def _in_words(self, key: Floats) -> str:
-        style: Any = {"float_kind": readable}
         value = np.array(self.written(key), dtype=float)
-        text = np.array2string(value, separator=", ", formatter=style, threshold=MOST_SHOWN)
-        return " ".join(text.split())
+        return " ".join(_as_text(value, readable).split())
 
     def written(self, key: Floats) -> Any:
         if self.places is not None:
             key = key.round(self.places) + 0.0
         else:  # 11.76, and not 11.759999999999998
-            short = np.vectorize(lambda each: float(f"{each:.10g}"))(key)
-            key = np.where(np.isclose(short, key, rtol=1e-13, atol=0), short, key)
+            short = np.reshape([float(f"{each:.10g}") for each in key.flat], key.shape)
+            key = np.where(abs(short - key) <= 1e-13 * abs(key), short, key)
         return key.astype(int).tolist() if _is_whole(key) else key.tolist()
 
     def key_on_paper(self, key: Floats) -> str:
@@ -202,7 +200,7 @@ class Number(Part):
 
     def rounded(self, answer: Floats, key: Floats) -> Floats | None:
         answer = answer.reshape(key.shape).astype(float)
-        return None if np.allclose(answer, key, rtol=1e-12, atol=0) else answer
+        return None if (abs(answer - key) <= 1e-12 * abs(key)).all() else answer
 
     def makes_sense(self, recomputed: Floats) -> bool:
         low, high = self.within
@@ -283,7 +281,7 @@ class Number(Part):
         """Say whether the answer is the key with too few decimals, rounded or cut off."""
         for places in range(1, 9 if self.places is None else self.places + 1):
             cut = np.trunc(key * 10**places) / 10**places
-            if any(np.allclose(answer, each, 0, 1e-12) for each in (key.round(places), cut)):
+            if any(abs(answer - each).max() <= 1e-12 for each in (key.round(places), cut)):
                 return bool(answer.any())
         return False
 
@@ -341,8 +339,10 @@ def _is_whole(value: Floats) -> bool:
     return bool(((value == value.round()) & (abs(value) < 1e15)).all())
 
 
-def _plain(value: Floats) -> str:
-    style: Any = {"float_kind": "{:.10g}".format}
+def _as_text(value: Floats, each: Callable[[Any], str] = "{:.10g}".format) -> str:
+    if not value.ndim:  # NumPy is slow to set up its printing
+        return each(value[()])
+    style: Any = {"float_kind": each}
     return np.array2string(value, separator=", ", formatter=style, threshold=MOST_SHOWN)
 
 
