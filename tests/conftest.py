@@ -1,7 +1,7 @@
 import os
 import tempfile
 
-from etude.threads import use_one_blas_thread
+from etude.tuning import use_one_blas_thread
 
 use_one_blas_thread()
 if "PYTEST_XDIST_WORKER" not in os.environ:  # a worker shares the folder of its run

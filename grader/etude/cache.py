@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +24,6 @@ T = TypeVar("T")
 CACHE_VARIABLE = "ETUDE_CACHE"
 _ENGINE = Path(__file__).resolve().parent
 _IMPORTED_AT = time.time_ns()
-_LARGEST_HASHED = 100_000  # bytes; a larger file is known by its size and times alone
 
 
 class Cache(AbstractContextManager["Cache"]):
@@ -91,15 +91,18 @@ def digest_of(*inputs: object) -> str | None:
     return hashlib.sha256(msgpack.encode(inputs)).hexdigest()
 
 
-def digest_of_files(paths: Iterable[Path], loaded_at: int) -> str | None:
-    """Return None if any changed after `loaded_at`, since what is in memory may then be older."""
+def digest_of_files(paths: Iterable[Path], loaded_at: int, hashed: int = 100_000) -> str | None:
+    """Return None if any changed after `loaded_at`, since what is in memory may then be older.
+
+    A file of more than `hashed` bytes is known by its size and times alone.
+    """
     states = []
     try:
-        for path in sorted(paths):
+        for path in sorted(paths, key=str):
             stat = path.stat()
             if max(stat.st_mtime_ns, stat.st_ctime_ns) > loaded_at:
                 return None
-            content = path.read_bytes() if stat.st_size <= _LARGEST_HASHED else b""
+            content = path.read_bytes() if stat.st_size <= hashed else b""
             states.append((bytes(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, content))
     except OSError:
         return None
@@ -118,4 +121,8 @@ def digest_of_software() -> str | None:
         for file in (info, info / "METADATA", info / "PKG-INFO")
     )
     files = [*_ENGINE.glob("**/*.py"), *(each for each in packages if each.is_file())]
-    return digest_of(sys.version, platform.machine(), digest_of_files(files, _IMPORTED_AT))
+    return digest_of(sys.version, platform.machine(), digest_of_files(files, _IMPORTED_AT, 0))
+
+
+# For what is worked out by code that is already in memory, which no later change can reach.
+digest_of_loaded_software = cache(digest_of_software)

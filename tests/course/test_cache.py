@@ -315,3 +315,11 @@ def test_the_marks_of_the_built_in_problems_can_be_kept():
     digests = ProblemDigests(bank := ProblemBank())
     in_browser = (name for name in bank.problem_files if not bank.needs_handout(name))
     assert [name for name in in_browser if not digests.is_self_contained(name)] == []
+
+
+def test_a_problem_is_not_self_contained_once_a_file_that_it_names_exists(tmp_path):
+    named = tmp_path / "table.csv"
+    course = make_course(tmp_path / "course", files=first(f"TABLE = {str(named)!r}", "7"))
+    assert ProblemDigests(ProblemBank(course)).is_self_contained("first")
+    named.write_text("7")
+    assert not ProblemDigests(ProblemBank(course)).is_self_contained("first")

@@ -5,13 +5,15 @@ import os
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from etude.assignment.bank import AUTHOR_FOLDERS, ProblemBank, author_files
 from etude.assignment.modules import is_installed
-from etude.cache import digest_of, digest_of_files, digest_of_software
+from etude.cache import digest_of, digest_of_files, digest_of_software, user_cache
 
 # What brings in another file, by the suffix. To match too much does no harm. 0xBF ends a BOM.
 _IMPORTS = {
@@ -26,6 +28,15 @@ _PURE_MODULES = """
 """
 _OF_INTEREST = ast.stmt | ast.arg | ast.Name | ast.Constant | ast.Call
 _READS = re.compile(r"(open|load|read|fetch)\w*|\w*from_?(txt|file|pretrained)|imread|memmap")
+_PATH = re.compile(r"\w[./]|/\w")
+
+
+class _Uses(NamedTuple):
+    """What a problem's files say of the world outside them."""
+
+    reads: bool  # whether they may read a file that is not theirs
+    modules: Collection[str] = ()
+    paths: Collection[str] = ()  # text that may be a path, whatever reads it
 
 
 class ProblemDigests:
@@ -51,16 +62,27 @@ class ProblemDigests:
 
     def is_self_contained(self, problem: str) -> bool:
         """Say whether a problem's code and templates keep to what its digest covers."""
+        with user_cache("uses", most=200) as cache:
+            name = f"{self._bank.root}/{problem}"
+            uses = cache.get(name, self.of(problem), lambda: self._uses(problem))
+        names_a_file = any(os.path.exists(os.path.expanduser(each)) for each in uses.paths)
+        return not (uses.reads or names_a_file) and all(map(_is_covered, uses.modules))
+
+    def _uses(self, problem: str) -> _Uses:
         used = self._used(problem)
         try:
             code = {path: _nodes(path.read_bytes()) for path in used if path.suffix == ".py"}
         except (SyntaxError, ValueError):
-            return False
+            return _Uses(reads=True)
+        every = [node for nodes in code.values() for node in nodes]
         # One file may get a library from another, as in `from ._common import np`.
-        libraries = {name for nodes in code.values() for n in nodes for name in _library_names(n)}
-        return not any(map(_template_reads, used - code.keys())) and all(
-            _keeps_to_itself(nodes, self._files[path], libraries) for path, nodes in code.items()
+        libraries = {name for node in every for name in _library_names(node)}
+        reads = any(map(_template_reads, used - code.keys())) or any(
+            _file_reads(nodes, self._files[path], libraries) for path, nodes in code.items()
         )
+        texts = (node.value for node in every if isinstance(node, ast.Constant))
+        paths = {text for text in texts if isinstance(text, str) and _PATH.search(text)}
+        return _Uses(reads, {name for node in every for name in _modules(node)}, paths)
 
     @cached_property
     def _files(self) -> dict[Path, Path]:
@@ -122,9 +144,15 @@ def _template_reads(path: Path) -> bool:
     return any(map(_READS.fullmatch, calls))
 
 
-def _keeps_to_itself(nodes: list[ast.AST], file: Path, libraries: set[str]) -> bool:
+def _file_reads(nodes: list[ast.AST], file: Path, libraries: set[str]) -> bool:
     own = {name for node in nodes for name in _own_names(node)}
-    return not any(_reaches_out(node, file, own, libraries) for node in nodes)
+    return any(_reads(node, file, own, libraries) for node in nodes)
+
+
+def _modules(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return [] if node.level else [str(node.module)]
+    return [each.name for each in node.names] if isinstance(node, ast.Import) else []
 
 
 def _library_names(node: ast.AST) -> list[str]:
@@ -144,20 +172,15 @@ def _own_names(node: ast.AST) -> list[str]:
     return []
 
 
-def _reaches_out(node: ast.AST, file: Path, own: set[str], libraries: set[str]) -> bool:
-    """Say whether code may read anything but the author's folders and installed packages."""
+def _reads(node: ast.AST, file: Path, own: set[str], libraries: set[str]) -> bool:
+    """Say whether code may read anything but the author's folders and the modules that it names."""
     match node:
-        case ast.Import(names):
-            return not all(_is_covered(alias.name) for alias in names)
-        case ast.ImportFrom(str(module), level=0):
-            renamed = (each.name for each in node.names if each.asname)
-            return not _is_covered(module) or any(map(_READS.fullmatch, renamed))
+        case ast.ImportFrom(names=names, level=0):
+            return any(_READS.fullmatch(each.name) for each in names if each.asname)
         case ast.ImportFrom(module, level=level) if level >= len(file.parts):  # the course's top
             return (module or "").partition(".")[0] not in AUTHOR_FOLDERS
         case ast.Name("__file__" | "__import__"):
             return True
-        case ast.Constant(str(text)) if re.search(r"\w[./]|/\w", text):  # a path, whatever reads it
-            return os.path.exists(os.path.expanduser(text))
         case ast.Call(args=[ast.Subscript(ast.Name("files")), *_]):  # data that is stored
             return False
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name) as function, args, keywords):

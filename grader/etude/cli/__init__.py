@@ -17,8 +17,7 @@ from typer.core import TyperGroup
 
 from etude.cli import gradebook, grading, lti, problems, server, setup, students
 from etude.errors import EtudeError, os_errors
-from etude.stack import with_room
-from etude.threads import use_one_blas_thread
+from etude.tuning import collect_garbage_rarely, use_one_blas_thread, with_room
 
 # Each public function of these modules is a command.
 HEADINGS = {
@@ -72,7 +71,7 @@ def main() -> None:
     os.environ.setdefault("SYMPY_CACHE_SIZE", "10000")
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="replace")
-    gc.set_threshold(50_000)  # imports and caches make many objects, and little garbage
+    collect_garbage_rarely()
     atexit.register(gc.freeze)  # or Python searches them all for garbage as it exits
     try:
         with os_errors():

@@ -19,7 +19,7 @@ from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder, create_course, require_course
 from etude.lazy import modules_for
 from etude.scoring.policy import Policy
-from etude.stack import with_room
+from etude.tuning import with_room
 
 if TYPE_CHECKING:  # a quick command would else spend most of its time importing these
     from etude.course import (

@@ -40,7 +40,6 @@ def open_in_worker(root: Path, niceness: int) -> Iterator[CourseFolder]:
     """Open the course for a server's worker. Its store has no pool, since marking forks."""
     os.nice(niceness)
     gc.freeze()
-    gc.set_threshold(50_000)
     course = require_course(root)
     with closing(worker_state(course)):
         yield course

@@ -4,7 +4,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 _LONGEST_VALUE = 76  # in characters, on one line of a function
@@ -56,8 +56,12 @@ class _Replace(ast.NodeTransformer):
         self.text, self.name = text, name
 
     def visit(self, node: ast.AST) -> Any:
-        is_match = isinstance(node, ast.BinOp | ast.Call) and ast.unparse(node) == self.text
-        return ast.Name(self.name) if is_match else self.generic_visit(node)
+        if isinstance(node, ast.BinOp | ast.Call):
+            if (text := ast.unparse(node)) == self.text:
+                return ast.Name(self.name)
+            if self.text not in text:
+                return node
+        return self.generic_visit(node)
 
 
 def _operations(node: ast.AST) -> Iterator[ast.expr]:
@@ -71,7 +75,8 @@ def _operations(node: ast.AST) -> Iterator[ast.expr]:
 
 def _is_work(node: ast.expr) -> bool:
     """Say whether a variable is clearer than the expression, which it is not for `2 * c`."""
-    return len(list(_operations(node))) > 1 or _name_for(node) in ("difference", "product")
+    has_several = len(list(islice(_operations(node), 2))) > 1
+    return has_several or _name_for(node) in ("difference", "product")
 
 
 def _name_for(node: ast.expr) -> str:
@@ -80,17 +85,20 @@ def _name_for(node: ast.expr) -> str:
 
 
 def _length(node: ast.expr) -> int:
-    return len(re.sub(r"__\d+", "", ast.unparse(node)))
+    return _length_of(ast.unparse(node))
+
+
+def _length_of(text: str) -> int:
+    return len(re.sub(r"__\d+", "", text))
 
 
 def _repeated(values: Sequence[ast.expr]) -> tuple[str, str] | None:
     """Return the text of the longest expression that occurs twice, and a name for it."""
     parts = [part for value in values for part in _operations(value) if _is_work(part)]
-    uses = Counter(map(ast.unparse, parts))
-    longest = max(
-        (each for each in parts if uses[ast.unparse(each)] > 1), key=_length, default=None
-    )
-    return (ast.unparse(longest), _name_for(longest)) if longest else None
+    texts = list(map(ast.unparse, parts))
+    repeated = [text for text, uses in Counter(texts).items() if uses > 1]
+    longest = max(repeated, key=_length_of, default=None)
+    return (longest, _name_for(parts[texts.index(longest)])) if longest else None
 
 
 def _from_a_long_line(values: Mapping[str, ast.expr]) -> tuple[str, str] | None:

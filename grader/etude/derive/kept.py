@@ -3,17 +3,16 @@
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache, wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 import sympy
 
-from etude.cache import digest_of, digest_of_software, user_cache
+from etude.cache import digest_of, digest_of_loaded_software, user_cache
 
 F = TypeVar("F", bound=Callable[..., Any])
 _MOST_IN_A_FILE = 64  # of 256 files
 _LARGEST = 50_000  # bytes, of one result
-_software = cache(digest_of_software)
 
 
 def kept(function: F) -> F:
@@ -23,7 +22,8 @@ def kept(function: F) -> F:
     @wraps(function)
     def remembered(*args: Any, **options: Any) -> Any:
         call = _described((args, *options.items()))
-        if not (key := digest_of(_software(), function.__module__, function.__name__, call)):
+        key = digest_of(digest_of_loaded_software(), function.__module__, function.__name__, call)
+        if not key:
             return function(*args, **options)
         file = f"derived/{key[:2]}"
         if (found := user_cache(file).find(key, key)) is not None:

@@ -14,6 +14,7 @@ from sympy.printing.str import StrPrinter
 
 from etude.derive import numpy_helpers
 from etude.derive.code_steps import in_steps
+from etude.derive.kept import kept
 from etude.formula.symbolic import algebra, classes
 from etude.formula.symbolic.scalars import leaves
 from etude.formula.symbolic.sums import outermost
@@ -59,6 +60,15 @@ def named(arguments: Arguments) -> tuple[tuple[str, Any], ...]:
 def _generated(
     name: str, formula: Any, arguments: tuple[tuple[str, Any], ...], doc: str
 ) -> Callable[..., Any]:
+    source = _source(name, formula, arguments, doc)
+    defined: dict[str, Any] = {}
+    exec(source, vars(numpy_helpers), defined)
+    defined[name].generated_source = source
+    return defined[name]
+
+
+@kept
+def _source(name: str, formula: Any, arguments: tuple[tuple[str, Any], ...], doc: str) -> str:
     names = [each for each, _ in arguments]
     for each in (name, *names):
         if not each.isidentifier() or keyword.iskeyword(each) or each in ("np", "sum", "range"):
@@ -74,11 +84,7 @@ def _generated(
     body = "\n".join([*docstring, *sizes, *lines])
     header = f"def {name}({parameters}) -> {_type(formula)}:"
     # The printer puts brackets around everything, and this drops those that are not needed.
-    source = ast.unparse(ast.parse(f"{header}\n{textwrap.indent(body, '    ')}"))
-    defined: dict[str, Any] = {}
-    exec(source, vars(numpy_helpers), defined)
-    defined[name].generated_source = source
-    return defined[name]
+    return ast.unparse(ast.parse(f"{header}\n{textwrap.indent(body, '    ')}"))
 
 
 def _whole(symbol: Any) -> Any:

@@ -119,10 +119,10 @@ class Store(Database):
             if record:
                 put(db, schema.assignments, {"id": assignment, "record": msgpack.encode(record)})
             ids = {id: _save_shared_data(db, assignment, *each) for id, each in shared_data.items()}
-            table = schema.variants
+            table, new = schema.variants, []
             for variant_owner, stored_variants in variants_by_owner.items():
                 own = {"assignment": assignment, "variant_owner": variant_owner}
-                db.execute(table.update().filter_by(**own).values(current=False))
+                has_any = db.execute(table.update().filter_by(**own).values(current=False)).rowcount
                 for stored in stored_variants.values():
                     drawn = stored.drawn
                     key = dict(own, problem=stored.problem, draw=stored.draw, params=drawn.params)
@@ -131,10 +131,14 @@ class Store(Database):
                         "cases": msgpack.encode(stored.cases),
                         "record": stored.record and msgpack.encode(stored.record),
                     }
-                    if not db.execute(table.update().filter_by(**key).values(values)).rowcount:
+                    if not (
+                        has_any
+                        and db.execute(table.update().filter_by(**key).values(values)).rowcount
+                    ):
                         data = ids.get(stored.shared_data, stored.shared_data)
-                        values |= {"shared_data": data, "orders": drawn.orders}
-                        db.execute(table.insert(), key | values)
+                        new.append(key | values | {"shared_data": data, "orders": drawn.orders})
+            if new:
+                db.execute(table.insert(), new)
 
     def written_digests(self) -> set[str]:
         return {row.digest for row in self.rows(schema.handouts.select())}

@@ -17,7 +17,7 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from etude.errors import EtudeError
-from etude.stack import with_room
+from etude.tuning import collect_garbage_rarely, with_room
 
 T = TypeVar("T")
 Opener = Callable[[], AbstractContextManager[Any]]  # each worker calls it once, for its state
@@ -121,6 +121,7 @@ class ForkedPool(Executor):
 
 def _start(opener: Opener, started: Any) -> None:
     global _state
+    collect_garbage_rarely()
     if started is not None:
         _pin_to_a_core(started)
     stack = ExitStack()

@@ -24,6 +24,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar
 
 from etude.parallel.executors import Executor, Opener
+from etude.tuning import collect_garbage_rarely, with_room
 
 T = TypeVar("T")
 # A subprocess's main function is given `serve`. `serve(state)` answers calls until the end.
@@ -202,12 +203,13 @@ def _run(requests: IO[bytes], replies: IO[bytes]) -> None:
                 except Exception as error:
                     reply_with(error)
 
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which closes us
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that sandboxes are cleaned up
     with suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
         try:
-            pickle.loads(inbox.get())(serve)
+            with_room(pickle.loads(inbox.get()), serve)
         except Exception as error:  # the state could not be opened: tell the first call
             inbox.get()
             reply_with(error)

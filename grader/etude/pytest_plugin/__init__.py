@@ -2,7 +2,7 @@
 
 import pytest
 
-from etude.threads import use_one_blas_thread
+from etude.tuning import use_one_blas_thread
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -14,6 +14,7 @@ import jinja2.meta
 import numpy as np
 
 from etude.assignment.bank import BUILT_IN, ProblemBank
+from etude.cache import Cache, digest_of_loaded_software, user_cache
 from etude.errors import EtudeError
 from etude.problem import Variant
 from etude.problem.markdown import shown
@@ -69,6 +70,21 @@ def escaped(text: str) -> str:
     return re.sub(special, lambda found: f"&#{ord(found[0])};", " ".join(text.split()))
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Keeps them between commands. Jinja compiles one again if its text has changed."""
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        if code := self._file(bucket).find(bucket.key, digest_of_loaded_software()):
+            bucket.bytecode_from_string(code)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with self._file(bucket) as file:
+            file.put(bucket.key, digest_of_loaded_software(), bucket.bytecode_to_string())
+
+    def _file(self, bucket: jinja2.bccache.Bucket) -> Cache:
+        return user_cache(f"templates/{bucket.key[:2]}", most=4)
+
+
 @lru_cache(maxsize=8)
 def environment(bank: ProblemBank) -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -79,6 +95,7 @@ def environment(bank: ProblemBank) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(),
     )
     templates.filters |= {"fixed": _fixed, "exact": _derive("exact"), "as_text": escaped}
     templates.globals |= {

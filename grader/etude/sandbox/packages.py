@@ -7,9 +7,6 @@ from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
 from .records import SandboxError
 
 _ETUDE = Path(__file__).resolve().parent.parent
@@ -28,6 +25,8 @@ class Packages:
 @cache
 def find_packages(names: tuple[str, ...]) -> Packages:
     """Resolve import names or distribution names. The result is shared: do not change it."""
+    from packaging.utils import canonicalize_name  # slow to import
+
     found = Packages()
     for name in names:
         if name in sys.stdlib_module_names:
@@ -74,6 +73,9 @@ def _providers(name: str) -> list[metadata.Distribution]:
 
 
 def _add(distribution: metadata.Distribution, found: Packages) -> None:
+    from packaging.requirements import Requirement
+    from packaging.utils import canonicalize_name
+
     name = canonicalize_name(distribution.name)
     if name in found.metadata or name == "etude":
         return

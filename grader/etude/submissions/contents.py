@@ -6,8 +6,6 @@ import zipfile
 from importlib.util import decode_source
 from pathlib import PurePosixPath
 
-from charset_normalizer import from_bytes
-
 CODE_SUFFIXES = (".ipynb", ".py")
 HEAD = 200_000  # how many bytes are looked at to tell a file's kind
 # Any other file is offered as a download of this type, which no browser runs or displays.
@@ -37,6 +35,8 @@ def text_of(content: bytes) -> str | None:
     try:
         text = decode_source(content)
     except (SyntaxError, ValueError, LookupError):
+        from charset_normalizer import from_bytes  # slow to import
+
         match = from_bytes(content, cp_isolation=["utf_16", "cp1252"], threshold=1).best()
         text = re.sub(r"\r\n?", "\n", str(match)) if match else "\0"
     return None if "\0" in text else text

@@ -11,7 +11,7 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import AssignmentContext
 from etude.grading.grader import Grader, open_grader
 from etude.sandbox import can_confine
-from etude.stack import with_room
+from etude.tuning import with_room
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 """The test functions of an instructor's pytest file, each as a part."""
 
 import inspect
-import unittest
+import sys
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
@@ -97,7 +97,8 @@ def tests_in(scope: Any, prefix: str = "", points: float = 1) -> Iterator[tuple[
 
 
 def _is_unittest(value: Any) -> bool:
-    return inspect.isclass(value) and issubclass(value, unittest.TestCase)
+    unittest = sys.modules.get("unittest")  # slow to import
+    return unittest is not None and inspect.isclass(value) and issubclass(value, unittest.TestCase)
 
 
 def _is_test(value: Any) -> bool:
