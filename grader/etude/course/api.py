@@ -31,6 +31,7 @@ if TYPE_CHECKING:  # a quick command would else spend most of its time importing
         dry_run,
         event_log,
         exports,
+        grade_files,
         history,
         importing,
         marking_status,
@@ -135,8 +136,8 @@ class Course:
     """A course folder: the one at `path`, or else the current folder or the nearest above it.
 
     `author` is the name under which the history records changes; by default, your login name.
-    Without `updates_files`, a change in the gradebook leaves grades/ as it is until the next
-    `grade`. The server, which makes its pages when they are asked for, works in that way.
+    Each call ends by bringing grades/ up to date. Without `updates_files`, a change in the
+    gradebook leaves that to the next `grade` or command.
     """
 
     def __init__(
@@ -157,6 +158,8 @@ class Course:
                 raise EtudeError(f"{self.path / 'course.toml'} is gone. Put it back.")
             folder.bank.unload_when_unused()
             yield folder
+            if self.updates_files and (self.path / "grades").is_dir():
+                with_room(grade_files.update_files, folder)
 
     def _apply(
         self, folder: CourseFolder, homework: "CourseAssignment", events: "event_log.Events"
@@ -248,7 +251,7 @@ class CourseAssignment:
         with self.course._open() as folder:
             return folder.policy(self.name)
 
-    def export(self, to: "exports.Target", out: AnyPath | None = None, **options: Any) -> Path:
+    def export(self, to: "grade_files.Target", out: AnyPath | None = None, **options: Any) -> Path:
         """As `write_export`, but return the path, and warn of any student who is left out."""
         return _warned(self.write_export(to, out, **options))
 

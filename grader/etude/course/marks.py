@@ -1,32 +1,30 @@
-"""Getting marks into the gradebook, and keeping grades.csv and the feedback pages up to date."""
+"""Getting marks into the gradebook: by grading, from a spreadsheet, and as staff's changes."""
 
 import re
 from collections.abc import Collection
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from etude.assignment.definition import Level
-from etude.course.class_state import MANY, STORED_AT_ONCE, ClassState, Progress, open_class
+from etude.course.class_state import STORED_AT_ONCE, ClassState, Progress, open_class
 from etude.course.event_log import Events, log_change
+from etude.course.feedback_pages import render_feedback
+from etude.course.grade_files import write_grades
 from etude.course.records import GradeReport, Update, mark_changes, student_report
 from etude.course.unfinished import failures
 from etude.errors import EtudeError
-from etude.files import AnyPath, write_whole
+from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.late_days import policies_by_due_date
-from etude.gradebook.table import GradeTable, read_grade_table
+from etude.gradebook.table import read_grade_table
 from etude.grading.results import Result
 from etude.lazy import modules_for
-from etude.lms.exports import plain_csv
-from etude.parallel import TASKS_PER_PROCESS, parallel_map
 from etude.roster import RosterIndex
 from etude.scoring import events as ev
 from etude.scoring.scores import Attempt, eligible_attempts, team_attempts
 from etude.times import read_time
 from etude.workers.options import RunOptions
-from etude.workers.tasks import FeedbackByStudent, render_stored
+from etude.workers.tasks import FeedbackByStudent
 
 if TYPE_CHECKING:  # slow to import, and a change in the gradebook needs neither
     from etude.course import uploads
@@ -71,7 +69,7 @@ def grade(
     if not received:  # a failure on the server is now made good
         failed = failures(state.policy)
         state.gradebook.append(ev.MarkingFailure(id, undo=True, source="etude") for id in failed)
-    table = _write_grades(course, name)
+    table = write_grades(course, name, texts, feedback)
     others = [each.student for each in table.scores if each.parts and each.student not in texts]
     if all_feedback and others:
         texts = render_feedback(state, others) | texts
@@ -172,55 +170,14 @@ def apply_events(
     policy, state, changed = course.policy(name), None, logged.changed
     students = list(dict.fromkeys(id for each in named for id in policy.team(each)))
     whose = students if all(students) else None  # an event without a student is about the class
+    written: FeedbackByStudent = {}
     if course.gradebook(name).attempts():
         state = open_class(course, name, feedback)
-        render_feedback(state, whose, state.folder / "feedback")
+        written = render_feedback(state, whose, state.folder / "feedback")
         if logged.to_grade:  # which writes those students' pages again
             changed += _grade_stored(state, logged.to_grade, RunOptions(confined))[0]
     elif not policy.out_of and not course.store.variants(name):
         return Update()
-    table = _write_grades(course, name, any(isinstance(each, ev.DueDate) for each in events))
+    table = write_grades(course, name, written, feedback)
     changes = list(mark_changes(state, table, changed)) if state else []
     return Update(table.max_points, list(map(table.of, whose or ())), changes)
-
-
-def _write_grades(course: CourseFolder, name: str, due_changed: bool = False) -> GradeTable:
-    table = read_grade_table(course, name)
-    write_whole(course.grades_folder(name) / "grades.csv", plain_csv(table))
-    if course.syllabus.late_days:
-        names = list(policies_by_due_date(course.store, course.blank_policy, [], also=[name]))
-        for other in names if due_changed else names[names.index(name) + 1 :]:
-            _follow_late_days(course, other)
-    return table
-
-
-def _follow_late_days(course: CourseFolder, name: str) -> None:
-    """Rewrite an assignment's files, if another has changed the late days that are left for it."""
-    path = course.grades_folder(name) / "grades.csv"
-    if path.is_file() and course.gradebook(name).graded():
-        table = read_grade_table(course, name)
-        late = [each.student for each in table.scores if each.days_late]
-        if late and (content := plain_csv(table)) != path.read_bytes():
-            render_feedback(open_class(course, name), late, path.parent / "feedback")
-            write_whole(path, content)
-
-
-def render_feedback(
-    state: ClassState, students: Collection[str] | None, folder: Path | None = None
-) -> FeedbackByStudent:
-    """Return what these students and their partners, or all, may read of their stored marks.
-
-    With a `folder`, also write their pages there. It neither grades nor runs a student's code.
-    """
-    attempts, graded, work = state.gradebook.attempts(), state.gradebook.graded(), {}
-    for student in attempts if students is None else students:
-        handed_in = team_attempts(student, attempts, state.policy)
-        if marked := [a for a in eligible_attempts(handed_in, state.policy) if a.id in graded]:
-            work[state.policy.team(student)[0]] = marked
-    render = partial(render_stored, state.context, state.cache, folder)
-    is_new = not all(state.cache.has(own[-1].id) for own in work.values())
-    if is_new:
-        state.warm_up(len(work) if folder else 0)
-    most = len(work) // (TASKS_PER_PROCESS if is_new else MANY)
-    rendered = parallel_map(render, state.tasks_to_render(work), None, most)
-    return {student: texts for each in rendered for student, texts in each.texts.items()}

@@ -31,6 +31,14 @@ _NUMBERED = _EVENTS.add_columns(events.c.id)
 _read_event = json.Decoder(GradebookEvent).decode
 _result = msgpack.Decoder(Result).decode
 _GRADED = sa.select(results.c.submission).join(submissions)
+_EXTENTS = [
+    (sa.select(sa.func.count(), sa.func.max(counted.c.id)).select_from(rows), with_assignment)
+    for counted, rows, with_assignment in [
+        (submissions, submissions, submissions),
+        (results, results.join(submissions), submissions),
+        (events, events, events),
+    ]
+]
 _later = results.alias()
 _RESULTS = (
     _GRADED.add_columns(results.c.result)
@@ -148,6 +156,10 @@ class Gradebook:
         """Store the results that differ from the last ones; return each old one with its new."""
         with self.store.transaction() as db:
             return record_results(db, graded)
+
+    def extent(self) -> tuple[tuple[int, int | None], ...]:
+        """Count the attempts, results and events, each with the last id. Any change adds a row."""
+        return tuple(tuple(self._read(query, table)[0]) for query, table in _EXTENTS)
 
     def graded(self) -> set[int]:
         """Return the attempts that have a result."""

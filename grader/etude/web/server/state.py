@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from etude.assignment.bank import author_files
-from etude.course import hand_ins, practice_offers, typed_answers
+from etude.course import grade_files, hand_ins, practice_offers, typed_answers
 from etude.course.access import Access
 from etude.course.background import MOST_SLOW, NICENESS, Marker, open_in_worker, worker_state
 from etude.course.lti.sync import run_due
@@ -99,9 +99,10 @@ class Server:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Mark, collect exams, watch the course's files and keep the LMS up to date."""
+        """Mark, collect exams, follow the course's files, and update the LMS and grades/."""
         each_second = self._collect_exams, self._follow_edits, self._sync_lms
         steps = [(self.marker.step, 0), *((step, 1) for step in each_second)]
+        steps.append((self.update_grade_files, 60))
         threads = [threading.Thread(target=self._repeat, args=each, daemon=True) for each in steps]
         for thread in threads:
             thread.start()
@@ -132,6 +133,10 @@ class Server:
 
     def _sync_lms(self) -> None:
         run_due(self.course, self.now(), self._pages.call, self._stopping.is_set)
+
+    def update_grade_files(self) -> None:
+        if grade_files.files_to_check(self.course):
+            self._marking.call(grade_files.update_files)
 
     def _follow_edits(self) -> None:
         """A corrected solution must not go on being marked with the old one."""
