@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -311,6 +312,28 @@ def test_pytest_gives_the_same_marks(course):
     command = [sys.executable, "-m", "pytest", "--grade", "hw=solved/hw", "-q"]
     out = subprocess.run(command, cwd=course, capture_output=True, text=True).stdout
     assert "9 passed, 1 skipped" in out and "`quiz_more` was added" in out
+
+
+def break_only_for(course, student):
+    a = re.search(r"quiz_a = (\d+)", handouts(course)[student])[1]
+    edit(course, (PROBLEM, "a + 1,", f"a + 1 + 0 // (int(a) - {a}),"))
+
+
+@pytest.mark.parametrize("student", ["ann", "bob"])
+def test_an_autograders_export_warns_of_an_edit_that_breaks_one_variant(course, student):
+    assert etude(course, "export", "hw", "--to", "gradescope").err == ""
+    break_only_for(course, student)
+    for _ in range(2):  # the second time from the cache
+        assert "ZeroDivisionError" in etude(course, "export", "hw", "--to", "gradescope").err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("student", ["ann", "bob"])
+def test_pytest_warns_of_an_edit_that_breaks_one_variant(course, student):
+    break_only_for(course, student)
+    command = [sys.executable, "-m", "pytest", "--grade", "hw=solved/hw", "-q"]
+    out = subprocess.run(command, cwd=course, capture_output=True, text=True).stdout
+    assert "`quiz` no longer works with what was drawn" in out
 
 
 def test_a_bundle_holds_the_record(course, tmp_path):

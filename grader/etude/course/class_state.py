@@ -221,6 +221,21 @@ class ClassState:
             key = digest_of(drawn, file and file.read_bytes(), list(bank.problem_files))
             return cache.get("lines", key, lambda: differences(self.context, variants))
 
+    def broken_variants(self, owners: Iterable[str]) -> list[tuple[str, str]]:
+        """Build these owners' variants. Return the owner and problem of each that lacks a part."""
+        stored = {owner: self.variants_by_owner[owner] for owner in sorted(set(owners))}
+
+        def build() -> list[tuple[str, str]]:
+            find = partial(_broken_problems, self.context)
+            found = zip(
+                stored, parallel_map(find, stored.values(), None, warm_up=True), strict=True
+            )
+            return [(owner, problem) for owner, problems in found for problem in problems]
+
+        drawn = self.cache.digest_of(each for own in stored.values() for each in own.values())
+        with self.cache.open("differences") as cache:
+            return cache.get("broken", digest_of(drawn, list(stored)), build)
+
     def warm_up(self, students: int) -> None:
         """Derive the keys and cut the font once, before the workers are forked."""
         variants = iter(self.variants_by_owner.values())
@@ -230,6 +245,10 @@ class ClassState:
                 self.context.for_student(NOBODY, own)
         if students > FEW and assigned.without_homework.variants:
             math_font()
+
+
+def _broken_problems(context: AssignmentContext, variants: StoredVariants) -> list[str]:
+    return [name for name, stored in variants.items() if context.variant(stored).missing]
 
 
 def open_class(course: CourseFolder, name: str, feedback: Level | None = None) -> ClassState:

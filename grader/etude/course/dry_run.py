@@ -13,6 +13,7 @@ from etude.course.uploads import open_uploads
 from etude.files import AnyPath
 from etude.gradebook.folder import CourseFolder
 from etude.grading.results import PartResult, Result
+from etude.render.feedback_texts import explanation_after
 from etude.scoring.scores import Attempt, with_overrides
 from etude.submissions.intake import Submission, load
 from etude.workers.options import RunOptions
@@ -63,8 +64,12 @@ class DryRun:
 
     def explanation(self, student: str, part: PartResult) -> str:
         """Return all that staff may read of a mark that `grade` has given."""
-        mistake = self._mistakes.get(student, {}).get(part.variable) if part.mark.mistake else None
-        return f"{mistake or ''} {part.explanation}".strip()
+        return explanation_after(self._mistakes.get(student, {}).get(part.variable, ""), part)
+
+    def differences(self) -> list[str]:
+        """Return a warning's lines, if today's files differ from what was handed out."""
+        owners = (each.variant_owner for each in self.attempts.values() if each.stored_variants)
+        return self.state.differences(self.state.broken_variants(owners))
 
     def grade(self, students: Sequence[str], *, confined: bool = True) -> dict[str, Result]:
         """Return each student's result, with voids and overrides but with no late penalty."""

@@ -59,7 +59,8 @@ def write_export(
     if to == "gradescope":
         state = class_state.open_class(course, name, feedback)
         write_whole(path, autograder.autograder_zip(state))
-        doubts = [*state.differences(), autograder.identity_warning(state)]
+        broken = state.broken_variants(state.variants_by_owner)
+        doubts = [*state.differences(broken), autograder.identity_warning(state)]
         return Export(path, list(filter(None, doubts)))
     # Beside an export, grades.csv has the same scores. That shows when the export is outdated.
     is_in_grades = path.resolve() == (course.grades_folder(name) / FILE_NAMES[to]).resolve()

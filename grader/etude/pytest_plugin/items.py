@@ -104,5 +104,5 @@ class GradingRun:
             terminalreporter.line(f"missing: {', '.join(self.read.missing)}")
         for name, reason in self.read.unmatched.items():
             terminalreporter.line(f"unmatched: {name!r}: {reason}")
-        for line in self.read.state.differences():
+        for line in self.read.differences():
             terminalreporter.line(line)

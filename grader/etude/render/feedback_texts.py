@@ -53,8 +53,12 @@ def mistake_text(
 
 def staff_explanation(bank: ProblemBank, variants: Iterable[Variant], result: PartResult) -> str:
     """Return all that staff may read of a mark."""
-    mistake = mistake_text(bank, variant_of(variants, result), result)
-    return f"{mistake} {result.explanation}".strip()
+    return explanation_after(mistake_text(bank, variant_of(variants, result), result), result)
+
+
+def explanation_after(mistake: str, result: PartResult) -> str:
+    """As `staff_explanation`, given the `mistake_text`. An override may have replaced that mark."""
+    return f"{mistake if result.mark.mistake else ''} {result.explanation}".strip()
 
 
 def variant_of(variants: Iterable[Variant], result: PartResult) -> Variant | None:
