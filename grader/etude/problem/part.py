@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etude.problem import code_text
+from etude.problem.helper_names import with_plain_names
 from etude.problem.homework import Homework
 from etude.problem.markdown import fenced
 from etude.problem.marks import Mark
@@ -285,8 +286,12 @@ class Part(ABC):
 
     def key_in_handout(self, variable: str) -> str:
         key = self.written(self.key)
-        source = key if self.code else f"{variable} = {code_text.abridged(key)}"
+        source = self.for_reading(key) if self.code else f"{variable} = {code_text.abridged(key)}"
         return f"```python\n{source}\n```"
+
+    def for_reading(self, source: str) -> str:
+        """Return written code with plain names for its helpers."""
+        return with_plain_names([source], [each.__name__ for each in self.code])[0]
 
     def key_on_page(self, variable: str) -> str:
         if self.widget == "code":

@@ -9,6 +9,7 @@ from etude.assignment.bank import ProblemBank
 from etude.assignment.imported.notebooks import Json, cell_json, notebook_json
 from etude.assignment.student_assignment import StudentAssignment
 from etude.problem import code_text
+from etude.problem.helper_names import with_plain_names
 from etude.render import self_check
 from etude.render.imported import homework_handout, with_cells
 from etude.render.manifest import NAME, manifest_source
@@ -45,7 +46,14 @@ def solved_answers(assigned: StudentAssignment) -> dict[str, Any]:
             answers |= code_text.together(part.code)
         else:
             answers[variant.variable(name)] = variant.solution(name)
-    return answers
+    if any(variant.homework and variant.homework.notebook for variant in assigned.variants):
+        return answers  # they end an imported notebook, whose own names must stay as they are
+    code = (each.__name__ for *_, part in assigned.parts() for each in part.code)
+    names = [name for name in dict.fromkeys(code) if name in answers]
+    sources = with_plain_names(
+        [answers[each] for each in names], names, [*answers, *assigned.given]
+    )
+    return answers | dict(zip(names, sources, strict=True))
 
 
 def handout_files(

@@ -82,7 +82,9 @@ def outline(bank: ProblemBank, variant: Variant, solution: bool) -> dict[str, An
             **variant.parts[name].form,
         }
         if solution:
-            entry["answer"], entry["hints"] = variant.solution(name), texts.hints(name)
+            answer, authored = variant.solution(name), variant.parts[name]
+            entry["answer"] = authored.for_reading(answer) if authored.code else answer
+            entry["hints"] = texts.hints(name)
             entry["solution"] = without_images(texts.solution(name))
         parts.append(entry)
         sections.append(f"**{entry['variable']}** (points: {entry['points']:g}) {prompt}")

@@ -255,10 +255,7 @@ class Function(Part):
         return fenced("\n\n".join(own or right))
 
     def _definitions(self, code: Code) -> list[str]:
-        """Return code with its helpers, whose names need no prefix to keep them apart on paper."""
-        name, source = self.key.__name__, code_text.undocumented(self.written(code))
-        source = re.sub(rf"\b_{name}_{name}\b", f"correct_{name}", source)
-        return re.sub(rf"\b_{name}_", "_", source).split("\n\n\n")
+        return code_text.undocumented(self.for_reading(self.written(code))).split("\n\n\n")
 
     def fingerprint(self) -> str:
         return f"{code_text.standalone(self.key, name='reference')} []"

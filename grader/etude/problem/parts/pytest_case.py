@@ -42,7 +42,7 @@ class PytestCase(Part):
         return "\n\n\n".join(code_text.together(self.code).values())
 
     def key_on_paper(self, key: Any) -> str:
-        return fenced(self.written(key))
+        return fenced(self.for_reading(self.written(key)))
 
     def fingerprint(self) -> str:
         return ""
