@@ -16,7 +16,8 @@ def score(weights: Array, points: Array) -> Any:
 
 def squared_paper(figure: Any, low: int, high: int) -> Any:
     axes = figure.subplots()
-    ticks, limits = np.arange(low, high + 1), (low - 0.6, high + 0.6)
+    margin = (high - low) / 8  # room for the label of a point on the last line
+    ticks, limits = np.arange(low, high + 1), (low - margin, high + margin)
     axes.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits, xlabel="$x_1$", ylabel="$x_2$")
     axes.set(aspect="equal", axisbelow=True)
     axes.grid(color="0.85")

@@ -55,6 +55,15 @@ def test_a_name_in_a_script_without_a_font_stops_nothing(course, text):
     assert "s1" in text(printed(course("Hello."), student=Student("s1", "李\U00013000", "")))
 
 
+@pytest.mark.parametrize("before", ["", "a + b + c + d + e + f + g + h + k + l + m + n, "])
+def test_a_matrix_stays_on_the_line_of_its_name(course, pages, before):
+    formula = rf"${before}\text{{Name}} = \begin{{bmatrix}} \text{{Top}} & 2 & 3 \end{{bmatrix}}$"
+    statement = "\n\n".join(f"{'word ' * count}{formula}" for count in range(1, 20))
+    words = [word for page in pages(printed(course(statement)))[1:] for word in page.words]
+    names, matrices = ([y for _, y, text in words if each in text] for each in ("Name", "Top"))
+    assert len(names) == 19 and names == pytest.approx(matrices, abs=4)
+
+
 def test_mathematics_keeps_every_sign(course, text):
     statement = "\n\n".join(f"$${tex}$$\n\nSee ${tex}$." for tex in FORMULAS)
     found = text(printed(course(f"{{% raw %}}{statement}{{% endraw %}}"))).replace(" ", "")

@@ -19,7 +19,7 @@
   let factor = calc.min(width / size.width, 0.95 * area.height / size.height)
   box(scale(factor * 100%, reflow: true, box(width: size.width, body)))
 }
-#let broken(pieces, width) = pieces.map(piece => shrunk(piece, width)).join(" ")
+#let broken(pieces, width) = pieces.map(piece => box(shrunk(piece, width))).join(" ")
 
 #let formula(apart, ..pieces) = {
   let pieces = pieces.pos()
@@ -28,7 +28,8 @@
     return context {
       let size = measure(whole)
       set text(..full-height) if size.height > 1.2 * text.size
-      if size.width <= line-width { whole } else { broken(pieces, line-width) }
+      // Left to itself, Typst would break a line after any `=`, even between a name and its matrix.
+      if size.width <= line-width / 3 { box(whole) } else { broken(pieces, line-width) }
     }
   }
   block(width: 100%, layout(room => align(center, {

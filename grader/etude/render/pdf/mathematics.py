@@ -23,15 +23,20 @@ def pieces(tex: str, display: bool = False) -> tuple[str, ...]:
     markup = _DOTS.sub('<mo rspace="0.1667em">…</mo>', str(mathml(tex, display)))
     root = fromstring(markup.replace("&ApplyFunction;", "\u2061"))
     lines: list[list[str]] = [[]]
+    is_after_equals = False
     try:
         for node in root.iter():
             _require_known(node)
         # \displaystyle at the start wraps all that follows, which must still be able to break.
         large = len(root) == 1 and root[0].tag == "mrow" and root[0].get("displaystyle") == "true"
         for node in root[0] if large else root:
+            if is_after_equals and list(node.iter("mtable")):
+                lines.pop()  # a matrix stays with its name
+            is_after_equals = False
             lines[-1].append(_convert(node))
             if node.tag == "mo" and node.text in known.BREAKS and node.get("rspace") != "0":
                 lines.append([])
+                is_after_equals = node.text == "="
     except ValueError as error:
         raise ValueError(f"cannot print ${tex}$: {error}. Write it another way") from error
     joined = [_APART.join(line) for line in lines if line]
