@@ -162,3 +162,17 @@ def test_a_release_and_an_export_say_what_is_unfinished(root):
     words = "Awaiting a person, and so without a final mark: ann, bob, cat, dan."
     assert words in etude(root, "release", "hw", "grades").err
     assert words in etude(root, "export", "hw", "--to", "csv").err
+
+
+def test_entries_count_from_one_without_gaps_and_a_refusal_names_its_entry(root):
+    kim, lee = staff(root), staff(root, "Lee")
+    staff(root).course.assignment("example").policy(late_penalty=5)
+    seen = last_number(kim.policy())
+    kim.decide(case=kim.review("ann")[0], points=4)
+    kim.excuse("ann")
+    entries = list(dict.fromkeys(line.entry for line in kim.history()))
+    assert entries == list(range(1, len(entries) + 1))
+    with pytest.raises(EtudeError, match=f"stands as entry {entries[-1]} of"):
+        replace(lee, seen=seen).excuse("ann", undo=True)
+    with pytest.raises(EtudeError, match="There is no entry"):
+        kim.undo(entries[-1] + 1)

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from etude.course.history import history
 from etude.course.totals import course_grades
 from etude.problem import Manual
 from etude.problem.marks import Attachment, Essay
@@ -56,9 +57,9 @@ def test_late_answers_hold_up_a_release_until_they_are_dismissed_or_accepted(sit
     assert not is_named() and "has not accepted it" in ann.read("/assignments/exam")
     assert staff.post(f"{page}/accept-late", received=first).status_code == 409
     assert site.rows("exam")["ann"] == ("graded", "2")
-    dismissal = site.server.course.gradebook("exam").events()[-1]
+    dismissal = history(site.server.course, "exam")[-1]
     assert dismissal.author == "Prof"
-    site.etude("undo", "exam", str(dismissal.number))
+    site.etude("undo", "exam", str(dismissal.entry))
     assert is_named()
 
     staff.post(f"{page}/dismiss-late", received=first)

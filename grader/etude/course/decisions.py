@@ -100,7 +100,7 @@ def settle(
     Nothing is stored if any of them has newer work, or a decision after the event numbered `seen`.
     """
     table, topics = read_grade_table(course, name), [each[:2] for each in subjects]
-    refuse_conflict(topics, course.gradebook(name).events_after(seen), table.policy)
+    refuse_conflict(topics, course.gradebook(name).events_after, seen, table.policy)
     items = [_item(table, *topic) for topic in topics]
     for item, subject in zip(items, subjects, strict=True):
         if item.subject != subject:

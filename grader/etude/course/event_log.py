@@ -1,7 +1,9 @@
 """Logging a change: all of it or none, and never over another that its author has not seen."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
 
 from msgspec import structs
 
@@ -34,6 +36,15 @@ def last_number(policy: Policy) -> int:
     return max((each.number for each in policy.latest_events()), default=0)
 
 
+def entry_numbers(log: Events) -> dict[int, int]:
+    """Return each event's entry, by the event's number. Those logged together share an entry.
+
+    An assignment's entries count from 1. Its events' numbers skip, since the course shares them.
+    """
+    entries = groupby(log, lambda each: (each.made_at, each.author))
+    return {each.number: entry for entry, (_, own) in enumerate(entries, 1) for each in own}
+
+
 def topic_of(event: ev.GradebookEvent) -> Topic:
     """Two changes with one topic conflict. All that sets one part's mark has the same topic."""
     if isinstance(event, ev.Override | ev.PartCredit | ev.PartCorrection | ev.Regrade):
@@ -50,14 +61,17 @@ def conflict(topics: Iterable[Topic], unseen: Events, policy: Policy) -> ev.Grad
     return next((each for each in by_staff if topic_of(each) in wanted), None)
 
 
-def refuse_conflict(topics: Iterable[Topic], unseen: Events, policy: Policy) -> None:
-    if other := conflict(topics, unseen, policy):
+def refuse_conflict(
+    topics: Iterable[Topic], events_after: Callable[[int], Events], seen: int, policy: Policy
+) -> None:
+    if other := conflict(topics, events_after(seen), policy):
+        entry = entry_numbers(events_after(0))[other.number]
         whose = f" for {other.student}" if other.student else ""
         comment = f' ("{other.comment}")' if other.comment else ""
         raise Closed(
             f"Nothing was stored, because {other.author or 'someone'} has changed this in the "
             f"meantime{whose}: {other.in_words(policy.zone)}{comment}. That stands as entry "
-            f"{other.number} of the history, where it can be undone."
+            f"{entry} of the history, where it can be undone."
         )
 
 
@@ -86,7 +100,8 @@ def log_change(
     marked = [each for each in decisions if each.student not in to_grade]
     with course.store.transaction() as db:
         if seen is not None:
-            refuse_conflict(map(topic_of, events), gradebook.events_after(seen, db), policy)
+            events_after = partial(gradebook.events_after, db=db)
+            refuse_conflict(map(topic_of, events), events_after, seen, policy)
         gradebook.append(events, db)
         own = course.gradebook(name, sorted(decided))
         results = own.results(db=db) if marked else {}

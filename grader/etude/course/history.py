@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import groupby
 from typing import NamedTuple
 
 from msgspec import structs
 
-from etude.course.event_log import Events, topic_of
+from etude.course.event_log import Events, entry_numbers, topic_of
 from etude.errors import Closed, EtudeError
 from etude.gradebook.folder import CourseFolder
 from etude.grading.results import Result
@@ -39,10 +38,7 @@ class _Log:
 
     def __init__(self, course: CourseFolder, name: str) -> None:
         self.events = course.gradebook(name).events()
-        self.entries: dict[int, int] = {}  # by the number of each event
-        for _, group in groupby(self.events, lambda each: (each.made_at, each.author)):
-            numbers = [each.number for each in group]
-            self.entries |= dict.fromkeys(numbers, numbers[0])
+        self.entries = entry_numbers(self.events)
         # For each subject, the events that have not been undone. The last one holds.
         self._kept: dict[Hashable, list[GradebookEvent]] = defaultdict(list)
         for event in self.events:
@@ -131,7 +127,7 @@ def undo(course: CourseFolder, name: str, entry: int, student: str | None = None
     What held before it holds again. Anything in it that has been changed since stays as it is.
     """
     log, policy = _Log(course, name), course.policy(name)
-    events = [each for each in log.events if log.entries[each.number] == log.entries.get(entry)]
+    events = [each for each in log.events if log.entries[each.number] == entry]
     if student:
         team = policy.team(course.student(student).id)
         events = [each for each in events if each.student in team]
