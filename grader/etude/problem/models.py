@@ -42,6 +42,17 @@ class Models:
             self._made[key] = self.make(**values)
         return self._made[key]
 
+    def options(self, params: Mapping[str, Any]) -> dict[str, list[Name]]:
+        """Return what each choice offered to a variant, given its earlier choices."""
+        found: dict[str, list[Name]] = {}
+
+        def pick(choice: str, names: list[Name]) -> Name:
+            found[choice] = names
+            return params.get(choice, names[0])
+
+        self._pick(pick)
+        return found
+
     def _stored(self, params: Mapping[str, Any]) -> tuple[dict[str, Name], dict[str, Any]]:
         return self._pick(lambda choice, names: params.get(choice, names[0]))
 
