@@ -44,6 +44,12 @@ def counted(value: float, noun: str) -> str:
     return f"{round(value, 2):g} {noun}{'s' * (value != 1)}"
 
 
+def with_and(words: Iterable[str]) -> str:
+    """Write a list as a sentence does: "a, b and c"."""
+    listed = list(words)
+    return " and ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
+
+
 def suggestion(name: str, valid: Iterable[str]) -> str:
     """Return a sentence that offers the valid name nearest to a misspelt one."""
     nearest = get_close_matches(name.lower(), sorted(valid), n=1, cutoff=0)

@@ -158,3 +158,8 @@ def test_what_is_not_one_number_is_sent_back(typed):
 )
 def test_a_message_names_what_was_typed(answer, words):
     assert words in judge(answer, "t", {"t": "real", "u": "vector[p]"}).message
+
+
+def test_several_missing_symbols_are_listed_as_in_a_sentence():
+    judgement = judge("7", "exp(w y) + log(1 + a^2 w^2)", dict.fromkeys("awy", "real"))
+    assert judgement.detail.startswith("It should depend on a, w and y.")

@@ -11,7 +11,7 @@ from etude.assignment.definition import Assignment, Slot
 from etude.assignment.matching import build_as_recorded
 from etude.assignment.stored import SharedData, StoredVariant
 from etude.assignment.versions import version_of
-from etude.errors import EtudeError
+from etude.errors import EtudeError, with_and
 from etude.problem import Files, Params, Part, Variant
 from etude.problem.variant import first_format_record
 from etude.roster import Student
@@ -123,7 +123,7 @@ class AssignmentContext:
             owners = [variant.problem.id for variant in variants if twice in variant.names]
             raise EtudeError(
                 f"`{self.assignment.id}` would use the name `{twice}` twice, in "
-                f"{' and '.join(owners)}. Rename one, or put them in different assignments."
+                f"{with_and(owners)}. Rename one, or put them in different assignments."
             )
         draw = max(stored.draw for stored in stored_variants.values())
         return StudentAssignment(

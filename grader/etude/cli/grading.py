@@ -22,7 +22,7 @@ from etude.cli.options import (
 )
 from etude.cli.summaries import print_cases, print_grades, print_next_case, print_update
 from etude.cli.terminal import only_json, print_json, progress_bar, say, warn
-from etude.errors import EtudeError, counted
+from etude.errors import EtudeError, counted, with_and
 
 
 def build(
@@ -193,7 +193,7 @@ def similar(
         say(f"{pair.first} and {pair.second}. {found.how_likely(pair)}")
         say(*(f"  {each.evidence.text}" for each in pair.findings), "")
     for student, owners in found.handouts.items():
-        say(f"{student} handed in a file that was made for {' and '.join(owners)}.")
+        say(f"{student} handed in a file that was made for {with_and(owners)}.")
     count = "1 pair" if len(found.pairs) == 1 else f"{len(found.pairs) or 'No'} pairs"
     say(f"{count} among {found.students} students. No mark has changed.")
     return say(f"See them side by side in {out}.") if found.pairs else None

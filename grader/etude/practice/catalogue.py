@@ -9,7 +9,7 @@ from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment
-from etude.errors import EtudeError, Missing
+from etude.errors import EtudeError, Missing, with_and
 from etude.problem import Part, Problem
 from etude.render.question_html import skills_of, topic_of
 from etude.workers.state import WorkerState
@@ -114,7 +114,7 @@ class Catalogue:
             for slot in assignment.slots
             if (pool := tuple(name for name in slot.pool if name not in left_out))
         )
-        titles = " and ".join(f"“{entry.title}”" for entry in self.described(left_out))
+        titles = with_and(f"“{entry.title}”" for entry in self.described(left_out))
         return replace(assignment, slots=slots, title=f"{assignment.title}, without {titles}")
 
     def assignment(self, name: str) -> Assignment:

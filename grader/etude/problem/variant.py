@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from etude.errors import with_and
 from etude.problem import code_text
 from etude.problem.homework import Homework
 from etude.problem.models import Models, described
@@ -73,7 +74,7 @@ class Problem:
         if not (missing := [name for name in self.needs.packages if not is_installed(name)]):
             return ""
         return (
-            f"`{self.id}` needs {' and '.join(missing)}, which this Python does not have. "
+            f"`{self.id}` needs {with_and(missing)}, which this Python does not have. "
             f"Install it beside etude: `python -m pip install {' '.join(missing)}`."
         )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
+from etude.errors import with_and
 from etude.problem.homework import Homework
 from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import is_named_as_code, may_be_code
@@ -147,7 +148,7 @@ def _choose(starter: File, files: list[File]) -> File:
 
         files = [file for file in files if place(file) == max(map(place, files))]
     if len({file.substance for file in files}) > 1:
-        names = " and ".join(file.name for file in files)
+        names = with_and(file.name for file in files)
         raise BadFile(f"{names} hold different answers. Which one counts?")
     return files[0]
 

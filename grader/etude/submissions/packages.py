@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
+from etude.errors import with_and
 from etude.submissions.cells import BadFile, Cell
 from etude.submissions.filenames import files_beside, plainest, unzipped
 from etude.submissions.source import StudentSource
@@ -33,7 +34,7 @@ def as_package(
     lines = []
     for name, paths in owners.items():
         if len(paths) > 1:
-            raise BadFile(f"{' and '.join(paths)} each define `{name}`. Which one counts?")
+            raise BadFile(f"{with_and(paths)} each define `{name}`. Which one counts?")
         for path in paths:
             *folders, file = unzipped(path)[len(top) :]
             module = ".".join([package, *folders, PurePosixPath(plainest(file)).stem])

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from etude.errors import with_and
 from etude.problem.marks import Attachment, Essay
 from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import (
@@ -203,7 +204,7 @@ def _choose(sources: dict[str, StudentSource], expected: Collection[str]) -> str
     if len({_substance(sources[name]) for name in answered}) > 1 or any(
         len({prose[name][variable] for name in answered} - {""}) > 1 for variable in expected
     ):
-        raise BadFile(f"{' and '.join(answered)} hold different answers. Which one counts?")
+        raise BadFile(f"{with_and(answered)} hold different answers. Which one counts?")
 
     def fitness(name: str) -> tuple[bool, int, bool]:
         written = sum(map(bool, prose[name].values()))

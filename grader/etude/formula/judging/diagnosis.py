@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from etude.errors import with_and
+
 from ..errors import ShapeError
 from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import MODERATE, moderate_points
@@ -194,5 +196,5 @@ def _missing_symbol(answer: Evaluable, key: Evaluable, mode: Mode) -> Slip | Non
     ]
     if not missing:
         return None
-    detail = f"It should depend on {' and '.join(missing)}."
+    detail = f"It should depend on {with_and(missing)}."
     return Slip("missing-symbol", "Your answer leaves out something that it depends on.", detail)

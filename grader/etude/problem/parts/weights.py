@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from etude.errors import with_and
 from etude.problem.closeness import difference
 from etude.problem.constants import are_constant
 from etude.problem.precision import numeric
@@ -75,7 +76,7 @@ def of_members(
         at for at in worked_out if not any(difference(a[at], b[at], rtol, atol) for a, b in pairs)
     ]
     share = PARTLY_RIGHT * min(1, len(right) / max(1, len(worked_out) - 1))
-    numbers = " and ".join(str(at + 1) for at in right)
+    numbers = with_and(str(at + 1) for at in right)
     return share, f" Of the {size} values that it returns, it gets number {numbers} right."
 
 

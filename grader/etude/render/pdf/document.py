@@ -7,6 +7,7 @@ from typing import Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.student_assignment import StudentAssignment
+from etude.errors import with_and
 from etude.problem import Part, Variant, code_text
 from etude.problem.markdown import fenced
 from etude.problem.records import tidy
@@ -90,7 +91,7 @@ class _Writer:
             tests = "\n".join(f"- {each.prompt}" for each in parts)
             task = f"Write this code.\n\n{fenced(code)}"
             if part.homework:
-                files = " and ".join(f"`{path}`" for path in part.homework.starter)
+                files = with_and(f"`{path}`" for path in part.homework.starter)
                 task = f"At a computer, complete {files} in the files of your handout."
             prompt = f"{task}\n\nIt is marked on:\n\n{tests}"
         elif code:
