@@ -60,3 +60,11 @@ def test_code_that_staff_correct_on_the_page_is_marked(site):
     assert "Staff corrected your code" in ann.read("/assignments/fix/attempts/1/feedback")
     assert ann.get("/assignments/fix/attempts/1/work").text == work
     assert "scale = 1 # </textarea>" in staff.read("/staff/fix/students/ann")
+
+
+def test_the_home_page_lists_what_the_course_uses_before_other_built_in_assignments(site):
+    site.etude("build", "warmup", "--student", "ann")
+    names = re.findall(
+        r'<a href="/staff/([\w-]+)">', site.staff().get("/staff").text.split("<h2>")[1]
+    )
+    assert names[:5] == ["fix", "hw", "example", "warmup", "homework-1"]
