@@ -15,10 +15,12 @@ from etude.cache import digest_of, user_cache
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
 
 _LATEX = LatexToMathML(
     macros={"substack": r"\begin{subarray}{c}#1\end{subarray}"}, fancy_error=False
 )
+_NEGATIVE = re.compile(r"(?<=[ (\[,])-(?=\.?\d)")
 # Latin, accents, Greek, letterlike signs, arrows, common operators, and bold and italic letters.
 _GLYPHS = (
     "20-7e,a0-ff,131,2c6-2dc,300-332,391-3f5,2016,2026,2032-2034,20d7,2102-2134,2190-2194,21a6,"
@@ -48,12 +50,24 @@ def _render_math(tex: str, options: dict[str, Any]) -> str:
     return mathml(tex, options["display_mode"])
 
 
+def _minus_signs(state: "StateCore") -> None:
+    """Give a negative number in prose or a table the sign that it has in a formula."""
+    for block in state.tokens:
+        before = " "
+        for token in block.children or ():
+            if token.type == "text":
+                token.content = _NEGATIVE.sub("−", before + token.content)[1:]
+            # The hyphen in `$k$-1` follows a word, and that in `**-1**` does not.
+            before = " " if token.nesting > 0 or token.type.endswith("break") else "w"
+
+
 @cache
 def markdown_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to import
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.core.ruler.push("minus_signs", _minus_signs)
     options = {"allow_space": False, "allow_digits": False, "double_inline": True}
     return parser.use(dollarmath_plugin, renderer=_render_math, **options)
 
@@ -70,15 +84,6 @@ def with_code(message: str) -> Markup:
 
 def data_url(media_type: str, content: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-# The functions that templates/layouts/ may call.
-LAYOUT_HELPERS: dict[str, Any] = {
-    "html": html,
-    "typeset": answer_mathml,
-    "with_code": with_code,
-    "data_url": data_url,
-}
 
 
 def font_file() -> str:

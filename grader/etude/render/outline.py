@@ -10,6 +10,7 @@ from etude.cache import Cache, user_cache
 from etude.problem import Variant, code_text
 from etude.problem.homework import FileTree
 from etude.problem.markdown import listings
+from etude.render.names import label
 from etude.render.question import question_view
 from etude.render.texts import environment, without_images
 
@@ -54,7 +55,7 @@ def catalogue_page(bank: ProblemBank) -> str:
     """Return the catalogue as Markdown, by topic."""
     topics = {name: path.parent.name for name, path in bank.problem_files.items()}
     template = environment(bank).get_template("layouts/catalogue.md")
-    return template.render(catalogue(bank), topics=topics)
+    return template.render(catalogue(bank), topics=topics, label=label)
 
 
 def outline(bank: ProblemBank, variant: Variant, solution: bool) -> dict[str, Any]:

@@ -5,8 +5,18 @@ from typing import Any
 from markupsafe import Markup
 
 from etude.assignment.bank import ProblemBank
-from etude.render.markup import LAYOUT_HELPERS, math_font
+from etude.render.markup import answer_mathml, data_url, html, math_font, with_code
 from etude.render.texts import environment
+from etude.render.written_answers import written_html
+
+# The functions that templates/layouts/ may call.
+LAYOUT_HELPERS: dict[str, Any] = {
+    "html": html,
+    "typeset": answer_mathml,
+    "with_code": with_code,
+    "written_html": written_html,
+    "data_url": data_url,
+}
 
 
 def page(bank: ProblemBank, layout: str, title: str, **variables: Any) -> str:

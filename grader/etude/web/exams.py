@@ -8,8 +8,8 @@ from werkzeug import Response
 from etude.errors import EtudeError
 from etude.practice import exams
 from etude.practice.student import save_drafts
+from etude.render.names import BUILT_IN_NAMES
 from etude.web.context import Reply, edits, go_to, student, whole_number
-from etude.web.wording import BUILT_IN_NAMES
 
 pages = Blueprint("exams", __name__, url_prefix="/exams")
 FIRST_CHOICES = BUILT_IN_NAMES["first_exams"]

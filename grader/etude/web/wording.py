@@ -1,14 +1,13 @@
 """Names, numbers and times as the pages write them."""
 
-import re
-import tomllib
 from datetime import datetime
 from typing import Any
 
-from etude.assignment.bank import BUILT_IN
 from etude.errors import counted
 from etude.render import feedback
-from etude.render.markup import LAYOUT_HELPERS, answer_mathml, with_code
+from etude.render.markup import answer_mathml, with_code
+from etude.render.names import label
+from etude.render.pages import LAYOUT_HELPERS
 from etude.web.context import student
 
 # In practice, the student is the person who marks what etude cannot.
@@ -31,15 +30,6 @@ SLIPS = {
     "no-working": "Giving the result without the steps.",
     "unevaluated": "Stopping before the calculation is done.",
 }
-BUILT_IN_NAMES = tomllib.loads((BUILT_IN / "templates/layouts/practice.toml").read_text())
-
-
-def label(name: str) -> str:
-    """Write a topic or a skill for reading: "naive-bayes" is "Naive Bayes"."""
-    first, *rest = re.split(r"[-_]", name)
-    spellings = BUILT_IN_NAMES["spellings"]
-    first = spellings.get(first, first[:1].upper() + first[1:])
-    return " ".join([first, *(spellings.get(word, word) for word in rest)])
 
 
 def number(value: float) -> str:

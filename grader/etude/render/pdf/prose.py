@@ -70,8 +70,7 @@ def _convert(node: Node, figures: Figures) -> str:
 
 
 def _typographic(text: str) -> str:
-    """Curl apostrophes and pairs of quotation marks, and give negative numbers a minus sign."""
-    text = re.sub(r"(?:^(?=-[\d.]+$)|(?<=[ (]))-(?=\d)", "−", text)
+    """Curl apostrophes and pairs of quotation marks."""
     return re.sub(r'"([^"]+)"', r"“\1”", re.sub(r"(?<=\w)'|^'(?=s\b)", "’", text))
 
 
