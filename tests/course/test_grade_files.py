@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from etude import Course
-from etude.course.grade_files import files_to_check
+from etude.course.grade_files import to_update
 from etude.gradebook.folder import require_course
 from etude.web.server.state import Server
 from support import etude, feedback_text, write
@@ -47,7 +47,7 @@ def test_the_next_command_follows_an_edit_of_the_late_days(root):
     assert "10 of 10 points" in feedback_text(root, "hw-a", "ann")
     changed = {path for path, time in times(root).items() if time != before[path]}
     assert changed == {root / "grades/hw-a/grades.csv", root / "grades/hw-a/feedback/ann.html"}
-    assert files_to_check(require_course(root)) == []
+    assert to_update(require_course(root)) == []
 
 
 def test_files_follow_the_roster_and_changes_that_wrote_none(root):
@@ -64,32 +64,6 @@ def test_withdrawn_work_leaves_no_page(root):
     assert not (root / "grades/hw-b/feedback/bo.html").exists()
     etude(root, "withdraw", "hw-b", "bo", "--undo")
     assert "6 of 10 points" in feedback_text(root, "hw-b", "bo")
-
-
-def test_an_export_is_renamed_once_its_grades_have_changed(root, caplog):
-    course = Course(root)
-    stale, same = (course.assignment(name).export("canvas") for name in ("hw-a", "hw-b"))
-    chosen, totals = (
-        course.assignment("hw-a").export("canvas", root / "a.csv"),
-        course.export("csv"),
-    )
-    content = stale.read_bytes()
-    edit_course(root, "late_days = 3", "late_days = 4")
-    course.gradebook()
-    assert [each.exists() for each in (stale, totals, same, chosen)] == [False, False, True, True]
-    assert stale.with_name("canvas.outdated.csv").read_bytes() == content
-    assert "is now canvas.outdated.csv" in caplog.text
-    assert course.assignment("hw-a").export("canvas").read_bytes() != content
-    assert not stale.with_name("canvas.outdated.csv").exists()
-
-
-def test_the_courses_export_follows_the_weights_and_outlasts_what_changes_no_total(root):
-    totals = Course(root).export("xlsx")
-    etude(root, "release", "hw-b", "grades")
-    assert totals.exists()
-    edit_course(root, "weight = 40", "weight = 10")
-    etude(root, "gradebook")
-    assert not totals.exists() and totals.with_name("course-grades.outdated.xlsx").exists()
 
 
 def test_files_that_cannot_be_updated_are_named_each_time(root, caplog):

@@ -251,7 +251,7 @@ class CourseAssignment:
         with self.course._open() as folder:
             return folder.policy(self.name)
 
-    def export(self, to: "grade_files.Target", out: AnyPath | None = None, **options: Any) -> Path:
+    def export(self, to: "exports.Target", out: AnyPath | None = None, **options: Any) -> Path:
         """As `write_export`, but return the path, and warn of any student who is left out."""
         return _warned(self.write_export(to, out, **options))
 

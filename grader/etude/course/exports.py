@@ -7,13 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from etude.assignment.definition import Level
-from etude.course.grade_files import (
-    FILE_NAMES,
-    Target,
-    note_course_export,
-    outdated_name,
-    write_grades,
-)
 from etude.course.totals import course_grades
 from etude.course.unfinished import reasons_in
 from etude.errors import require_one_of
@@ -29,6 +22,16 @@ if TYPE_CHECKING:  # slow to import, and a spreadsheet needs none of them
 else:
     globals().update(modules_for(__name__))
 
+Target = Literal["csv", "xlsx", "canvas", "moodle", "feedback", "report", "gradescope"]
+FILE_NAMES: dict[Target, str] = {
+    "csv": "grades.csv",
+    "xlsx": "grades.xlsx",
+    "canvas": "canvas.csv",
+    "moodle": "moodle.csv",
+    "feedback": "feedback.zip",
+    "report": "report.html",
+    "gradescope": "autograder.zip",
+}
 CourseTarget = Literal["csv", "xlsx", "canvas", "moodle"]
 _SPREADSHEETS = {"csv": exports.csv_file, "xlsx": exports.workbook}
 
@@ -62,9 +65,7 @@ def write_export(
         broken = state.broken_variants(state.variants_by_owner)
         doubts = [*state.differences(broken), autograder.identity_warning(state)]
         return Export(path, list(filter(None, doubts)))
-    # Beside an export, grades.csv has the same scores. That shows when the export is outdated.
-    is_in_grades = path.resolve() == (course.grades_folder(name) / FILE_NAMES[to]).resolve()
-    table, level = (write_grades if is_in_grades else read_grade_table)(course, name), None
+    table, level = read_grade_table(course, name), None
     warnings = reasons_in(course, table)
     worth = table.policy.out_of or points_as_built(course, name)
     if abs(worth - table.max_points) > 1e-4:
@@ -96,8 +97,6 @@ def write_export(
         content = _SPREADSHEETS[to](exports.grid(table))
     if content is not None:
         write_whole(path, content)
-    if is_in_grades:
-        outdated_name(path).unlink(missing_ok=True)
     for student, score in table.rows:
         if student.active and student.id not in included:
             cause = "not found in it" if score.status == "graded" else score.status
@@ -130,9 +129,6 @@ def write_course_export(
     else:
         content, included, warnings = course_exports.for_lms(grades, to, column)
     write_whole(path, content)
-    if path.resolve() == (usual := course.root / "grades" / f"course-{FILE_NAMES[to]}").resolve():
-        note_course_export(course, usual, grades)
-        outdated_name(path).unlink(missing_ok=True)
     marking = [each.name for each in grades.assignments if jobs.waiting(course.store, each.name)]
     warnings += [f"Still being marked: {', '.join(marking)}."] if marking else []
     return Export(path, [*grades.warnings, *warnings], sorted(included))

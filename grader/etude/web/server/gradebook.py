@@ -8,8 +8,7 @@ from werkzeug import Response
 
 from etude.course import course_views
 from etude.course.access import Access
-from etude.course.exports import CourseTarget, write_course_export
-from etude.course.grade_files import FILE_NAMES
+from etude.course.exports import FILE_NAMES, CourseTarget, write_course_export
 from etude.course.totals import course_grades, read_totals
 from etude.course.unfinished import unfinished_in_course
 from etude.scoring.scores import StudentScore, cost_of_lateness, days_late, score_of, state_of

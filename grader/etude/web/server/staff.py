@@ -13,7 +13,7 @@ from etude.course import staff_views, student_work, typed_answers
 from etude.course.access import Access, access_to
 from etude.course.claims import Turn, take_turn
 from etude.course.event_log import last_number
-from etude.course.grade_files import FILE_NAMES, Target
+from etude.course.exports import FILE_NAMES, Target
 from etude.course.history import last_decision
 from etude.course.unfinished import failures
 from etude.gradebook import jobs

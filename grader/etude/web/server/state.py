@@ -135,7 +135,7 @@ class Server:
         run_due(self.course, self.now(), self._pages.call, self._stopping.is_set)
 
     def update_grade_files(self) -> None:
-        if grade_files.files_to_check(self.course):
+        if grade_files.to_update(self.course):
             self._marking.call(grade_files.update_files)
 
     def _follow_edits(self) -> None:
