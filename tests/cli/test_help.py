@@ -15,11 +15,13 @@ def test_every_command_is_under_a_heading_in_a_whole_sentence(tmp_path, monkeypa
     text = etude(tmp_path, "--help").out
     assert max(map(len, text.splitlines())) <= columns
     assert all(f"\n{heading}:\n" in text for heading in HEADINGS)
-    assert len(app.registered_commands) >= 34
+    commands = dict(app.commands)
+    commands |= {f"lti {name}": each for name, each in commands.pop("lti").commands.items()}
+    assert len(commands) >= 44
     joined = " ".join(text.split())
-    for command in app.registered_commands:
+    for name, command in commands.items():
         sentence = command.callback.__doc__
-        assert sentence.endswith(".") and f"{command.name} {sentence}" in joined
+        assert sentence.endswith(".") and f"{name} {sentence}" in joined
 
 
 def test_the_help_imports_nothing_slow():

@@ -8,19 +8,17 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Iterator
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from etude.cli import gradebook, grading, lti, problems, server, setup, students
 from etude.errors import EtudeError, os_errors
 from etude.stack import with_room
 from etude.threads import use_one_blas_thread
 
-# Each public function of these modules is a command.
+# `etude --help` lists each module's commands under its heading.
 HEADINGS = {
     "Setting up": setup,
     "Problems": problems,
@@ -32,38 +30,40 @@ HEADINGS = {
 }
 
 
-def _commands(module: ModuleType) -> Iterator[tuple[str, FunctionType]]:
-    for name, each in vars(module).items():
-        if isinstance(each, FunctionType) and each.__module__ == module.__name__ and name[0] != "_":
-            yield name.rstrip("_").replace("_", "-"), each
+def _commands(module: ModuleType) -> list[click.Command]:
+    return [each for each in vars(module).values() if isinstance(each, click.Command)]
 
 
-class _WithHeadings(TyperGroup):
-    """Lists commands under headings, and wraps a description where Typer would cut it off."""
+class _Group(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use, where Click would sort them
 
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)  # as shells do, where Click's 1 would look like bad input
+
+
+class _WithHeadings(_Group):
+    """Lists commands under headings, and wraps a description where Click would cut it off."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
         for heading, module in HEADINGS.items():
             prefix = "lti " if module is lti else ""
+            rows = [(f"{prefix}{c.name}".ljust(width), c.help or "") for c in _commands(module)]
             with formatter.section(heading):
-                formatter.write_dl(
-                    [((prefix + name).ljust(width), f.__doc__) for name, f in _commands(module)]
-                )
+                formatter.write_dl(rows)
 
 
-app = typer.Typer(
-    cls=_WithHeadings,
-    help="Auto-graded homework for machine-learning courses, with a variant for each student.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+app = _WithHeadings(
+    help="Auto-graded homework for machine-learning courses, with a variant for each student."
 )
-lti_app = typer.Typer(help="Connect the course's server to an LMS.", no_args_is_help=True)
-app.add_typer(lti_app, name="lti")
+app.add_command(lti_group := _Group("lti", help="Connect the course's server to an LMS."))
 for module in HEADINGS.values():
-    for name, command in _commands(module):
-        (lti_app if module is lti else app).command(name)(command)
+    for command in _commands(module):
+        (lti_group if module is lti else app).add_command(command)
 
 
 def main() -> None:

@@ -1,17 +1,17 @@
 """`etude lti ...`: connecting the course's server to an LMS."""
 
 from dataclasses import asdict
-from typing import Annotated
 
-import typer
+import click
 
 import etude
-from etude.cli.options import AsJson, Undo
+from etude.cli import options as shared
 from etude.cli.terminal import print_json, say, warn
 
 MOST_NAMED = 10
 
 
+@click.command()
 def register() -> None:
     """Print a one-time address for the LMS's administrator."""
     say(address := etude.Course().lti_register())
@@ -26,13 +26,18 @@ def register() -> None:
     )
 
 
-def connect(code: Annotated[str, typer.Argument()], undo: Undo = False) -> None:
+@click.command()
+@click.argument("code")
+@shared.undo
+def connect(code: str, undo: bool) -> None:
     """Connect the LMS course that showed you this code."""
     lms = etude.Course().lti_connect(code, undo=undo)
     say(f"{'Disconnected' if undo else 'Connected'}: {lms.title or lms.context}, at {lms.issuer}.")
 
 
-def status(json: AsJson = False) -> None:
+@click.command()
+@shared.json
+def status(json: bool) -> None:
     """Show what is connected, and which grades have not arrived."""
     found = etude.Course().lti_status()
     if json:
@@ -52,14 +57,16 @@ def status(json: AsJson = False) -> None:
     return None
 
 
-def sync(
-    again: Annotated[bool, typer.Option("--again", help="Also those that have arrived.")] = False,
-) -> None:
+@click.command()
+@click.option("--again", is_flag=True, help="Also those that have arrived.")
+@click.pass_context
+def sync(context: click.Context, again: bool) -> None:
     """Read the LMS's members and send the grades now."""
     etude.Course().lti_sync(again=again)
-    status()
+    context.invoke(status)
 
 
+@click.command()
 def rotate_key() -> None:
     """Replace the key with which etude signs."""
     etude.Course().lti_rotate_key()

@@ -1,55 +1,77 @@
-"""Arguments that several commands take."""
+"""Arguments and options that several commands take, and the types of their values."""
 
+import math
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-import typer
+import click
 
 import etude
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # slow to import
     from etude.course.api import CourseAssignment
-else:  # Typer reads the name as text, and `_open` then makes an assignment of it
-    CourseAssignment = str
+
+Homework: TypeAlias = "CourseAssignment"
+Feedback: TypeAlias = Literal["hints", "full", "solutions"] | None
+PATH = click.Path(path_type=Path)
 
 
-def keywords(context: typer.Context, *without: str) -> dict[str, Any]:
-    """Return the arguments that were given, to pass to the method that the command calls."""
-    skipped = ("homework", *without)
-    given = {k: v for k, v in context.params.items() if k not in skipped and v is not None}
-    if "unconfined" in given:
-        given["confined"] = not given.pop("unconfined")
-    return given
+class IntegerRange(click.IntRange):
+    name = "integer"  # or an error says that 2.5 "is not a valid integer range"
 
 
-def _open(name: str) -> CourseAssignment:
-    return etude.Course().assignment(name)
+class NumberRange(click.FloatRange):
+    """Also refuses `nan`, which Click lets through because it is beyond neither bound."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
-Homework = Annotated[
-    CourseAssignment, typer.Argument(metavar="ASSIGNMENT", help="See `etude list`.", callback=_open)
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
-Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use; by default, one a core.")]
-Unconfined = Annotated[
-    bool, typer.Option("--unconfined", help="Run students' code with all of your own rights.")
-]
-StudentId = Annotated[str, typer.Argument(metavar="ID")]
-StudentIds = Annotated[list[str], typer.Argument(metavar="ID...")]
-OptionalStudent = Annotated[str | None, typer.Argument(metavar="[ID]", help="One student.")]
-Time = Annotated[str | None, typer.Option(metavar="TIME", help='As in "2027-02-05 23:59".')]
-Attempts = Annotated[
-    int | None, typer.Option(min=0, help="Hand-ins that the server takes; 0 takes the limit back.")
-]
-Column = Annotated[str | None, typer.Option(metavar="HEADER", help="The column of the marks.")]
-Comment = Annotated[
-    str, typer.Option(help="Kept in the history. A student sees one on their marks.")
-]
-Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
-Feedback = Annotated[
-    Literal["hints", "full", "solutions"] | None,
-    typer.Option(help="How much to tell students; by default, as in `etude policy`."),
-]
-Worksheet = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Moodle's offline grading worksheet.")
-]
+homework = click.argument(
+    "homework",
+    metavar="ASSIGNMENT",
+    callback=lambda _context, _argument, name: etude.Course().assignment(name),
+    help="See `etude list`.",
+)
+student = click.argument("student", metavar="ID")
+students = click.argument("students", metavar="ID...", nargs=-1, required=True)
+optional_student = click.argument("student", metavar="[ID]", required=False, help="One student.")
+
+json = click.option("--json", is_flag=True, help="Print JSON, and nothing else.")
+jobs = click.option(
+    "--jobs", type=IntegerRange(1), help="Processes to use; by default, one a core."
+)
+unconfined = click.option(
+    "--unconfined",
+    "confined",
+    is_flag=True,
+    callback=lambda _context, _option, unconfined: not unconfined,
+    help="Run students' code with all of your own rights.",
+)
+attempts = click.option(
+    "--attempts",
+    type=IntegerRange(0),
+    help="Hand-ins that the server takes; 0 takes the limit back.",
+)
+column = click.option("--column", metavar="HEADER", help="The column of the marks.")
+comment = click.option(
+    "--comment", default="", help="Kept in the history. A student sees one on their marks."
+)
+undo = click.option("--undo", is_flag=True, help="Take it back.")
+feedback = click.option(
+    "--feedback",
+    type=click.Choice(["hints", "full", "solutions"]),
+    help="How much to tell students; by default, as in `etude policy`.",
+)
+worksheet = click.option(
+    "--worksheet", type=PATH, metavar="FILE", help="Moodle's offline grading worksheet."
+)
+
+
+def time(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(name, metavar="TIME", help='As in "2027-02-05 23:59".')

@@ -1,21 +1,23 @@
 """Commands that look at problems. All but `new` and `import` work without a course."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 import etude
-from etude.cli.options import AsJson, Jobs, Unconfined, keywords
+from etude.cli import options as shared
+from etude.cli.options import PATH, IntegerRange
 from etude.cli.summaries import print_audit, print_import
 from etude.cli.terminal import only_json, print_json, progress_bar, say, table
 
 
-def list_(
-    json: AsJson = False,
-    markdown: Annotated[bool, typer.Option("--markdown", help="As a page, by topic.")] = False,
-) -> None:
+@click.command("list")
+@shared.json
+@click.option("--markdown", is_flag=True, help="As a page, by topic.")
+def list_(json: bool, markdown: bool) -> None:
     """List the problems and assignments."""
     from etude.course.problems import bank_of, catalogue
     from etude.gradebook.folder import find_course
@@ -35,68 +37,64 @@ def list_(
     return table(["assignment", "title", "problems"], rows)
 
 
-def show(
-    name: Annotated[str, typer.Argument(help="A problem or an assignment.")],
-    seed: Annotated[int | None, typer.Option(help="Which variant to draw; by default 0.")] = None,
-    student: Annotated[str | None, typer.Option(metavar="ID", help="This student's own.")] = None,
-    solution: Annotated[bool, typer.Option("--solution", help="With answers and working.")] = False,
-    json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("name", help="A problem or an assignment.")
+@click.option("--seed", type=int, help="Which variant to draw; by default 0.")
+@click.option("--student", metavar="ID", help="This student's own.")
+@click.option("--solution", is_flag=True, help="With answers and working.")
+@shared.json
+def show(name: str, json: bool, **options: Any) -> None:
     """Show one variant of a problem or an assignment."""
     from etude.course import problems
     from etude.gradebook.folder import find_course
     from etude.render.outline import as_markdown
 
     with only_json(json):
-        shown = problems.show(find_course(), name, seed=seed, student=student, solution=solution)
+        shown = problems.show(find_course(), name, **options)
     return print_json({"problems": shown}) if json else say("\n\n".join(map(as_markdown, shown)))
 
 
-def new(
-    name: Annotated[str, typer.Argument(help="Words and hyphens, as in coin-mle.")],
-    original: Annotated[
-        str | None, typer.Option("--from", metavar="PROBLEM", help="Start from a copy of this one.")
-    ] = None,
-) -> None:
+@click.command()
+@click.argument("name", help="Words and hyphens, as in coin-mle.")
+@click.option("--from", "original", metavar="PROBLEM", help="Start from a copy of this one.")
+def new(name: str, original: str | None) -> None:
     """Start a problem of your own, which already passes its audit."""
     say(*(f"Wrote {path}" for path in etude.Course().new_problem(name, original)))
     say(f"Edit these, then try `etude show {name} --solution` and `etude audit {name}`.")
 
 
-def import_(
-    source: Annotated[
-        Path, typer.Argument(help="A notebook, a folder of them, or a folder of code with tests.")
-    ],
-    name: Annotated[
-        str | None, typer.Option(help="The assignment's name; by default, the source's.")
-    ] = None,
-    starter: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The files as students should get them.")
-    ] = None,
-    keep_failing: Annotated[
-        bool, typer.Option("--keep-failing", help="Import it even if the reference fails a test.")
-    ] = False,
-    json: AsJson = False,
-) -> None:
+@click.command("import")
+@click.argument(
+    "source", type=PATH, help="A notebook, a folder of them, or a folder of code with tests."
+)
+@click.option("--name", help="The assignment's name; by default, the source's.")
+@click.option("--starter", type=PATH, metavar="DIR", help="The files as students should get them.")
+@click.option("--keep-failing", is_flag=True, help="Import it even if the reference fails a test.")
+@shared.json
+def import_(source: Path, json: bool, **options: Any) -> None:
     """Make an assignment of homework that was written for nbgrader, Otter or Gradescope."""
     with only_json(json):
-        imported = etude.Course().import_homework(source, name, starter, keep_failing=keep_failing)
+        imported = etude.Course().import_homework(source, **options)
     if json:
         return print_json(asdict(imported) | {"points": imported.points})
     return print_import(imported)
 
 
-def audit(
-    context: typer.Context,
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[PROBLEMS]...", help="Problems or assignments; by default, all."),
-    ] = None,
-    seeds: Annotated[int, typer.Option(min=1, help="How many variants of each to grade.")] = 10,
-    json: AsJson = False,
-    jobs: Jobs = None,
-    unconfined: Unconfined = False,
-) -> None:
+@click.command()
+@click.argument(
+    "names", metavar="[PROBLEMS]...", nargs=-1, help="Problems or assignments; by default, all."
+)
+@click.option(
+    "--seeds",
+    type=IntegerRange(1),
+    default=10,
+    show_default=True,
+    help="How many variants of each to grade.",
+)
+@shared.json
+@shared.jobs
+@shared.unconfined
+def audit(json: bool, **options: Any) -> None:
     """Test the problems themselves, and exit with 1 on a fault."""
     from etude.course.problems import audit, copied_shares
     from etude.gradebook.folder import find_course
@@ -104,10 +102,10 @@ def audit(
     with only_json(json):
         with progress_bar() as progress:
             course = find_course()
-            reports = audit(course, **keywords(context, "json"), progress=progress)
+            reports = audit(course, **options, progress=progress)
         print_audit(reports, copied := copied_shares(course, reports))
     entries = [report.as_json() for report in reports]
     faults = [fault for entry in entries for fault in entry["faults"]]
     if json:
         print_json({"problems": entries, "faults": faults, "copied": copied})
-    raise typer.Exit(bool(faults))
+    sys.exit(bool(faults))

@@ -1,18 +1,22 @@
 """Commands that make a course, keep its class list, and back it up."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import etude
-from etude.cli.options import AsJson, StudentIds, Undo
+from etude.cli import options as shared
+from etude.cli.options import PATH
 from etude.cli.summaries import print_grades
 from etude.cli.terminal import print_json, progress_bar, say, table, warn
 from etude.errors import counted
 
 
-def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-demo")) -> None:
+@click.command()
+@click.argument(
+    "folder", type=PATH, metavar="[DIR]", default="etude-demo", help="By default, etude-demo."
+)
+def demo(folder: Path) -> None:
     """Make a course with a simulated class, and grade it."""
     from etude.course.demo import run_demo
 
@@ -22,7 +26,9 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("etude-
     say(f"Report:   {class_report}", f"Handouts: {handouts}")
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+def init(folder: Path) -> None:
     """Make a new course, with its own secret and an example problem."""
     etude.Course.create(folder)
     say(f"Made a course in {folder}. In that folder, go on with:\n")
@@ -32,17 +38,15 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     say("Git ignores .etude/, which holds the secret and the marks. `etude backup` saves it.")
 
 
-def roster(
-    file: Annotated[Path | None, typer.Argument(help="A class list, typed or from an LMS.")] = None,
-    whole: Annotated[
-        bool | None,
-        typer.Option(
-            "--whole/--add",
-            help="Have those not in the file dropped? By default yes, if it lists most students.",
-        ),
-    ] = None,
-    json: AsJson = False,
-) -> None:
+@click.command()
+@click.argument("file", type=PATH, required=False, help="A class list, typed or from an LMS.")
+@click.option(
+    "--whole/--add",
+    default=None,
+    help="Have those not in the file dropped? By default yes, if it lists most students.",
+)
+@shared.json
+def roster(file: Path | None, whole: bool | None, json: bool) -> None:
     """Import or update the class list, and print it."""
     listed: dict[str, list[dict[str, str]]] = {"students": [], "inactive": []}
     for each in etude.Course().roster(file, whole=whole):
@@ -56,22 +60,27 @@ def roster(
     return say(f"{counted(len(listed['students']), 'student')}.")
 
 
-def drop(students: StudentIds, undo: Undo = False) -> None:
+@click.command()
+@shared.students
+@shared.undo
+def drop(students: tuple[str, ...], undo: bool) -> None:
     """Make students inactive, and keep their records."""
     etude.Course().drop(students, undo=undo)
     say(f"{', '.join(students)}: {'active' if undo else 'inactive'}.")
 
 
-def backup(file: Annotated[Path, typer.Argument(help="A new zip file.")]) -> None:
+@click.command()
+@click.argument("file", type=PATH, help="A new zip file.")
+def backup(file: Path) -> None:
     """Save the whole course in one file, even while it is served."""
     warn(*etude.Course().backup(file))
     say(f"Wrote {file}. It holds the secret and students' work, so keep it private.")
 
 
-def restore(
-    file: Annotated[Path, typer.Argument(help="What `etude backup` wrote.")],
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
-) -> None:
+@click.command()
+@click.argument("file", type=PATH, help="What `etude backup` wrote.")
+@click.argument("folder", type=PATH, metavar="DIR", help="A new folder.")
+def restore(file: Path, folder: Path) -> None:
     """Make a course from a backup."""
     course = etude.Course.restore(file, folder)
     students = counted(len(course.roster()), "student")

@@ -1,14 +1,17 @@
 """Commands for students. They need no course."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from etude.cli.options import PATH, IntegerRange
 from etude.cli.terminal import say, table
 
 
-def check(file: Annotated[Path, typer.Argument(help="Your saved notebook or script.")]) -> None:
+@click.command()
+@click.argument("file", type=PATH, help="Your saved notebook or script.")
+def check(file: Path) -> None:
     """See how your answers are read, and run the public examples."""
     from etude.practice.check import check_file
 
@@ -16,15 +19,19 @@ def check(file: Annotated[Path, typer.Argument(help="Your saved notebook or scri
     table(["part", "state", ""], [(each.variable, each.state, each.message) for each in findings])
     say(*notes)
     say("This is not a mark. Grading checks your answers, and runs your code on other inputs.")
-    raise typer.Exit(any(each.state not in ("ok", "blank", "differs") for each in findings))
+    sys.exit(any(each.state not in ("ok", "blank", "differs") for each in findings))
 
 
-def practice(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")] = 0,
-    no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Only print the address.")
-    ] = False,
-) -> None:
+@click.command()
+@click.option(
+    "--port",
+    type=IntegerRange(0, 65535),
+    default=0,
+    show_default=True,
+    help="By default, any free one.",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def practice(port: int, no_browser: bool) -> None:
     """Practise on fresh problems, in your browser."""
     from etude.web.local import serve_practice
 
