@@ -1,8 +1,9 @@
 """From formulas to numbers."""
 
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from random import Random
 from typing import Any
 
@@ -27,6 +28,7 @@ from etude.formula.symbolic.functions import stacked
 from etude.formula.symbolic.sums import SERIES, outermost, remade
 
 Data = Mapping[Any, Any]
+_ARITHMETIC = {sympy.Add: operator.add, sympy.Mul: operator.mul}
 
 
 class NoAnswer(ValueError):
@@ -37,6 +39,8 @@ def exact(value: Any) -> Any:
     """Return a number or an array in exact fractions: 0.1 becomes 1/10."""
     if isinstance(value, sympy.Basic | sympy.MatrixBase):
         return value
+    if type(value) is int:
+        return sympy.Integer(value)
     if (axes := np.ndim(value)) > 2:  # a sample of matrices
         return sympy.Tuple(*map(exact, value))
     if axes:
@@ -93,6 +97,8 @@ def _substitute(expr: Any, values: dict[Any, Any]) -> Any:
     if isinstance(expr, sympy.Indexed | sympy.MatrixSymbol | ArraySample) or not expr.args:
         return expr
     args = [_substitute(argument, values) for argument in expr.args]
+    if type(expr) in _ARITHMETIC and all(each.is_Rational for each in args):
+        return reduce(_ARITHMETIC[type(expr)], args)  # much quicker than making an `Add`
     if isinstance(expr, Stacked) and args[0].is_Matrix:
         return args[0]
     if isinstance(expr, Applied) and expr.known:
@@ -122,11 +128,12 @@ def _members(base: Any, values: dict[Any, Any]) -> list[Any]:
     whole = _substitute(base, values) if base.is_Matrix else values.get(base)
     if not isinstance(whole, sympy.MatrixBase):
         return list(whole) if isinstance(whole, sympy.Tuple) else []
-    return (
-        whole.flat()
-        if isinstance(base, sympy.IndexedBase)
-        else [whole[r, :].T for r in range(whole.rows)]
-    )
+    return _pieces(whole.as_immutable(), as_rows=not isinstance(base, sympy.IndexedBase))
+
+
+@lru_cache(maxsize=64)  # each term of a sum asks again
+def _pieces(whole: sympy.ImmutableMatrix, as_rows: bool) -> list[Any]:
+    return [whole[r, :].T for r in range(whole.rows)] if as_rows else whole.flat()
 
 
 def value_at(data: Data) -> Callable[[Any], Any]:

@@ -102,6 +102,7 @@ _ARRAY = re.compile(rf"(sample|sequence|vector|matrix)\[{_LENGTH}(?:,{_LENGTH})?
 _RANDOM_VECTOR = re.compile(r"(?:(independent) )?(vector\[[^\]]+\])")
 
 
+@lru_cache(maxsize=1024)
 def parse_domain(text: str) -> Domain:
     """The sizes of `rows of X` are those of X, so only a `Scope` knows them."""
     match text.split():

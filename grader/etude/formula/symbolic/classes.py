@@ -4,6 +4,7 @@ SymPy's own ways to say these things either multiply out into sums over entries,
 of what is a scalar and what is a matrix. Positions count from 1 here, as students count them.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -23,7 +24,12 @@ def exact_domain(value: Any) -> str:
     """The domain that a symbol, or the sample that it is from, was declared with, if it is kept."""
     while value.args and isinstance(value, _NAMED):
         value = value.args[0]
-    facts = value.assumptions0 if isinstance(value, sympy.Symbol) else {}
+    return _domain_of(value) if isinstance(value, sympy.Symbol) else ""
+
+
+@lru_cache(maxsize=1024)
+def _domain_of(symbol: Any) -> str:
+    facts = symbol.assumptions0
     return next((fact.removeprefix(DOMAIN) for fact in facts if fact.startswith(DOMAIN)), "")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -176,7 +177,7 @@ class Formula(Part):
         return credit.for_entries(is_right, is_obvious) if 0 < sum(is_right) < len(key) else 0
 
     def written(self, key: Any) -> str:
-        return formula.write(key) + (" = 0" if self.is_equation else "")
+        return _written(key) + (" = 0" if self.is_equation else "")
 
     def key_on_paper(self, key: Any) -> str:
         return rf"$\displaystyle {formula.typeset(key)}{' = 0' * self.is_equation}$"
@@ -196,7 +197,7 @@ class Formula(Part):
         forms = dense(formula.typeset(self.key)), dense(formula.write(self.key))
         # Followed by more mathematics, it is only a piece of something else.
         patterns = (rf"[=$`\"]{re.escape(form)}[.,]?[=$`\"]" for form in forms if len(form) > 4)
-        return any(re.search(pattern, dense(public)) for pattern in patterns)
+        return any(map(re.search, patterns, repeat(dense(public))))
 
     def same_answer(self, one: str, other: str) -> bool:
         return _agree(one, other, tuple(self.symbols.items()), self.mode)
@@ -274,6 +275,11 @@ def _shape(value: Any) -> tuple[Any, ...]:
 @lru_cache(maxsize=4096)
 def _symbols_of(*values: Any) -> dict[str, str]:
     return formula.symbols_of(*values)
+
+
+@lru_cache(maxsize=1024)
+def _written(key: Any) -> str:
+    return formula.write(key)
 
 
 @lru_cache(maxsize=4096)
