@@ -115,6 +115,9 @@ def parse_domain(text: str) -> Domain:
             return Domain("function", source=FUNCTIONS[name])
         case ["rows", "of", matrix]:
             return Domain("sample", source=matrix)
+        case ["counts", "of", *names] if re.fullmatch(rf"{_NAME}(?:,{_NAME})+", "".join(names)):
+            variables = tuple("".join(names).split(","))
+            return Domain("distribution", structure="counts", variables=variables)
         case ["counts", "of", values] if (word := parse_domain(values)).entries.is_finite:
             signature = replace(word, kind="scalar", sizes=()), parse_domain("positive")
             return Domain(

@@ -54,7 +54,7 @@ _CAPITALISED |= {"sum", "prod", "transpose", "trace", "piecewise"}
 _OTHER_SPELLINGS = {
     "log": "ln Ln",
     "abs": "fabs absolute",
-    "sign": "sgn",
+    "sign": "sgn Sgn Sign",
     "ceil": "ceiling",
     "sigmoid": "expit logistic sigma sig sigm Sigmoid",
     "relu": "ReLU Relu RELU",

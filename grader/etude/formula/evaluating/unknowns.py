@@ -121,6 +121,10 @@ def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Ou
     return a.total(list(products)) / _COMPONENTS
 
 
+def total_count(a: Floats, drawn: tuple[float, ...]) -> Real:
+    return a.convert(1000 + 500 * drawn[0])
+
+
 def count_value(
     a: Floats, drawn: tuple[float, ...], words: Sequence[Real], values: Sequence[float]
 ) -> Real:
@@ -131,7 +135,7 @@ def count_value(
     """
     if any(word not in values for word in words):
         return a.convert(0)
-    states = [a.convert(1000 + 500 * drawn[0])] * _COMPONENTS
+    states = [total_count(a, drawn)] * _COMPONENTS
     for word in words:
         at = values.index(word)
         chances = [_on_support(a.bits, drawn, k, values)[0][at] for k in range(_COMPONENTS)]

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from ..errors import MAX_DIGITS, MAX_MAGNITUDE, Unevaluated, Unreadable
 from ..tree import INFINITY, ONE, TWO, Node, call, free_names, number, symbol, whole_number
 from ..vocabulary import UNEVALUATED
 from . import brackets, functions, integrals, series, subscripts
+from .arguments import skip_arguments
 from .calls import mean_of
 from .choices import Usage
 from .densities import density
@@ -22,6 +24,7 @@ from .reductions import subscripts as indices_in
 from .tokens import Token
 
 _ESTIMATES = ("hat", "MLE", "mle", "MAP", "map", "ML", "star", "OLS", "ridge")
+_QUERIES = ("new", "test", "query", "vec")
 
 
 def atom(parser: Grammar) -> Node:
@@ -152,8 +155,20 @@ def _name(parser: Grammar, token: Token) -> Node:
         _skip_estimate_marks(parser)
     if name == "pi" and _is_two_pi(parser) and parser.choices.second(Usage.RARE, "constant pi"):
         return Node("pi")
-    if _has_arguments(parser) and parser.choices.second(Usage.IMPROPER, "call"):
-        parser.skip_group()
+    is_base = name == "e" and parser.sees("^") and not parser.is_transposed()
+    if is_base and parser.choices.second(Usage.RARE if domain.sizes else Usage.IMPROPER, "e"):
+        return Node("e")
+    if (query := _query_point(parser, name)) and parser.choices.second(Usage.RARE, "query point"):
+        return symbol(query)
+    index = parser.members.get(name) or name.rpartition("_")[2]
+    is_open = index in (*parser.indices, *parser.undeclared) and not parser.sees("_", "[")
+    if (
+        is_open
+        and domain.sizes
+        and (domain.kind == "sample" or parser.second(Usage.RARE, "member"))
+    ):
+        return call("entry", symbol(name), symbol(index))  # As after `x ∈ S`, or for a name `x_i`.
+    skip_arguments(parser, name)
     if name == "delta" and parser.sees("_") and len(domain.sizes) < 2:
         return functions.kronecker(parser, token)
     if parser.sees("_") and not domain.sizes and parser.ahead(1).text != "+":
@@ -175,13 +190,16 @@ def _is_two_pi(parser: Grammar) -> bool:
     return is_doubled and not parser.sees("_", "[")
 
 
-def _has_arguments(parser: Grammar) -> bool:
-    """Whether a bracket of bare symbols comes next, as when a number `p` is written `p(x)`."""
-    if not parser.sees("(") or parser.token.spaced:
-        return False
-    inside = [token for token, _ in parser.contents()]
-    is_listed = all(t.kind != "function" and t.text not in ("+", "-", "*", "/") for t in inside)
-    return is_listed and bool(inside) and inside[0].kind in ("name", "rows")
+def _query_point(parser: Grammar, name: str) -> str | None:
+    """The declared `x_new` that a bare `x` stands for, beside the members `x_i` of a sample."""
+    if parser.scope.kind(name) != "sample" or parser.sees("_", "["):
+        return None
+    if parser.sees("^") and not parser.is_transposed():
+        return None
+    texts = [token.text for token in parser.tokens]
+    found = [f"{name}_{label}" for label in _QUERIES if f"{name}_{label}" in parser.scope]
+    has_members = any(a == name and b in ("_", "^", "[") for a, b in pairwise(texts))
+    return found[0] if len(found) == 1 and has_members and found[0] not in texts else None
 
 
 def _skip_estimate_marks(parser: Grammar) -> None:

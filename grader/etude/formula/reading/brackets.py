@@ -1,5 +1,7 @@
 """Parsing what is between brackets: groups, lists, matrices, bars, arguments and cases."""
 
+from functools import partial, reduce
+
 from ..errors import Unreadable
 from ..tree import COMPARISONS, INFINITY, TWO, Node, call, free_names
 from . import sets
@@ -160,10 +162,22 @@ def _cases(parser: Grammar) -> Node:
             parser.expect("&")
         while parser.accept("&", ",", ":", "if", "for", "when"):
             continue
-        branches.append((value, parser.condition()))
+        branches.append((value, _joined_conditions(parser)))
         parser.accept(",", ".", ";")
         if not parser.accept("\\\\") or parser.token.text.startswith(r"\end"):
             return cases(branches)
+
+
+def _joined_conditions(parser: Grammar) -> Node:
+    """A comma between conditions means "and". In `x < 0, x > 1` it may not, so that is refused."""
+    conditions = [parser.condition()]
+    while parser.sees(",") and parser.ahead(1).kind != "mark":
+        comma, last = parser.advance(), parser.condition()
+        is_repeat = any(free_names(each) == free_names(last) for each in conditions)
+        if last.op not in (*COMPARISONS, "and") or is_repeat:
+            raise Unreadable("join these conditions with `and` or `or`.", comma.position)
+        conditions.append(last)
+    return reduce(partial(call, "and"), conditions)
 
 
 def _mark_bracketed_condition(parser: Grammar) -> None:

@@ -23,6 +23,8 @@ def with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
         source = source.rewrite(choose, lambda match: f"binomial({match[1]}, {match[2]})")
     if "delta" in source.text and not any(name.startswith("delta") for name in scope):
         source = source.rewrite(_DELTAS, lambda match: rf"\partial{match[1]}\partial")
+    if "grad" in source.text and not any(name.startswith("grad") for name in scope):
+        source = source.rewrite(r"(?<![A-Za-z_])grad(?=_\S+\s+[A-Za-z]|\s+[A-Za-z])", r"\nabla ")
     for name in scope.of_kind("sets") if "#" in source.text else ():
         size = rf"\\?#\s*({name}(?![A-Za-z])(?:\s*{SUBSCRIPT}|\([^()]*\))?)"
         source = source.rewrite(size, lambda match: f"⟦{match[1]}⟧")

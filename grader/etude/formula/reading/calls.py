@@ -113,6 +113,9 @@ def apply(name: str, args: list[Node], scope: Scope, enclosing: list[str], posit
     if name == "mean" and len(args) == 1 and options.keys() == {"weights"}:
         terms = call("hadamard", options["weights"], args[0]), options["weights"]
         return call("div", *(apply("sum", [term], scope, enclosing, position) for term in terms))
+    if name == "cos" and len(args) == 2 and all(dimensions(arg, scope) for arg in args):
+        lengths = call("mul", *(call("norm", arg) for arg in args))
+        return call("div", call("dot", *args), lengths)  # Of the angle between two vectors.
     name = "sqrt" if name == "root" and len(args) == 1 else name
     fewest, most = ARITY[name]
     if not fewest <= len(args) <= most:

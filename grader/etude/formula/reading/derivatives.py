@@ -84,7 +84,8 @@ def _derived(parser: Grammar, body: Node, variable: str, order: int, position: i
 
 def _only_variable(inner: Node, scope: Scope) -> str:
     """What `∇ log f(x)` is by, or `∇ log p(x)` for a distribution that has one parameter."""
-    names = scope[inner.name].given if inner.op == "probability" else ()
+    given = scope[inner.name].given if inner.op == "probability" else ()
+    names = tuple(name for name in given if name not in scope or not scope[name].entries.whole)
     if inner.op in ("call", "apply") and inner.args[0].op == "symbol":
         names = tuple(arg.name for arg in inner.args)
     return names[0] if len(names) == 1 else ""

@@ -24,6 +24,9 @@ def rows_without_dots(
         return [[each] for each in without_dots(column, scope, position, "down")]
     if matrix := _matrix(rows, scope):
         return [[matrix]]
+    has_intercept = all(row == [DOTS] or row[0] == ONE for row in rows)
+    if has_intercept and (matrix := _matrix([row[1:] or row for row in rows], scope)):
+        return [[ONE, matrix]]
     raise _unclear(position)
 
 

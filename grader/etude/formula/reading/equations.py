@@ -10,7 +10,7 @@ from ..errors import Unevaluated, Unreadable
 from ..tree import Node, difference, free_names, is_zero, symbol
 from ..vocabulary import DISTRIBUTIONS
 from .cursor import Cursor, nested_tokens
-from .grammar import SERIES_WORDS
+from .grammar import ARGUMENT, SERIES_WORDS
 from .labels import is_label, only_names
 from .resolve import Source
 from .tokens import Token
@@ -18,6 +18,7 @@ from .tokens import Token
 _EQUALS = {"=", "==", "∝", "≈"}
 _INEQUALITIES = {"<=", ">=", "<", ">"}
 _MAX_SIDES = 8
+_MOST_LETTERS = 12  # In a fraction of two symbols, such as lambda and epsilon.
 _COMMAND = re.compile(r"\\[a-z]+")
 _ARITHMETIC = {*"+-*·/^(){}", r"\frac", r"\hat", r"\tilde"}
 _BETWEEN_ANSWERS = (",", ";", "or", "and", "⇒", "±")
@@ -79,6 +80,14 @@ def _sets_index(tokens: Sequence[Token], at: int) -> bool:
     return is_under and [token.kind for token in tokens[at + 1 : at + 2]] == ["number"]
 
 
+def says_nothing(side: Sequence[Token]) -> bool:
+    """Whether a side is empty, or only puts a fraction into words that are no symbols."""
+    words = [token for token in side[1:-1] if token.text not in "{}"]
+    are_words = all(t.kind in ("unknown", "mark") and t.text.isalpha() for t in words)
+    is_prose = are_words and sum(len(token.text) for token in words) > _MOST_LETTERS
+    return len(side) == 1 or (side[0].text == r"\frac" and is_prose)
+
+
 def formulas(text: str, sides: list[Source], derivation: bool = False) -> list[Node]:
     """The trees of the sides that are formulas, leaving out those that only name the answer."""
     *earlier, last = sides
@@ -97,6 +106,8 @@ def formulas(text: str, sides: list[Source], derivation: bool = False) -> list[N
         tree = _earlier_side(typed, side, number == 0, is_answer)
         if tree is None or (not trees and is_answer and only_names(side, typed, tree)):
             continue
+        if is_answer and ARGUMENT in side.guesses():
+            continue  # It has a function that is not listed, as `n(x)` beside a size n.
         if derivation or not has_derivative(tree):
             trees.append(tree)
     tree = last.tree

@@ -39,9 +39,10 @@ def _weight(parser: Grammar) -> Node:
     if sum(token.text == "∼" for token in before) > 1:
         raise Unreadable("draw only from the question's distributions.", before[0].position)
     law, drawn = parser.advance(), [token for token in before if token.kind != "mark"]
-    if not parser.sees("("):
+    if not parser.sees("(", "_", "^"):
         return conditional(parser, law, _drawn(parser, law, [each.text for each in drawn]), [])
-    if drawn and parser.ahead(1).text in ("·", "."):  # The dot stands for what is drawn.
+    if drawn and parser.sees("(") and parser.ahead(1).text in ("·", "."):
+        # The dot stands for what is drawn.
         parser.tokens[parser.at + 1 : parser.at + 2] = [t for t in before if t.text not in "(∼)"]
     return probability(parser, law)
 

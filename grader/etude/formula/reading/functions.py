@@ -255,13 +255,13 @@ def _bare_argument(parser: Grammar, name: str, function: Token) -> Node:
     if name == "log" and argument == ONE and parser.sees("+", "-"):
         raise Unreadable("put brackets around what follows `log`.", function.position)
     for _ in range(MAX_DEPTH):
-        if not _takes_next(parser, name, function):
+        if not _takes_next(parser, name, function, argument):
             break
         argument = parser.with_next_factor(argument)
     return argument
 
 
-def _takes_next(parser: Grammar, name: str, function: Token) -> bool:
+def _takes_next(parser: Grammar, name: str, function: Token, argument: Node) -> bool:
     """Whether an argument that has no brackets goes on over the next factor or divisor."""
     token, is_closed = parser.token, parser.tokens[parser.at - 1].kind == "mark"
     if parser.sees("/"):
@@ -282,9 +282,15 @@ def _takes_next(parser: Grammar, name: str, function: Token) -> bool:
         return name in ("log", "trace", "E") and parser.second(Usage.RARE, "argument")
     if name == "sqrt":
         return parser.second(Usage.COMMON if parser.is_plain() else Usage.RARE, "argument")
+    if name == "log" and argument.op == "probability" and _may_be_negative(parser, token):
+        return parser.second(Usage.RARE, "argument")  # As a reward is, which has no logarithm.
     # A typed space may end the argument, but in LaTeX a space means nothing.
     is_common = token.spaced and function.style != "latex"
     return not parser.second(Usage.COMMON if is_common else Usage.RARE, "end of argument")
+
+
+def _may_be_negative(parser: Grammar, token: Token) -> bool:
+    return token.kind == "name" and parser.scope[token.text].entries.low < 0
 
 
 def _may_hold_argument(parser: Grammar, name: str) -> bool:

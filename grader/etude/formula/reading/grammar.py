@@ -32,6 +32,7 @@ RELATIONS = {sign: sign for sign in COMPARISONS} | {"=": "=="}
 OPENERS = {*CLOSERS, "|", "‖"}
 COMMANDS = {r"\frac", r"\binom", r"\sqrt", r"\surd", r"\bar", r"\hat", r"\nabla", r"\partial"}
 SERIES_SIGNS = {r"\sum": "sum", "Sigma": "sum", r"\prod": "prod", "Pi": "prod"}
+ARGUMENT = "a symbol was multiplied by what may be its argument"
 SERIES_WORDS = {*SERIES_SIGNS, "sum", "prod"}
 _PRODUCTS = {"*": "mul", "/": "div", "@": "dot", "·": "dot", "⊙": "hadamard", "⊗": "outer"}
 _ATOM_STARTS = {*OPENERS, *COMMANDS, *SERIES_SIGNS, *UNEVALUATED, "𝟙", "𝕀", r"\underbrace"}
@@ -54,6 +55,7 @@ class Grammar(Cursor, ABC):
         self.in_subscript = False
         self.indices: list[str] = []  # Of the sums that are open.
         self.lasts: dict[str, Node | None] = {}  # The upper limit that each was last given.
+        self.members: dict[str, str] = {}  # The index that a sum over `x ∈ S` gives to a sample.
         self.bar = ""  # The kind of bar that would close the innermost bracket.
         self.undeclared: dict[str, int] = {}  # Letters that a sum may yet bind, and where.
         # A sum sign looks at the next term and may give it back, so each is parsed only once.
@@ -158,8 +160,9 @@ class Grammar(Cursor, ABC):
         """A product needs no brackets in `p(x)`, and `v(t - 1)` looks like a step of a sequence."""
         is_step = self.scope.is_array(name.name) and is_position(inside, self.scope)
         is_argument = is_step or inside.op in ("symbol", "entry", "list")
-        if name.op in ("symbol", "entry") and is_argument and not opener.spaced:
-            self.choices.guess("a symbol was multiplied by what may be its argument")
+        are_places = inside.op == "list" and all(is_position(e, self.scope) for e in inside.args)
+        if (are_places or (name.op in ("symbol", "entry") and is_argument)) and not opener.spaced:
+            self.choices.guess(ARGUMENT)
         elif (inside.op == "number" and self.scope.is_array(name.name)) or (
             is_position(inside, self.scope) and (inside.op == "symbol" or opener.text == "[")
         ):

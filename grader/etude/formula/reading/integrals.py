@@ -80,7 +80,7 @@ def _law(parser: Grammar) -> Node:
     if parser.scope.kind(token.text) != "distribution":
         raise Unreadable("a divergence needs two of the question's distributions.", token.position)
     variables = parser.scope[token.text].variables
-    if parser.sees("(") or variables[1:]:
+    if parser.sees("(", "_", "^") or variables[1:]:
         return probabilities.probability(parser, token)
     outcome = Node("outcome", (symbol(variables[0]),), variables[0])
     return probabilities.conditional(parser, token, [outcome], [])

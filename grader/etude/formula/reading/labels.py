@@ -39,6 +39,8 @@ def only_names(side: Source, typed: str, tree: Node) -> bool:
         return True  # Nobody transposes a number, so `x_i'` names a new one.
     if not is_label(typed):
         return False
+    if head.text in ("d", r"\frac"):  # A differential or a derivative, although d is declared.
+        return True
     if tree.op in ("entry", "eye") or side.scope.kind(head.text) in CALLED:
         return True
     if head.kind not in ("name", "constant", "mean"):
@@ -47,7 +49,8 @@ def only_names(side: Source, typed: str, tree: Node) -> bool:
     if texts[:1] == ["("]:
         return all(token.kind == "name" or token.text in "(,;)" for token in rest) or "=" in texts
     script = [text for text in texts if text not in ("^", "{", "}")]
-    return script in ([], ["'"], ["2"]) or texts[:3] == ["^", "{", "("]
+    is_letter = len(script) == 1 and texts[0] == "^" and script[0].isalpha()  # As in Q^pi.
+    return script in ([], ["'"], ["2"]) or is_letter or texts[:3] == ["^", "{", "("]
 
 
 def is_label(typed: str) -> bool:

@@ -40,7 +40,7 @@ def describe(name: str, domain: str) -> str:
         case "distribution":
             sides = (", ".join(map(name_tex, each)) for each in (parsed.variables, parsed.given))
             inside = r" \mid ".join(filter(None, sides))
-            return f"the distribution ${shown}({inside})$"
+            return f"the {parsed.structure or 'distribution'} ${shown}({inside})$"
         case "sets" if parsed.structure:
             source = name_tex(parsed.source)
             return rf"the neighbours ${stem}_i = \{{j : {{{source}}}_{{ij}} = 1\}}$"

@@ -6,11 +6,13 @@ from functools import cache, lru_cache
 
 from ..domains import Scope
 from ..vocabulary import (
+    ACCENTS,
     CONSTANTS,
     DISTRIBUTIONS,
     FUNCTIONS,
     GREEK_NAMES,
     MOMENTS,
+    NAME_SIGNS,
     SHORT_NAMES,
     STEP,
 )
@@ -18,6 +20,9 @@ from ..vocabulary import (
 Spelling = tuple[re.Pattern[str], str, str]  # A pattern, and the kind and text of its token.
 
 SUBSCRIPT = r"_(?:\w(?!\w)|\{[-+\w,\s']+\})"
+ACCENT = rf"\\({'|'.join(ACCENTS)})"
+LONE_SIGNS = {"+": "plus", "-": "minus"}
+_SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prime"})
 # How the suffix of a name such as `w_star` is raised. In `x^-1`, the sign is the exponent's.
 RAISED_MARKS = {
     "star": r"\*",
@@ -77,6 +82,12 @@ def spellings(scope: Scope) -> dict[str, list[Spelling]]:
     for spelling in declared + _undeclared(bool(scope.of_kind("random", "distribution"))) + last:
         table.setdefault(spelling[0].pattern[0], []).append(spelling)
     return table
+
+
+def label_name(label: str) -> str:
+    """A label as it stands in a declared name: `t-1` as `tm1`, `t+1` as `tp1`, `*` as `star`."""
+    label = re.sub(r"[\s{}]", "", label).replace(",", "_")
+    return LONE_SIGNS.get(label) or label.translate(_SIGNS)
 
 
 def numbered(stem: str, scope: Scope) -> range:

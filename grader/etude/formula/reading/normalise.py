@@ -74,7 +74,8 @@ _CHARACTERS = {
     "∫": r"\int" + NAME_BREAK,
     "⊤": r"\top" + NAME_BREAK,
     "ℓ": NAME_BREAK + "ell" + NAME_BREAK,
-    "…": "...",
+    **dict.fromkeys("…⋯⋮", "..."),
+    "。": ".",
     **{letter: NAME_BREAK + name + NAME_BREAK for letter, name in GREEK.items()},
 }
 _ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde"}
@@ -84,7 +85,7 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 _SPELLINGS = {
     "": "left right middle displaystyle textstyle limits nolimits boxed rm bf cal "
     "mathop mathrel mathbin smash ensuremath mathopen mathclose qed tiny small footnotesize "
-    "scriptstyle large Large it sf mathlarger substack nonumber notag hfill "
+    "scriptstyle large Large normalsize it mit sf mathlarger substack nonumber notag hfill "
     "big bigl bigr Big Bigl Bigr bigg biggl biggr Bigg Biggl Biggr",
     " ": "quad qquad space enspace thinspace",
     r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
@@ -105,7 +106,7 @@ _SPELLINGS = {
     "±": "pm",
     r"\nabla": "bigtriangledown triangledown",
     "⊗": "otimes",
-    "⊙": "odot circ",
+    "⊙": "odot bigodot circ",
     "<=": "le leq leqslant",
     ">=": "ge geq geqslant",
     "≽": "succeq",
@@ -120,7 +121,7 @@ _SPELLINGS = {
     "<": "lt",
     ">": "gt",
     "≠": "ne neq",
-    "≈": "approx simeq",
+    "≈": "approx simeq thickapprox",
     "∝": "propto varpropto",
     "=": "leftarrow gets equiv triangleq coloneqq doteq",
     "|": "vert mid",
@@ -144,6 +145,7 @@ _SPELLINGS = {
     "¬": "neg lnot",
     "or": "lor vee",
     "epsilon": "varepsilon",
+    "mu": "micro",
     "phi": "varphi",
     "theta": "vartheta",
 }
@@ -155,7 +157,7 @@ _PLAIN_BARS = {"⟦": "|", "⟧": "|", "⟪": "‖", "⟫": "‖"}
 _SIDED = {("left", "|"): "⟦", ("right", "|"): "⟧", ("left", "‖"): "⟪", ("right", "‖"): "⟫"}
 
 _FONT = (
-    r"\\(?:math(?:rm|bf|it|sf|cal|bbm?|ds|tt|scr)|boldsymbol|bm|Bbb|pmb|vec|mbox|overrightarrow|underline"
+    r"\\(?:math(?:rm|bf|it|sf|cal|bbm?|ds|tt|scr|frak)|boldsymbol|bm|Bbb|pmb|vec|mbox|overrightarrow|underline"
     r"|text(?:rm|bf|it|sf|tt|sc|normal)?|operatorname\*?)"
 )
 
@@ -262,6 +264,9 @@ def _command(match: re.Match[str]) -> str:
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
+_ROW_START = r"matrix\}|\\\\"
+_ROW_END = r"(?:\\\\(?:(?!\\begin)[\s\S])*?)?\\end\s*\{\w*matrix"
+_DASH = r"(?:[\s&]|\\[:,;])*+-++(?:[\s&]|\\[:,;])*+"
 _THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?:or )?equivalently)"
 _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
@@ -295,6 +300,9 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (DISPLAYS, " "),
     # After the end of a sentence, a number in brackets is the equation's, and no factor.
     (r"(?<![\\.])(?<!\\right)[.,;]\s*(?:\\[ ,:;]|~)\s*\(\d+\)(?=[\s$.,\\]*$)", " "),
+    # Dashes beside an entry show that it is a row, and bars above and below it a column.
+    (rf"({_ROW_START}){_DASH}((?:(?!\\\\)[^&])+?){_DASH}(?={_ROW_END})", lambda m: m[1] + m[2]),
+    (r"(?<=matrix\})[\s&]*\|[\s&|]*\\\\([\s\S]+?)\\\\[\s&]*\|[\s&|\\]*(?=\\end)", lambda m: m[1]),
     # Some write a sign both before a line's end and after it.
     (r"([-+]|\\times|\\cdot)\s*\\\\(?:[\s&]|\\q?quad)*\1", lambda match: match[1]),
     (r"\\mathrel\{([-+])\}", lambda match: match[1]),
@@ -314,8 +322,12 @@ _REWRITES: list[tuple[str, Replacement]] = [
     # Two labels in one pair of braces, as in z^{[1](i)}, and a tilde that is set as a label.
     (r"\^\{\s*(\[[^][{}]+\])\s*(\([^(){}]+\))\s*\}", lambda m: f"^{{{m[1]}}}^{{{m[2]}}}"),
     (r"\^\{\s*∼\s*([^{}\s][^{}]*)?\}", lambda m: "^{tilde}" + (f"^{{{m[1]}}}" if m[1] else "")),
-    (r",(?=\s*(?:\\\\(?:(?!\\begin)[\s\S])*?)?\\end\s*\{[A-Za-z]*matrix)", ""),  # After a row.
+    (rf",(?=\s*{_ROW_END})", ""),  # After a row.
     (r"(?<=[&\\,])\s*\{\s*\.\.\.\s*\}", "..."),
+    (r"···", "..."),
+    (r"(?<=\\begin\x1f\{array\})\s*\\\\", ""),  # In the place of the columns' alignment.
+    (r"\(\s*(\\nabla\s*[A-Za-z]+)\s*\)(?=\s*\()", lambda match: match[1]),  # As in (∇f)(x).
+    (r"(?<=∈)\s*\{\s*([A-Z]\w*(?:\{\w+\})?)\s*\}", lambda match: match[1]),
     (r"(?<=\\partial\x1f)\s*\{\s*([A-Za-z]+\s*_\s*(?:\w|\{\w+\}))\s*\}", lambda match: match[1]),
     (r"(?<=[\[{,])\s*\.\s*(?=[,\]}])", ":"),  # As in W[., j].
     # Dots have the same sign on each side, although many leave one out.

@@ -22,6 +22,7 @@ from ..tree import (
 )
 from ..vocabulary import FUNCTIONS
 from . import atoms, brackets, series, sets
+from .arguments import evaluated
 from .calls import apply
 from .choices import Choices, Usage
 from .grammar import SERIES_SIGNS, Grammar
@@ -146,7 +147,7 @@ class Parser(Grammar):
         token = self.token
         if self.accept_script("_", "+"):
             return call("max", ZERO, node)
-        if part := with_label(self, node) or picked(self, node):
+        if part := with_label(self, node) or picked(self, node) or evaluated(self, node):
             return part
         if token.text in ("^", "^⊙"):
             if exponent and self.is_transposed():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..domains import Scope
-from ..tree import COMPARISONS, MINUS_ONE, REDUCTIONS, Node, call, ends, symbol
+from ..tree import COMPARISONS, MINUS_ONE, REDUCTIONS, Node, call, ends, free_names, symbol, walk
 from ..vocabulary import ELEMENTWISE
 from .positions import at_index
 from .reductions import subscripts
@@ -49,9 +49,8 @@ def conditional(node: Node) -> tuple[list[Node], list[Node]]:
         while array.op == "entry":
             array = array.args[0]
         variable = call("entry", symbol(each.name), *position) if position else symbol(each.name)
-        is_own = array == symbol(each.name) and (
-            not each.value or value.args[1:2] == each.args[1:2]
-        )
+        members = tuple(e.args[0] if e.op == "numbered from" else e for e in value.args[1:2])
+        is_own = array == symbol(each.name) and (not each.value or members == each.args[1:2])
         return value if is_own else equation(variable, value)
 
     if node.op == "given":
@@ -176,4 +175,6 @@ def _runs_over_data(node: Node, scope: Scope) -> bool:
     body, first, last = node.args
     sizes = subscripts(body, scope)
     size = sizes.get(node.name)
+    if any(inner.op in REDUCTIONS and node.name in free_names(inner) for inner in walk(body)):
+        return False  # Two indices stand together, so a reader could not tell which this is.
     return len(sizes) == 1 and size is not None and (first, last) == ends(size)

@@ -1,34 +1,67 @@
 """Parsing `p(x | z)` for a declared distribution."""
 
+import re
+
 from msgspec.structs import replace
 
 from ..errors import Unreadable
 from ..tree import ONE, Node, difference, symbol
+from ..vocabulary import GREEK_NAMES
 from . import runs
 from .choices import Usage
 from .grammar import Grammar
+from .names import label_name
 from .reductions import dimensions
 from .tokens import Token
 
 
 def probability(parser: Grammar, token: Token) -> Node:
-    """The brackets after the name of a distribution."""
+    """The scripts and brackets after the name of a distribution."""
+    labels, given = _scripts(parser, token)
     opener = parser.accept("(", "[", "{")
     if opener is None:
         raise misused(parser, token)
     with parser.within(opener, bar="|"):
-        outcomes = _outcomes(parser, token)
-        given = []
-        while parser.accept("|", ";"):
-            given += _outcomes(parser, token, are_given=True)
-    return conditional(parser, token, outcomes, given)
+        has_dot = parser.accept("·", ".")
+        outcomes, conditions = [] if has_dot else _outcomes(parser, token), []
+        while mark := parser.accept("|", ";"):
+            conditions += _outcomes(parser, token, after=mark.text)
+    if has_dot:  # It stands for all the other variables.
+        rest = [n for n in _variables(parser, token) if all(e.name != n for e in conditions)]
+        rest = [name for name in rest if name in parser.scope[token.text].variables]
+        outcomes = [_outcome_of(parser, token, symbol(name)) for name in rest]
+    names = [each.name.lower() for each in (*outcomes, *conditions)]
+    pairs = zip(labels, names, strict=False)
+    are_named = all(label.lower() in (name, name.partition("_")[2]) for label, name in pairs)
+    if not outcomes or not are_named or len(labels) > len(names):
+        raise misused(parser, token)
+    given = [each for each in given if each not in conditions]
+    return conditional(parser, token, outcomes, conditions + given)
+
+
+def _scripts(parser: Grammar, law: Token) -> tuple[list[str], list[Node]]:
+    """The labels in `p_{X|Y}`, which must repeat its variables, and the parameters in `p_θ`."""
+    labels, given = list[str](), list[Node]()
+    while parser.accept("_", "^"):
+        script = "".join(token.text for token in parser.skip_group())
+        for label in map(label_name, re.split("[,|;]", script)):
+            if label in parser.scope and _stem(label) in parser.scope[law.text].given:
+                given.append(_outcome_of(parser, law, symbol(label)))
+            elif label != "theta" or label in parser.scope:
+                labels.append(label)
+    return labels, given
+
+
+def _stem(name: str) -> str:
+    return name.partition("_")[0]
 
 
 def conditional(parser: Grammar, token: Token, outcomes: list[Node], given: list[Node]) -> Node:
     """What the distribution is always conditioned on may have been left out."""
     always = parser.scope[token.text].given
     left_out = [name for name in always if all(each.name != name for each in given)]
-    if any(each.name in always for each in outcomes):
+    is_count = parser.scope[token.text].structure == "counts"
+    if any(each.name in always for each in outcomes) or (given and is_count):
         raise misused(parser, token)
     if any(parser.scope.kind(name) == "sample" for name in left_out):
         raise misused(parser, token)
@@ -36,16 +69,18 @@ def conditional(parser: Grammar, token: Token, outcomes: list[Node], given: list
     return Node("probability", (*outcomes, *given), token.text, len(outcomes))
 
 
-def _outcomes(parser: Grammar, token: Token, are_given: bool = False) -> list[Node]:
+def _outcomes(parser: Grammar, token: Token, after: str = "") -> list[Node]:
+    """Those at the start of the brackets, or `after` a bar or a semicolon."""
+
     def item() -> list[Node]:
-        if are_given and _sees_parameter(parser):
+        if after and _sees_parameter(parser, after):
             parser.advance()
             while parser.accept("_", "^"):
                 parser.skip_group()
             return []
         if opener := parser.accept("{"):
             with parser.within(opener, bar="|"), parser.nested():
-                return _outcomes(parser, token, are_given)
+                return _outcomes(parser, token, after)
         _lower_capital(parser, token)
         domain, is_bare = parser.scope.get(parser.token.text), parser.ahead(1).text in ",|;)]"
         if domain and domain.kind == "sample" and is_bare and not domain.is_ordered:
@@ -75,11 +110,12 @@ def _lower_capital(parser: Grammar, law: Token) -> None:
         parser.tokens[parser.at] = replace(head, kind="name", text=head.text.lower())
 
 
-def _sees_parameter(parser: Grammar) -> bool:
+def _sees_parameter(parser: Grammar, after: str) -> bool:
     """Whether the `theta` of `p(x; theta)` comes next, where the question has no such symbol."""
     token = parser.token
-    is_theta = token.text.lower().partition("_")[0] == "theta"
-    return is_theta and token.kind == "unknown" and not token.primed
+    is_letter = after == ";" and token.text in GREEK_NAMES and parser.ahead(1).text in ",)"
+    is_named = is_letter or _stem(token.text.lower()) == "theta"
+    return is_named and token.kind in ("unknown", "mark") and not token.primed
 
 
 def _outcome(parser: Grammar, token: Token) -> Node:
@@ -103,7 +139,7 @@ def _outcome_of(parser: Grammar, token: Token, named: Node, value: Node | None =
         array, positions = array.args[0], [*array.args[1:], *positions]
     name = parser.unprimed(array.name)
     if name not in variables and not positions and not value:
-        name = name.partition("_")[0]  # As in p(x_new).
+        name = _stem(name)  # As in p(x_new).
     if array.op != "symbol" or name not in variables:
         raise misused(parser, token)
     is_sample, is_ordered = scope.kind(name) == "sample", scope[name].is_ordered

@@ -14,7 +14,7 @@ from ..evaluating.arithmetic import Undefined
 from ..evaluating.evaluate import WorkBudget
 from ..evaluating.matrices import entries
 from ..evaluating.shapes import SCALAR, Shape, fit
-from ..tree import Node, free_names, walk
+from ..tree import Node, call, free_names, walk
 from . import guesses
 from .decorations import undecorated
 from .definitions import with_definitions, with_where_implied
@@ -23,6 +23,7 @@ from .equations import (
     clauses,
     formulas,
     residuals,
+    says_nothing,
     split_tokens,
     without_entry_names,
 )
@@ -122,6 +123,16 @@ class Reading:
                 return exact
         return self
 
+    def differs_by_rounding(self, claim: Node) -> bool:
+        """Whether an earlier side and the last are numbers that only rounding may set apart."""
+        both = call("list", claim, self.tree)
+        if free_names(both) or not any(e.op == "number" and "." in e.name for e in walk(both)):
+            return False
+        with suppress(Unreadable):
+            values = Reading(claim, self.scope).number(), replace(self, claims=(claim,)).number()
+            return all(isinstance(value, float) for value in values)
+        return False
+
     def _check_claims(self, values: list[float]) -> None:
         """`2/3 = 0.667` gives one number, but `5 = 7` offers two."""
         for claim in self.claims:
@@ -182,6 +193,8 @@ def _read_clause(text: str, clause: Source) -> Reading:
     if is_list and sum(token.text == "=" for token in tokens) > 1:
         tokens = without_entry_names(tokens)
     *earlier, last = split_tokens(tokens)
+    if earlier[1:] and not clause.equation and says_nothing(last):
+        *earlier, last = earlier
     sources = [replace(clause, tokens=side, may_name=False) for side in earlier]
     sources.append(replace(clause, tokens=last))
     sides = formulas(text, sources)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ..domains import RANGES, Range, Scope
 from ..errors import ShapeError, Unreadable
-from ..evaluating.shapes import ANY, SCALAR, fit
+from ..evaluating.shapes import ANY, SCALAR, Shape, fit
 from ..sizes import Size, is_endless, is_range, last_of
 from ..tree import (
     BINDERS,
@@ -57,15 +57,17 @@ def sizes_of(array: Node, scope: Scope) -> tuple[Size, ...]:
         return scope[array.name].sizes
     if array.op == "call" and not array.value and scope[array.name].signature[-1].sizes:
         return scope[array.name].signature[-1].sizes
+    return tuple(size for size in shape_of(array, scope) or () if size not in (1, ANY))
+
+
+def shape_of(node: Node, scope: Scope) -> Shape | None:
     with suppress(ShapeError):
-        return tuple(size for size in fit(array, scope)[1] if size not in (1, ANY))
-    return ()
+        return fit(node, scope)[1]
+    return None
 
 
 def is_number(node: Node, scope: Scope) -> bool:
-    with suppress(ShapeError):
-        return fit(node, scope)[1] == SCALAR
-    return False
+    return shape_of(node, scope) == SCALAR
 
 
 def is_position(node: Node, scope: Scope) -> bool:
@@ -132,6 +134,9 @@ def own_index(body: Node, scope: Scope, enclosing: list[str], position: int) -> 
     """The index in the body of a sum that does not name one."""
     names = [name for name in subscripts(body, scope) if name not in scope.sizes]
     names = [name for name in names if name not in scope] or names
+    if not names and not bare_arrays(body, scope):  # As in `sum p(x) log p(x)`.
+        drawn = (e for p in walk(body) if p.op == "probability" for e in p.args[: p.value])
+        names = sorted({e.name for e in drawn if e.args == (symbol(e.name),)} & free_names(body))
     names = [name for name in names if name not in enclosing] or names
     if len(names) > 1:
         cause = "this could run over `{0}` or `{1}`; say which, as in sum_{0}."
@@ -182,8 +187,8 @@ def reduction(
             return call(f"{op} of entries", body)
     size = subscripts(call("list", body, only), scope).get(index)
     if last is None and not size and (values := _finite_values(index, body, scope)):
-        last = symbol(values.limit) if values.limit else number(int(values.high))
-        first = first or whole_number(int(values.low))
+        start, last = values_of(values)
+        first = first or start
         if values == RANGES["sign"]:
             is_sign = call("!=", symbol(index), ZERO)
             only = is_sign if only == ONE else call("and", only, is_sign)
@@ -217,6 +222,12 @@ def all_of(size: Size) -> tuple[Node, Node]:
     return MINUS_INFINITY if size == ".." else first, INFINITY if is_endless(size) else last
 
 
+def values_of(values: Range) -> tuple[Node, Node]:
+    """The limits of a sum over all the values of a label."""
+    last = symbol(values.limit) if values.limit else number(int(values.high))
+    return whole_number(int(values.low)), last
+
+
 def is_weighted(body: Node, name: str) -> bool:
     """Whether each term has a factor that is a probability of this variable."""
     outcome = Node("outcome", (symbol(name),), name)
@@ -247,10 +258,10 @@ def unit_vector(index: str, size: Node) -> Node:
 
 
 def vector_of(entry: Node, index: str, size: Size) -> Node:
-    """The vector with this entry for each value of an index."""
-    return Node(
-        "sum", (call("mul", entry, unit_vector(index, size_node(size))), *ends(size)), index
-    )
+    """The vector with this entry for each value of an index, or the matrix with this row."""
+    factors = entry, unit_vector(index, size_node(size))
+    term = call("mul", *factors[:: -1 if entry.op == "transpose" else 1])
+    return Node("sum", (term, *ends(size)), index)
 
 
 def _counts_from_zero(body: Node, index: str, last: Node, size: Size) -> bool:

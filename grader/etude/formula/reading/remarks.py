@@ -11,7 +11,7 @@ _WIDE = re.compile(r"&|\\q?quad|\\h|\\eqno|\t|   |(?:\\[;,: ]\s*|~){2}")
 _TEXT = r"\\(?:text(?!color)\w*|mbox)\s*\{(?:\\textcolor\{\w+\}\{)?"
 _WHERE = r"(?:where|with(?=[^=,]{1,30}=))"
 _NAME = r"\\?[A-Za-z]+(?:_\w|_\{\w+\})?"
-_COMPARED = r"(?:[<>≤≥≠∈]=?|\\(?:[lgn]eq?|in)(?![a-z]))"
+_COMPARED = r"(?:[<>≤≥≠∈]=?|\\(?:[lgn]eq?(?:slant)?|[lg]t|in)(?![a-z]))"
 _BOUND = r"-?(?:\d|\\infty)[\d.]*"
 _INTERVAL = rf"(?<=\s)on [\[(]{_BOUND}, ?(?:{_BOUND}|inf\w*)[\])](?=[.\s]*$)"
 _CONDITION = r"(?:for|with|i\.e\.)(?!\w)"
@@ -22,8 +22,12 @@ _ROUGHLY = r"\((?:about|approx|roughly|rounded|exact)[^()]*\)"
 _ROUNDING = rf"(?<=\s)(?:{_ROUGHLY}|{_PLACES})(?=[.\s]*$)"
 _COMMENT = r"(?<=\s)# [A-Za-z]{2}(?![^\\]*\\)"
 _NUMBER = r"\(\s*(?:[Ee]q\.? ?)?(?:[A-Z][-.]?)?\d+(?:\.\d+)*[a-z]?\s*\)|\((?:\*+|[a-h]|[iv]{1,3})\)"
+_NAMES = rf"{_NAME}(?:,\s*{_NAME})*"
+_COUNTING = rf"{_NAMES}\s*=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.))"  # As in i, j = 1, ..., n.
+_OTHER_ALPHABET = "[\u0400-\u04ff\u4e00-\u9fff]"  # Cyrillic and Chinese, which no symbol has.
+_OWN_LINE = ("where", "condition", "count", "range", "prose")  # These may follow a line's end.
 _START = re.compile(
-    rf"(?<=[^-+*/=^_\s&~,;(\[{{\\])(?P<gap>(?:{_SPACE}|[,;.])*+)(?:"
+    rf"(?<=[^-+*/=^_\s&~,;(\[{{\\])(?P<gap>(?:\\\\|{_SPACE}|[,;.，；。])*+)(?:"
     rf"(?P<where>\(?\s*(?:{_TEXT}[\s,(]*{_WHERE}[\s:]*\}}|(?<![\w.\\]){_WHERE}\s(?!\s*\()))"
     rf"|(?P<condition>\(?\s*{_TEXT}[\s,(]*(?:{_CONDITION}|where\b))"
     rf"|(?P<reason>\(?\s*(?:{_TEXT}{_SPACE}*+[,(\[]?\s*|(?<![\w.\\])){_REASON})"
@@ -32,15 +36,16 @@ _START = re.compile(
     r"(?=\s*[A-Za-z]{2}[^{}]*\s[A-Za-z])"
     rf"|(?P<words>\(?{_TEXT}(?=[\s(\[]*[A-Z]-?\d|\s*[(\[]|[^{{}}]*[A-Za-z] +[A-Za-z]))"
     rf"|(?P<number>{_NUMBER})|(?P<pointer>(?:--+>?|\\[lc]?dots)\s*(?:{_NUMBER})[\s.$]*$)"
-    rf"|(?P<count>{_NAME}\s*=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.)))"
-    rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAME}(?:,\s*{_NAME})*\s*{_COMPARED})"
+    rf"|(?P<prose>(?:[(（]|{_TEXT}|\s)*{_OTHER_ALPHABET})"
+    rf"|(?P<count>{_COUNTING})"
+    rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAMES}\s*{_COMPARED})"
     rf"|(?P<law>{_NAME}\s*\\sim(?![a-z]))"
     r"|(?P<name>=:|\\eqqcolon)"
     r"|(?P<bracket>\())"
 )
 _MAY_HOLD_ONE = re.compile(
     r"\\text|\\mbox|where|with|--|\\sim|dots|\.\.\.|=:|eqqc|#| on "
-    rf"|{_ROUNDING}|{_REASON}|{_WIDE.pattern}"
+    rf"|{_ROUNDING}|{_REASON}|{_WIDE.pattern}|{_OTHER_ALPHABET}|\\\\"
 )
 _STRUCTURE = re.compile(rf"{DISPLAYS}|\\\\|\\[()\[\]]|\\begin|\\end|[(\[{{}}\])]")
 _RELATION = re.compile(r"[=<>≤≥≠∈×]|\\(?:[lgn]eq?|in|perp|times)(?![a-z])")  # Or a size.
@@ -49,17 +54,24 @@ CHANGES_VALUE = re.compile(
     r"(?i)\b(?:or|otherwise|else|times|plus|minus|over|divided|multiplied|squared|cubed|transposed?"
     r"|inverted|negated|halved|doubled|negative|opposite|instead of|so|thus|hence|therefore)\b"
     r"|=>|⇒|\\(?:implies|Rightarrow)"
+    r"|[或乘除加减減倍]|否[则則]|[平立]方|[转轉]置|取[负負反]|倒[数數]|所以|因此"
+    r"|\b(?:или|або|иначе|інакше|плюс|м[иі]нус|(?:[уд]о?|по)множ\w*|(?:раз|по)?д[еі]л[иеі]\w*)\b"
 )
 
 
 def without_remarks(text: str) -> str:
     """The text with spaces in the place of each remark, which runs to the end of its line."""
+    if "\n>" in text and text.lstrip().startswith(">"):  # A quotation in Markdown.
+        text = re.sub(r"(?m)^[ \t]*>", lambda mark: " " * len(mark[0]), text)
     if not _MAY_HOLD_ONE.search(text):
         return text
     depths, ends = layout(text)
     for found in _START.finditer(text):
         start, kind = found.start(), found.lastgroup
-        end = next(end for end in ends if end >= start)
+        end = next(end for end in ends if end >= found.end("gap"))
+        is_below = "\\\\" in found["gap"]
+        if is_below and kind not in _OWN_LINE:
+            continue
         before, remark = text[:start], text[found.end("gap") : end]
         if depths[start] or not remark.strip() or not _ends_formula(before):
             continue
@@ -70,7 +82,10 @@ def without_remarks(text: str) -> str:
             rest = re.sub(rf"(?:\\q?quad\s*)(?:{_NUMBER})[\s.]*$", lambda m: " " * len(m[0]), rest)
             return before + WHERE.ljust(found.end() - start) + rest + text[end:]
         # A last `i = 1, ..., n` is a remark after any space.
-        is_apart = _WIDE.search(found["gap"]) or (kind == "count" and found["gap"])
+        is_apart = is_below or _WIDE.search(found["gap"]) or (kind == "count" and found["gap"])
+        if kind == "prose":  # With no mark before them, the words may be a factor or a unit.
+            is_named = is_below and "=" in remark  # They may name the next formula.
+            is_apart = (is_apart or re.search("[,;，；。(（]", found[0])) and not is_named
         if kind == "law":  # In `p | x, y ~ Beta(a, b)`, what follows is the answer.
             is_apart = "=" in before and (is_apart or "," in found["gap"])
         if _is_remark(str(kind), remark, bool(is_apart), is_last):
@@ -88,8 +103,10 @@ def _is_remark(kind: str, remark: str, is_apart: bool, is_last: bool) -> bool:
         if kind == "number":
             return is_apart and bool(re.fullmatch(_NUMBER, bare))
         is_one_bracket = bare.endswith(")") and all(layout(bare)[0][1:-1])
+        is_apart = is_apart or bool(re.match(rf"\(\s*{_COUNTING}", bare))
         return is_apart and is_one_bracket and bool(_RELATION.search(bare))
-    return (is_apart or kind != "words") and not (is_last and CHANGES_VALUE.search(remark))
+    is_set_off = is_apart or kind not in ("words", "prose")
+    return is_set_off and not (is_last and CHANGES_VALUE.search(remark))
 
 
 def _ends_formula(before: str) -> bool:

@@ -4,20 +4,18 @@ import re
 from itertools import permutations
 
 from ..domains import CALLED, Scope
-from ..vocabulary import ACCENTS, CONSTANTS, FUNCTIONS, GREEK_NAMES, NAME_SIGNS, SHORT_NAMES, SLOPE
+from ..vocabulary import GREEK_NAMES, SHORT_NAMES
 from .calculator import with_calculator_signs
 from .long_names import with_spelt_names
-from .names import RAISED_MARKS, SUBSCRIPT
+from .named_values import with_called_names, with_length_names, with_slope_names
+from .names import ACCENT, LONE_SIGNS, RAISED_MARKS, SUBSCRIPT, label_name
 from .normalise import NAME_BREAK, Rewritten
 
 _RAISED_WORD = r"(\s*\*|\{\s*(?:[-+*]|[A-Za-z]{3,})\s*\})"  # As in w^* and w^{old}.
 _BARE = r"(\{\s*(?:\d|[A-Za-z](?:\s*[-+]\s*\d)?)\s*\}|[A-Za-z](?![A-Za-z_])|\d(?![\d/]|\.\d))"
 _INDEX_WORDS = "|".join(["ell", *sorted(GREEK_NAMES - {"pi"})])
-_ACCENT = rf"\\({'|'.join(ACCENTS)})"
 _FLAT, _NESTED = r"\{[^{}]{1,40}\}", r"\{(?:[^{}]|\{[^{}]{0,20}\}){1,40}\}"
 _SCRIPT = rf"\s*(?:[_^]\s*(?:{_NESTED}|[A-Za-z]{{2,}}(?=\x1f)|[A-Za-z0-9*]|[-+](?![\w(.]))|')"
-_LONE_SIGNS = {"+": "plus", "-": "minus"}
-_SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prime"})
 
 
 def with_variant_letters(source: Rewritten, typed: str, scope: Scope) -> Rewritten:
@@ -40,7 +38,7 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def accented(match: re.Match[str]) -> str:
         accent, stem, subscript = match[1], match[2] or match[4], match[3] or match[5] or ""
-        lower = _label_name(subscript.strip("_"))
+        lower = label_name(subscript.strip("_"))
         both = f"{stem}_{lower}_{accent}", f"{stem}{lower}_{accent}", f"{stem}_{accent}_{lower}"
         if name := declared(*both):
             return NAME_BREAK + name + NAME_BREAK
@@ -51,11 +49,12 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def labelled(match: re.Match[str]) -> str:
         letters, subscript = match[1], match[2] or ""
-        label = _label_name(match[3] or match[4] or match[5] or match[6] or match[7])
-        lower = _label_name(subscript.strip("_"))
+        label = label_name(match[3] or match[4] or match[5] or match[6] or match[7])
+        lower = label_name(subscript.strip("_"))
         for at in range(len(letters)):
             stem = letters[at:]
-            if (match[5] or match[6]) and stem in scope and label not in RAISED_MARKS:
+            is_word = match[6] and label not in scope and not set(label) <= scope.keys()
+            if (match[5] or match[6]) and stem in scope and not (is_word or label in RAISED_MARKS):
                 break  # It may be a power.
             if match[7] and not _is_bare_label(stem, label, source.text, scope):
                 continue
@@ -101,12 +100,12 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     # Equation editors put braces around a name, as in {h_\theta}(x) and {age}_i.
     source = source.rewrite(r"(?<![\^_}\x1f])\{([A-Za-z]{2,}\}_\w)", with_subscript)
-    braced = r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*\()"
+    braced = r"\{\s*([A-Za-z]+\s*_\s*(?:\w+|\{\s*\w+\s*\}))\s*\}(?=\s*(?:[(']|\^\{?\s*'))"
     source = source.rewrite(braced, unbraced)
-    source = with_spelt_names(with_calculator_signs(source, scope), scope)
-    source = _with_differentials(_with_slope_names(source, scope), scope)
-    source = _with_compound_names(_with_called_names(source, scope), scope)
-    accents = rf"{_ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
+    source = with_spelt_names(with_calculator_signs(with_length_names(source, scope), scope), scope)
+    source = _with_differentials(with_slope_names(source, scope), scope)
+    source = _with_compound_names(with_called_names(source, scope), scope)
+    accents = rf"{ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
     inside = r"\s*(\w+(?:\s*[-+]\s*\d)?(?:,\s*\w+)?)\s*"
     label = (
         rf"\^(?:\{{\s*[(\[]{inside}[)\]]\s*\}}|\[{inside}\]|\({inside}\)|{_RAISED_WORD}|{_BARE})"
@@ -116,7 +115,7 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
     source = source.rewrite(braced, unbraced)  # An accent has only now become part of its name.
     if "^" not in source.text:
         return source
-    source = source.rewrite(rf"{stem}({SUBSCRIPT})?{label}", labelled)
+    source = source.rewrite(rf"{stem}({SUBSCRIPT})?{label}", labelled).rewrite(braced, unbraced)
     return source.rewrite(rf"{stem}\^([A-Za-z])({SUBSCRIPT})", reordered)
 
 
@@ -127,45 +126,6 @@ def _is_bare_label(stem: str, label: str, text: str, scope: Scope) -> bool:
         return label in "01" or (stem not in scope and bool(is_habit))
     is_index = re.search(rf"(?:sum|prod)\s*_\{{?\s*{label[0]}", text)
     return stem not in scope or not (label[0] in (*scope, "T") or is_index)
-
-
-def _with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
-    """The text with `∂L/∂y` and `∇_y L` as `dL_dy`, if that is declared."""
-    names = {name.replace("_", ""): name for name in scope if re.fullmatch(SLOPE, name)}
-    if not names:
-        return source
-
-    def letters(typed: str) -> str:
-        accent = re.search(_ACCENT, typed)
-        bare = _label_name(re.sub(rf"{_ACCENT}|[_^()\[\]]", "", typed))
-        return bare + (accent[1] if accent else "")
-
-    def named(match: re.Match[str]) -> str:
-        top, (whole, _, place) = letters(match["top"]), match["by"].rpartition("_")
-        if labelled := re.fullmatch(r"(\{[^{}]*\}|\w)\s*(\^.*)", place):  # As in W_{ij}^{[1]}.
-            whole, place = whole + labelled[2], labelled[1]
-        if name := names.get(f"d{top}d{letters(match['by'])}"):
-            return NAME_BREAK + name + NAME_BREAK
-        name = names.get(f"d{top}d{letters(whole)}", "")  # An entry of a gradient.
-        return (
-            f"{NAME_BREAK}{name}{NAME_BREAK}_{place}"
-            if scope.is_array(name) and not scope.is_array(top)
-            else match[0]
-        )
-
-    def gradient(match: re.Match[str]) -> str:
-        found = [name for name in names.values() if name.startswith(f"d{letters(match[1])}_d")]
-        return NAME_BREAK + found[0] + NAME_BREAK if len(found) == 1 else match[0]
-
-    d, braced = r"\s*(?:\\partial|d)\s*", r"(?:[^{}]|\{[^{}]*\})"
-    word = rf"(?:\\[a-z]+\s*\{{\s*\w+\s*\}}|[A-Za-z]+)(?:\x1f*{SUBSCRIPT})?"
-    for form in (
-        rf"\\frac\s*\{{{d}(?P<top>{braced}{{1,40}})\}}\s*\{{{d}(?P<by>{braced}{{1,40}})\}}",
-        rf"(?<![A-Za-z])(?=\S){d}(?P<top>{word})\s*/{d}(?P<by>{word})",
-        rf"\\nabla\s*_\s*(?P<by>\{{{braced}{{1,40}}\}}|[A-Za-z]+)\s*(?P<top>{word})",
-    ):
-        source = source.rewrite(form, named)
-    return source.rewrite(rf"\\nabla\s*({word})(?!\s*\()", gradient)
 
 
 def _with_differentials(source: Rewritten, scope: Scope) -> Rewritten:
@@ -179,29 +139,8 @@ def _with_differentials(source: Rewritten, scope: Scope) -> Rewritten:
         return f"\\{match[1]}{NAME_BREAK}{{{stem}}}" if match[1] else stem
 
     letter = r"(?:\{\s*([A-Za-z]+)\s*\}|([A-Za-z]+))"
-    pattern = rf"(?<![A-Za-z_^])d(?:\x1f*{_ACCENT}\s*|\x1f+){letter}"
+    pattern = rf"(?<![A-Za-z_^])d(?:\x1f*{ACCENT}\s*|\x1f+){letter}"
     return source.rewrite(pattern, joined) if stems else source
-
-
-def _with_called_names(source: Rewritten, scope: Scope) -> Rewritten:
-    """The text with `H(Y | X)` as a declared `H_Y_given_X`, if `H` means nothing by itself."""
-
-    def named(match: re.Match[str]) -> str:
-        stem, *labels, place = match.groups()
-        name = f"{stem}_{'_given_'.join(filter(None, labels))}"
-        is_taken = stem in scope or stem in FUNCTIONS or stem in CONSTANTS
-        if is_taken or name not in scope or (place and not scope.is_array(name)):
-            return match[0]
-        return NAME_BREAK + name + NAME_BREAK + (place or "")
-
-    called = rf"(?<![A-Za-z_^])([A-Z])\x1f*\(\s*([A-Z])(?:\s*\|\s*([A-Z]))?({SUBSCRIPT})?\s*\)"
-    return source.rewrite(called, named)
-
-
-def _label_name(label: str) -> str:
-    """A label as it stands in a declared name: `t-1` as `tm1`, `t+1` as `tp1`, `*` as `star`."""
-    label = re.sub(r"[\s{}]", "", label).replace(",", "_")
-    return _LONE_SIGNS.get(label) or label.translate(_SIGNS)
 
 
 def _with_plain_indices(source: Rewritten, scope: Scope) -> Rewritten:
@@ -216,6 +155,12 @@ def _with_plain_indices(source: Rewritten, scope: Scope) -> Rewritten:
         if is_index and (plain := _free_letter(source.text, scope)):
             subscript = rf"(?:(?<=_)|(?<=_\{{)|(?<=\^\{{\()){size}(?![A-Za-z]*_)"
             source = source.rewrite(subscript, plain)
+    for letter, label in dict.fromkeys(re.findall(rf"{sign}([a-z])_(\w)\s*∈", source.text)):
+        # In `sum_{x_k ∈ X}` with no array x, the whole of x_k is the index.
+        is_new = not any(name.partition("_")[0] == letter for name in scope)
+        is_new = is_new and not scope.is_array(letter.upper())
+        if is_new and (plain := _free_letter(source.text, scope)):
+            source = source.rewrite(rf"{letter}_{label}", NAME_BREAK + plain + NAME_BREAK)
     for letter, word in dict.fromkeys(re.findall(under_sign, source.text)):
         plain = _free_letter(source.text, scope)
         is_declared = f"{letter}_prime" in scope or any(word in name.split("_") for name in scope)
@@ -234,9 +179,9 @@ def _free_letter(text: str, scope: Scope) -> str | None:
 
 
 def _script_label(script: str) -> str:
-    script = re.sub(rf"{_ACCENT}[\s{{]*([A-Za-z]+)", r"\2\1", script)
-    script = re.sub(r"\^[\s{]*([-+])(?=\s*\})", lambda match: _LONE_SIGNS[match[1]], script)
-    return _label_name(re.sub(r"[_^()\[\],]", "", script))
+    script = re.sub(rf"{ACCENT}[\s{{]*([A-Za-z]+)", r"\2\1", script)
+    script = re.sub(r"\^[\s{]*([-+])(?=\s*\})", lambda match: LONE_SIGNS[match[1]], script)
+    return label_name(re.sub(r"[_^()\[\],]", "", script))
 
 
 def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
@@ -284,7 +229,7 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
             return match[0] if is_power else name + NAME_BREAK + scripts[0]  # An entry of it.
         return match[0]
 
-    stem = rf"(?:{_ACCENT}\s*)?(?:(?<=\x1f)\{{\s*([A-Za-z]+)\s*\}}|([A-Za-z]{{1,20}}))"
+    stem = rf"(?:{ACCENT}\s*)?(?:(?<=\x1f)\{{\s*([A-Za-z]+)\s*\}}|([A-Za-z]{{1,20}}))"
     for script in (_SCRIPT.replace(_NESTED, _FLAT), _SCRIPT):  # Names within scripts come first.
         source = source.rewrite(rf"{stem}((?:{script}){{1,3}})", compound)
     return source

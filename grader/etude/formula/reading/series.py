@@ -23,7 +23,7 @@ from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
 from .magnitudes import check_size
 from .positions import plus
-from .reductions import own_index, reduction, subscripts
+from .reductions import own_index, reduction, subscripts, values_of
 from .tokens import Token
 
 _SEPARATORS = (",", ":", ";", "|", "\\\\", "and", "..", "...", "⇒")
@@ -179,6 +179,8 @@ def _under_sign(parser: Grammar, limits: _Limits) -> None:
         position = parser.token.position
         terms, signs = [parser.formula()], []
         index = sets.index_of(parser, terms[0]) if parser.sees("∈", "∉") else terms[0]
+        if index != terms[0] and terms[0].op == "symbol":
+            parser.members[terms[0].name] = index.name
         if parser.sees("∈", "∉") and parser.scope.kind(parser.ahead(1).text) == "sets":
             _add_members(parser, limits, terms[0], position)
         elif sets.accept_all_data(parser, "∈"):
@@ -232,13 +234,20 @@ def _add_indices(limits: _Limits, indices: Sequence[Node], position: int) -> Non
 
 def _members(parser: Grammar, index: Node, position: int) -> tuple[Node | None, Node | None]:
     """The ends of `[n]`, `[1, n]`, `{0, 1}` or `{1, ..., n}`. In `y ∈ Y`, they are those of y."""
-    space, domain = parser.token.text, parser.scope.get(parser.unprimed(index.name))
-    is_space = len(space) == 1 and space.isupper() and parser.ahead(1).text in ("}", ")", ",")
-    if is_space and domain and domain.kind == "scalar" and domain.entries.is_finite:
-        parser.advance()
-        return None, None
-    if is_space and space in parser.scope.sizes:  # A set and its size often share a letter.
-        return ONE, symbol(parser.advance().text)
+    scope, space = parser.scope, parser.token.text
+    if parser.ahead(1).text in ("}", ")", ","):
+        is_capital = len(space) == 1 and space.isupper()
+        for name in (parser.unprimed(index.name), space, space.lower()) if is_capital else ():
+            is_own = name == parser.unprimed(index.name) or space not in scope.sizes
+            if is_own and scope.kind(name) == "scalar" and scope[name].entries.is_finite:
+                parser.advance()
+                return values_of(scope[name].entries)
+        if space in scope.sizes:  # A set and its size often share a name.
+            return ONE, symbol(parser.advance().text)
+        sample = index.args[0].name if index.op == "entry" else index.name
+        if is_capital and scope.kind(sample) == "sample" and sample.upper() == space:
+            parser.advance()
+            return None, None
     opener = parser.accept("[", "(", "{")
     if opener is None or index.op != "symbol":
         raise _unclear(position)
@@ -270,8 +279,8 @@ def _add_clause(
     if not signs:
         if has_start and not new:
             indices[-1].last = head
-        elif head.op == "mul" and all(arg.op == "symbol" for arg in head.args):  # As in _{ij}.
-            indices += (_Index(arg.name) for arg in head.args)
+        elif head.op in ("mul", "list") and all(arg.op == "symbol" for arg in head.args):
+            indices += (_Index(arg.name) for arg in head.args)  # As in _{ij} or _{(i, j): ...}.
         elif head.op == "entry" and len(head.args) == 2 and new == [head.args[1].name]:
             indices.append(_Index(new[0]))  # As in _{x_i}.
         elif is_letter or (head.op == "number" and not indices):

@@ -7,7 +7,7 @@ from . import brackets
 from .choices import Usage
 from .cursor import CLOSERS
 from .grammar import RELATIONS, Grammar
-from .reductions import bare_arrays, dimensions
+from .reductions import bare_arrays, dimensions, is_number, shape_of, vector_of
 from .tokens import Token
 
 _ALL, _NEW_AXIS = Node(":"), Node("None")
@@ -17,6 +17,8 @@ _ALL_MARKS = (":", "·", "*")
 def picked(parser: Grammar, array: Node) -> Node | None:
     """The part of an array that the next tokens pick out, if they pick any."""
     token, count = parser.token, dimensions(array, parser.scope)
+    if sized := _with_sizes(parser, array):
+        return sized
     if not count:
         return None
     if parser.sees("_"):
@@ -45,6 +47,21 @@ def picked(parser: Grammar, array: Node) -> Node | None:
     return None
 
 
+def _with_sizes(parser: Grammar, node: Node) -> Node | None:
+    """`A_{n×d}` notes the shape of A, and `[a_ij]_{n×d}` is the matrix with those entries."""
+    if not parser.sees("_") or parser.ahead(3).text != "*" or parser.ahead(5).text != "}":
+        return None
+    typed = parser.ahead(2).text, parser.ahead(4).text
+    rows, columns = (int(text) if text.isdecimal() else text for text in typed)
+    free = sorted(free_names(node) - {*parser.scope, *parser.indices})
+    if len(free) == 2 and is_number(node, parser.scope) and {*typed} <= {*parser.scope.sizes}:
+        node = vector_of(call("transpose", vector_of(node, free[1], columns)), free[0], rows)
+    elif shape_of(node, parser.scope) != (rows, columns):
+        return None
+    parser.at += 6
+    return node
+
+
 def _is_attached(parser: Grammar) -> bool:
     """Whether the square bracket that comes next may pick an entry, even after a space."""
     inside = [token for token, _ in parser.contents()]
@@ -71,12 +88,12 @@ def _is_called(parser: Grammar) -> bool:
 
 
 def _is_called_on_label(parser: Grammar) -> bool:
-    """Whether round brackets come next that hold an index, or one member of a sample of them."""
+    """Whether round brackets come next that hold indices, or a member of a sample of them."""
     domain = parser.scope.get(parser.ahead(1).text)
-    is_label = domain is not None and bool(domain.entries.limit)
+    is_label = parser.ahead(1).text in parser.indices or bool(domain and domain.entries.limit)
     if not (is_label and parser.sees("(")) or parser.token.spaced:
         return False
-    return [token.text for token, _ in parser.contents()][1:2] in ([], ["_"])
+    return [token.text for token, _ in parser.contents()][1:2] in ([], ["_"], [","])
 
 
 def _is_packed(parser: Grammar, count: int) -> bool:

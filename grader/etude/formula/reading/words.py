@@ -26,6 +26,8 @@ def _limits(match: re.Match[str]) -> str:
 
 # These see text in which LaTeX's commands have been reduced.
 REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"如果|[若当當]|\b(?:если|якщо|при|wenn|falls|jeśli|dla|gdy)\b", " if "),
+    (r"否[则則]|其[他它](?:情[况況])?|\b(?:иначе|інакше|sonst|sinon)\b", " otherwise "),
     (r"\b(?:is )?(?i:prop(?:ortional |\.? ?)to)\b", "∝"),
     (r"(?:^|(?<=[=:])|\bis)\s*\b(?i:about|approx(?:imately)?\.?|roughly)(?=\s)", "≈"),
     (rf"(?:^|(?<=,))({_PROSE})(?:{_IS})", _named),
