@@ -17,7 +17,7 @@ from .drawn import Entries, array_value, function_value, kernel_value, outcomes_
 from .functions import FUNCTIONS, SLOW, divide
 from .matrices import Value, entries, entrywise, reshaped, rows_of, value_of
 from .points import Point, SeededPoint, free_index, size_at, within_limit
-from .unknowns import Outcome, call_value, count_value, joint_probability, support
+from .unknowns import Outcome, call_value, count_value, joint_probability, support, total_count
 
 FLOATS = Floats()
 _COSTS = dict.fromkeys(FUNCTIONS, 8) | dict.fromkeys(("neg", "div", "abs"), 1) | {"pow": 6}
@@ -330,6 +330,8 @@ class _Evaluation:
             joint_probability(self.a, self.point[node.name], list(chain(*outcomes)))
             for outcomes in (each, each[node.value :])
         )
+        if self.scope[node.name].structure == "counts":
+            return joint * total_count(self.a, self.point[node.name])
         return divide(self.a, joint, given)
 
     def outcome(self, law: Domain, item: Node) -> list[Outcome]:
