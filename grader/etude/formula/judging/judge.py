@@ -135,10 +135,9 @@ def _judge_reading(reading: Reading, key: Evaluable, relation: Mode) -> Judgemen
         return _review(reading, outcome.doubt)
     if outcome.same:
         return _with_claims(reading, key, relation)
-    if outcome.differs_at and _rounds_a_right_claim(reading, key, relation):
+    if outcome.differs_at and (exact := _right_claim_rounded(reading, key, relation)):
         if _is_rounding_of(reading.tree, key):
-            exact = replace(reading, tree=reading.claims[-1], claims=reading.claims[:-1])
-            return _with_claims(exact, key, relation)
+            return _with_claims(replace(reading, tree=exact, claims=()), key, relation)
         return _review(reading, "an earlier side is right, but the last, in decimals, differs")
     if outcome.differs_at and _assumes_an_inverse(formula, key, relation):
         return _review(reading, "it is right wherever its inverse exists, which is not everywhere")
@@ -258,7 +257,7 @@ def _all_hold(trees: tuple[Node, ...], key: Evaluable, mode: Mode) -> bool | Non
 def _claims(reading: Reading, mode: Mode) -> tuple[Node, ...]:
     """In a chain of equations, an `=` that only rewrites one side claims nothing."""
     if mode.kind != FACTOR:
-        return reading.claims
+        return tuple(claim for claim in reading.claims if not reading.differs_by_rounding(claim))
     zero = Evaluable(ZERO, reading.scope)
     return tuple(claim for claim in reading.claims if not _holds(claim, zero, Mode()))
 
@@ -285,18 +284,22 @@ def _assumes_an_inverse(answer: Evaluable, key: Evaluable, mode: Mode) -> bool:
     return compare(answer, key, mode, where_defined=True).same is not False
 
 
-def _rounds_a_right_claim(reading: Reading, key: Evaluable, mode: Mode) -> bool:
+def _right_claim_rounded(reading: Reading, key: Evaluable, mode: Mode) -> Node | None:
     has_decimal = any(node.op == "number" and "." in node.name for node in walk(reading.tree))
-    return has_decimal and bool(reading.claims) and bool(_all_hold(reading.claims, key, mode))
+    if not (has_decimal and _all_hold(_claims(reading, mode), key, mode)):
+        return None
+    return next((claim for claim in reversed(reading.claims) if _holds(claim, key, mode)), None)
 
 
 def _is_rounding_of(decimal: Node, key: Evaluable) -> bool:
     """Whether a decimal is the key's one value, to within its own last digit."""
     digits = decimal.args[0] if decimal.op == "neg" else decimal
+    is_percent = digits.op == "div" and digits.args[1].value == 100 and "." in digits.args[0].name
+    digits = digits.args[0] if is_percent else digits
     if inputs(key.tree, key.scope) or key.shape != SCALAR or digits.op != "number":
         return False
     point = moderate_points(key.scope)[0]
-    last_digit = Decimal(10) ** int(Decimal(digits.name).as_tuple().exponent)
+    last_digit = Decimal(10) ** (int(Decimal(digits.name).as_tuple().exponent) - 2 * is_percent)
     values = Evaluable(decimal, key.scope).at(point).entries, key.at(point).entries
     return any(abs(typed - exact) < last_digit for typed, exact in zip(*values, strict=False))
 
