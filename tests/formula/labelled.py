@@ -12,6 +12,7 @@ FILES = (
     "notation.txt",
     "sequences.txt",
     "hasty.txt",
+    "displays.txt",
 )
 VERDICTS = {"+": "correct", "-": "incorrect", "?": "unreadable", "~": "review"}
 
