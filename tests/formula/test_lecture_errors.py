@@ -91,3 +91,13 @@ def test_the_misprint_is_wrong_and_its_correction_right(printed, right, key, sym
 )
 def test_worked_values_are_accepted(answer, key, symbols, mode):
     assert judge(answer, key, symbols, mode).verdict == "correct"
+
+
+def test_a_formula_may_be_quoted_in_markdown():
+    assert judge("> y = 2t\n> ", "2t", {"t": "real"}).verdict == "correct"
+    assert judge("> 2t", "2t", {"t": "real"}).verdict == "unreadable"
+
+
+def test_the_reading_shows_the_limits_of_both_of_two_sums():
+    message = judge(r"\sum_j \sum_i A_{ij}^2", "norm(A)^2", {"A": "matrix[n,m]"}).message
+    assert message.endswith("sum(sum(A[i, j]^2, (i, 1, n)), (j, 1, m))")

@@ -21,10 +21,8 @@ def skip_arguments(parser: Grammar, name: str) -> None:
     if not parser.sees("(") or parser.token.spaced:
         return
     inside = [token for token, _ in parser.contents()]
-    # After one letter, as in `p(x)`, the bracket may well be a factor or restate the question.
-    is_word = len(name) > 1 and name not in GREEK_NAMES
     is_no_factor = any(token.kind == "unknown" or token.text == "|" for token in inside)
-    if is_word and is_no_factor and _is_plain(parser, inside) and _is_always(parser, name, inside):
+    if is_no_factor and _is_plain(parser, name, inside) and _is_always(parser, name, inside):
         is_skipped = parser.choices.second(Usage.RARE, "arguments")
     else:
         is_listed = all(t.kind != "function" and t.text not in ("+", "-", "*", "/") for t in inside)
@@ -34,8 +32,10 @@ def skip_arguments(parser: Grammar, name: str) -> None:
         parser.skip_group()
 
 
-def _is_plain(parser: Grammar, point: list[Token]) -> bool:
+def _is_plain(parser: Grammar, name: str, point: list[Token]) -> bool:
     """Whether tokens only name a point, and are not just a declared symbol in the wrong case."""
+    if len(name) == 1 or name in GREEK_NAMES:
+        return False  # `p(x)` may well be a product, or restate the question.
     is_mistyped = len(point) == 1 and point[0].text.swapcase() in parser.scope
     are_names = (token.kind in ("name", "unknown") or token.text in _PLAIN_MARKS for token in point)
     return all(are_names) and not is_mistyped
@@ -67,7 +67,7 @@ def evaluated(parser: Grammar, node: Node) -> Node | None:
     others = {token.text for token in (*parser.tokens[:start], *parser.tokens[parser.at :])}
     values = point[3:] if [token.text for token in point[2:3]] == ["="] else point
     is_known = all(token.kind != "name" or token.text in others for token in values)
-    if node != symbol(node.name) or not (is_known and _is_plain(parser, point)):
+    if node != symbol(node.name) or not (is_known and _is_plain(parser, node.name, point)):
         raise Unreadable("put this value into the formula, and leave the bar out.", bar.position)
     parser.choices.guess("a bar that says where a symbol is evaluated was left out")
     return node

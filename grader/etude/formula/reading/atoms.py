@@ -160,14 +160,11 @@ def _name(parser: Grammar, token: Token) -> Node:
         return Node("e")
     if (query := _query_point(parser, name)) and parser.choices.second(Usage.RARE, "query point"):
         return symbol(query)
-    index = parser.members.get(name) or name.rpartition("_")[2]
-    is_open = index in (*parser.indices, *parser.undeclared) and not parser.sees("_", "[")
-    if (
-        is_open
-        and domain.sizes
-        and (domain.kind == "sample" or parser.second(Usage.RARE, "member"))
-    ):
-        return call("entry", symbol(name), symbol(index))  # As after `x ∈ S`, or for a name `x_i`.
+    indices = parser.members.get(name) or name.partition("_")[2].rpartition("_")[2]
+    is_open = 0 < len(indices) <= len(domain.sizes) and not _sees_position(parser)
+    is_open = is_open and {*indices} <= {*parser.indices, *parser.undeclared}
+    if is_open and (domain.kind == "sample" or parser.choices.second(Usage.RARE, "member")):
+        return call("entry", *map(symbol, (name, *indices)))  # After `x ∈ S`, or for a name `x_i`.
     skip_arguments(parser, name)
     if name == "delta" and parser.sees("_") and len(domain.sizes) < 2:
         return functions.kronecker(parser, token)
@@ -190,11 +187,15 @@ def _is_two_pi(parser: Grammar) -> bool:
     return is_doubled and not parser.sees("_", "[")
 
 
+def _sees_position(parser: Grammar) -> bool:
+    """Whether a subscript comes next, or a raised label or index that may pick a member."""
+    raised = parser.ahead(1 + (parser.ahead(1).text == "{")).text
+    return parser.sees("_", "[") or (parser.sees("^") and raised in ("(", "[", *parser.indices))
+
+
 def _query_point(parser: Grammar, name: str) -> str | None:
     """The declared `x_new` that a bare `x` stands for, beside the members `x_i` of a sample."""
-    if parser.scope.kind(name) != "sample" or parser.sees("_", "["):
-        return None
-    if parser.sees("^") and not parser.is_transposed():
+    if parser.scope.kind(name) != "sample" or _sees_position(parser):
         return None
     texts = [token.text for token in parser.tokens]
     found = [f"{name}_{label}" for label in _QUERIES if f"{name}_{label}" in parser.scope]

@@ -157,8 +157,7 @@ def _cases(parser: Grammar) -> Node:
     while True:
         _mark_bracketed_condition(parser)
         value = parser.formula()
-        parser.accept(",")
-        if not parser.sees("if", "for", "when", "otherwise", "else"):
+        if not parser.sees(",", "if", "for", "when", "otherwise", "else"):
             parser.expect("&")
         while parser.accept("&", ",", ":", "if", "for", "when"):
             continue

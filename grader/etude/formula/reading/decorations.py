@@ -8,6 +8,7 @@ from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import points
 from ..tree import COMPARISONS, Node
 from .cursor import nested_tokens
+from .quantities import is_counted
 from .tokens import Token
 
 _UNITS = ("bit", "bits", "nat", "nats", "parameters", "params", "weights")
@@ -20,7 +21,7 @@ def undecorated(tokens: list[Token]) -> list[Token]:
     *body, end = _with_update_in_full(tokens)
     outside = [at for at, (_, nesting) in enumerate(nested_tokens(body)) if nesting == 0]
     for at in outside[1:]:
-        if _is_remark(body[at:]):
+        if _is_remark(body[at - 1], body[at:]):
             cut = at - (body[at - 1].text == ",")
             return undecorated([*body[:cut], Token("end", "", body[cut].position, style="remark")])
     if len(outside) == 2 and body[0].text == "{" and body[-1].text == "}":  # As `\boxed` leaves.
@@ -53,11 +54,12 @@ def _with_update_in_full(tokens: list[Token]) -> list[Token]:
     return [*tokens[:at], opener, *tokens[at + 1 : -1], closer, tokens[-1]]
 
 
-def _is_remark(rest: list[Token]) -> bool:
+def _is_remark(before: Token, rest: list[Token]) -> bool:
     """Whether the last tokens of an answer only say where it holds, or what kind of value it is."""
     first = rest[0]
     if first.kind == "unknown":
-        return first.text in _UNITS and len(rest) == 1
+        is_unit = before.kind == "number" and first.style == "latex" and is_counted(first.text)
+        return (is_unit or first.text in _UNITS) and len(rest) == 1
     if first.text not in ("∈", "for", ","):
         return False
     texts = [token.text for token in rest[1:]]

@@ -66,7 +66,8 @@ def _sees_call(parser: Grammar, steps: int = 0) -> bool:
 
 def _derived(parser: Grammar, body: Node, variable: str, order: int, position: int) -> Node:
     """In `∇_w L(w_t)`, the w only names the function's argument."""
-    is_by_argument = variable not in free_names(body) or body.args == (symbol(variable),)
+    whole = body.args[0] if body.op == "entry" and body.args[0].value else body  # As in f'(w)_j.
+    is_by_argument = variable not in free_names(body) or whole.args == (symbol(variable),)
     is_other = variable in parser.scope and all(_stem(n) != variable for n in free_names(body))
     if is_by_argument and not is_other and (slope := slope_of_call(body, order)):
         return slope

@@ -142,8 +142,9 @@ def _at(node: Node, count: Node, value: Node, everywhere: bool) -> Node:
     """A term with a value for the count in its subscripts and exponents, or `everywhere`."""
     if node == count and everywhere:
         return value
-    if node.op in REDUCTIONS:
-        return node
+    if node.op in REDUCTIONS:  # Its limits are the same in each term.
+        body, *limits = node.args
+        return node.with_args(_at(body, count, value, False), *limits)
     has_scripts = node.op in ("entry", "pow", "run", "outcome")
     args = (
         _at(arg, count, value, everywhere or (has_scripts and k > 0))

@@ -106,8 +106,6 @@ def formulas(text: str, sides: list[Source], derivation: bool = False) -> list[N
         tree = _earlier_side(typed, side, number == 0, is_answer)
         if tree is None or (not trees and is_answer and only_names(side, typed, tree)):
             continue
-        if is_answer and ARGUMENT in side.guesses():
-            continue  # It has a function that is not listed, as `n(x)` beside a size n.
         if derivation or not has_derivative(tree):
             trees.append(tree)
     tree = last.tree
@@ -141,7 +139,7 @@ def _earlier_side(typed: str, source: Source, first: bool, is_answer: bool) -> N
     if len(side) == 1 and first:
         return None
     try:
-        tree = source.tree
+        tree = source.claim if is_answer else source.tree
     except Unevaluated:
         return None
     except Unreadable as error:
@@ -157,6 +155,8 @@ def _earlier_side(typed: str, source: Source, first: bool, is_answer: bool) -> N
             return None
         advice = " On the left of `=`, put only a name, or nothing." if first else ""
         raise Unreadable(error.cause + advice, error.position) from error
+    if is_answer and ARGUMENT in source.guesses():
+        return None  # It has a function that is not listed, as `n(x)` beside a size n.
     if side[0].text == "d" and "/" in typed and is_label(typed):
         return None  # With `d` declared, `dy/dx` also reads as a quotient.
     return tree

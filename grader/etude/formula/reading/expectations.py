@@ -15,8 +15,10 @@ def named_distributions(parser: Grammar) -> list[Node]:
     """The probabilities in a subscript such as `_q`, `_{q(z | x)}` or `_{s ~ d, a ~ q(· | s)}`."""
     is_braced = parser.ahead(1).text == "{"
     inside = [each for each, _ in parser.contents(1)] if is_braced else [parser.ahead(1)]
-    if not parser.sees("_") or all(parser.scope.kind(t.text) != "distribution" for t in inside):
+    if not parser.sees("_"):
         return []
+    if all(parser.scope.kind(token.text) != "distribution" for token in inside):
+        return _implied_distribution(parser, inside)
     parser.advance()
     if not is_braced:
         return [conditional(parser, inside[0], _drawn(parser, parser.advance(), []), [])]
@@ -29,6 +31,21 @@ def named_distributions(parser: Grammar) -> list[Node]:
     for _ in range(braces):
         parser.expect("}")
     return weights
+
+
+def _implied_distribution(parser: Grammar, script: list[Token]) -> list[Node]:
+    """That of `E_x` or `E_{X, Y}`, if only one of the question's distributions has these."""
+    scope = parser.scope
+    names = [
+        t.text if t.text in scope else t.text.swapcase() for t in script if t.text not in "(,)"
+    ]
+    laws = [law for law in scope.of_kind("distribution") if {*names} <= {*scope[law].variables}]
+    if len(laws) != 1 or not names or scope[laws[0]].structure or scope.of_kind("random"):
+        return []
+    law = Token("name", laws[0], parser.advance().position)
+    parser.skip_group()
+    parser.choices.guess("a mean does not name its distribution")
+    return [conditional(parser, law, _drawn(parser, law, names), [])]
 
 
 def _weight(parser: Grammar) -> Node:

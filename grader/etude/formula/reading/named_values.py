@@ -12,7 +12,7 @@ _BRACED = r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})"
 _RAISED = r"\^\{\s*[(\[]\w[)\]]\s*\}"
 _WORD = rf"(?:\\[a-z]+\s*\{{\s*\w+\s*\}}|[A-Za-z]+)(?:\x1f*{SUBSCRIPT})?(?:{_RAISED})?"
 # With no arithmetic or number in them, these only say what a function depends on.
-_ARGUMENTS = rf"(?:\x1f*\((?:[A-Za-z\s,;_]|{_RAISED})+\))"
+_ARGUMENTS = rf"(?:\x1f*\((?P<at>(?:[A-Za-z\s,;_{{}}\\]|{_RAISED})+)\))"
 _MEMBER = r"(?:_\{?([a-z])\}?|\^\{?\(?([a-z])\)?\}?)"  # The i of L_i or L^{(i)}.
 _D = r"\s*(?:\\partial|d)\s*"
 _BY = rf"\s*\{{{_D}(?P<by>{_BRACED}{{1,40}})\}}"
@@ -34,6 +34,15 @@ def _letters(typed: str) -> str:
     return bare + (accent[1] if accent else "")
 
 
+def _is_elsewhere(arguments: str | None, by: str, scope: Scope) -> bool:
+    """Whether a derivative by w is taken neither at w nor at the only declared `w_t`."""
+    points, variable = list(map(_letters, re.split("[,;]", arguments or ""))), _letters(by)
+    if own := {point for point in points if point.startswith(variable)}:
+        declared = {_letters(name) for name in scope if name.partition("_")[0] == variable}
+        return own != {variable} and own != declared
+    return len(points) == 1 and points[0] in map(_letters, scope)
+
+
 def with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
     """The text with `∂L/∂y` and `∇_y L` as `dL_dy`, if that is declared."""
     names = {name.replace("_", ""): name for name in scope if re.fullmatch(SLOPE, name)}
@@ -45,6 +54,8 @@ def with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def named(match: re.Match[str]) -> str:
         top, by = match["top"], match["by"]
+        if _is_elsewhere(match["at"], by, scope):
+            return match[0]
         if name := declared(top, by):
             return _spelt(name)
         member = re.fullmatch(rf"(.+?){_MEMBER}\s*", top)  # The gradient of one example's loss.
@@ -58,7 +69,9 @@ def with_slope_names(source: Rewritten, scope: Scope) -> Rewritten:
 
     def gradient(match: re.Match[str]) -> str:
         found = [name for name in names.values() if name.startswith(f"d{_letters(match[1])}_d")]
-        return _spelt(found[0]) if len(found) == 1 else match[0]
+        if len(found) != 1 or _is_elsewhere(match["at"], found[0].partition("_d")[2], scope):
+            return match[0]
+        return _spelt(found[0])
 
     for form in _SLOPES:
         source = source.rewrite(form, named)
@@ -76,11 +89,8 @@ def with_called_names(source: Rewritten, scope: Scope) -> Rewritten:
         name = "_".join([stem, *words])
         if place and name + place in scope:
             return _spelt(name + place)
-        return (
-            _spelt(name, place)
-            if name in scope and scope.is_array(name) >= bool(place)
-            else match[0]
-        )
+        is_declared = scope.is_array(name) if place else name in scope
+        return _spelt(name, place) if is_declared else match[0]
 
     inside = r"((?:[A-Za-z0-9\s|,=¬\"]|_(?=\w+[\s|,=]+\w))+?)"
     return source.rewrite(rf"(?<![A-Za-z_^])([A-Za-z]+)\x1f*\({inside}({SUBSCRIPT})?\s*\)", named)
@@ -91,8 +101,8 @@ def with_length_names(source: Rewritten, scope: Scope) -> Rewritten:
     for name in (name for name in scope if name.startswith("len_")):
         stem = r"\s*_\{?\s*".join(name.split("_")[1:]) + r"\s*\}?" * (name.count("_") > 1)
         place = _MEMBER if scope.is_array(name) else "()()"
-        pattern = rf"[|⟦]\s*{stem}\s*{place}\s*[|⟧]"
-        source = source.rewrite(pattern, partial(_length, name))
+        for form in (rf"[|⟦]\s*{stem}\s*{place}\s*[|⟧]", rf"\\?#\s*{stem}{place}(?![\w(])"):
+            source = source.rewrite(form, partial(_length, name))
     return source
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..vocabulary import ACCENTS, FUNCTIONS, GREEK, GREEK_NAMES, by_spelling
-from . import words
+from . import environments, words
 from .remarks import DISPLAYS, without_remarks
 
 # Separates two names, but does not count as a space: `1/2λ` is as ambiguous as `1/2x`.
@@ -84,10 +84,12 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 # What LaTeX's commands stand for.
 _SPELLINGS = {
     "": "left right middle displaystyle textstyle limits nolimits boxed rm bf cal "
-    "mathop mathrel mathbin smash ensuremath mathopen mathclose qed tiny small footnotesize "
-    "scriptstyle large Large normalsize it mit sf mathlarger substack nonumber notag hfill "
+    "mathop mathrel mathbin smash fbox bbox blacksquare checkmark "
+    "ensuremath mathopen mathclose qed tiny small footnotesize "
+    "scriptstyle large Large LARGE huge Huge normalsize it mit sf mathlarger "
+    "substack nonumber notag hfill "
     "big bigl bigr Big Bigl Bigr bigg biggl biggr Bigg Biggl Biggr",
-    " ": "quad qquad space enspace thinspace",
+    " ": "quad qquad space enspace thinspace medspace thickspace",
     r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
     r"\binom": "dbinom tbinom",
     "⇒": "implies iff therefore to rightarrow "
@@ -98,7 +100,7 @@ _SPELLINGS = {
     r"\tilde": "widetilde",
     r"\ring": "mathring",
     r"\top": "intercal",
-    "·": "cdot bullet",
+    "·": "cdot cdotp sdot centerdot bullet",
     "*": "times ast star",
     "/": "div oslash",
     "\\\\": "newline cr",
@@ -107,8 +109,8 @@ _SPELLINGS = {
     r"\nabla": "bigtriangledown triangledown",
     "⊗": "otimes",
     "⊙": "odot bigodot circ",
-    "<=": "le leq leqslant",
-    ">=": "ge geq geqslant",
+    "<=": "le leq leqq leqslant",
+    ">=": "ge geq geqq geqslant",
     "≽": "succeq",
     "≻": "succ",
     "∈": "in",
@@ -121,9 +123,9 @@ _SPELLINGS = {
     "<": "lt",
     ">": "gt",
     "≠": "ne neq",
-    "≈": "approx simeq thickapprox",
+    "≈": "approx simeq thickapprox cong",
     "∝": "propto varpropto",
-    "=": "leftarrow gets equiv triangleq coloneqq doteq",
+    "=": "leftarrow longleftarrow larr gets equiv triangleq coloneq coloneqq defeq doteq",
     "|": "vert mid",
     "⟦": "lvert llbracket",
     "⟧": "rvert rrbracket",
@@ -137,8 +139,8 @@ _SPELLINGS = {
     "⌈": "lceil",
     "⌉": "rceil",
     "'": "prime",
-    "(": "lbrace",
-    ")": "rbrace",
+    "(": "lbrace lparen",
+    ")": "rbrace rparen",
     "[": "lbrack",
     "]": "rbrack",
     "and": "land wedge cap",
@@ -157,7 +159,8 @@ _PLAIN_BARS = {"⟦": "|", "⟧": "|", "⟪": "‖", "⟫": "‖"}
 _SIDED = {("left", "|"): "⟦", ("right", "|"): "⟧", ("left", "‖"): "⟪", ("right", "‖"): "⟫"}
 
 _FONT = (
-    r"\\(?:math(?:rm|bf|it|sf|cal|bbm?|ds|tt|scr|frak)|boldsymbol|bm|Bbb|pmb|vec|mbox|overrightarrow|underline"
+    r"\\(?:math(?:rm|bf|it|sf|cal|bbm?|ds|tt|scr|frak|normal)|boldsymbol|bold|symbf|emph|"
+    r"bm|Bbb|pmb|vec|mbox|overrightarrow|underline"
     r"|text(?:rm|bf|it|sf|tt|sc|normal)?|operatorname\*?)"
 )
 
@@ -167,7 +170,7 @@ def normalise(text: str) -> Rewritten:
     if not re.search(r"\\[A-Za-z]{2}", text) and text.isascii():
         # MATLAB's `A\b` is not A times b.
         source = source.rewrite(
-            r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z]|\((?!.*\\\)))| \\ (?!\(\d+\)))", "∖"
+            r"(?<=[A-Za-z)])(?: ?\\(?=[A-Za-z]|\((?!.*\\\)))| \\ (?!\(\d+\)|[+=]))", "∖"
         )
     if "\\" not in text and "$" not in text:  # In LaTeX, a tilde is a space.
         source = source.rewrite(r"%\*%", "@")  # As R writes it.
@@ -232,8 +235,8 @@ def _stacked(match: re.Match[str]) -> str:
     base = match[3][1:-1] if match[3].startswith("{") else match[3]
     is_sign = re.search(r"sum|prod|max|min|\\mathbb\{E\}", base[-30:]) and "=" not in base[:5]
     if is_sign:
-        return base + {"over": "^", "under": "_"}[match[1]] + match[2]
-    is_note = re.search(r"\\t(?:imes|ext)|^\{(?:\s|\\[,;:! ])*\}", match[2])
+        return base + ("_" if match[1] == "underset" else "^") + match[2]
+    is_note = re.search(r"\\t(?:imes|ext)|arrow\}|^\{[a-z ]{4,}\}|^\{(?:\s|\\[,;:! ])*\}", match[2])
     return f" {base} " if is_note else match[0]
 
 
@@ -243,6 +246,11 @@ def _count(match: re.Match[str]) -> str:
 
 def _label_apart(match: re.Match[str]) -> str:
     return f"^{{{match[1] or match[2]}}}^{{{match[3].strip('{}')}{NAME_BREAK}}}"
+
+
+def _one_after_another(match: re.Match[str]) -> str:
+    """A mixed second derivative as two first ones."""
+    return rf"\frac{{\partial}}{{{match[2]}}} \frac{{\partial {match[1]}}}{{{match[3]}}}"
 
 
 def _sided_bar(match: re.Match[str]) -> str:
@@ -257,28 +265,29 @@ def _command(match: re.Match[str]) -> str:
         return match[0] + NAME_BREAK
     if word:
         return NAME_BREAK + _COMMANDS.get(word, word) + NAME_BREAK
-    if mark is None or mark in ",;:! \n()[]":
+    if mark is None or mark in ",;:>! \n()[]":
         return NAME_BREAK if mark == "!" else " "
     return _ESCAPES.get(mark, match[0])
 
 
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
-_ROW_START = r"matrix\}|\\\\"
-_ROW_END = r"(?:\\\\(?:(?!\\begin)[\s\S])*?)?\\end\s*\{\w*matrix"
-_DASH = r"(?:[\s&]|\\[:,;])*+-++(?:[\s&]|\\[:,;])*+"
+_PARTIAL = r"\s*\\partial\s*"
+_BY = rf"({_PARTIAL}[A-Za-z]+\s*(?:_\w\s*|_\{{\w\}}\s*)?)"
 _THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?:or )?equivalently)"
 _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
     (rf"\\textcolor\s*{_GROUP}\s*(?=\{{\s*[-+])({_GROUP})", lambda match: match[1][1:-1]),
     (r"(?:\{|(?<![\^_])\{\s+)\}(?=[\^_]|\\left)", ""),
     (
-        rf"\\(?:tag\*?|label|hspace\*?|[hv]?phantom|(?:left|up)root|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}",
+        rf"\\(?:tag\*?|label|[hv]space\*?|[hv]?phantom|(?:left|up)root|(?:text)?color(?:\[\w+\])?)\s*{_GROUP}",
         " ",
     ),
     (rf"\\(?:stackrel|overset|underset)\s*(?:{_GROUP}|[^\\{{])\s*\{{?\s*=\s*\}}?", "="),
+    (r"\{\s*(:?=)\s*\}", lambda match: match[1]),
+    (r"\\m?kern\s*-?[\d.]+\s*[a-z]{2}|(?<=\\bbox)\[[^][]*\]", " "),
     (r"[_^]\s*\{(?:\s|\\[,;:! ])*\}", NAME_BREAK),  # Empty scripts only adjust the spacing.
-    *[(rf"\\(over|under)set\s*({_GROUP})\s*({_GROUP}|\\[A-Za-z]+|\w)", _stacked)] * 2,
+    *[(rf"\\(overset|underset|stackrel)\s*({_GROUP})\s*({_GROUP}|\\[A-Za-z]+|\w)", _stacked)] * 2,
     (r"\{\s*\{([^{}]*)\}\s*\}", lambda match: f"{{{match[1]}}}"),
     (r"(?<=\\sqrt)\[\s*\]", ""),
     (r"\\not\s*(?:=|\\in(?![a-z]))", lambda match: "≠" if "=" in match[0] else "∉"),
@@ -286,12 +295,7 @@ _REWRITES: list[tuple[str, Replacement]] = [
     # The size of a set, as in #{i : y_i = 1}.
     (r"\\?#\s*(?:\\left)?\\?\{(\s*[a-z]\s*[:|].{1,80}?)(?:\\right)?\\\}", _count),
     (r"(?:\\left)?\|\s*\\\{(\s*[a-z]\s*:.{1,80}?)\\\}\s*(?:\\right)?\|", _count),
-    # Cases that are laid out as an array after a lone brace.
-    (
-        r"\\left\s*\\\{\s*\\begin\{(?:array\}\s*\{[lcr ]+|matrix|aligned)\}"
-        r"((?:(?!\\begin).|\n)*?)\\end\{\w+\}\s*\\right\s*\.",
-        lambda match: rf"\begin{{cases}}{match[1]}\end{{cases}}",
-    ),
+    *environments.REWRITES,
     (r"\\(?:math(?:bf|bbm?|ds)|boldsymbol|bm|vec|bf|textbf)\s*(?:1(?!\d)|\{\s*1\s*\})", "𝟙"),
     (r"\\math(?:bbm?|ds)\s*(?:I|\{I\})(?![A-Za-z])", "𝕀"),
     (r"\\(?:mathcal|cal)\s*(?:N|\{N\})(?=\s*(?:\(|\\left|\\[Bb]ig))", NAME_BREAK + "Normal"),
@@ -300,14 +304,12 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (DISPLAYS, " "),
     # After the end of a sentence, a number in brackets is the equation's, and no factor.
     (r"(?<![\\.])(?<!\\right)[.,;]\s*(?:\\[ ,:;]|~)\s*\(\d+\)(?=[\s$.,\\]*$)", " "),
-    # Dashes beside an entry show that it is a row, and bars above and below it a column.
-    (rf"({_ROW_START}){_DASH}((?:(?!\\\\)[^&])+?){_DASH}(?={_ROW_END})", lambda m: m[1] + m[2]),
-    (r"(?<=matrix\})[\s&]*\|[\s&|]*\\\\([\s\S]+?)\\\\[\s&]*\|[\s&|\\]*(?=\\end)", lambda m: m[1]),
     # Some write a sign both before a line's end and after it.
     (r"([-+]|\\times|\\cdot)\s*\\\\(?:[\s&]|\\q?quad)*\1", lambda match: match[1]),
     (r"\\mathrel\{([-+])\}", lambda match: match[1]),
     (r"\bs\.t\.", ":"),
-    (r"\b(?:Otherwise|elsewhere|elsewise|o[./]w\b\.?)", "otherwise"),
+    (r"\b(?:Otherwise|elsewhere|elsewise|o[./]w\b\.?)|(?<=[&{])\s*(?:Else|others?)\b", "otherwise"),
+    (r"\bIf\b", "if"),
     *[(rf"([_^]\s*)?{_FONT}\s*\{{([^{{}}]*)\}}", _without_font)] * 2,  # Fonts may be nested.
     (rf"{_FONT}(?![A-Za-z])", NAME_BREAK),
     (r"\\(left|right)\s*(\.|\||\\\||\\[vV]ert(?![A-Za-z]))", _sided_bar),
@@ -322,10 +324,10 @@ _REWRITES: list[tuple[str, Replacement]] = [
     # Two labels in one pair of braces, as in z^{[1](i)}, and a tilde that is set as a label.
     (r"\^\{\s*(\[[^][{}]+\])\s*(\([^(){}]+\))\s*\}", lambda m: f"^{{{m[1]}}}^{{{m[2]}}}"),
     (r"\^\{\s*∼\s*([^{}\s][^{}]*)?\}", lambda m: "^{tilde}" + (f"^{{{m[1]}}}" if m[1] else "")),
-    (rf",(?=\s*{_ROW_END})", ""),  # After a row.
+    (r",(?=\s*(?:\\\\(?:(?!\\begin)[\s\S])*?)?\\end\s*\{[A-Za-z]*matrix)", ""),  # After a row.
     (r"(?<=[&\\,])\s*\{\s*\.\.\.\s*\}", "..."),
     (r"···", "..."),
-    (r"(?<=\\begin\x1f\{array\})\s*\\\\", ""),  # In the place of the columns' alignment.
+    (rf"\\frac\s*\{{{_PARTIAL}\^\{{?2\}}?([^{{}}]+)\}}\s*\{{{_BY}{_BY}\}}", _one_after_another),
     (r"\(\s*(\\nabla\s*[A-Za-z]+)\s*\)(?=\s*\()", lambda match: match[1]),  # As in (∇f)(x).
     (r"(?<=∈)\s*\{\s*([A-Z]\w*(?:\{\w+\})?)\s*\}", lambda match: match[1]),
     (r"(?<=\\partial\x1f)\s*\{\s*([A-Za-z]+\s*_\s*(?:\w|\{\w+\}))\s*\}", lambda match: match[1]),

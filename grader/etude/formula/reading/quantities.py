@@ -22,6 +22,15 @@ _NOT_COUNTED = re.compile(
 )
 
 
+def _changes_number(word: str) -> bool:
+    return word in FUNCTIONS or word in GREEK_NAMES or bool(_NOT_COUNTED.match(word))
+
+
+def is_counted(word: str) -> bool:
+    """Whether a word is a plural that only says what a number counts."""
+    return bool(re.fullmatch("[a-z]{3,}s", word)) and not _changes_number(word)
+
+
 def bare_number(text: str) -> str:
     """The text without the plural that says what it counts, and with `1/4 (25%)` as an equation."""
     if len(text) > MAX_LENGTH:
@@ -35,6 +44,6 @@ def bare_number(text: str) -> str:
             return f"{first} = {second}"
     if counted := _COUNTED.search(text):
         words = re.findall(r"[A-Za-z]+", counted[0])
-        if not any(w in FUNCTIONS or w in GREEK_NAMES or _NOT_COUNTED.match(w) for w in words):
+        if not any(map(_changes_number, words)):
             text = text[: counted.start()]
     return text

@@ -130,14 +130,19 @@ def _with_subscripts(node: Node, index: str, names: set[str]) -> Node:
     return node.map(lambda arg: _with_subscripts(arg, index, names))
 
 
-def own_index(body: Node, scope: Scope, enclosing: list[str], position: int) -> str | None:
-    """The index in the body of a sum that does not name one."""
+def open_indices(body: Node, scope: Scope, enclosing: list[str]) -> list[str]:
+    """What a sum that names no index could run over."""
     names = [name for name in subscripts(body, scope) if name not in scope.sizes]
     names = [name for name in names if name not in scope] or names
     if not names and not bare_arrays(body, scope):  # As in `sum p(x) log p(x)`.
         drawn = (e for p in walk(body) if p.op == "probability" for e in p.args[: p.value])
         names = sorted({e.name for e in drawn if e.args == (symbol(e.name),)} & free_names(body))
-    names = [name for name in names if name not in enclosing] or names
+    return [name for name in names if name not in enclosing] or names
+
+
+def own_index(body: Node, scope: Scope, enclosing: list[str], position: int) -> str | None:
+    """The index in the body of a sum that does not name one."""
+    names = open_indices(body, scope, enclosing)
     if len(names) > 1:
         cause = "this could run over `{0}` or `{1}`; say which, as in sum_{0}."
         raise Unreadable(cause.format(*names), position)

@@ -4,7 +4,14 @@ import re
 from itertools import accumulate
 
 WHERE = "⊣"  # Takes the place of the word, before definitions that the formula may use.
-DISPLAYS = r"\\(?:begin|end)\s*\{(?:equation|eqnarray|align|aligned|gather|multline|split)\*?\}"
+DISPLAYS = (
+    r"\\(?:begin|end)\s*\{(?:align(?:ed)?at\*?\}(?:\{\d\})?|(?:(?:sub)?equations?|eqnarray"
+    r"|(?:fl)?align|aligned|gather|gathered|multline|split|displaymath)\*?\})"
+)
+# An array that holds the whole answer, with its equals sign, is only a display too.
+_WHOLE_ARRAY = re.compile(
+    r"(\s*\\begin\{(?:array\}\s*\{[lcr ]+|matrix)\})([^=]*=[\s\S]*)(\\end\{(?:array|matrix)\}\s*)"
+)
 
 _SPACE = r"(?:[\s&~]|\\q?quad|\\hfill|\\eqno|\\[;,:! ]|\\hspace\*?\{[^{}]*\})"
 _WIDE = re.compile(r"&|\\q?quad|\\h|\\eqno|\t|   |(?:\\[;,: ]\s*|~){2}")
@@ -21,7 +28,9 @@ _PLACES = r"\(?(?:(?:rounded )?to )?\d ?(?:d\.? ?p|s\.? ?f|decimal|significant)\
 _ROUGHLY = r"\((?:about|approx|roughly|rounded|exact)[^()]*\)"
 _ROUNDING = rf"(?<=\s)(?:{_ROUGHLY}|{_PLACES})(?=[.\s]*$)"
 _COMMENT = r"(?<=\s)# [A-Za-z]{2}(?![^\\]*\\)"
-_NUMBER = r"\(\s*(?:[Ee]q\.? ?)?(?:[A-Z][-.]?)?\d+(?:\.\d+)*[a-z]?\s*\)|\((?:\*+|[a-h]|[iv]{1,3})\)"
+_NUMBER = (
+    r"\(\s*(?:[Ee]q\.? ?)?(?:[A-Z][-.]?)?\d+(?:[-.]\d+)*[a-z]?\s*\)|\((?:\*+|[a-h]|[iv]{1,3})\)"
+)
 _NAMES = rf"{_NAME}(?:,\s*{_NAME})*"
 _COUNTING = rf"{_NAMES}\s*=(?=[\d\s,]+(?:\\[lc]?dots|\.\.\.))"  # As in i, j = 1, ..., n.
 _OTHER_ALPHABET = "[\u0400-\u04ff\u4e00-\u9fff]"  # Cyrillic and Chinese, which no symbol has.
@@ -30,13 +39,13 @@ _START = re.compile(
     rf"(?<=[^-+*/=^_\s&~,;(\[{{\\])(?P<gap>(?:\\\\|{_SPACE}|[,;.，；。])*+)(?:"
     rf"(?P<where>\(?\s*(?:{_TEXT}[\s,(]*{_WHERE}[\s:]*\}}|(?<![\w.\\]){_WHERE}\s(?!\s*\()))"
     rf"|(?P<condition>\(?\s*{_TEXT}[\s,(]*(?:{_CONDITION}|where\b))"
-    rf"|(?P<reason>\(?\s*(?:{_TEXT}{_SPACE}*+[,(\[]?\s*|(?<![\w.\\])){_REASON})"
+    rf"|(?P<reason>\(?\s*(?:{_TEXT}{_SPACE}*+[,(\[]?\s*|(?<![\w.\\])|\\(?=because)){_REASON})"
     rf"|(?P<note>{_ROUNDING}|{_COMMENT}|{_INTERVAL})"
     rf"|(?P<aside>(?<![A-Za-z])\(\s*{_TEXT}|{_TEXT}{_SPACE}*+[(\[])"
     r"(?=\s*[A-Za-z]{2}[^{}]*\s[A-Za-z])"
     rf"|(?P<words>\(?{_TEXT}(?=[\s(\[]*[A-Z]-?\d|\s*[(\[]|[^{{}}]*[A-Za-z] +[A-Za-z]))"
     rf"|(?P<number>{_NUMBER})|(?P<pointer>(?:--+>?|\\[lc]?dots)\s*(?:{_NUMBER})[\s.$]*$)"
-    rf"|(?P<prose>(?:[(（]|{_TEXT}|\s)*{_OTHER_ALPHABET})"
+    rf"|(?P<prose>(?:[(（]|{_TEXT}|\s)*+(?:{_NAME}\s*)?{_OTHER_ALPHABET})"
     rf"|(?P<count>{_COUNTING})"
     rf"|(?P<range>(?:{_BOUND}\s*{_COMPARED}\s*)?{_NAMES}\s*{_COMPARED})"
     rf"|(?P<law>{_NAME}\s*\\sim(?![a-z]))"
@@ -63,6 +72,8 @@ def without_remarks(text: str) -> str:
     """The text with spaces in the place of each remark, which runs to the end of its line."""
     if "\n>" in text and text.lstrip().startswith(">"):  # A quotation in Markdown.
         text = re.sub(r"(?m)^[ \t]*>", lambda mark: " " * len(mark[0]), text)
+    if (array := _WHOLE_ARRAY.fullmatch(text)) and min(layout(array[2])[0]) == 0:
+        text = " " * len(array[1]) + array[2] + " " * len(array[3])
     if not _MAY_HOLD_ONE.search(text):
         return text
     depths, ends = layout(text)

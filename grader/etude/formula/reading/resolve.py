@@ -59,6 +59,13 @@ class Source:
         assert isinstance(self._chosen.tree, Node)
         return self._chosen.tree
 
+    @property
+    def claim(self) -> Node:
+        """As `tree`, for working. That earns nothing, so any reading that fits will do."""
+        if _has_shape(self._chosen.shape, self.shape):
+            return self.tree
+        return next((tree for tree, _ in self.less_usual()), self.tree)
+
     def guesses(self) -> Iterator[str]:
         """What is doubtful in the reading that was chosen, as the parser noted it."""
         met, taken = self._chosen.choices.met, self._chosen.choices.taken

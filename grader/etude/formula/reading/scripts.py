@@ -211,7 +211,7 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                     and named(stem, used[: len(accents) + k] + used[len(accents) + k + 1 :])
                     for k, script in enumerate(scripts[:count])
                 )
-                marks = r"_.*[-+,:|<]" if stem in scope else r"_.*(?:[-+,:|<'*\\]|\w[ _{}(]+\w)"
+                marks = r"_.*[-+,:|<]" if stem in scope else r"_.*(?:[-+,:|<'*\\]|\w[\s_{}(]+\w)"
                 has_parts = re.search(marks, scripts[0])
                 if not is_power and (used[1:] or has_parts):
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])

@@ -23,7 +23,7 @@ from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
 from .magnitudes import check_size
 from .positions import plus
-from .reductions import own_index, reduction, subscripts, values_of
+from .reductions import open_indices, own_index, reduction, subscripts, values_of
 from .tokens import Token
 
 _SEPARATORS = (",", ":", ";", "|", "\\\\", "and", "..", "...", "⇒")
@@ -54,8 +54,15 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
     body = parser.term()
     is_bracketed = parser.at - opened == span
     last = limits.indices[-1]
-    last.name = last.name or own_index(body, parser.scope, parser.indices, sign.position)
     del parser.indices[-len(limits.indices) :]  # In the next term, `sum_{i<j}` starts afresh.
+    new = set() if last.name else {*open_indices(body, parser.scope, [])} - {*parser.indices}
+    is_bare = (
+        limits.indices == [_Index()] and new.isdisjoint(parser.scope) and "" not in parser.indices
+    )
+    if is_bare and len(new) > 1 and parser.choices.second(Usage.RARE, "all indices"):
+        limits.indices = list(map(_Index, sorted(new)))
+    elif not last.name:
+        last.name = own_index(body, parser.scope, parser.indices, sign.position)
     # `sum_{j != i}` runs over pairs, or over j alone for an i that has a value outside.
     if limits.is_pair and (
         last.name not in free_names(body)
@@ -238,8 +245,11 @@ def _members(parser: Grammar, index: Node, position: int) -> tuple[Node | None, 
     if parser.ahead(1).text in ("}", ")", ","):
         is_capital = len(space) == 1 and space.isupper()
         for name in (parser.unprimed(index.name), space, space.lower()) if is_capital else ():
-            is_own = name == parser.unprimed(index.name) or space not in scope.sizes
-            if is_own and scope.kind(name) == "scalar" and scope[name].entries.is_finite:
+            is_own = name == parser.unprimed(index.name)
+            is_label = scope.kind(name) == "scalar" and scope[name].entries.is_finite
+            if is_label and (is_own or space not in scope.sizes):
+                if not is_own:
+                    parser.choices.guess(f"`{space}` was taken for all the values of `{name}`")
                 parser.advance()
                 return values_of(scope[name].entries)
         if space in scope.sizes:  # A set and its size often share a name.
@@ -277,9 +287,10 @@ def _add_clause(
     )
     has_start = bool(indices) and indices[-1].first is not None
     if not signs:
+        letters = {arg.name for arg in head.args if arg.op == "symbol"}
         if has_start and not new:
             indices[-1].last = head
-        elif head.op in ("mul", "list") and all(arg.op == "symbol" for arg in head.args):
+        elif head.op in ("mul", "list") and len(letters) == len(head.args):
             indices += (_Index(arg.name) for arg in head.args)  # As in _{ij} or _{(i, j): ...}.
         elif head.op == "entry" and len(head.args) == 2 and new == [head.args[1].name]:
             indices.append(_Index(new[0]))  # As in _{x_i}.

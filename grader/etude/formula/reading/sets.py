@@ -3,8 +3,9 @@
 import re
 
 from ..errors import Unreadable
-from ..tree import ONE, Node, call, ends, size_node, symbol
+from ..tree import INFINITY, ONE, Node, call, ends, size_node, symbol
 from .choices import Usage
+from .endless import MINUS_INFINITY
 from .grammar import Grammar
 from .reductions import fresh_index
 
@@ -77,7 +78,10 @@ def in_interval(parser: Grammar, value: Node) -> Node | None:
     if not (closer := parser.accept("]", ")")):
         raise parser.unexpected()
     above = call(">=" if opener.text == "[" else ">", value, low)
-    return call("and", above, call("<=" if closer.text == "]" else "<", value, high))
+    below = call("<=" if closer.text == "]" else "<", value, high)
+    if (high == INFINITY) != (low == MINUS_INFINITY):
+        return above if high == INFINITY else below
+    return call("and", above, below)
 
 
 def accept_all_data(parser: Grammar, *before: str) -> bool:

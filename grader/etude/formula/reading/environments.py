@@ -1,0 +1,51 @@
+"""The many ways to lay out cases and matrices in LaTeX, reduced to `cases` and plain rows."""
+
+import re
+from collections.abc import Callable
+
+from .remarks import CHANGES_VALUE
+
+_SPACE = r"(?:[\s&]|\\[:,;])*+"
+_DASH = rf"{_SPACE}-++{_SPACE}"
+_BODY = r"((?:(?!\\begin)[\s\S])*?)"
+_BRACE = r"\\(?:left|[Bb]igg?l?)\s*\\(?:\{|lbrace)\s*"
+_ALIGNMENT = r"\s*\{(?:[lcr ]|@\{[^{}]*\})+"
+_ASIDE = r"(?:\\q?quad\s*)?\\text\s*\{\s*\([A-Za-z -]{4,}\)\s*\}[\s,.]*$"
+
+
+def _case(row: str) -> str:
+    """One row, with an `&` before its condition and without a remark after that."""
+    row = re.sub(r"^(?:[\s&]|\\q?quad)+", "", row)
+    if "&" not in row:
+        row = re.sub(r"\\q?quad", "&", row, count=1)
+    aside = re.search(_ASIDE, row)
+    is_remark = aside and re.search(r"&\s*\S", row[: aside.start()])
+    return (
+        row[: aside.start()] if aside and is_remark and not CHANGES_VALUE.search(aside[0]) else row
+    )
+
+
+def _cases(match: re.Match[str]) -> str:
+    rows = "\\\\".join(map(_case, match[1].split("\\\\")))
+    is_same = "cases" in match[0] and rows.split() == match[1].split()
+    return match[0] if is_same else rf"\begin{{cases}}{rows}\end{{cases}}"
+
+
+def _matrix(match: re.Match[str]) -> str:
+    """Dashes beside an entry only show that it is a row, and bars around it that it is a column."""
+    rows = [row for row in match[2].split("\\\\") if not re.fullmatch(r"[\s&]*+\|[\s&|]*", row)]
+    bare = (re.sub(rf"\A{_DASH}([^&]*?[^-&\s]){_DASH}\Z", r"\1", row) for row in rows)
+    return match[1] + "\\\\".join(bare)
+
+
+# These see text in which LaTeX's commands are still as they were typed.
+REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (rf"\\begin\{{cases\}}{_BODY}\\end\{{cases\}}", _cases),
+    (
+        rf"{_BRACE}\\begin\{{(?:array\}}{_ALIGNMENT}|matrix|aligned|split)\}}{_BODY}\\end\{{\w+\}}"
+        r"\s*(?:\\right\s*\.|$)",
+        _cases,
+    ),
+    (r"(?<=\\begin\{array\})\s*\\\\", ""),  # In the place of the columns' alignment.
+    (rf"(\\begin\{{\w*matrix\}}){_BODY}(?=\\end)", _matrix),
+]
