@@ -65,7 +65,7 @@ def test_the_listed_domains_can_be_declared_and_drawn(domains, meaning):
         symbols = {"z": domain, "X": "matrix[n,d]", "w": "vector[d]"}
         symbols |= {"t": "real", "c": "sample[n] binary", "G": "matrix[n,n] binary"}
         uses = {"kernel": "z(w, w)", "function(real, v": "z(t, w)", "function(real": "z(t, t)"}
-        uses |= {"function": "z(w)", "counts": "z(1, 1)"}
+        uses |= {"function": "z(w)", "counts of t": "z(t)", "counts": "z(1, 1)"}
         uses |= {"sets": "|z_1|", "neighbours": "|z_1|", "distribution": "z(t)"}
         key = next((use for start, use in uses.items() if domain.startswith(start)), "z")
         assert judge(f"2 {key} - {key}", key, symbols).verdict == "correct", domain
