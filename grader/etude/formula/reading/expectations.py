@@ -15,8 +15,10 @@ def named_distributions(parser: Grammar) -> list[Node]:
     """The probabilities in a subscript such as `_q`, `_{q(z | x)}` or `_{s ~ d, a ~ q(· | s)}`."""
     is_braced = parser.ahead(1).text == "{"
     inside = [each for each, _ in parser.contents(1)] if is_braced else [parser.ahead(1)]
-    if not parser.sees("_") or all(parser.scope.kind(t.text) != "distribution" for t in inside):
+    if not parser.sees("_"):
         return []
+    if all(parser.scope.kind(token.text) != "distribution" for token in inside):
+        return _implied_distribution(parser, inside)
     parser.advance()
     if not is_braced:
         return [conditional(parser, inside[0], _drawn(parser, parser.advance(), []), [])]
@@ -31,6 +33,21 @@ def named_distributions(parser: Grammar) -> list[Node]:
     return weights
 
 
+def _implied_distribution(parser: Grammar, script: list[Token]) -> list[Node]:
+    """That of `E_x` or `E_{X, Y}`, if only one of the question's distributions has these."""
+    scope = parser.scope
+    names = [
+        t.text if t.text in scope else t.text.swapcase() for t in script if t.text not in "(,)"
+    ]
+    laws = [law for law in scope.of_kind("distribution") if {*names} <= {*scope[law].variables}]
+    if len(laws) != 1 or not names or scope[laws[0]].structure or scope.of_kind("random"):
+        return []
+    law = Token("name", laws[0], parser.advance().position)
+    parser.skip_group()
+    parser.choices.guess("a mean does not name its distribution")
+    return [conditional(parser, law, _drawn(parser, law, names), [])]
+
+
 def _weight(parser: Grammar) -> Node:
     """One distribution of a subscript, with what is drawn from it."""
     before: list[Token] = []
@@ -39,9 +56,10 @@ def _weight(parser: Grammar) -> Node:
     if sum(token.text == "∼" for token in before) > 1:
         raise Unreadable("draw only from the question's distributions.", before[0].position)
     law, drawn = parser.advance(), [token for token in before if token.kind != "mark"]
-    if not parser.sees("("):
+    if not parser.sees("(", "_", "^"):
         return conditional(parser, law, _drawn(parser, law, [each.text for each in drawn]), [])
-    if drawn and parser.ahead(1).text in ("·", "."):  # The dot stands for what is drawn.
+    if drawn and parser.sees("(") and parser.ahead(1).text in ("·", "."):
+        # The dot stands for what is drawn.
         parser.tokens[parser.at + 1 : parser.at + 2] = [t for t in before if t.text not in "(∼)"]
     return probability(parser, law)
 

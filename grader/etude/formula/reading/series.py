@@ -23,7 +23,7 @@ from .choices import Usage
 from .grammar import RELATIONS, SERIES_SIGNS, Grammar
 from .magnitudes import check_size
 from .positions import plus
-from .reductions import own_index, reduction, subscripts
+from .reductions import open_indices, own_index, reduction, subscripts, values_of
 from .tokens import Token
 
 _SEPARATORS = (",", ":", ";", "|", "\\\\", "and", "..", "...", "⇒")
@@ -54,8 +54,15 @@ def series(parser: Grammar, op: str, sign: Token) -> Node:
     body = parser.term()
     is_bracketed = parser.at - opened == span
     last = limits.indices[-1]
-    last.name = last.name or own_index(body, parser.scope, parser.indices, sign.position)
     del parser.indices[-len(limits.indices) :]  # In the next term, `sum_{i<j}` starts afresh.
+    new = set() if last.name else {*open_indices(body, parser.scope, [])} - {*parser.indices}
+    is_bare = (
+        limits.indices == [_Index()] and new.isdisjoint(parser.scope) and "" not in parser.indices
+    )
+    if is_bare and len(new) > 1 and parser.choices.second(Usage.RARE, "all indices"):
+        limits.indices = list(map(_Index, sorted(new)))
+    elif not last.name:
+        last.name = own_index(body, parser.scope, parser.indices, sign.position)
     # `sum_{j != i}` runs over pairs, or over j alone for an i that has a value outside.
     if limits.is_pair and (
         last.name not in free_names(body)
@@ -179,6 +186,8 @@ def _under_sign(parser: Grammar, limits: _Limits) -> None:
         position = parser.token.position
         terms, signs = [parser.formula()], []
         index = sets.index_of(parser, terms[0]) if parser.sees("∈", "∉") else terms[0]
+        if index != terms[0] and terms[0].op == "symbol":
+            parser.members[terms[0].name] = index.name
         if parser.sees("∈", "∉") and parser.scope.kind(parser.ahead(1).text) == "sets":
             _add_members(parser, limits, terms[0], position)
         elif sets.accept_all_data(parser, "∈"):
@@ -232,13 +241,23 @@ def _add_indices(limits: _Limits, indices: Sequence[Node], position: int) -> Non
 
 def _members(parser: Grammar, index: Node, position: int) -> tuple[Node | None, Node | None]:
     """The ends of `[n]`, `[1, n]`, `{0, 1}` or `{1, ..., n}`. In `y ∈ Y`, they are those of y."""
-    space, domain = parser.token.text, parser.scope.get(parser.unprimed(index.name))
-    is_space = len(space) == 1 and space.isupper() and parser.ahead(1).text in ("}", ")", ",")
-    if is_space and domain and domain.kind == "scalar" and domain.entries.is_finite:
-        parser.advance()
-        return None, None
-    if is_space and space in parser.scope.sizes:  # A set and its size often share a letter.
-        return ONE, symbol(parser.advance().text)
+    scope, space = parser.scope, parser.token.text
+    if parser.ahead(1).text in ("}", ")", ","):
+        is_capital = len(space) == 1 and space.isupper()
+        for name in (parser.unprimed(index.name), space, space.lower()) if is_capital else ():
+            is_own = name == parser.unprimed(index.name)
+            is_label = scope.kind(name) == "scalar" and scope[name].entries.is_finite
+            if is_label and (is_own or space not in scope.sizes):
+                if not is_own:
+                    parser.choices.guess(f"`{space}` was taken for all the values of `{name}`")
+                parser.advance()
+                return values_of(scope[name].entries)
+        if space in scope.sizes:  # A set and its size often share a name.
+            return ONE, symbol(parser.advance().text)
+        sample = index.args[0].name if index.op == "entry" else index.name
+        if is_capital and scope.kind(sample) == "sample" and sample.upper() == space:
+            parser.advance()
+            return None, None
     opener = parser.accept("[", "(", "{")
     if opener is None or index.op != "symbol":
         raise _unclear(position)
@@ -268,10 +287,11 @@ def _add_clause(
     )
     has_start = bool(indices) and indices[-1].first is not None
     if not signs:
+        letters = {arg.name for arg in head.args if arg.op == "symbol"}
         if has_start and not new:
             indices[-1].last = head
-        elif head.op == "mul" and all(arg.op == "symbol" for arg in head.args):  # As in _{ij}.
-            indices += (_Index(arg.name) for arg in head.args)
+        elif head.op in ("mul", "list") and len(letters) == len(head.args):
+            indices += (_Index(arg.name) for arg in head.args)  # As in _{ij} or _{(i, j): ...}.
         elif head.op == "entry" and len(head.args) == 2 and new == [head.args[1].name]:
             indices.append(_Index(new[0]))  # As in _{x_i}.
         elif is_letter or (head.op == "number" and not indices):
