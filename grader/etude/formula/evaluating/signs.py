@@ -42,6 +42,8 @@ def is_positive(node: Node, scope: Scope, strictly: bool = True) -> bool:
             return True
         case "pow" | "sqrt" | "entry" | "sum" | "prod" | "mean" | "sum of entries" | "E":
             return is_positive(args[0], scope, strictly)
+        case "sum over values" | "largest over values" | "smallest over values":
+            return is_positive(args[0], scope, strictly)
         case "det" if not strictly and _is_semidefinite(args[0], scope):
             return True
         case "det":
