@@ -10,6 +10,7 @@ from .cursor import nested_tokens
 from .dots import DOTS
 from .dotted_lists import rows_without_dots, without_dots
 from .grammar import RELATIONS, Grammar
+from .loops import loop_limits, without_list_brackets
 from .tokens import Token
 
 _ENCLOSING = {"|": "bars", "⟦": "bars", "‖": "norm", "⟪": "norm", "⌊": "floor", "⌈": "ceil"}
@@ -108,12 +109,22 @@ def _with_order(parser: Grammar, op: str, inside: Node) -> Node:
     return norm(inside, parser.tex_argument(one_digit=False))
 
 
+def open_arguments(parser: Grammar) -> Token | None:
+    """Move past the bracket that opens a call, if one comes next."""
+    opener = parser.accept("(", "[", "{")
+    is_braced = opener and opener.text == "{" and parser.sees("(")
+    if is_braced and parser.ahead(len(parser.contents()) + 2).text not in ("}", "^"):
+        parser.choices.guess("braces were taken to hold an argument, although they are not printed")
+    return opener
+
+
 def arguments(parser: Grammar) -> list[Node]:
     """Those of a call. One such as `axis=0` is a node "option", with that name."""
-    opener = parser.accept("(", "[", "{")
+    opener = open_arguments(parser)
     if opener is None:
         raise parser.unexpected()
     with parser.within(opener):
+        without_list_brackets(parser)
         args = [_argument(parser)]
         while parser.accept(",", ";"):
             args.append(DOTS if parser.accept("...") else _argument(parser))
@@ -125,7 +136,7 @@ def arguments(parser: Grammar) -> list[Node]:
             if len(args) == 1 and parser.accept(","):  # The limits may come first.
                 args.insert(0, _argument(parser))
         if parser.sees("for"):
-            raise Unreadable("type a formula such as sum(x_i), not a loop.", parser.token.position)
+            args.append(loop_limits(parser, args[-1]))
     # LaTeX's `\max{(a, b)}` has its arguments in two pairs of brackets.
     return list(args[0].args) if opener.text == "{" and args[0].op == "list" else args
 

@@ -42,10 +42,12 @@ def check_last_sign(tree: Node, tokens: Sequence[Token], scope: Scope) -> None:
 
 
 def _with_update_in_full(tokens: list[Token]) -> list[Token]:
-    """`w -= g` as `w - (g)`."""
+    """`w -= g` as `w - (g)`. With no space before its star, `w*= ...` names the answer."""
     texts = [token.text for token in tokens]
     at = texts.index("=") if "=" in texts else 0
-    if at < 2 or texts[at - 1] not in "+-" or tokens[at].spaced or texts[at - 2] in "^_":
+    if at < 2 or tokens[at].spaced or texts[at - 2] in "^_":
+        return tokens
+    if texts[at - 1] not in ("+", "-", "/", "@", *"*^" * tokens[at - 1].spaced):
         return tokens
     opener, closer = (
         Token("mark", "(", tokens[at].position),

@@ -15,6 +15,7 @@ from .definitions import with_definitions
 from .equations import formulas, split_tokens
 from .latex import latex
 from .plain import plain
+from .prose import without_prose
 from .resolve import Source
 from .tokens import Token, tokenize
 
@@ -48,6 +49,7 @@ class TypedStep:
             with suppress(Unreadable):  # A side that only names something.
                 if any(source.tree in chain for chain in self.alternatives):
                     yield from source.guesses()
+                    yield from guesses.in_signs(text)
                     yield from guesses.in_layout(text, source.tokens)
                     yield from guesses.in_tree(source.tree, scope)
 
@@ -81,7 +83,8 @@ def read_lines(
 def read_line(text: str, scope: Scope, equation: bool, before: TypedStep | None) -> list[TypedStep]:
     """The steps on a line, separated by arrows. A line that only names things has none."""
     steps = []
-    for clause in split_tokens(with_definitions(tokenize(text, scope)), {"⇒"}):
+    tokens = without_prose(tokenize(text, scope), text, scope, is_step=True)
+    for clause in split_tokens(with_definitions(tokens), {"⇒"}):
         if len(clause) == 1:
             continue
         parts = split_tokens(clause, {"or", ","}) if equation else [clause]

@@ -177,7 +177,7 @@ def _with_signature(parser: Grammar, token: Token) -> Node:
 def _arguments(parser: Grammar, function: Domain) -> list[Node]:
     """Those of an unknown function. The entries of its one vector may be listed."""
     *wanted, _ = function.signature
-    opener = parser.accept("(", "[", "{")
+    opener = brackets.open_arguments(parser)
     if opener is None:
         return []
     with parser.within(opener, bar="|" * (len(wanted) > 1)):

@@ -14,6 +14,7 @@ from ..tree import REDUCTIONS, Node, free_names, walk
 from ..vocabulary import SHORT_NAMES
 from .cursor import CLOSERS, nested_tokens
 from .grammar import starts_atom
+from .operator_words import WORDS
 from .reductions import is_position
 from .remarks import without_remarks
 from .tokens import Token
@@ -43,6 +44,13 @@ def in_layout(text: str, tokens: Sequence[Token]) -> Iterator[str]:
             yield "pieces that stand apart were multiplied"
         if left.position == right.position and _WORD.match(text, left.position):
             yield "a word was read as a product of its letters"
+
+
+def in_signs(text: str) -> Iterator[str]:
+    if WORDS.search(without_remarks(text)):
+        yield "an operation is written in words, which have no brackets"
+    if re.search(r"[\w}][*^]=", text):
+        yield "a sign before `=` was taken for part of a name, and not for an update"
 
 
 def in_fonts(text: str, tokens: Sequence[Token]) -> Iterator[str]:
@@ -76,12 +84,19 @@ def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
     for node in walk(tree):
         if node.op == "pow" and _is_raised_position(node, scope):
             yield RAISED_INDEX
+        if node.op == "pow" and f"{_head(node.args[0])}_{_head(node.args[1])}" in scope:
+            yield "what may be the label of a listed symbol was read as a power"
         if node.op in REDUCTIONS:
             body = node.args[0]
-            if node.name not in free_names(body) and any(e.op == "entry" for e in walk(body)):
+            has_index = any(each.op in ("entry", *REDUCTIONS) for each in walk(body))
+            if node.name not in free_names(body) and has_index:
                 yield "a sum or product runs over an index that its terms do not have"
             if node.op == "prod" and body.op != "prod" and any(e.op == "prod" for e in walk(body)):
                 yield "one product sign was taken to cover another"
+
+
+def _head(node: Node) -> str:
+    return node.args[0].name if node.op == "entry" else node.name
 
 
 def _is_raised_position(power: Node, scope: Scope) -> bool:

@@ -30,6 +30,7 @@ from .equations import (
 from .latex import latex
 from .magnitudes import CONSTANT_WORK, constant_value
 from .plain import CONDITION, binding, plain
+from .prose import without_prose
 from .remarks import WHERE
 from .resolve import ANY_LIST, Source, ambiguity
 from .tokens import Token, tokenize
@@ -66,6 +67,7 @@ class Reading:
         yield from self.source.guesses()
         yield from guesses.dropped_words(text, self.source.tokens)
         yield from guesses.in_layout(text, _tokens(text, self.scope))
+        yield from guesses.in_signs(text)
         yield from guesses.in_fonts(text, self.source.tokens)
         yield from guesses.in_short_names(text, self.scope)
         yield from guesses.in_differentials(text, self.scope)
@@ -178,7 +180,7 @@ def read_in(
 
 @lru_cache(maxsize=64)  # An answer is read once to be shown, and again in its key's shape.
 def _tokens(text: str, scope: Scope) -> tuple[Token, ...]:
-    return tuple(tokenize(text, scope))
+    return tuple(without_prose(tokenize(text, scope), text, scope))
 
 
 def is_only_named(text: str, scope: Scope) -> bool:

@@ -10,6 +10,7 @@ from .long_names import with_spelt_names
 from .named_values import with_called_names, with_length_names, with_slope_names
 from .names import ACCENT, LONE_SIGNS, RAISED_MARKS, SUBSCRIPT, label_name
 from .normalise import NAME_BREAK, Rewritten
+from .operator_words import with_operator_signs
 
 _RAISED_WORD = r"(\s*\*|\{\s*(?:[-+*]|[A-Za-z]{3,})\s*\})"  # As in w^* and w^{old}.
 _BARE = r"(\{\s*(?:\d|[A-Za-z](?:\s*[-+]\s*\d)?)\s*\}|[A-Za-z](?![A-Za-z_])|\d(?![\d/]|\.\d))"
@@ -81,6 +82,8 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
         """In `beta^t_1` the subscript belongs to the base, but in `lambda^x_i` to the exponent."""
         base, exponent, subscript = match.groups()
         suffix = subscript.strip("_{}")
+        if scope.is_array(base) and scope.is_array(name := f"{base}_{exponent}"):
+            return name + NAME_BREAK + subscript
 
         def takes_it(stem: str) -> bool:
             is_array = scope.is_array(stem) or (stem not in scope and scope.is_array(stem.upper()))
@@ -105,6 +108,7 @@ def with_declared_names(source: Rewritten, scope: Scope) -> Rewritten:
     source = with_spelt_names(with_calculator_signs(with_length_names(source, scope), scope), scope)
     source = _with_differentials(with_slope_names(source, scope), scope)
     source = _with_compound_names(with_called_names(source, scope), scope)
+    source = with_operator_signs(source, scope)
     accents = rf"{ACCENT}\s*(?:\{{\s*([A-Za-z]+)\s*({SUBSCRIPT})?\s*\}}|([A-Za-z]+))"
     inside = r"\s*(\w+(?:\s*[-+]\s*\d)?(?:,\s*\w+)?)\s*"
     label = (
@@ -124,6 +128,8 @@ def _is_bare_label(stem: str, label: str, text: str, scope: Scope) -> bool:
     if label.isdigit():  # Nobody raises to the power 0 or 1, so these show how labels are written.
         is_habit = re.search(rf"{stem}\x1f*\^\{{?[01](?![\d/]|\.\d)", text)
         return label in "01" or (stem not in scope and bool(is_habit))
+    if scope.is_array(stem) and scope.is_array(label):
+        return True
     is_index = re.search(rf"(?:sum|prod)\s*_\{{?\s*{label[0]}", text)
     return stem not in scope or not (label[0] in (*scope, "T") or is_index)
 
@@ -217,7 +223,10 @@ def _with_compound_names(source: Rewritten, scope: Scope) -> Rewritten:
                     return letters[:at] + name + NAME_BREAK + "".join(scripts[count:])
         # In `w_{t,j}`, the t may be part of an array's name, and the j pick an entry of it.
         low = next((k for k, script in enumerate(scripts) if script.strip()[0] == "_"), 0)
-        inner, _, place = scripts[low].rstrip("}").rpartition(",")
+        lower = scripts[low].rstrip("}")
+        if letters not in scope:  # As in `x_{1i}`.
+            lower = re.sub(r"(?<=\{\d)\s*(?=[a-z]$)", ",", lower)
+        inner, _, place = lower.rpartition(",")
         has_two = letters in scope and len(scope[letters].sizes) > 1
         for count in range(len(scripts), low, -1) if inner and not has_two else ():
             used = [*accents, *labels[:low], _script_label(inner), *labels[low + 1 : count]]

@@ -21,6 +21,11 @@ def picked(parser: Grammar, array: Node) -> Node | None:
         return sized
     if not count:
         return None
+    is_raised = array.op == "transpose" and parser.tokens[parser.at - 1].text != ")"
+    whole = array.args[0] if is_raised else array
+    if is_raised and parser.scope.kind(whole.name) == "sample" and parser.sees("_"):
+        member = picked(parser, whole)  # The T of `v^T_k` belongs to the member.
+        return member and (array.with_args(member) if dimensions(member, parser.scope) else member)
     if parser.sees("_"):
         if count == 1 and _is_ranked(parser):
             return call("entry", call("sorted", array), *positions(parser, 1))

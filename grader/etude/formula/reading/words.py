@@ -7,7 +7,9 @@ from .remarks import CHANGES_VALUE
 
 _PROSE = r"\s*(?!(?:for|if|sum|prod|min|max)\b)[A-Za-z][A-Za-z\x1f' -]{0,60}?"
 _IS = r" (?:is|are|equals)(?=\s):?|(?<=[A-Za-z]{2})\x1f?:(?!=)"
-_NOT_A_NAME = re.compile(rf"{CHANGES_VALUE.pattern}|\b(?:twice|half|not)\b")
+# What starts a heading before an equation, as in `divide by 2n:`.
+_STEP = r"\s*(?i:add|subtract|multiply|divide|cancel|solve|substitute|take|set|move|step)[a-z]*"
+_NOT_A_NAME = re.compile(rf"{CHANGES_VALUE.pattern}|\bnot\b")
 _RANGE = r"([a-z])(?: ?(?:=|from) ?([\w+-]{1,12}) ?(?:to|\.\.\.?) ?([\w+-]{1,12}))"
 
 
@@ -30,6 +32,7 @@ REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"否[则則]|其[他它](?:情[况況])?|\b(?:иначе|інакше|sonst|sinon)\b", " otherwise "),
     (r"\b(?:is )?(?i:prop(?:ortional |\.? ?)to)\b", "∝"),
     (r"(?:^|(?<=[=:])|\bis)\s*\b(?i:about|approx(?:imately)?\.?|roughly)(?=\s)", "≈"),
+    (rf"^{_STEP} [^:={{]{{1,40}}:(?=[^,;]*=)", ""),
     (rf"(?:^|(?<=,))({_PROSE})(?:{_IS})", _named),
     (r"^\s*(?i:set|let|solve)\s+(?!\()|(?<=\)) distribution\s*$", ""),
     (rf"\b(sum|prod) (?:over|from|for) {_RANGE}?(?: of)? ", _limits),
