@@ -106,7 +106,13 @@ def judge(
 def _read(answer: str, expected: Any, key: Evaluable, mode: Mode) -> Reading:
     """A key that only names a density shows that the question does not ask to write one out."""
     may_name = isinstance(expected, str) and is_only_named(expected, key.scope)
-    return read_in(answer, key.scope, *_asked(key, mode), may_name=may_name)
+    reading = read_in(answer, key.scope, *_asked(key, mode), may_name=may_name)
+    if other := reading.written_out:
+        # With a symbol that the key lacks, it was never meant to stand without its definition.
+        replaced = free_names(reading.tree) - free_names(other.tree)
+        if replaced - inputs(key.tree, key.scope) and _holds(other.tree, key, mode):
+            return other
+    return reading
 
 
 def _guesses(answer: str, reading: Reading, key: Evaluable, mode: Mode) -> Iterator[str]:

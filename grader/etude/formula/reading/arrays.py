@@ -150,6 +150,8 @@ class _Resolver:
         left, waiting = self.resolve(node), None
         for step in reversed(steps):
             right = self.resolve(step.args[1])
+            if step.op == "dot" and left.upright and right.is_flat and step.args[1].name == ".T":
+                right = self.made("transpose", right)  # NumPy has no product with a flat one.
             if self.habit in (_INNER, _OUTER) and step.op == "mul":
                 left, right = self.turned_to_fit(left, right)
             elif self.habit == _INNER and step.name == RAISED_DOT:
@@ -378,7 +380,8 @@ class _Resolver:
             return self.made("eye", *sizes)
         if node.name and self.choices.second(Usage.RARE, "the number 1"):
             return self.resolve(ONE)
-        return self.made(replace(node, name=""), *sizes)
+        ones = self.made(replace(node, name=""), *sizes)
+        return ones._replace(upright="numpy" in self.styles and len(sizes) == 2 and ones.is_flat)
 
     def normal(self, _: Node, x: _Shaped, mean: _Shaped, variance: _Shaped) -> _Shaped:
         for arg in (x, mean, variance):

@@ -126,6 +126,8 @@ def arguments(parser: Grammar) -> list[Node]:
     with parser.within(opener):
         without_list_brackets(parser)
         args = [_argument(parser)]
+        if opener.text == "{" and parser.accept(r"\over"):
+            args = [call("div", args[0], parser.formula())]
         while parser.accept(",", ";"):
             args.append(DOTS if parser.accept("...") else _argument(parser))
         if DOTS in args:  # As in max(0, x_1, ..., x_n), which is that of one vector.

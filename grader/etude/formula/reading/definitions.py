@@ -67,6 +67,7 @@ def _is_name(tokens: list[Token]) -> bool:
     is_letter = bool(tokens) and (
         tokens[0].kind in ("unknown", "rows", "name") or tokens[0].text == "Sigma"
     )
+    is_letter = is_letter or [token.text for token in tokens[:2]] == ["e", "_"]
     return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "(", "^"))
 
 

@@ -274,7 +274,10 @@ _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
 _PARTIAL = r"\s*\\partial\s*"
 _BY = rf"({_PARTIAL}[A-Za-z]+\s*(?:_\w\s*|_\{{\w\}}\s*)?)"
-_THEREFORE = r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?:or )?equivalently)"
+_THEREFORE = (
+    r"(?i:(?:and\s+)?(?:so|thus|hence|then|therefore|finally|giving)|(?:or )?equivalently"
+    r"|(?:which|this|that) (?:gives|yields|becomes|simplifies to)|we (?:get|have|obtain))"
+)
 _REWRITES: list[tuple[str, Replacement]] = [
     # Colour changes no value, and around a term with its sign it is no bracket either.
     (rf"\\textcolor\s*{_GROUP}\s*(?=\{{\s*[-+])({_GROUP})", lambda match: match[1][1:-1]),
@@ -308,6 +311,7 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"([-+]|\\times|\\cdot)\s*\\\\(?:[\s&]|\\q?quad)*\1", lambda match: match[1]),
     (r"\\mathrel\{([-+])\}", lambda match: match[1]),
     (r"\bs\.t\.", ":"),
+    (r"(?<![\w\\])frac(?=\{)", r"\frac"),
     (r"\b(?:Otherwise|elsewhere|elsewise|o[./]w\b\.?)|(?<=[&{])\s*(?:Else|others?)\b", "otherwise"),
     (r"\bIf\b", "if"),
     *[(rf"([_^]\s*)?{_FONT}\s*\{{([^{{}}]*)\}}", _without_font)] * 2,  # Fonts may be nested.

@@ -16,7 +16,8 @@ from .remarks import CHANGES_VALUE, layout
 from .tokens import Token
 
 _WORD = r"(?<![\w\\])[A-Za-z]{2,}(?![\w(\[{^])"
-_STARTS = {"(": r"\(.*\)[\s.]*", "#": "#.*"} | dict.fromkeys(",;⇒", rf"\W+{_WORD}[^=]*")
+# After a comma or an arrow, it starts with a word or says what a symbol is, and is no equation.
+_CLAUSE = re.compile(rf"\W*(?:{_WORD}|i\.e\.|e\.g\.|\\?\w+ (?:is|are) (?!the answer))[^=]*")
 _SECOND_ANSWER = re.compile(r"\b(?:or|otherwise|else|instead)\b")
 _SHORTEST_ALONE = 5  # A shorter word alone may well be a symbol of the student's own.
 
@@ -28,11 +29,12 @@ def without_prose(
     if not any(token.kind == "unknown" and token.text[2:] for token in tokens):
         return tokens
     outside = [at for at, (_, nesting) in enumerate(nested_tokens(tokens)) if at and not nesting]
-    for at in outside:
+    for at in outside[:-1]:
         before, token, rest = tokens[at - 1], tokens[at], text[tokens[at].position :]
         ends_formula = before.kind not in ("mark", "function") or before.text in ")]}|'!"
         if ends_formula and _is_prose(tokens[at:-1], rest, scope):
-            if (_SECOND_ANSWER if is_step or token.text == "#" else CHANGES_VALUE).search(rest):
+            refused = _SECOND_ANSWER if is_step or token.text == "#" else CHANGES_VALUE
+            if refused.search(text, tokens[at + (token.text == "⇒")].position):
                 cause = "these words may change the value; give the formula alone."
                 raise Unreadable(cause, token.position)
             return [*tokens[:at], Token("end", "", token.position, style="remark")]
@@ -40,21 +42,26 @@ def without_prose(
 
 
 def _is_prose(tokens: list[Token], text: str, scope: Scope) -> bool:
-    if not tokens or not (tokens[0].spaced or tokens[0].text in ",;"):
+    first = tokens[0]
+    if len(tokens) == 1:  # A unit.
+        return first.spaced and is_counted(first.text) and _is_english(first, scope)
+    is_clause = first.text in (",", ";", "⇒") or text.startswith(("<-", "←"))
+    is_aside = first.text == "(" and first.spaced and _is_one_bracket(text.rstrip(" .\n"))
+    if not (first.text == "#" or is_aside or (is_clause and _CLAUSE.fullmatch(text))):
         return False
-    is_unit = len(tokens) == 1 and is_counted(tokens[0].text)
-    if not (is_unit or re.fullmatch(_STARTS.get(tokens[0].text, "(?!)"), text, re.DOTALL)):
-        return False
-    if tokens[0].text == "(" and ("=" in text or not all(layout(text.rstrip(" .\n"))[0][1:-1])):
-        return False
-    words = [t.text for t in tokens if t.kind == "unknown" and _is_english(t.text, scope)]
-    is_alone = len(words) == 1 and text.strip(" #().") == words[0]
-    if is_alone:
-        return len(words[0]) >= _SHORTEST_ALONE
-    return len(words) > 1 or bool(words and re.search(f"{_WORD} {_WORD}", text))
+    words = [token.text for token in tokens if _is_english(token, scope)]
+    if len(words) == 1 and not re.search(f"{_WORD} {_WORD}", text):
+        is_alone = text.strip(" (#).") == words[0] and len(words[0]) >= _SHORTEST_ALONE
+        return is_alone or (words[0], first.text) == ("not", ",")
+    return bool(words)
 
 
-def _is_english(word: str, scope: Scope) -> bool:
+def _is_one_bracket(text: str) -> bool:
+    return text.endswith(")") and "=" not in text and all(layout(text)[0][1:-1])
+
+
+def _is_english(token: Token, scope: Scope) -> bool:
     """A word that is close to a name may be that name, misspelt."""
-    is_word = re.fullmatch("[A-Za-z][a-z]{2,}", word)
-    return bool(is_word) and not get_close_matches(word, [*scope, *FUNCTIONS, *GREEK_NAMES], 1, 0.8)
+    is_word = token.kind == "unknown" and re.fullmatch("[A-Za-z][a-z]{2,}", token.text)
+    names = *scope, *FUNCTIONS, *GREEK_NAMES
+    return bool(is_word) and not get_close_matches(token.text, names, 1, 0.8)

@@ -28,7 +28,7 @@ def _changes_number(word: str) -> bool:
 
 def is_counted(word: str) -> bool:
     """Whether a word is a plural that only says what a number counts."""
-    return bool(re.fullmatch("[a-z]{3,}s", word)) and not _changes_number(word)
+    return bool(re.fullmatch("[a-z]{2,}[^aisu]s", word)) and not _changes_number(word)
 
 
 def bare_number(text: str) -> str:

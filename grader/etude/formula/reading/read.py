@@ -48,6 +48,8 @@ class Reading:
     source: Source | None = field(default=None, compare=False)  # Of the last side of `=`.
     earlier: tuple[Node, ...] = field(default=(), compare=False)  # The sides before that.
     premises: tuple[Node, ...] = field(default=(), compare=False)  # What stands before a `=>`.
+    # With the question's own symbols replaced too, as its `where` defines them.
+    written_out: "Reading | None" = field(default=None, compare=False)
 
     def unclear(self, holds: Callable[[Node], bool | None]) -> Unreadable | None:
         """The error that shows both readings, if a less usual one is a tree that `holds`."""
@@ -167,9 +169,12 @@ def read_in(
     tokens = with_where_implied(list(_tokens(text, scope)))
     *_, stated = split_tokens(with_definitions(tokens), {"∼"})  # As in `p | x ~ Beta(a, b)`.
     *before, last = clauses(stated)
+    reading = _read_clause(text, Source(last, scope, equation, shape, may_name))
     if any(token.text == WHERE for token in tokens):
         before.append(with_definitions(tokens, of_symbols=True))
-    reading = _read_clause(text, Source(last, scope, equation, shape, may_name))
+        with suppress(Unreadable):
+            written_out = _read_clause(text, Source(before[-1], scope, equation, shape))
+            reading = replace(reading, written_out=written_out)
     premises: list[Node] = []
     for clause in before:
         with suppress(Unreadable):

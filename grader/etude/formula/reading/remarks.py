@@ -61,8 +61,9 @@ _RELATION = re.compile(r"[=<>≤≥≠∈×]|\\(?:[lgn]eq?|in|perp|times)(?![a-z
 # With one of these, the words are part of the formula, or offer a second one.
 CHANGES_VALUE = re.compile(
     r"(?i)\b(?:or|otherwise|else|times|plus|minus|over|divided|multiplied|squared|cubed|transposed?"
-    r"|invert(?:ed)?|negated?|hal(?:f|ved?)|doubled?|twice|negative|opposite|reciprocal|summed"
+    r"|invert(?:ed)?|negated?|hal(?:f|ved?)|doubled?|twice|opposite|reciprocal|summed"
     r"|averaged|subtract|divide|multiply|wait|instead of|so|thus|hence|therefore)\b"
+    r"|(?<!\bis )(?<!always )(?<!never )(?<!non-)\bnegative\b"
     r"|=>|⇒|\\(?:implies|Rightarrow)"
     r"|[或乘除加减減倍]|否[则則]|[平立]方|[转轉]置|取[负負反]|倒[数數]|所以|因此"
     r"|\b(?:или|або|иначе|інакше|плюс|м[иі]нус|(?:[уд]о?|по)множ\w*|(?:раз|по)?д[еі]л[иеі]\w*)\b"
