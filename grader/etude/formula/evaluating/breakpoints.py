@@ -66,7 +66,20 @@ def breakpoints(tree: Node, scope: Scope, with_factors: bool = False) -> Breakpo
         found = _around(guard, scope, guards[guard])
         probes += found.probes
         complete, work = complete and found.complete, work + found.work
-    return Breakpoints(tuple(probes), complete, work)
+    kinks = (guard for guard, is_kink in guards.items() if is_kink)
+    return Breakpoints(tuple(probes), complete and all(_is_tried(k, scope) for k in kinks), work)
+
+
+def _is_tried(kink: Node, scope: Scope) -> bool:
+    """An unknown function may have any value, but those that are drawn may stay on one side."""
+    unknowns = (node.name for node in walk(kink) if node.op in ("call", "apply", "probability"))
+    if all(scope[name].structure == "counts" for name in unknowns) or is_positive(kink, scope):
+        return True
+    if _needs_search(kink, scope) and _around(kink, scope, True).probes:
+        return True
+    budget = WorkBudget(_WORK_PER_LINE)
+    values = (rough_value(kink, scope, point, budget) for point in moderate_points(scope))
+    return len({(value > 0) - (value < 0) for value in values if value is not None}) > 1
 
 
 def _has_kink_in_integral(tree: Node, scope: Scope) -> bool:

@@ -122,7 +122,8 @@ def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Ou
 
 
 def total_count(a: Floats, drawn: tuple[float, ...]) -> Real:
-    return a.convert(1000 + 500 * drawn[0])
+    """At some points nothing was counted, which shows what a formula does with a count of 0."""
+    return a.convert(1000 + 500 * drawn[0] if drawn[1] > -0.7 else 0)
 
 
 def count_value(

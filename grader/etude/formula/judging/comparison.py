@@ -27,7 +27,7 @@ from ..evaluating.points import (
     points,
     size_at,
 )
-from ..tree import COMPARISONS, inputs, walk
+from ..tree import COMPARISONS, Node, free_names, inputs, walk
 from ..vocabulary import INVERSES
 from .modes import EQUAL, PROPORTIONAL, Mode
 
@@ -203,6 +203,8 @@ class Comparison:
             doubt = "there are too few points at which it can be compared with the key"
         elif not all(map(self.agreed_on_long, self.enumerated)):
             doubt = "its sum over all sequences could be checked only for very short ones"
+        elif _count_conditions(self.answer) != _count_conditions(self.key):
+            doubt = "it has another condition on a count, and small counts are not tried"
         elif not all(found.complete for found in self.breakpoints):
             doubt = "it has more breakpoints than can be checked"
         return Agreement(None if doubt else True, doubt=doubt)
@@ -327,6 +329,12 @@ class Comparison:
             {**point, **{n: other[n] for n in names}} for other in moderate_points(self.scope)
         )
         return all(self.value_at(self.answer, (other,), FLOATS.bits).failure for other in others)
+
+
+def _count_conditions(formula: Evaluable) -> set[Node]:
+    counts = {name for name, domain in formula.scope.items() if domain.structure == "counts"}
+    nodes = walk(formula.tree) if counts else ()
+    return {node for node in nodes if node.op in COMPARISONS and counts & free_names(node)}
 
 
 def _trend(earlier: list[tuple[Real, Real]], later: list[tuple[Real, Real]], bits: int) -> AtPoint:

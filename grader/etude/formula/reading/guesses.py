@@ -70,6 +70,14 @@ def in_short_names(text: str, scope: Scope) -> Iterator[str]:
                 yield f"`{word}` was read as a product, and not as `{stem}`"
 
 
+def in_labels(text: str, tree: Node, scope: Scope) -> Iterator[str]:
+    """A listed `w_c` that is typed as `w^c`, and was read as something else."""
+    for name in sorted(scope.keys() - free_names(tree)):
+        stem, _, label = name.rpartition("_")
+        if label.isalpha() and re.search(rf"(?<![A-Za-z]){stem}\W*\^\W*{label}(?![A-Za-z])", text):
+            yield f"what may be `{name}` was read as something else"
+
+
 def in_differentials(text: str, scope: Scope) -> Iterator[str]:
     """Beside symbols `d`, `mu` and `dmu`, the text `dμ` may be one symbol or a product."""
     has_both = "d" in scope and any(f"d{name}" in scope for name in scope)
@@ -84,8 +92,6 @@ def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
     for node in walk(tree):
         if node.op == "pow" and _is_raised_position(node, scope):
             yield RAISED_INDEX
-        if node.op == "pow" and f"{_head(node.args[0])}_{_head(node.args[1])}" in scope:
-            yield "what may be the label of a listed symbol was read as a power"
         if node.op in REDUCTIONS:
             body = node.args[0]
             has_index = any(each.op in ("entry", *REDUCTIONS) for each in walk(body))
@@ -93,10 +99,6 @@ def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
                 yield "a sum or product runs over an index that its terms do not have"
             if node.op == "prod" and body.op != "prod" and any(e.op == "prod" for e in walk(body)):
                 yield "one product sign was taken to cover another"
-
-
-def _head(node: Node) -> str:
-    return node.args[0].name if node.op == "entry" else node.name
 
 
 def _is_raised_position(power: Node, scope: Scope) -> bool:

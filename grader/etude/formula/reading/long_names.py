@@ -12,9 +12,10 @@ from ..vocabulary import ACCENTS, CONSTANTS, FUNCTIONS, GREEK_NAMES, STEP
 from .names import SUBSCRIPT
 from .normalise import NAME_BREAK, Rewritten
 
-_BETWEEN = r"(?:[\s_^{}()\[\],]|(?<=\w)-(?=\w))*"
+_BETWEEN = r"(?:[\s_^{}()\[\],]|(?<=\w)-(?=\w)|(?<=[Nn]o)\.)*"
 _NUMBER_SIGN = r"\\?#\s*(?:of )?"
 _SIGNS = {"star": r"\*", "prime": "'", "parallel": "‖", "perp": "bot", "bot": "perp"}
+_SIGNS |= {"to": "⇒", "no": "No"}
 _SIGNS |= dict.fromkeys(("grad", "nabla"), r"\\nabla")
 _SIGNS |= dict.fromkeys(("n", "N", "num", "count"), _NUMBER_SIGN)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}

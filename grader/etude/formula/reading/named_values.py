@@ -20,7 +20,7 @@ _SLOPES = (
     rf"\\frac\s*\{{{_D}(?P<top>{_BRACED}{{1,40}}?){_ARGUMENTS}?\s*\}}{_BY}",
     rf"\\frac\s*\{{{_D}\}}{_BY}\s*(?P<top>{_WORD}){_ARGUMENTS}?",
     rf"(?<![A-Za-z])(?=\S){_D}(?P<top>{_WORD}){_ARGUMENTS}?\s*/{_D}(?P<by>{_WORD})",
-    rf"\\nabla\s*_\s*(?P<by>\{{{_BRACED}{{1,40}}\}}|[A-Za-z]+)\s*(?P<top>{_WORD}){_ARGUMENTS}?",
+    rf"\\(?:nabla|partial)\s*_\s*(?P<by>\{{{_BRACED}{{1,40}}\}}|[A-Za-z]+)\s*(?P<top>{_WORD}){_ARGUMENTS}?",
 )
 
 

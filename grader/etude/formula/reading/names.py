@@ -27,6 +27,7 @@ _SIGNS = str.maketrans(NAME_SIGNS | {"-": "m", "+": "p", "*": "star", "'": "prim
 RAISED_MARKS = {
     "star": r"\*",
     "prime": "'",
+    "dagger": "†",
     "plus": r"\+(?![^\W_]|[(.])",
     "minus": r"-(?![^\W_]|[(.])",
 }

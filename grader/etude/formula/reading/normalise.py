@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ..vocabulary import ACCENTS, FUNCTIONS, GREEK, GREEK_NAMES, by_spelling
 from . import environments, words
@@ -248,6 +248,11 @@ def _label_apart(match: re.Match[str]) -> str:
     return f"^{{{match[1] or match[2]}}}^{{{match[3].strip('{}')}{NAME_BREAK}}}"
 
 
+def _quotient(sign: str, match: re.Match[str]) -> str:
+    """A derivative as the package `physics` has it."""
+    return rf"\frac{{{sign} {match[1][1:]}{{{sign} {match[2][1:]}"
+
+
 def _one_after_another(match: re.Match[str]) -> str:
     """A mixed second derivative as two first ones."""
     return rf"\frac{{\partial}}{{{match[2]}}} \frac{{\partial {match[1]}}}{{{match[3]}}}"
@@ -311,6 +316,9 @@ _REWRITES: list[tuple[str, Replacement]] = [
     (r"([-+]|\\times|\\cdot)\s*\\\\(?:[\s&]|\\q?quad)*\1", lambda match: match[1]),
     (r"\\mathrel\{([-+])\}", lambda match: match[1]),
     (r"\bs\.t\.", ":"),
+    (r"(?<!\\)\\\s*$", ""),  # What is left of a space at the end of a line.
+    (rf"\\pdv\s*({_GROUP})\s*({_GROUP})", partial(_quotient, r"\partial")),
+    (rf"\\dv\s*({_GROUP})\s*({_GROUP})", partial(_quotient, "d")),
     (r"(?<![\w\\])frac(?=\{)", r"\frac"),
     (r"\b(?:Otherwise|elsewhere|elsewise|o[./]w\b\.?)|(?<=[&{])\s*(?:Else|others?)\b", "otherwise"),
     (r"\bIf\b", "if"),

@@ -72,6 +72,7 @@ class Reading:
         yield from guesses.in_signs(text)
         yield from guesses.in_fonts(text, self.source.tokens)
         yield from guesses.in_short_names(text, self.scope)
+        yield from guesses.in_labels(text, self.tree, self.scope)
         yield from guesses.in_differentials(text, self.scope)
         yield from guesses.in_tree(self.tree, self.scope)
 

@@ -1,7 +1,9 @@
 """Parsing what picks entries from an array: `x_i`, `X_{ij}`, `x^{(i)}`, `X[:, j]`, `x[y == 1]`."""
 
+import re
+
 from ..errors import Unreadable
-from ..sizes import first_of
+from ..sizes import first_of, is_from_zero
 from ..tree import MINUS_ONE, Node, call, free_names, is_zero, number, size_node, symbol
 from . import brackets
 from .choices import Usage
@@ -237,6 +239,12 @@ def _has_bare_array(parser: Grammar, inside: list[Token]) -> bool:
 def positions(parser: Grammar, count: int) -> list[Node]:
     """The positions in `_i`, `_{i,j}` or `[i, j]`. With a `count` of two, `_{ij}` is a pair."""
     parser.accept("_")
+    digits = parser.ahead(parser.sees("{"))
+    is_alone = digits is parser.token or parser.ahead(2).text == "}"
+    has_zero = any(is_from_zero(size) for each in parser.scope.values() for size in each.sizes)
+    if count > 1 and is_alone and re.fullmatch(r"0\d|10", digits.text) and has_zero:
+        parser.skip_group()
+        return [number(int(digit)) for digit in digits.text]
     opener = parser.accept("(", "[", "{")
     if opener is None:
         first = _single(parser)

@@ -196,9 +196,10 @@ def _split(text: str, start: int, end: int, scope: Scope) -> list[tuple[str, str
         dead_ends.add(at)
         return None
 
-    if names := read_from(start):
-        return names
+    names = read_from(start)
     is_raised = text[:start].rstrip().endswith(("^", "**"))
+    if names and not (is_raised and run == "Tr" and "r" in scope):  # `J^Tr` has no trace.
+        return names
     if run[0] in "Tt" and is_raised and (rest := read_from(start + 1)):
         return [("unknown", run[0], start + 1), *rest]  # As in X^TX.
     if run[0] == "d" and (rest := read_from(start + 1)) and len(rest) == 1:
