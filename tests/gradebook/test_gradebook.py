@@ -206,6 +206,26 @@ def test_partners_share_a_variant_a_submission_and_a_mark(course):
     ]
 
 
+@pytest.mark.parametrize(
+    ("counts", "order"), [("latest", ("ann", "bob")), ("first", ("bob", "ann"))]
+)
+def test_new_partners_keep_the_best_of_their_separate_attempts(course, counts, order):
+    etude(course, "policy", "hw", "--counts", counts)
+    for id in order:
+        hand_in(course, id, TEN if id == "ann" else SIX)
+    said = etude(course, "partners", "hw", "ann", "bob").out
+    assert "bob: graded, 10 points of 10. Before: graded, 6 points of 10." in said
+    assert said.count("The attempt of ann counts.") == 2 and points(course)[:2] == [10, 10]
+    assert "10 of 10 points" in feedback_text(course, "hw", "bob")
+    hand_in(course, "cat", 'own_square = "x^2"')
+    etude(course, "partners", "hw", "ann", "bob", "cat")
+    assert points(course) == [10, 10, 10]
+    etude(course, "partners", "hw", "cat", "--undo")
+    assert points(course) == [10, 10, 4]
+    hand_in(course, "bob", SIX + "# Together.")
+    assert points(course)[:2] == ([6, 6] if counts == "latest" else [10, 10])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("versions", [1, 3])
 def test_a_file_identifies_its_version(course, versions):

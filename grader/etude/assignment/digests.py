@@ -5,11 +5,12 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakKeyDictionary, proxy
 
 from etude.assignment.bank import AUTHOR_FOLDERS, ProblemBank, author_files
 from etude.assignment.modules import is_installed
@@ -28,6 +29,7 @@ _PURE_MODULES = """
 """
 _OF_INTEREST = ast.stmt | ast.arg | ast.Name | ast.Constant | ast.Call
 _READS = re.compile(r"(open|load|read|fetch)\w*|\w*from_?(txt|file|pretrained)|imread|memmap")
+_SOURCE = re.compile(rb"""\bSource\(\s*(?:folder\s*=\s*)?["']([^"']+)""")
 _PATH = re.compile(r"\w[./]|/\w")
 
 
@@ -45,6 +47,7 @@ class ProblemDigests:
     def __init__(self, bank: ProblemBank) -> None:
         self._bank = bank
         self._imports: dict[Path, set[str]] = {}
+        self._of_marking: dict[str, str] = {}
 
     def of(self, problem: str) -> str | None:
         """Cover the software, and every author's file but those of the other problems.
@@ -59,6 +62,20 @@ class ProblemDigests:
         """Cover only a problem's code and what it imports. It is the same on every machine."""
         code = (path for path in self._used(problem) if path.suffix == ".py")
         return digest_of(sorted((self._files[path].as_posix(), path.read_bytes()) for path in code))
+
+    def of_marking(self, problem: str) -> str:
+        """As `of_code`, with the code of imported homework. It is short, since marks store it."""
+        if problem not in self._of_marking:
+            file = self._bank.find(str(self._bank.problem_files[problem]))
+            source = _SOURCE.search(file.read_bytes()) if file else None
+            folder = ("solutions", *Path(os.fsdecode(source[1])).parts) if source else None
+            homework = sorted(
+                (within.as_posix(), path.read_bytes())
+                for path, within in (self._files.items() if folder else ())
+                if within.parts[: len(folder or ())] == folder and path.suffix in (".py", ".ipynb")
+            )
+            self._of_marking[problem] = str(digest_of(self.of_code(problem), homework))[:12]
+        return self._of_marking[problem]
 
     def is_self_contained(self, problem: str) -> bool:
         """Say whether a problem's code and templates keep to what its digest covers."""
@@ -127,10 +144,37 @@ class ProblemDigests:
 
     def _imported(self, path: Path) -> set[str]:
         if path not in self._imports:
-            lines = b" ".join(_IMPORTS[path.suffix].findall(path.read_bytes()))
+            lines = b" ".join(_imports_in(path))
             text = lines.decode(errors="replace")  # a template's name may have hyphens
             self._imports[path] = {*re.findall(r"\w+", text), *re.findall(r"[\w-]+", text)}
         return self._imports[path]
+
+
+def _imports_in(path: Path) -> Iterator[bytes]:
+    source = path.read_bytes()
+    # Searching the code below its last import would take most of the time.
+    last = source.rfind(b"import") if path.suffix == ".py" else len(source)
+    for found in _IMPORTS[path.suffix].finditer(source):
+        yield found[0]
+        if found.end() > last:
+            return
+
+
+_OF_BANK = WeakKeyDictionary[ProblemBank, ProblemDigests]()
+
+
+def code_digests(bank: ProblemBank, problems: Iterable[str]) -> dict[str, str]:
+    """Return `of_marking` for each problem that has a file. A bank's files are read once."""
+    if bank not in _OF_BANK:
+        _OF_BANK[bank] = ProblemDigests(proxy(bank))
+    return {
+        name: _OF_BANK[bank].of_marking(name) for name in problems if name in bank.problem_files
+    }
+
+
+def edited_problems(bank: ProblemBank, earlier: Mapping[str, str]) -> list[str]:
+    """Return the problems whose code has changed since `code_digests` gave `earlier`."""
+    return [name for name, today in code_digests(bank, earlier).items() if today != earlier[name]]
 
 
 @lru_cache(maxsize=64)  # problems share their helpers

@@ -105,6 +105,11 @@ class AssignmentContext:
         return AssignmentContext, (self.bank, self.assignment, self.shared_data)
 
     @property
+    def problems(self) -> set[str]:
+        """Every problem that has been drawn for somebody."""
+        return {name for name, _ in self.shared_data.values()}
+
+    @property
     def public_files(self) -> dict[str, bytes]:
         """The data files that students' code may read."""
         files: dict[str, bytes] = {}

@@ -49,6 +49,8 @@ def policy(homework: Homework, **options: Any) -> None:
     """Show or set the due date, late penalty, attempts, time allowed and level of feedback."""
     changes = {name: value for name, value in options.items() if value is not None}
     say(homework.policy(**changes).describe())
+    if "feedback" in changes:  # the pages have been written again, from the stored marks
+        warn(*homework.edits_since_marking())
 
 
 @click.command()

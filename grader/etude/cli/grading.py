@@ -102,6 +102,7 @@ def grade(homework: Homework, json: bool, **options: Any) -> None:
 @click.option("--next", is_flag=True, help="Take one case that nobody else has open.")
 def review(homework: Homework, student: str | None, out: Path | None, next: bool) -> None:
     """List what awaits a person, grouped by cause or by answer."""
+    warn(*homework.edits_since_marking())
     if next:
         print_next_case(homework)
     elif not out:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from etude.course.importing import Imported
     from etude.course.records import GradeReport, MarkChange, Update
     from etude.course.review import Case
+    from etude.scoring.scores import StudentScore
 
 MOST_STUDENTS_LISTED = 40
 MOST_FAULTS = 3  # shown for each check of each problem
@@ -72,8 +73,18 @@ def print_grades(report: GradeReport) -> None:
 def print_update(update: Update) -> None:
     _print_changes(update.changes)
     for score in update.scores:
-        total = f"{points_text(score.points)} points of {update.max_points:g}"
-        say(" ".join([f"{score.student}: {score.status}, {total}.", *score.notes]))
+        words = [f"{score.student}: {_standing(score, update.max_points)}."]
+        words += score.notes if score.status != "excused" else ()
+        if before := update.before.get(score.student):
+            words.append(f"Before: {_standing(before, update.max_points)}.")
+            words += [f"The attempt of {score.attempt.student} counts."] if score.attempt else []
+        say(" ".join(words))
+
+
+def _standing(score: StudentScore, max_points: float) -> str:
+    if score.points is None:
+        return score.status
+    return f"{score.status}, {counted(score.points, 'point')} of {max_points:g}"
 
 
 def _print_changes(changes: Sequence[MarkChange]) -> None:

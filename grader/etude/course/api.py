@@ -284,6 +284,7 @@ class CourseAssignment:
     allow = _action(lambda: staff_actions.allow)
     release = _action(lambda: staff_actions.release)
     unfinished = _on_assignment(lambda: unfinished.unfinished)
+    edits_since_marking = _on_assignment(lambda: unfinished.edits_since_marking)
     mark_again = _on_assignment(lambda: marking_status.mark_again)
     marking_status = _on_assignment(lambda: marking_status.marking_status)
     answer_regrade = _action(lambda: staff_actions.answer_regrade)

@@ -12,13 +12,14 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from etude.assignment.digests import code_digests
 from etude.course.class_state import open_team
 from etude.course.variants import variant_owner_of
 from etude.errors import EtudeError
 from etude.gradebook import jobs
 from etude.gradebook.folder import CourseFolder, require_course
 from etude.gradebook.jobs import Job
-from etude.grading.results import Result
+from etude.grading.results import Result, with_code_digests
 from etude.parallel.executors import cores
 from etude.parallel.subprocesses import SubprocessPool
 from etude.roster import NOBODY
@@ -55,9 +56,11 @@ def _grade(
 ) -> tuple[dict[int, Result], str]:
     """Return the results and, if marking `again`, why any part kept its old mark."""
     variants = [each.stored_variants for each in task.attempts if each.stored_variants]
+    code = code_digests(course.bank, {problem for own in variants for problem in own})
     grader = worker_state(course).grader(course.cached_context(name, *variants))
     missing = grader.context.for_student(NOBODY, variants[-1]).missing if again and variants else []
-    return grade_task(grader, replace(task, with_pages=False)).results, " ".join(missing)
+    results = grade_task(grader, replace(task, with_pages=False)).results
+    return with_code_digests(results, code), " ".join(missing)
 
 
 class Marker:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from etude.assignment.definition import Level
+from etude.assignment.digests import code_digests
 from etude.course.class_state import STORED_AT_ONCE, ClassState, Progress, open_class
 from etude.course.event_log import Events, log_change
 from etude.course.feedback_pages import render_feedback
@@ -15,13 +16,14 @@ from etude.course.records import GradeReport, Update, mark_changes, student_repo
 from etude.course.unfinished import failures
 from etude.errors import EtudeError
 from etude.files import AnyPath
+from etude.gradebook.edited_code import edit_warnings
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import read_grade_table
-from etude.grading.results import Result
+from etude.grading.results import Result, with_code_digests
 from etude.lazy import modules_for
 from etude.roster import RosterIndex
 from etude.scoring import events as ev
-from etude.scoring.scores import Attempt, eligible_attempts, team_attempts
+from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, team_attempts
 from etude.times import read_time
 from etude.workers.options import RunOptions
 from etude.workers.tasks import FeedbackByStudent
@@ -79,7 +81,11 @@ def grade(
         unmatched=received.unmatched if received else [],
         students=[student_report(each, texts.get(each.student, {})) for each in table.scores],
         changes=list(mark_changes(state, table, changed)),
-        warnings=[*state.differences(broken), *(received.warnings if received else ())],
+        warnings=[
+            *state.differences(broken),
+            *edit_warnings(course.bank, table),
+            *(received.warnings if received else ()),
+        ],
         folder=state.folder,
         feedback_level=state.context.assignment.feedback,
         table=table,
@@ -113,8 +119,10 @@ def _grade_stored(
     results: dict[int, Result] = {}
     team_of = {each.id: team for team, own in work.items() for each in own}
     in_pieces, finished = set[str](), 0
+    # Before the grading, so that an edit which is made during it is noticed afterwards.
+    code = code_digests(state.course.bank, state.context.problems)
     for done in state.grade(work, options):
-        results |= done.results
+        results |= with_code_digests(done.results, code)
         texts |= done.texts
         broken += done.broken
         teams = {team_of[id] for id in done.results}
@@ -163,6 +171,10 @@ def apply_events(
     updates_files: bool = True,
 ) -> Update:
     """Log events, and rewrite grades.csv and the pages of the students whom they affect."""
+    before: dict[str, StudentScore] = {}
+    if any(isinstance(each, ev.Partners) for each in events) and course.gradebook(name).attempts():
+        earlier = read_grade_table(course, name)
+        before = {each.student: earlier.of(each.student) for each in events}
     logged = log_change(course, name, events, seen)
     named = [each.student for each in events if not isinstance(each, _CHANGES_NO_SCORE)]
     if not (named and (updates_files or logged.to_grade)):
@@ -180,4 +192,4 @@ def apply_events(
         return Update()
     table = write_grades(course, name, written, feedback)
     changes = list(mark_changes(state, table, changed)) if state else []
-    return Update(table.max_points, list(map(table.of, whose or ())), changes)
+    return Update(table.max_points, list(map(table.of, whose or ())), changes, before)

@@ -75,6 +75,8 @@ class Update:
     max_points: float = 0
     scores: list[StudentScore] = field(default_factory=list)  # of the students that it named
     changes: list[MarkChange] = field(default_factory=list)
+    # Where partners have changed, each student's score until then.
+    before: dict[str, StudentScore] = field(default_factory=dict)
 
 
 def student_report(score: StudentScore, feedback: Mapping[str, str]) -> StudentReport:

@@ -3,9 +3,11 @@
 `etude.Course` then logs them, all or none.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, get_args
+
+from msgspec import structs
 
 from etude.assignment.definition import Assignment, Level
 from etude.assignment.drawing import preview
@@ -18,7 +20,14 @@ from etude.grading.results import PartResult
 from etude.scoring import events as ev
 from etude.scoring.events import GradebookEvent
 from etude.scoring.policy import Policy, partnership
-from etude.scoring.scores import Attempt, StudentScore, eligible_attempts, in_order, submitted
+from etude.scoring.scores import (
+    Attempt,
+    StudentScore,
+    eligible_attempts,
+    in_order,
+    submitted,
+    team_attempts,
+)
 from etude.times import read_time, show_time, zone
 
 COURSE_WIDE = ""  # in place of an assignment's name, for events that are about none
@@ -129,7 +138,26 @@ def partners(
         raise EtudeError("Name at least two students.")
     for members in [[id] for id in team] if undo else [team]:
         new += partnership(policy.including(new), members)
-    return new
+    attempts = course.gradebook(name).attempts()
+    return [
+        structs.replace(each, separate=_counting_for(each.team or (), attempts, policy))
+        for each in new
+    ]
+
+
+def _counting_for(
+    team: Sequence[str], attempts: Mapping[str, Sequence[Attempt]], policy: Policy
+) -> tuple[int, ...]:
+    """Return the attempts that count for these students so far, if there is a choice to make."""
+    counting = {
+        each
+        for id in team
+        for each in eligible_attempts(team_attempts(id, attempts, policy), policy)
+        if each.student in team
+    }
+    if policy.counts == "best" or len({(a.digest, submitted(a, policy)) for a in counting}) < 2:
+        return ()
+    return tuple(sorted(each.id for each in counting))
 
 
 def extend(

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from etude.course import late_answers
 from etude.gradebook import jobs
 from etude.gradebook.course_grades import tables_by_due_date
+from etude.gradebook.edited_code import edit_warnings
 from etude.gradebook.folder import CourseFolder
-from etude.gradebook.table import GradeTable, read_grade_table
+from etude.gradebook.table import GradeTable, grade_table, read_grade_table
 from etude.scoring import events as ev
 from etude.scoring.policy import Policy
 
@@ -43,7 +44,16 @@ def reasons_in(course: CourseFolder, table: GradeTable) -> list[str]:
         "Awaiting a reply about a regrade": {each.student for each in table.policy.open_regrades()},
         "Late answers to accept or dismiss": _late_senders(course, table.assignment),
     }
-    return [f"{reason}: {_named(sorted(ids))}." for reason, ids in reasons.items() if ids]
+    about_students = [f"{reason}: {_named(sorted(ids))}." for reason, ids in reasons.items() if ids]
+    return [*edit_warnings(course.bank, table), *about_students]
+
+
+def edits_since_marking(course: CourseFolder, name: str) -> list[str]:
+    """Return a warning if a problem's code has changed since it gave the marks that count."""
+    if not course.gradebook(name).graded():
+        return []
+    table = grade_table(course, name, course.policy(name), course.store.students(), brief=True)
+    return edit_warnings(course.bank, table)
 
 
 def _late_senders(course: CourseFolder, name: str) -> set[str]:

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from etude.errors import EtudeError
+from etude.gradebook.edited_code import edit_warnings
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.late_days import policies_by_due_date
 from etude.gradebook.stored_scores import no_collection
@@ -87,6 +88,7 @@ def read_course_grades(
     students = [each for each in course.store.students(only) if each.active]
     syllabus, spent = course.syllabus, Counter[str]()
     assignments, grades = [], {each.id: dict[str, AssignmentGrade]() for each in students}
+    warnings = list[str]()
     with course.store.one_connection():
         for table in tables_by_due_date(course, students, brief=not read_parts):
             name, policy = table.assignment, table.policy
@@ -95,12 +97,14 @@ def read_course_grades(
                 read_parts(table)
             if is_shown(name, policy):
                 assignments.append(_assignment(course, table))
+                warnings += edit_warnings(course.bank, table) if student is None else []
                 asking = {each.student for each in policy.open_regrades()}
                 asking |= undecided(name, policy)
                 for each in table.scores:
                     grades[each.student][name] = _grade(each, policy, now, each.student in asking)
     rows = [_totalled(each, grades[each.id], assignments, syllabus, spent) for each in students]
-    return CourseGrades(syllabus, assignments, rows, list(_warnings(course, assignments, rows)))
+    warnings += _warnings(course, assignments, rows)
+    return CourseGrades(syllabus, assignments, rows, warnings)
 
 
 def tables_by_due_date(

@@ -249,21 +249,33 @@ def logs(store: Store, only: Collection[str] | None) -> dict[str, list[Gradebook
 
 def record_results(db: sa.Connection, graded: Mapping[int, Result]) -> list[tuple[Result, Result]]:
     """As `Gradebook.record`, within a transaction that does more."""
-    query = sa.select(results.c.submission, results.c.result).order_by(results.c.id)
-    last = dict(db.execute(query.where(results.c.submission.in_(graded))).all())
+    query = sa.select(results.c.submission, results.c.id, results.c.result).order_by(results.c.id)
+    stored = db.execute(query.where(results.c.submission.in_(graded))).all()
+    last, row_of = {id: blob for id, _, blob in stored}, {id: row for id, row, _ in stored}
     rows = {
         id: {"submission": id, "graded_at": datetime.now(UTC), "result": blob}
         for id, result in graded.items()
         if (blob := msgpack.encode(result)) != last.get(id)
     }
+    before = {id: _result(last[id]) for id in rows if id in last}
+    # The same marks from edited code are no news, so the history gets no line for them.
+    confirmed = {
+        id
+        for id, old in before.items()
+        if msgpack.encode(structs.replace(graded[id], code=old.code)) == last[id]
+    }
+    if confirmed:
+        update = results.update().where(results.c.id == sa.bindparam("row"))
+        db.execute(update, [{"row": row_of[id], "result": rows[id]["result"]} for id in confirmed])
+    if new := [row for id, row in rows.items() if id not in confirmed]:
+        db.execute(results.insert(), new)
     if rows:
-        db.execute(results.insert(), list(rows.values()))
         db.execute(summaries.delete().where(summaries.c.submission.in_(rows)))
         brief = [
             {"submission": id, "result": msgpack.encode(summary_of(graded[id]))} for id in rows
         ]
         db.execute(summaries.insert(), brief)
-    return [(_result(last[id]), graded[id]) for id in rows if id in last]
+    return [(old, graded[id]) for id, old in before.items() if id not in confirmed]
 
 
 def _seen(new: NewAttempt, earlier: Sequence[Attempt]) -> Attempt | None:

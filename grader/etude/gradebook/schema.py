@@ -83,7 +83,7 @@ submissions = Table(
     ),
 )
 
-# Grading again adds a row whenever the result differs.
+# Grading again adds a row whenever the marks differ.
 results = Table(
     "results",
     metadata,

@@ -3,10 +3,10 @@
 They hold no rendered text: `etude.render.feedback` makes that when it is asked for.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from etude.problem import ManualGrade, Mark
 from etude.sandbox.records import OUT_OF_TIME
@@ -64,6 +64,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     parts: tuple[PartResult, ...] = ()
     flag: Flag | None = None
     notes: tuple[str, ...] = ()  # top-level statements that failed
+    # By problem, a digest of the code that gave the marks. Older releases stored none.
+    code: dict[str, str] = {}
 
     @property
     def status(self) -> Literal["graded", "review"]:
@@ -86,3 +88,13 @@ class Result(Struct, frozen=True, omit_defaults=True):
     @property
     def max_points(self) -> float:
         return round(sum(part.max_points for part in self.parts), 6)
+
+
+def with_code_digests(results: Mapping[int, Result], code: Mapping[str, str]) -> dict[int, Result]:
+    """Note in new results which code gave their marks."""
+    return {
+        id: structs.replace(
+            result, code={p.problem: code[p.problem] for p in result.parts if p.problem in code}
+        )
+        for id, result in results.items()
+    }

@@ -14,6 +14,7 @@ from msgspec import structs
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Level
+from etude.assignment.digests import edited_problems
 from etude.assignment.student_assignment import StudentAssignment
 from etude.formula import Counterexample
 from etude.grading.results import AWAITS_A_PERSON, PartResult, Result
@@ -101,6 +102,7 @@ class MarkedPart:
     attachments: tuple[Attachment, ...] = ()
     original: str | None = None  # what the student wrote, if `typed` is as staff retyped it
     is_prose: bool = False
+    is_edited: bool = False  # whether the problem's code has changed since it gave this mark
 
 
 @dataclass(frozen=True)
@@ -209,7 +211,7 @@ def score_to_show(
 ) -> StudentScore:
     """Return the score that counts; or the latest attempt's, where the best would leak a mark."""
     eligible = eligible_attempts(attempts, policy)
-    if len(eligible) < 2 or not withholds():
+    if len(eligible) < 2 or policy.counts != "best" or not withholds():
         return score_of(student, attempts, results, policy)
     latest = score_of(student, eligible[-1:], results, policy)
     note = "This is your latest attempt. Your best counts."
@@ -234,7 +236,7 @@ def feedback_view(
     The submission is needed only for its photos and scans.
     """
     problems = problem_views(bank, assigned.variants, score.parts, level, medium)
-    return _view(problems, score, submission)
+    return _view(bank, problems, score, submission)
 
 
 def problem_views(
@@ -271,8 +273,18 @@ def problem_views(
 
 
 def _view(
-    problems: list[ProblemView], score: StudentScore, submission: Submission | None
+    bank: ProblemBank,
+    problems: list[ProblemView],
+    score: StudentScore,
+    submission: Submission | None,
 ) -> FeedbackView:
+    has_solutions = any(part.solution for each in problems for part in each.parts)
+    if has_solutions and score.result and (edited := edited_problems(bank, score.result.code)):
+        variables = {part.variable for part in score.parts if part.problem in edited}
+        problems = [
+            replace(p, parts=[replace(a, is_edited=a.variable in variables) for a in p.parts])
+            for p in problems
+        ]
     if any(part.mark.attachments for part in score.parts):
         files = {sha256(each).hexdigest(): each for each in _contents(submission)}
         problems = [replace(p, parts=[_attached(a, files) for a in p.parts]) for p in problems]
@@ -305,4 +317,5 @@ def feedback_file(
     submission: Submission,
 ) -> str:
     """Return a student's feedback as a page that needs no other file."""
-    return page(bank, "feedback", title, student=student, view=_view(problems, score, submission))
+    view = _view(bank, problems, score, submission)
+    return page(bank, "feedback", title, student=student, view=view)

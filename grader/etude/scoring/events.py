@@ -158,6 +158,7 @@ class Excusal(Event, frozen=True, tag="excused"):
 class Partners(Event, frozen=True, tag="partners"):
     student: str
     team: tuple[str, ...] | None  # the student included
+    separate: tuple[int, ...] = ()  # the attempts that counted for the members until then
     words = "partners: {team}"
 
 

@@ -117,6 +117,11 @@ class Policy:
         event = self.latest(ev.Partners, [student]) if self.has_events(student) else None
         return list(event.team) if event and event.team else [student]
 
+    def separate_attempts(self, student: str) -> tuple[int, ...]:
+        """Return the attempts that counted for a team's members before they became partners."""
+        event = self.latest(ev.Partners, [student]) if self.has_events(student) else None
+        return event.separate if event else ()
+
     def version(self, student: str) -> int | None:
         event = self.latest(ev.VersionChoice, self.team(student))
         return event.version if event else None

@@ -131,10 +131,17 @@ def team_attempts(
 
 
 def eligible_attempts(attempts: Sequence[Attempt], policy: Policy) -> list[Attempt]:
-    """Return the attempts that can count."""
+    """Return the attempts that can count. Of several, the best does."""
     if policy.has_withdrawals:
         attempts = [each for each in attempts if not policy.is_withdrawn(each.student, each.id)]
-    return in_order(attempts, policy)[_COUNTED[policy.counts]]
+    ordered = in_order(attempts, policy)
+    chosen = ordered[_COUNTED[policy.counts]]
+    if len(chosen) < len(ordered) and (separate := policy.separate_attempts(chosen[0].student)):
+        # One partner's work does not replace what another handed in before they were partners.
+        is_latest = policy.counts == "latest"
+        if chosen[0].id <= max(separate) if is_latest else chosen[0].id in separate:
+            return [each for each in ordered if each in chosen or each.id in separate]
+    return chosen
 
 
 def score_of(
@@ -268,7 +275,7 @@ def summary_of(result: Result) -> Result:
         parts.append(PartResult("", "", "", possible, mark, ""))
     if waiting := [part.max_points for part in result.parts if part.mark.credit is None]:
         parts.append(PartResult("", "", "", sum(waiting), Mark("review", None), ""))
-    return Result(result.student, tuple(parts), result.flag)
+    return Result(result.student, tuple(parts), result.flag, code=result.code)
 
 
 def with_overrides(

@@ -52,8 +52,7 @@ def class_cache(context: AssignmentContext, folder: Path) -> ClassCache:
         ProblemDigests(context.bank),
         replace(context.assignment, feedback="hints"),
     )
-    names = {name for name, _ in context.shared_data.values()}
-    known = {name: key for name in names if (key := digests.of(name))}
+    known = {name: key for name in context.problems if (key := digests.of(name))}
     known = {name: key for name, key in known.items() if digests.is_self_contained(name)}
     problems = {
         id: digest_of(known.get(name), data, assignment)

@@ -11,7 +11,15 @@ from etude.course.access import Access
 from etude.course.exports import FILE_NAMES, CourseTarget, write_course_export
 from etude.course.totals import course_grades, read_totals
 from etude.course.unfinished import unfinished_in_course
-from etude.scoring.scores import StudentScore, cost_of_lateness, days_late, score_of, state_of
+from etude.scoring.scores import (
+    Attempt,
+    StudentScore,
+    cost_of_lateness,
+    days_late,
+    eligible_attempts,
+    score_of,
+    state_of,
+)
 from etude.web.context import download
 from etude.web.server.context import person, server, text
 from etude.web.server.staff_calls import homework
@@ -26,6 +34,11 @@ EXPORTS = {FILE_NAMES[to]: to for to in get_args(CourseTarget)}
 def unmarked_score(access: Access) -> StudentScore:
     """Return all of a score that a student may know before its release, such as lateness."""
     return score_of(access.student, access.attempts, {}, access.policy)
+
+
+@pages.app_template_global()
+def can_count(access: Access) -> list[Attempt]:
+    return eligible_attempts(access.attempts, access.policy)
 
 
 @pages.app_template_global()

@@ -17,6 +17,7 @@ from etude.course.exports import FILE_NAMES, Target
 from etude.course.history import last_decision
 from etude.course.unfinished import failures
 from etude.gradebook import jobs
+from etude.gradebook.edited_code import edit_warnings
 from etude.gradebook.folder import CourseFolder
 from etude.render.question_html import inline_html
 from etude.roster import file_name
@@ -80,6 +81,7 @@ def assignment(name: str) -> str:
         exports=EXPORTS,
         marked_again=policy.latest(MarkingAgain),
         failed=failures(policy),
+        edits=edit_warnings(course.bank, grades) if grades else [],
     )
 
 
