@@ -112,7 +112,8 @@ def test_check_needs_no_course_and_shows_each_reading(course, tmp_path):
     write(tmp_path, {"hw.py": source, "bare.py": "x = 1"})
     out = etude(tmp_path, "check", "hw.py", ok=False).out
     assert "read as sum(x_i)/n" in out and "did you mean `n`" in out and "blank" in out
-    assert "last cell" in etude(tmp_path, "check", "bare.py", ok=False).err
+    refusal = etude(tmp_path, "check", "bare.py", ok=False).err
+    assert refusal.index("tests of its own") < refusal.index("last cell")
     assert "passes the public example" in etude(course, "check", "solved/ann/kinds.ipynb").out
 
 

@@ -1,7 +1,5 @@
 """Gather what is to be marked for each part of a student's assignment."""
 
-import ast
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,8 +14,8 @@ from etude.problem.records import Cases
 from etude.sandbox import Outcome, Session
 from etude.submissions import owners
 from etude.submissions.answers import Answers, Unsure
+from etude.submissions.decimal_commas import decimal_comma
 from etude.submissions.readings import choose, reading_of_functions
-from etude.submissions.statements import SourceStatement
 
 
 def collect_answers(
@@ -57,7 +55,7 @@ def collect_answers(
 def _value(answers: Answers, variable: str, part: Part) -> Any:
     if (typed := answers.typed(variable, part)) is not None:
         return typed
-    unclear = _decimal_comma(answers.work.source.definition(variable), part)
+    unclear = decimal_comma(answers.work.source.definition(variable), len(part.numbers))
     return unclear or answers.value(variable, part.is_text)
 
 
@@ -137,25 +135,3 @@ def _settle(variant: Variant, found: dict[str, Any]) -> None:
 
 def _credit(variant: Variant, others: Mapping[str, Any], name: str, answer: Any) -> float | None:
     return mark_variant(variant, {**others, name: answer})[name].credit
-
-
-def _decimal_comma(statement: SourceStatement | None, part: Part) -> Mark | None:
-    """Python reads `1250,5` as two numbers. Return a mark if commas explain a wrong count."""
-    match statement and statement.node:
-        case (
-            ast.Assign(value=ast.Tuple() | ast.List() as value)
-            | ast.AnnAssign(value=ast.Tuple() | ast.List() as value)
-        ) if statement and (size := len(part.numbers)):
-            commas = len(re.findall(r"(?<=\d),(?=\d)", statement.source))
-            count = _count_entries(value)
-            has_spaces = bool(re.search(r"\d\]?, ", statement.source))
-            is_one_number = size == 1 and isinstance(value, ast.Tuple)
-            explained = count - commas <= size if has_spaces or is_one_number else count == 2 * size
-            if commas and count > size and explained:
-                reason = "A comma may be a decimal mark here. Write decimals with a point."
-                return Mark("unreadable", None, reason, typed=statement.source.strip())
-    return None
-
-
-def _count_entries(node: ast.expr) -> int:
-    return sum(map(_count_entries, node.elts)) if isinstance(node, ast.Tuple | ast.List) else 1

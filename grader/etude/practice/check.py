@@ -20,11 +20,13 @@ from etude.sandbox import Limits, Sandbox, SandboxError, can_confine, pack
 from etude.submissions.answers import Answers, Unsure
 from etude.submissions.cells import BadFile, Cell, read_cells
 from etude.submissions.contents import text_of
+from etude.submissions.decimal_commas import decimal_comma, may_have_decimal_comma
 from etude.submissions.intake import LARGEST_SUBMISSION, MOST_FILES
 from etude.submissions.parsed import ParsedSubmission
 from etude.submissions.source import StudentSource
 
 SEVERAL = "This part accepts more than one result, so yours may still be right."
+COMMAS = "Each comma separates two numbers. Write decimals with a point."
 _HAS_LABELS = re.compile(r"\bpd\.(Series|DataFrame)\(")
 
 
@@ -83,6 +85,7 @@ def _sandbox(manifest: Manifest, folder: Path) -> Sandbox:
 def _check(entry: ManifestPart, answers: Answers) -> Finding:
     kind = KINDS.get(entry.kind, Part)
     collected = entry.collected or kind.collected
+    numbers = answers.work.source.definition(entry.variable) if entry.kind == "number" else None
     if collected in ("code", "tests"):
         answer: Any = answers.load_error(entry.variable)
         if answer is None:
@@ -90,7 +93,10 @@ def _check(entry: ManifestPart, answers: Answers) -> Finding:
     elif collected == "prose":
         answer = answers.prose(entry.variable)
     else:
-        answer = answers.value(entry.variable, kind.is_text)
+        # A list's length may give its key away, so no handout has it. The first handouts, which
+        # lack `collected`, do not even say which answers are lists.
+        size = 1 if entry.collected and "list" not in entry.form else 0
+        answer = decimal_comma(numbers, size) or answers.value(entry.variable, kind.is_text)
     if isinstance(answer, Unsure):
         answer = answer.mark if answer.other is None else answer.value
     if isinstance(answer, Mark):
@@ -101,7 +107,9 @@ def _check(entry: ManifestPart, answers: Answers) -> Finding:
     if entry.kind not in KINDS:  # the instructor's own, whose code stays in the course
         return Finding(entry.variable, "ok", f"filled in: {code_text.abridged(answer)}")
     try:
-        return Finding(entry.variable, "ok", f"read as {kind.read(answer, entry.form).plain}")
+        reading = f"read as {kind.read(answer, entry.form).plain}"
+        caution = f"\n{COMMAS}" * may_have_decimal_comma(numbers)
+        return Finding(entry.variable, "ok", reading + caution)
     except (Unreadable, ValueError) as cause:  # such as an integer too long to print
         return Finding(entry.variable, "unreadable", str(cause))
 

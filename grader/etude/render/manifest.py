@@ -86,7 +86,7 @@ def read_manifest(cells: Sequence[Cell], name: str) -> Manifest:
                     raise BadFile(f"{name} was made by a newer etude. Upgrade etude.")
                 return manifest
     raise BadFile(
-        f"{name} lacks the last cell of the handout, which lists its parts. Copy that cell back "
-        "from your handout. Grading does not need it. If your handout came with tests of its own, "
-        "run those instead."
+        f"{name} has no list of its parts, which `etude check` needs and grading does not. "
+        "A handout that comes with tests of its own never has one: run those tests instead. "
+        "In any other, the list is in the last cell, so copy that back from your handout."
     )

@@ -219,8 +219,9 @@ class Answers(AbstractContextManager["Answers"]):
 
 
 def _unreadable(statement: SourceStatement, reason: str, is_text: bool) -> Mark:
-    advice = " Write the answer in quotes." * is_text
-    return Mark("unreadable", None, reason + advice, typed=statement.source.strip())
+    if is_text:  # Python's own messages have no full stop
+        reason += "." * (not reason.endswith((".", "?", "!"))) + " Write the answer in quotes."
+    return Mark("unreadable", None, reason, typed=statement.source.strip())
 
 
 def _literal(statement: SourceStatement, name: str) -> Any:
