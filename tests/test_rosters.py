@@ -1,10 +1,12 @@
 """Class lists as LMSs export them and as people type them."""
 
+import re
+
 import openpyxl
 import pytest
 
 from etude.errors import EtudeError
-from etude.roster import Student, merged, read_roster
+from etude.roster import RosterIndex, Student, merged, read_roster
 
 PLAIN = "id,name,email\n0012,Zoë Müller,zm@example.edu\n0345,José Peña,jp@example.edu\n"
 EXPECTED = [("0012", "Zoë Müller", "zm@example.edu"), ("0345", "José Peña", "jp@example.edu")]
@@ -114,3 +116,22 @@ def test_two_people_with_one_login_stay_two(tmp_path):
         "Jack",
         "Jo",
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("Ann Lee", ["0042"]),
+        ("Anne Lee", ["0042"]),
+        ("lee@x.edu", ["0042"]),
+        ("9001", ["0042"]),
+        ("42", ["0042"]),
+        ("Wei Wang", ["0046", "0047"]),
+        ("0048", []),
+        ("Omar Haddad", []),
+    ],
+)
+def test_only_a_plausible_student_is_suggested(typed, offered):
+    ann = Student("0042", "Ann Lee", "lee@x.edu", {"canvas": "9001"})
+    roster = RosterIndex([ann, Student("0046", "Wei Wang", ""), Student("0047", "Wei Wang", "")])
+    assert re.findall(r"`(\d+)`", roster.suggestion(typed)) == offered

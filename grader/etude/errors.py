@@ -1,8 +1,12 @@
 """The errors that users see, and the wording that their messages share."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+
+MOST_OFFERED = 12
+SEE_THE_LIST = "`etude list` shows them all."  # of problems and assignments
 
 
 class EtudeError(Exception):
@@ -50,7 +54,29 @@ def with_and(words: Iterable[str]) -> str:
     return " and ".join(filter(None, [", ".join(listed[:-1]), *listed[-1:]]))
 
 
-def suggestion(name: str, valid: Iterable[str]) -> str:
-    """Return a sentence that offers the valid name nearest to a misspelt one."""
-    nearest = get_close_matches(name.lower(), sorted(valid), n=1, cutoff=0)
-    return f"Did you mean `{nearest[0]}`?" if nearest else "There are none yet."
+def suggestion(name: str, valid: Iterable[str], otherwise: str = "") -> str:
+    """Return a sentence that offers the valid name that may have been meant.
+
+    If none is close, it is `otherwise`, which says where to find them. By default it lists them.
+    """
+    names = sorted(valid)
+    if meant := closest(name, names):
+        return f"Did you mean `{meant}`?"
+    if not names:
+        return "There are none yet."
+    more = f" and {len(names) - MOST_OFFERED} more" * (len(names) > MOST_OFFERED)
+    return otherwise or f"Choose from: {', '.join(names[:MOST_OFFERED])}{more}."
+
+
+def closest(name: str, valid: Iterable[str]) -> str | None:
+    """Return the valid name that is spelt nearly so, or else the only one with these words."""
+    by_spelling, typed = {each.casefold(): each for each in valid}, name.casefold()
+    # One slip changes more of a short name.
+    found = get_close_matches(typed, by_spelling, n=1, cutoff=0.65 if len(typed) < 5 else 0.75)
+    if not found and (words := _words(typed)):
+        found = [each for each in by_spelling if words <= _words(each)]
+    return by_spelling[found[0]] if len(found) == 1 else None
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name)) if re.search(r"[^\W\d_]", name) else set()

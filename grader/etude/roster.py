@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from etude.errors import EtudeError
+from etude.errors import EtudeError, closest
 from etude.tables import Table, read_table
 
 IDS = (
@@ -128,6 +128,24 @@ class RosterIndex:
 
     def named(self, name: str) -> list[str]:
         return self.find(name_key(name), "name")
+
+    def suggestion(self, typed: str) -> str:
+        """Return a sentence that offers the ids which may be meant by what is no id."""
+        kinds = "email", "login", "sid", "canvas", "mailbox", "typed"
+        ids = (
+            self.named(typed) or self.find(typed, *kinds) or self.find(typed.lstrip("0"), "number")
+        )
+        # A number that is nearly a student's is as likely to be somebody else's.
+        if not ids and not re.search(r"\d\d", typed):
+            known = {each.name for each in self.students.values()}
+            id, name = closest(typed, self.students), closest(typed, known)
+            ids = [id] if id else self.named(name) if name else []
+        if not ids:
+            return "`etude roster` lists the students and their ids."
+        who = [self.students[id] for id in ids]
+        names = "; ".join(f"{each.name} {each.email}".strip() or each.id for each in who)
+        offered = " or ".join(f"`{id}`" for id in ids)
+        return f"Did you mean {offered}? ({names})"
 
     def same_as(self, student: Student) -> str | None:
         """Return the id under which a student from another list is already known."""

@@ -14,7 +14,7 @@ def zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        hint = suggestion(name, available_timezones())
+        hint = suggestion(name, available_timezones(), "Write it as in Europe/London.")
         raise EtudeError(f"There is no time zone `{name}`. {hint}") from error
 
 

@@ -117,7 +117,7 @@ def test_undo_brings_back_what_held_before_for_one_student_or_all(root):
     kim.decide(case=kim.review("ann")[0], points=4)
     lee.decide("ann", "loss_why", points=2)
     first, _, second = (line.entry for line in kim.history()[-3:])
-    with pytest.raises(EtudeError, match="undone or replaced"):
+    with pytest.raises(EtudeError, match=f"entry {second} has replaced it"):
         kim.undo(first, "ann")
     assert "ann: graded, 6 points" in etude(root, "undo", "hw", second).out
     lee.undo(first, "bob")

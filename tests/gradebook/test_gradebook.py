@@ -96,6 +96,12 @@ def test_deadlines_and_attempts_on_the_command_line(course):
         (["override", "hw", "ann", "--points", 11, "--comment", "x"], "at most 10"),
         (["override", "hw", "ann", "--points", 1], "Say why"),
         (["excuse", "hw", "anne"], "Did you mean `ann`?"),
+        (["excuse", "hw", "bob@example.edu"], "Did you mean `bob`?"),
+        (["excuse", "hw", "zoe"], "roster. `etude roster` lists"),
+        (["void", "hw", "twice"], "Did you mean `own_twice`?"),
+        (["void", "hw", "5.6"], "`5.6`. Name a part by its variable"),
+        (["grade", "../canvas.zip"], "assignments/. That looks like a path"),
+        (["grade", "quiz"], "assignments/. `etude list` shows"),
     ],
 )
 def test_a_bad_command_is_refused(built, arguments, words):
@@ -237,6 +243,31 @@ def test_a_file_identifies_its_version(course, versions):
     unsigned = hand_in(course, "cat", last.replace("etude-handout", ""))
     assert unsigned["points"] == (10 if versions == 1 else None)
     assert "graded, 10" in etude(course, "decide", "hw", "cat", "--version", versions).out
+
+
+def test_a_refused_undo_names_the_entry_that_is_in_its_way(course):
+    etude(course, "policy", "hw", "--late-penalty", 10)
+    etude(course, "policy", "hw", "--late-penalty", 20)
+    assert "entry 2 has replaced it" in etude(course, "undo", "hw", 1, ok=False).err
+    etude(course, "undo", "hw", 2)
+    assert "entry 3 has undone it" in etude(course, "undo", "hw", 2, ok=False).err
+    assert "it undid entry 2" in etude(course, "undo", "hw", 3, ok=False).err
+
+
+def test_messages_are_whole_sentences(course):
+    etude(course, "policy", "hw", "--due", "2027-03-13")
+    write(course, {"in/ann/hw.py": "own_square = alpha"})
+    assert "for lack of a time: 1 file." in etude(course, "grade", "hw", "in").err
+    assert "is not defined. Write the answer in quotes." in feedback_text(course, "hw", "ann")
+    assert etude(course, "excuse", "hw", "ann").out == "ann: excused.\n"
+
+
+@pytest.mark.parametrize("answer", ["7,778", "[7,778]", "7, 778", "7.778"])
+def test_check_can_read_what_grade_can(course, answer):
+    source = (course / "handouts/hw/ann/hw.py").read_text() + f"\nown_twice = {answer}\n"
+    verdict = hand_in(course, "ann", source)["parts"]["own_twice"]["verdict"]
+    checked = etude(course, "check", "in/ann/hw.py", ok=None).out
+    assert ("unreadable" in checked) == (verdict == "unreadable") == ("7,7" in answer)
 
 
 def test_marks_on_an_old_scale_are_held_back(course):

@@ -149,6 +149,15 @@ def test_a_namesake_who_is_not_on_the_roster_is_not_taken_for_the_student(course
     files = {f"Mira Oka_{number}_assignsubmission_file/hw.py": worth(10) for number in (71, 99)}
     points, report = run(course, files)
     assert points[0] == "review" and len(report["unmatched"]) == 2
+    assert "--worksheet" in etude(course, "review", "warmup").out
+
+
+def test_a_canvas_stranger_brings_no_advice_to_do_what_was_done(course):
+    write(course, {"canvas.csv": CANVAS_ROSTER, "in/doejo_9999_1_hw.py": worth(10)})
+    assert "import Canvas's gradebook export" in etude(course, "grade", "warmup", "in").err
+    etude(course, "roster", "canvas.csv")
+    said = etude(course, "grade", "warmup", "in").err
+    assert "user 9999 is not in the gradebook export that you imported" in said
 
 
 def test_gradescope_with_an_octal_looking_id_and_a_group(course):

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 from etude.assignment.definition import Assignment, larger_limits, load_assignment
 from etude.assignment.imported.trees import LARGEST_FILE, read_tree
 from etude.assignment.modules import import_file, new_package, unload
-from etude.errors import EtudeError, located, suggestion
+from etude.errors import SEE_THE_LIST, EtudeError, located, suggestion
 from etude.files import CLUTTER
 from etude.sandbox.records import NO_NEEDS, Limits
 
@@ -93,7 +93,9 @@ class ProblemBank:
     def assignment(self, name: str, handed_out: Collection[str] = ()) -> Assignment:
         """Read an assignment's file. Problems in `handed_out` need no longer have a file."""
         if name not in self.assignment_files:
-            hint = suggestion(name, self.assignment_files)
+            hint = suggestion(name, self.assignment_files, SEE_THE_LIST)
+            if Path(name).name != name or Path(name).suffix in (".zip", ".ipynb", ".py", ".csv"):
+                hint = f"That looks like a path. Give the assignment's name first. {SEE_THE_LIST}"
             raise EtudeError(f"There is no assignment `{name}` in assignments/. {hint}")
         listed = load_assignment(self.assignment_files[name], [*self.problem_files, *handed_out])
         limits = listed.limits
@@ -115,9 +117,8 @@ class ProblemBank:
     def declared(self, name: str) -> Problem:
         """Return what a problem's file says, without reading its imported homework."""
         if name not in self.problem_files:
-            raise EtudeError(
-                f"There is no problem `{name}`. {suggestion(name, self.problem_files)}"
-            )
+            hint = suggestion(name, self.problem_files, SEE_THE_LIST)
+            raise EtudeError(f"There is no problem `{name}`. {hint}")
         with self.author_errors(name):
             return self._load(name)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 from msgspec import Meta, Struct, field
 
-from etude.errors import EtudeError, suggestion
+from etude.errors import SEE_THE_LIST, EtudeError, suggestion
 from etude.sandbox import Limits
 
 Level = Literal["hints", "full", "solutions"]
@@ -131,7 +131,8 @@ def load_assignment(path: Path, problems: Collection[str]) -> Assignment:
     )
     for name in assignment.problems:
         if name not in problems:
-            raise EtudeError(f"{path}: unknown problem `{name}`. {suggestion(name, problems)}")
+            hint = suggestion(name, problems, SEE_THE_LIST)
+            raise EtudeError(f"{path}: unknown problem `{name}`. {hint}")
         if assignment.problems.count(name) > 1:
             raise EtudeError(f"{path}: `{name}` is listed twice. Keep one.")
     return assignment

@@ -18,7 +18,7 @@ from etude.assignment.student_assignment import (
     StudentAssignment,
     picked_problems,
 )
-from etude.errors import EtudeError, suggestion
+from etude.errors import SEE_THE_LIST, EtudeError, suggestion
 from etude.problem import DrawnValues, Files
 from etude.problem.records import ProblemRecord
 from etude.problem.variant import record_of
@@ -183,7 +183,7 @@ def preview_context(bank: ProblemBank, name: str, seed: int) -> AssignmentContex
         limits = larger_limits(problem.needs, Limits())
         assignment = Assignment(name, problem.title, (Slot((name,), 1, None),), limits)
     else:
-        hint = suggestion(name, [*bank.problem_files, *bank.assignment_files])
+        hint = suggestion(name, [*bank.problem_files, *bank.assignment_files], SEE_THE_LIST)
         raise EtudeError(f"There is no problem or assignment `{name}`. {hint}")
     shared_data = draw_shared_data(bank, assignment, _preview_secret(seed), {})
     return AssignmentContext(bank, assignment, shared_data)

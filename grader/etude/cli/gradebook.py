@@ -91,7 +91,7 @@ def excuse(homework: Homework, student: str, undo: bool, comment: str, feedback:
 
 @click.command()
 @shared.homework
-@click.argument("part", help="Its name in the handout.")
+@click.argument("part", help="Its variable, not its number.")
 @shared.undo
 @shared.comment
 @shared.feedback

@@ -56,6 +56,18 @@ class _Log:
         is_last = self.kept(event)[-1:] == [event]
         return is_last and event.source == "staff" and not isinstance(event, ev.MarkingAgain)
 
+    def why_not(self, event: GradebookEvent) -> str:
+        """Say why an event cannot be undone."""
+        if event.undoes:
+            return f"it undid entry {self.entries[event.undoes]}. Make that change again instead"
+        if isinstance(event, ev.MarkingAgain):
+            return "it marked the work again, which changed no setting"
+        if event.source != "staff":
+            return "it is not a change that staff made"
+        if undone := next((each for each in self.events if each.undoes == event.number), None):
+            return f"entry {self.entries[undone.number]} has undone it already"
+        return f"entry {self.entries[self.kept(event)[-1].number]} has replaced it. Undo that first"
+
     def undoing(self, event: GradebookEvent, policy: Policy) -> Iterator[GradebookEvent]:
         """Yield the events that bring back what held before this one."""
         if isinstance(event, ev.LateAnswers):
@@ -135,10 +147,7 @@ def undo(course: CourseFolder, name: str, entry: int, student: str | None = None
         whose = f" about `{student}`" if student else ""
         raise EtudeError(f"There is no entry {entry}{whose}. `etude history {name}` lists them.")
     if not (holding := list(filter(log.can_undo, events))):
-        raise Closed(
-            f"Entry {entry} cannot be undone: it has been undone or replaced already, or is not "
-            "a change that staff made."
-        )
+        raise Closed(f"Entry {entry} cannot be undone: {log.why_not(events[0])}.")
     return [each for event in holding for each in log.undoing(event, policy)]
 
 

@@ -3,7 +3,7 @@
 `etude.Course` then logs them, all or none.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
@@ -13,7 +13,7 @@ from etude.assignment.definition import Assignment, Level
 from etude.assignment.drawing import preview
 from etude.course.event_log import Events
 from etude.course.review import is_unmarkable
-from etude.errors import Closed, EtudeError, require_one_of, suggestion
+from etude.errors import SEE_THE_LIST, Closed, EtudeError, require_one_of, suggestion
 from etude.gradebook.folder import CourseFolder
 from etude.gradebook.table import GradeTable, read_grade_table
 from etude.grading.results import PartResult
@@ -208,7 +208,7 @@ def void(
         results = course.gradebook(name).results().values()
         known |= {each.variable for result in results for each in result.parts}
     if part not in known:
-        raise EtudeError(f"`{name}` has no part `{part}`. {suggestion(part, known)}")
+        raise EtudeError(f"`{name}` has no part `{part}`. {_which_part(part, known)}")
     return [ev.Void(part, undo=undo, comment=comment)]
 
 
@@ -272,10 +272,18 @@ def part_of(score: StudentScore, variable: str, points: float = 0) -> PartResult
     if not parts:
         raise EtudeError(f"`{id}` has no marked submission. Override the total instead.")
     if variable not in parts:
-        raise EtudeError(f"`{id}` has no part `{variable}`. {suggestion(variable, parts)}")
+        raise EtudeError(f"`{id}` has no part `{variable}`. {_which_part(variable, parts)}")
     if not 0 <= points <= round(parts[variable].max_points, 6):
         raise EtudeError(f"`{variable}` is worth from 0 to {parts[variable].max_points:g} points.")
     return parts[variable]
+
+
+def _which_part(typed: str, variables: Collection[str]) -> str:
+    where = (
+        f"Name a part by its variable, such as `{min(variables, default='')}`. Feedback pages "
+        "show it beside the part's number, and grades.csv has a column for each."
+    )
+    return suggestion(typed, variables, where)
 
 
 def _submission_times(own: list[Attempt], time: Time, policy: Policy, comment: str) -> Events:
@@ -311,7 +319,8 @@ def withdraw(
 def offer_for_practice(course: CourseFolder, problem: str, *, undo: bool = False) -> None:
     """Let students practise on one of the course's own problems."""
     if problem not in (known := course.bank.problem_files):
-        raise EtudeError(f"There is no problem `{problem}`. {suggestion(problem, known)}")
+        hint = suggestion(problem, known, SEE_THE_LIST)
+        raise EtudeError(f"There is no problem `{problem}`. {hint}")
     course.gradebook(COURSE_WIDE).append([ev.PracticeOffer(problem, undo=undo)])
 
 

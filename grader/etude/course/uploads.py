@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import msgpack
 
 from etude.course.class_state import STORED_AT_ONCE, ClassState
+from etude.errors import counted
 from etude.gradebook.gradebook import Gradebook, NewAttempt
 from etude.lms.downloads import Download, Upload, open_download
 from etude.lms.moodle import participants, read_worksheet
@@ -128,7 +129,8 @@ def receive(
     ]
     untimed = sum(not (submitted(each, policy) or each.serial) for each in own.values())
     if untimed and policy.due():
-        warnings += [f"{untimed} files carry no time, and so count as on time. See --submitted-at."]
+        files = counted(untimed, "file")
+        warnings += [f"Counted as on time, for lack of a time: {files}. See --submitted-at."]
     students = [*digests, *(id for ids in download.doubts.values() for id in ids)]
     return replace(state, policy=policy), Received(students, list(download.unmatched), warnings)
 
@@ -162,7 +164,8 @@ def _complete(gradebook: Gradebook, attempts: list[Attempt], submission: Submiss
 def _doubtful(download: Download) -> Iterator[NewAttempt]:
     """Give each possible owner of a file an empty attempt, so that none is taken as missing."""
     for name, students in download.doubts.items():
-        empty = msgpack.encode(Submission({}, (f"{name}: it is not certain whose it is",)))
+        advice = f" (for staff: {download.advice[name]})" if download.advice[name] else ""
+        empty = msgpack.encode(Submission({}, (f"{name}: it is not certain whose it is{advice}",)))
         yield from (NewAttempt(student, f"doubt {name}", empty) for student in students)
 
 

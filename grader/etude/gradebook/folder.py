@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, Any
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Assignment, Slot, larger_limits
-from etude.errors import EtudeError, suggestion
+from etude.errors import EtudeError
 from etude.gradebook.course_file import read_course_file
 from etude.gradebook.gradebook import Gradebook
 from etude.gradebook.late_days import spent_before
 from etude.gradebook.store import Store
-from etude.roster import Student
+from etude.roster import RosterIndex, Student
 from etude.sandbox import Limits
 from etude.scoring.policy import Policy
 from etude.scoring.scores import late_students
@@ -101,7 +101,8 @@ class CourseFolder:
             raise EtudeError("The course has no students. Import them with `etude roster FILE`.")
         for id in only:
             if id.casefold() not in enrolled:
-                raise EtudeError(f"`{id}` is not on the roster. {suggestion(id, enrolled)}")
+                hint = RosterIndex(enrolled.values()).suggestion(id)
+                raise EtudeError(f"`{id}` is not on the roster. {hint}")
         chosen = [enrolled[id] for id in dict.fromkeys(map(str.casefold, only))]
         return chosen or [student for student in enrolled.values() if student.active]
 

@@ -40,6 +40,7 @@ class Download:
     unmatched: dict[str, str]  # each file's path, with the reason
     # For each upload's file or folder name: whose it may be, or () if there is no doubt.
     doubts: dict[str, tuple[str, ...]]
+    advice: dict[str, str]  # by the same names: how staff can settle a doubt
 
 
 @contextmanager
@@ -139,7 +140,7 @@ def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
     for match, _ in by_upload.values():
         for student in match.people[0] if match.account else ():
             accounts[student].add(match.account)
-    uploads, doubts = [], {}
+    uploads, doubts, advice = [], {}, {}
     for match, own in by_upload.values():
         students = tuple(dict.fromkeys(id for person in match.people for id in person))
         # Two people of one name may both seem to be the one who is on the roster.
@@ -147,7 +148,7 @@ def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
             len(accounts[id]) > 1 for id in students
         )
         name = own[0].parts[depth].encode(errors="replace").decode()
-        doubts[name] = students if doubtful else ()
+        doubts[name], advice[name] = students if doubtful else (), match.advice
         if students and not doubtful:
             facts = match.submitted_at, match.late, match.serial, match.whole_team, match.adds
             uploads.append(Upload(students, _renamed(own, depth, parsers), *facts))
@@ -156,10 +157,13 @@ def _sort(entries: Sequence[FileEntry], parsers: Parsers) -> Download:
                     f"it counts for {', '.join(students)}, but a partner is not on the roster"
                 )
             continue
-        whose = f"it may belong to {' or '.join(students)}, or a namesake; " if students else ""
-        unmatched |= {each.name: whose + match.advice for each in own if each.read or each.refusal}
+        whose = f"it may belong to {' or '.join(students)}, or a namesake" if students else ""
+        why = "; ".join(filter(None, [whose, match.advice])) or "nobody on the roster fits its name"
+        unmatched |= {each.name: why for each in own if each.read or each.refusal}
     uploads.sort(key=lambda upload: upload.submitted_at or "")
-    return Download(list(_with_earlier_files(uploads)), dict(sorted(unmatched.items())), doubts)
+    return Download(
+        list(_with_earlier_files(uploads)), dict(sorted(unmatched.items())), doubts, advice
+    )
 
 
 def _with_earlier_files(uploads: list[Upload]) -> Iterator[Upload]:

@@ -40,7 +40,7 @@ class FilenameMatch:
     late: bool = False
     serial: int | None = None  # grows with time, where the LMS gives no time
     whole_team: bool = False  # whether the LMS knows of partners, and so lists any
-    advice: str = "nobody on the roster fits its name"
+    advice: str = ""  # for when it fits nobody, or more than one student
     is_guess: bool = False  # whether another LMS's name could look like this by chance
     adds: bool = False  # whether an upload adds to the student's earlier ones
 
@@ -68,6 +68,7 @@ def by_id(roster: RosterIndex) -> FilenameParser:
 
 def canvas(roster: RosterIndex) -> FilenameParser:
     """`<name>[_LATE]_<user id>_<attachment id>_<file name>`."""
+    knows_canvas = any("canvas" in student.aliases for student in roster.students.values())
     by_name: dict[str, list[str]] = {}
     for student in roster.students.values():
         words = student.name.split()
@@ -87,6 +88,13 @@ def canvas(roster: RosterIndex) -> FilenameParser:
         elif len(ids) > 1:
             ids = [id for id in ids if id in named] or ids
         upload = f"{found.upload}_{account or ids}"
+        advice = "import Canvas's gradebook export with `etude roster`, so that its id is known"
+        if knows_canvas:
+            advice = (
+                f"Canvas's user {found.account} is not in the gradebook export that you imported. "
+                "If they have joined since, import a new one with `etude roster`"
+            )
+        found = replace(found, advice="" if known else advice)
         return replace(found, upload=upload, people=[ids], account=account, is_guess=not ids)
 
     return parse
@@ -94,12 +102,11 @@ def canvas(roster: RosterIndex) -> FilenameParser:
 
 def _canvas_names(top: str, students: Container[str]) -> Iterator[FilenameMatch]:
     """Yield each way to read a name, from the left. A group's name may hold numbers too."""
-    advice = "import Canvas's gradebook export with `etude roster`, so that its id is known"
     for found in re.finditer(r"(?<=.)_(?=(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html)\Z))", top):
         name = re.sub(r"_(LATE|late)\Z", "", top[: found.start()])
         user, serial, file = found[1], int((found[2] or "0")[:18]), found[3] or found[4]
         late = len(name) < found.start()
-        yield FilenameMatch(name, [], file, user, late=late, serial=serial, advice=advice)
+        yield FilenameMatch(name, [], file, user, late=late, serial=serial)
         # Only a short number can be the end of a group's name. What follows the first other one
         # is the student's own choice, whatever numbers it has.
         if len(user) > 2 or late or _letters_of(name) in students:

@@ -16,8 +16,7 @@ def require_known_markers(text: str, known: tuple[str, ...]) -> None:
     """Refuse a misspelt marker, since what it encloses would go to students."""
     for name in _BEGINNING.findall(text):
         if name not in known:
-            hint = suggestion(f"begin {name}", [f"begin {each}".lower() for each in known])
-            hint = re.sub("`.*`", lambda found: found[0].upper(), hint)
+            hint = suggestion(f"BEGIN {name}", [f"BEGIN {each}" for each in known])
             raise EtudeError(f"unknown marker `BEGIN {name}`. {hint}")
 
 
