@@ -24,6 +24,7 @@ from existing_homework import (
     edited,
     graded,
     ipynb,
+    question,
 )
 from support import documented_files, etude, feedback_text, grade, make_course, write, zipped
 from web.serving import site_of
@@ -102,6 +103,19 @@ def test_a_bad_source_changes_nothing(tmp_path, files, name, message):
 
 
 @slow
+def test_feedback_keeps_to_the_homeworks_numbers_and_counts_tests_without_points(tmp_path):
+    no_points = '""" # BEGIN TEST CONFIG\npoints: 0\n""" # END TEST CONFIG\nassert x > 0'
+    tests = cell("code", no_points), cell("code", "assert x == 2")
+    source = ipynb(*question("name: q4\npoints: 1", cell("code", "x = 2  # SOLUTION"), *tests))
+    course, _ = imported(tmp_path, {"lab.ipynb": source}, "lab.ipynb")
+    work = {"ann": "x = 2", "bo": "x = -1"}
+    marks(course, {f"{id}/lab.ipynb": ipynb(cell("code", code)) for id, code in work.items()})
+    right, wrong = (feedback_text(course, "hw", id) for id in work)
+    assert "Also passed: 1 test with no points." in right and "hw_q4_1" not in right
+    assert "hw_q4_2" in right and "1.2" not in right
+    assert "Incorrect · no points" in wrong and "Also passed" not in wrong
+
+
 def test_an_otter_notebook_and_one_that_otter_handed_out(tmp_path):
     course, report = imported(tmp_path, {"lab.ipynb": OTTER, "tables/a.csv": "1"}, "lab.ipynb")
     assert (report["points"], report["supplied"]) == (9, ["tables/a.csv"])

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from etude.render.written_answers import written_html
+from etude.render.written_answers import comment_html, written_html
 from support import etude, grade, make_course, write
 from web.serving import site_of
 
@@ -70,3 +70,26 @@ def test_feedback_and_staff_pages_show_it_rendered_and_as_typed(tmp_path):
     for page in pages:
         assert "<strong>convex</strong>" in page and "<msup>" in page
         assert f"<pre>{html.escape(ESSAY)}</pre>" in page and "<script>alert" not in page
+
+
+def test_bars_in_a_formula_do_not_end_a_cell():
+    page = written_html("| $|a|$ | $\\|b\\|$ | 5$ | 6$ |\n|-|-|-|-|\n| $5 | $d$ | $6 | `$|c|$` |")
+    assert (page.count("<th>"), page.count("<td>"), page.count("<math")) == (4, 4, 3)
+    assert "<code>$|c|$</code>" in page and "‖" in page and "\ufdd0" not in page
+
+
+def test_a_heading_is_marked_but_is_not_in_the_outline():
+    assert written_html("# My argument\n\nIt is so.").startswith('<p class="heading">My')
+
+
+def test_comments_are_rendered_and_their_html_stays_text(tmp_path):
+    root = make_course(tmp_path / "course", ["ann"], FILES)
+    etude(root, "build", "hw")
+    write(root, {"in/ann/hw.py": "essay_why = 'It is so.'"})
+    grade(root, "hw", "in")
+    etude(root, "decide", "hw", "ann", "essay_why", "--points", 1, "--comment", ESSAY)
+    pages = [(root / "grades/hw/feedback/ann.html").read_text()]
+    with site_of(root) as site:
+        pages += [site.staff().get(f"/staff/hw/{end}").text for end in ("history", "students/ann")]
+    for page in pages:
+        assert comment_html(ESSAY) in page and "<msup>" in page and "<script>alert" not in page

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from course.test_review import DOUBTFUL, HALF
-from support import make_course, notebook
+from etude import Course
+from support import make_course, notebook, write
 from web.serving import site_of
 
 FILES = {
@@ -68,3 +69,20 @@ def test_the_home_page_lists_what_the_course_uses_before_other_built_in_assignme
         r'<a href="/staff/([\w-]+)">', site.staff().get("/staff").text.split("<h2>")[1]
     )
     assert names[:5] == ["fix", "hw", "example", "warmup", "homework-1"]
+
+
+def test_pages_say_that_a_problem_was_edited_until_it_is_marked_again(tmp_path):
+    root = make_course(tmp_path / "course", ["ann"], FILES)
+    with site_of(root) as site:
+        site.etude("open", "hw")
+        site.student("ann").upload("hw", DOUBTFUL.format(1))
+        site.marked("hw")
+        assert "has changed since" not in site.staff().read("/staff/hw")
+    write(root, {"assignments/mine/halves.py": HALF + "\n# Edited.\n"})
+    with site_of(root) as site:
+        staff = site.staff()
+        assert "has changed since" in staff.read("/staff/hw")
+        assert "may not agree with the mark" in staff.read("/staff/hw/students/ann")
+        Course(root).assignment("hw").mark_again()
+        site.marked("hw")
+        assert "has changed since" not in staff.read("/staff/hw")

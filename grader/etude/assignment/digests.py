@@ -6,7 +6,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -47,6 +47,7 @@ class ProblemDigests:
     def __init__(self, bank: ProblemBank) -> None:
         self._bank = bank
         self._imports: dict[Path, set[str]] = {}
+        self._read = cache(Path.read_bytes)  # problems share their helpers
         self._of_marking: dict[str, str] = {}
 
     def of(self, problem: str) -> str | None:
@@ -61,13 +62,13 @@ class ProblemDigests:
     def of_code(self, problem: str) -> str | None:
         """Cover only a problem's code and what it imports. It is the same on every machine."""
         code = (path for path in self._used(problem) if path.suffix == ".py")
-        return digest_of(sorted((self._files[path].as_posix(), path.read_bytes()) for path in code))
+        return digest_of(sorted((self._files[path].as_posix(), self._read(path)) for path in code))
 
     def of_marking(self, problem: str) -> str:
         """As `of_code`, with the code of imported homework. It is short, since marks store it."""
         if problem not in self._of_marking:
             file = self._bank.find(str(self._bank.problem_files[problem]))
-            source = _SOURCE.search(file.read_bytes()) if file else None
+            source = _SOURCE.search(self._read(file)) if file else None
             folder = ("solutions", *Path(os.fsdecode(source[1])).parts) if source else None
             homework = sorted(
                 (within.as_posix(), path.read_bytes())
@@ -79,9 +80,9 @@ class ProblemDigests:
 
     def is_self_contained(self, problem: str) -> bool:
         """Say whether a problem's code and templates keep to what its digest covers."""
-        with user_cache("uses", most=200) as cache:
+        with user_cache("uses", most=200) as kept:
             name = f"{self._bank.root}/{problem}"
-            uses = cache.get(name, self.of(problem), lambda: self._uses(problem))
+            uses = kept.get(name, self.of(problem), lambda: self._uses(problem))
         names_a_file = any(os.path.exists(os.path.expanduser(each)) for each in uses.paths)
         return not (uses.reads or names_a_file) and all(map(_is_covered, uses.modules))
 
@@ -144,17 +145,16 @@ class ProblemDigests:
 
     def _imported(self, path: Path) -> set[str]:
         if path not in self._imports:
-            lines = b" ".join(_imports_in(path))
+            lines = b" ".join(_imports_in(self._read(path), path.suffix))
             text = lines.decode(errors="replace")  # a template's name may have hyphens
             self._imports[path] = {*re.findall(r"\w+", text), *re.findall(r"[\w-]+", text)}
         return self._imports[path]
 
 
-def _imports_in(path: Path) -> Iterator[bytes]:
-    source = path.read_bytes()
+def _imports_in(source: bytes, suffix: str) -> Iterator[bytes]:
     # Searching the code below its last import would take most of the time.
-    last = source.rfind(b"import") if path.suffix == ".py" else len(source)
-    for found in _IMPORTS[path.suffix].finditer(source):
+    last = source.rfind(b"import") if suffix == ".py" else len(source)
+    for found in _IMPORTS[suffix].finditer(source):
         yield found[0]
         if found.end() > last:
             return

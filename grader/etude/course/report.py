@@ -187,12 +187,13 @@ def _plot_items(figure: Any, statistics: Sequence[PartStatistics], names: list[s
     means, correlations = figure.subplots(1, 2, sharey=True)
     rows = range(len(names))
     means.barh(rows, [100 * item.mean for item in statistics], color=BLUE)
-    means.set(xlabel="mean mark (%)", xlim=(0, 100), ylim=(len(names) - 0.4, -0.6))
+    means.set(title="mean mark (%)", xlim=(0, 100), ylim=(len(names) - 0.4, -0.6))
     means.set_yticks(rows, names, parse_math=False)
     values = [item.discrimination or 0 for item in statistics]
     correlations.barh(rows, values, color=BLUE)
-    correlations.set(xlabel="discrimination", xlim=(min(0, *values) * 1.1, 1))
+    correlations.set(title="discrimination", xlim=(min(0, *values) * 1.1, 1))
     correlations.axvline(0, color="black", linewidth=0.8)
     for axes in (means, correlations):
-        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines["right"].set_visible(False)
+        axes.tick_params(axis="x", top=True, labeltop=True)  # the chart may be several screens tall
         axes.tick_params(axis="y", length=0, labelsize=9)

@@ -55,6 +55,7 @@ class PartFeedback:
     failed_cases: tuple[FailedCase, ...] = ()
     example: Counterexample | None = None
     rubric: tuple[RubricLine, ...] = ()
+    has_comment: bool = False  # whether staff wrote some of the message, which is then Markdown
 
     @property
     def is_withheld(self) -> bool:
@@ -110,6 +111,19 @@ class ProblemView:
     title: str
     statement: str
     parts: list[MarkedPart]
+    is_imported: bool = False  # if so, its questions have their own numbers, and not etude's
+
+    @property
+    def listed(self) -> list[tuple[int, MarkedPart]]:
+        """The parts with their places, without passed tests that have no points and no message."""
+        return [
+            (place, part)
+            for place, part in enumerate(self.parts, 1)
+            if part.max_points
+            or not part.feedback
+            or part.feedback.verdict != "correct"
+            or part.feedback.message
+        ]
 
 
 @dataclass(frozen=True)
@@ -184,6 +198,7 @@ def part_feedback(
     is_wrong = mark.verdict in ("partial", "incorrect") and not mark.by_staff
     if level == "hints" and is_wrong and variant and variant.parts[result.name].hides_share:
         return PartFeedback("recorded", mistake_text=text, message=NOT_ALL_RIGHT)
+    feedback = replace(feedback, has_comment=mark.by_staff or mark.original is not None)
     return replace(feedback, points=result.points, mistake_text=text, message=message)
 
 
@@ -268,7 +283,9 @@ def problem_views(
     for problem, keys in groupby(marked or asked, lambda key: key[0]):
         title = by_id[problem].problem.title if problem in by_id else problem
         statement = feedback_text(bank, by_id.get(problem), medium, lambda each: each.statement)
-        problems.append(ProblemView(title, statement, [part_view(*key) for key in keys]))
+        is_imported = problem in by_id and bool(by_id[problem].homework)
+        parts = [part_view(*key) for key in keys]
+        problems.append(ProblemView(title, statement, parts, is_imported))
     return problems
 
 

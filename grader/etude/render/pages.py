@@ -7,7 +7,7 @@ from markupsafe import Markup
 from etude.assignment.bank import ProblemBank
 from etude.render.markup import answer_mathml, data_url, html, math_font, with_code
 from etude.render.texts import environment
-from etude.render.written_answers import written_html
+from etude.render.written_answers import comment_html, written_html
 
 # The functions that templates/layouts/ may call.
 LAYOUT_HELPERS: dict[str, Any] = {
@@ -15,6 +15,7 @@ LAYOUT_HELPERS: dict[str, Any] = {
     "typeset": answer_mathml,
     "with_code": with_code,
     "written_html": written_html,
+    "comment_html": comment_html,
     "data_url": data_url,
 }
 

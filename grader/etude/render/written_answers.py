@@ -1,4 +1,4 @@
-"""A student's written answer, with its Markdown and LaTeX rendered.
+"""A student's written answer or a comment by staff, with its Markdown and LaTeX rendered.
 
 Their HTML, links and images stay text, so the result runs nothing and fetches nothing.
 """
@@ -30,6 +30,11 @@ _WITHOUT_DOLLARS = re.compile(
     re.DOTALL,
 )
 _TIMES = re.compile(r"(?<=[\w)\]'])\*+(?=[\w(\[]|[-.]\d)")
+# A formula has a space inside both of its dollars or inside neither, unlike `$5 | $x$`.
+_ON_ONE_LINE = re.compile(
+    r"(?<![\d\\])\$(?:(?! )[^$`\n]+(?<! )| [^$`\n]+ )\$(?!\d)|\\\(.{1,2000}?\\\)"
+)
+_BAR = "\ufdd0"  # no character of any text. It stands for a formula's `|`, which would end a cell
 _PLAIN = {"paragraph_open", "paragraph_close", "inline", "text", "softbreak"}
 
 
@@ -38,14 +43,21 @@ def written_html(text: str) -> Markup:
     if len(text) > LONGEST_ANSWER:
         return Markup()
     parser = _parser()
-    tokens = parser.parse(text)
+    tokens = parser.parse(_ON_ONE_LINE.sub(lambda found: found[0].replace("|", _BAR), text))
     kinds = {each.type for token in tokens for each in (token, *(token.children or ()))}
     if kinds <= _PLAIN or _is_python(text):
         return Markup()
     for token in tokens:
         if token.type.startswith("heading_"):  # it is no part of the page's own outline
-            token.tag = "p"
-    return Markup(parser.renderer.render(tokens, parser.options, {}))
+            token.tag, token.attrs = "p", {"class": "heading"} if token.nesting > 0 else {}
+    return Markup(parser.renderer.render(tokens, parser.options, {}).replace(_BAR, "|"))
+
+
+def comment_html(text: str) -> Markup:
+    """Return a comment as HTML for within a paragraph, which keeps its line breaks itself."""
+    if len(text) > LONGEST_ANSWER:
+        return Markup.escape(text)
+    return Markup(_parser().renderInline(text).replace("<br />\n", "\n"))
 
 
 def _is_python(text: str) -> bool:
@@ -73,6 +85,7 @@ def _parser() -> "MarkdownIt":
 
 def _formula(tex: str, options: dict[str, Any]) -> str:
     """What cannot be typeset is shown as its source."""
+    tex = tex.replace(_BAR, "|")
     if len(tex) <= LONGEST_FORMULA and not _NOT_TYPESET.search(tex):
         with suppress(ValueError):
             return mathml(tex, options["display_mode"])

@@ -15,7 +15,7 @@ class Manual(Part):
         "A person marks this part. Write your answer, or give the name of an image or PDF that "
         "you hand in beside this file."
     )
-    page_instruction = "Write your answer."
+    page_instruction = "Write your answer. Markdown works, and so does LaTeX, as in `$x^2$`."
     paper_instruction = ""
     collected = "prose"
     widget: ClassVar[Widget] = "prose"
