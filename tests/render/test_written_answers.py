@@ -93,3 +93,10 @@ def test_comments_are_rendered_and_their_html_stays_text(tmp_path):
         pages += [site.staff().get(f"/staff/hw/{end}").text for end in ("history", "students/ann")]
     for page in pages:
         assert comment_html(ESSAY) in page and "<msup>" in page and "<script>alert" not in page
+
+
+def test_the_box_for_a_written_answer_says_that_markdown_and_latex_work(tmp_path):
+    with site_of(make_course(tmp_path / "course", ["ann"], FILES)) as site:
+        site.etude("open", "hw")
+        page = site.student("ann").get("/assignments/hw/answers").text
+    assert "Markdown works" in page and "<code>$x^2$</code>" in page

@@ -247,7 +247,7 @@ def test_a_photo_can_be_enlarged_and_a_pdf_is_shown(site, people):
     small = kim.locator(".answered img").bounding_box()
     press(kim, "essay_why.jpg")
     large = kim.locator("dialog img")
-    assert large.bounding_box()["width"] > 2 * small["width"]
+    assert large.bounding_box()["width"] > 1.5 * small["width"] > 900
     press(kim, "Turn")
     expect(large).to_have_js_property("naturalHeight", 1600)
     kim.keyboard.press("Escape")
