@@ -14,6 +14,7 @@ from msgspec import structs
 
 from etude.assignment.bank import ProblemBank
 from etude.assignment.definition import Level
+from etude.assignment.digests import edited_problems
 from etude.assignment.student_assignment import StudentAssignment
 from etude.formula import Counterexample
 from etude.grading.results import AWAITS_A_PERSON, PartResult, Result
@@ -54,6 +55,7 @@ class PartFeedback:
     failed_cases: tuple[FailedCase, ...] = ()
     example: Counterexample | None = None
     rubric: tuple[RubricLine, ...] = ()
+    has_comment: bool = False  # whether staff wrote some of the message, which is then Markdown
 
     @property
     def is_withheld(self) -> bool:
@@ -101,6 +103,7 @@ class MarkedPart:
     attachments: tuple[Attachment, ...] = ()
     original: str | None = None  # what the student wrote, if `typed` is as staff retyped it
     is_prose: bool = False
+    is_edited: bool = False  # whether the problem's code has changed since it gave this mark
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,19 @@ class ProblemView:
     title: str
     statement: str
     parts: list[MarkedPart]
+    is_imported: bool = False  # if so, its questions have their own numbers, and not etude's
+
+    @property
+    def listed(self) -> list[tuple[int, MarkedPart]]:
+        """The parts with their places, without passed tests that have no points and no message."""
+        return [
+            (place, part)
+            for place, part in enumerate(self.parts, 1)
+            if part.max_points
+            or not part.feedback
+            or part.feedback.verdict != "correct"
+            or part.feedback.message
+        ]
 
 
 @dataclass(frozen=True)
@@ -182,6 +198,7 @@ def part_feedback(
     is_wrong = mark.verdict in ("partial", "incorrect") and not mark.by_staff
     if level == "hints" and is_wrong and variant and variant.parts[result.name].hides_share:
         return PartFeedback("recorded", mistake_text=text, message=NOT_ALL_RIGHT)
+    feedback = replace(feedback, has_comment=mark.by_staff or mark.original is not None)
     return replace(feedback, points=result.points, mistake_text=text, message=message)
 
 
@@ -209,7 +226,7 @@ def score_to_show(
 ) -> StudentScore:
     """Return the score that counts; or the latest attempt's, where the best would leak a mark."""
     eligible = eligible_attempts(attempts, policy)
-    if len(eligible) < 2 or not withholds():
+    if len(eligible) < 2 or policy.counts != "best" or not withholds():
         return score_of(student, attempts, results, policy)
     latest = score_of(student, eligible[-1:], results, policy)
     note = "This is your latest attempt. Your best counts."
@@ -234,7 +251,7 @@ def feedback_view(
     The submission is needed only for its photos and scans.
     """
     problems = problem_views(bank, assigned.variants, score.parts, level, medium)
-    return _view(problems, score, submission)
+    return _view(bank, problems, score, submission)
 
 
 def problem_views(
@@ -266,13 +283,25 @@ def problem_views(
     for problem, keys in groupby(marked or asked, lambda key: key[0]):
         title = by_id[problem].problem.title if problem in by_id else problem
         statement = feedback_text(bank, by_id.get(problem), medium, lambda each: each.statement)
-        problems.append(ProblemView(title, statement, [part_view(*key) for key in keys]))
+        is_imported = problem in by_id and bool(by_id[problem].homework)
+        parts = [part_view(*key) for key in keys]
+        problems.append(ProblemView(title, statement, parts, is_imported))
     return problems
 
 
 def _view(
-    problems: list[ProblemView], score: StudentScore, submission: Submission | None
+    bank: ProblemBank,
+    problems: list[ProblemView],
+    score: StudentScore,
+    submission: Submission | None,
 ) -> FeedbackView:
+    has_solutions = any(part.solution for each in problems for part in each.parts)
+    if has_solutions and score.result and (edited := edited_problems(bank, score.result.code)):
+        variables = {part.variable for part in score.parts if part.problem in edited}
+        problems = [
+            replace(p, parts=[replace(a, is_edited=a.variable in variables) for a in p.parts])
+            for p in problems
+        ]
     if any(part.mark.attachments for part in score.parts):
         files = {sha256(each).hexdigest(): each for each in _contents(submission)}
         problems = [replace(p, parts=[_attached(a, files) for a in p.parts]) for p in problems]
@@ -305,4 +334,5 @@ def feedback_file(
     submission: Submission,
 ) -> str:
     """Return a student's feedback as a page that needs no other file."""
-    return page(bank, "feedback", title, student=student, view=_view(problems, score, submission))
+    view = _view(bank, problems, score, submission)
+    return page(bank, "feedback", title, student=student, view=view)
