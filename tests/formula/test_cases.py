@@ -35,3 +35,17 @@ def test_an_answer_gets_its_label(answer, key, symbols, mode, verdict):
         shown = judgement.message.rpartition("Read as ")[2]
         is_right = verdict == "correct" or judgement.slip == "false-equality"
         assert agrees(shown, key, symbols, mode) is is_right, f"{answer}: shown as {shown}"
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("v = v + g\nw -= s*v", "correct"),
+        ("u = s*(v + g)\nw = w - u", "correct"),
+        ("w = w - s*v - s*g\nw = w + 0", "correct"),
+        ("v = v - g\nw -= s*v", "incorrect"),
+    ],
+)
+def test_each_line_of_an_answer_may_be_a_statement(answer, verdict):
+    symbols = {"s": "positive"} | dict.fromkeys("wvg", "vector[d]")
+    assert judge(answer, "w - s*(v + g)", symbols).verdict == verdict

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
-from ..domains import CALLED, Scope
+from ..domains import CALLED, RANGES, Scope
 from ..tree import (
     COMPARISONS,
     ONE,
@@ -28,7 +28,7 @@ from ..vocabulary import CIRCULAR
 from .arithmetic import Precise, Undefined
 from .evaluate import WorkBudget, evaluate
 from .matrices import entries
-from .points import FREE_INDEX, Point, moderate_points
+from .points import FREE_INDEX, Point, moderate_points, points
 from .signs import is_positive, is_whole
 from .zeros import Crossing, Line, constant_sizes, crossings, curve_of, line_along, rough_value
 
@@ -71,15 +71,20 @@ def breakpoints(tree: Node, scope: Scope, with_factors: bool = False) -> Breakpo
 
 
 def _is_tried(kink: Node, scope: Scope) -> bool:
-    """An unknown function may have any value, but those that are drawn may stay on one side."""
-    unknowns = (node.name for node in walk(kink) if node.op in ("call", "apply", "probability"))
-    if all(scope[name].structure == "counts" for name in unknowns) or is_positive(kink, scope):
+    """An unknown function or variable may have any value, but those drawn may stay on one side."""
+    domains = [scope[name] for name in free_names(kink) if name in scope]
+    unknowns = [each for each in domains if each.kind in (*CALLED, "random") and not each.source]
+    if not unknowns or is_positive(kink, scope):
         return True
     if _needs_search(kink, scope) and _around(kink, scope, True).probes:
         return True
     budget = WorkBudget(_WORK_PER_LINE)
-    values = (rough_value(kink, scope, point, budget) for point in moderate_points(scope))
-    return len({(value > 0) - (value < 0) for value in values if value is not None}) > 1
+    has_counts = any(each.structure == "counts" for each in unknowns)
+    tried = points(scope) if has_counts else moderate_points(scope)
+    values = (rough_value(kink, scope, point, budget) for point in tried)
+    signs = {(value > 0) - (value < 0) for value in values if value is not None}
+    # A few equally likely outcomes may just reach the edge of a tail.
+    return signs >= {1, -1} if any(each.kind == "random" for each in unknowns) else len(signs) > 1
 
 
 def _has_kink_in_integral(tree: Node, scope: Scope) -> bool:
@@ -166,8 +171,10 @@ def _around(guard: Node, scope: Scope, is_kink: bool) -> Breakpoints:
     work, seen_any, cut_short = 0, False, False
     rare = _is_one_sided(guard, scope)
     is_matrix_edge = not is_kink and any(scope[name].sizes[1:] for name in inputs(guard, scope))
-    for line in _lines(guard, scope):
+    for line in _lines(guard, scope, is_kink and rare):
         if line.is_size and probes and line.names[0] not in _outside_limits(guard):
+            continue
+        if line.is_scale and (probes or not is_kink):
             continue
         if line.is_size and is_matrix_edge:
             continue  # Large matrices are slow, and seldom show an edge that small ones do not.
@@ -214,7 +221,7 @@ def _outside_limits(guard: Node) -> set[str]:
     return {guard.name} if guard.op == "symbol" else set().union(*map(_outside_limits, guard.args))
 
 
-def _lines(guard: Node, scope: Scope) -> list[Line]:
+def _lines(guard: Node, scope: Scope, is_far: bool) -> list[Line]:
     through = {**moderate_points(scope)[0], FREE_INDEX: 0}
     fixed = scope.of_kind(*CALLED) + [n for n in scope if scope[n].entries.limit]
     movable = inputs(guard, scope).difference(fixed)
@@ -223,8 +230,14 @@ def _lines(guard: Node, scope: Scope) -> list[Line]:
     # Some breakpoints are passed only when several symbols are large at once.
     for values in dict.fromkeys(scope[name].entries for name in names):
         alike = tuple(n for n in names if scope[n].entries == values and n not in scope.sizes)
-        if len(alike) > 1 and any(node.op in ("min", "max", "div") for node in walk(guard)):
+        has_ratio = any(node.op in ("min", "max", "div") for node in walk(guard))
+        if len(alike) > 1 and (has_ratio or is_far):
             lines.append(Line(through, alike, values))
+    # A small ball is reached only when all entries are small.
+    plain = (name for name in names if scope[name].sizes and not scope[name].structure)
+    arrays = tuple(name for name in plain if scope[name].entries == RANGES["real"])
+    if arrays:
+        lines.append(Line(through, arrays, RANGES["positive"], is_scale=True))
     return lines
 
 

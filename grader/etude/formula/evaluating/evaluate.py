@@ -326,11 +326,12 @@ class _Evaluation:
 
     def probability(self, node: Node) -> Value:
         each = [self.outcome(self.scope[node.name], item) for item in node.args]
+        of_counts = self.scope[node.name].structure == "counts"
         joint, given = (
-            joint_probability(self.a, self.point[node.name], list(chain(*outcomes)))
+            joint_probability(self.a, self.point[node.name], list(chain(*outcomes)), of_counts)
             for outcomes in (each, each[node.value :])
         )
-        if self.scope[node.name].structure == "counts":
+        if of_counts:
             return joint * total_count(self.a, self.point[node.name])
         return divide(self.a, joint, given)
 

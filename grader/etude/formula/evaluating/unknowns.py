@@ -93,7 +93,9 @@ def _on_support(
     return [share / total for share in shares], total
 
 
-def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Outcome]) -> Real:
+def joint_probability(
+    a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Outcome], of_counts: bool
+) -> Real:
     """A mixture of distributions, in each of which all the variables are independent.
 
     So leaving a variable out is the same as summing over it, and Bayes' rule holds.
@@ -103,6 +105,8 @@ def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Ou
         which = component + _COMPONENTS * (outcome.variable + 5 * outcome.entry)
         which += 101 * (outcome.member or 0)
         listed, total = _on_support(a.bits, drawn, which, outcome.support)
+        if of_counts and outcome.is_finite:
+            listed = _seen(drawn, component, listed)
         if outcome.value in outcome.support:
             return listed[outcome.support.index(outcome.value)]
         if outcome.is_finite:
@@ -122,8 +126,16 @@ def joint_probability(a: Floats, drawn: tuple[float, ...], outcomes: Sequence[Ou
 
 
 def total_count(a: Floats, drawn: tuple[float, ...]) -> Real:
-    """At some points nothing was counted, which shows what a formula does with a count of 0."""
-    return a.convert(1000 + 500 * drawn[0] if drawn[1] > -0.7 else 0)
+    return a.convert(1000 + 500 * drawn[0])
+
+
+def _seen(drawn: tuple[float, ...], component: int, listed: list[Real]) -> list[Real]:
+    """At half the points each component has only some values, so that some counts are 0."""
+    if drawn[1] > 0:
+        return listed
+    own = range(min(component, len(listed) - 1), len(listed), _COMPONENTS)
+    total = sum(listed[at] for at in own)
+    return [share / total * (at in own) for at, share in enumerate(listed)]
 
 
 def count_value(
@@ -139,6 +151,7 @@ def count_value(
     states = [total_count(a, drawn)] * _COMPONENTS
     for word in words:
         at = values.index(word)
-        chances = [_on_support(a.bits, drawn, k, values)[0][at] for k in range(_COMPONENTS)]
+        listed = (_on_support(a.bits, drawn, k, values)[0] for k in range(_COMPONENTS))
+        chances = [_seen(drawn, k, each)[at] for k, each in enumerate(listed)]
         states = [(3 * states[k] + 5 * states[k - 1]) / 8 * p for k, p in enumerate(chances)]
     return a.total(states)

@@ -25,18 +25,25 @@ _GOLDEN = (3 - math.sqrt(5)) / 2
 
 @dataclass(frozen=True)
 class Line:
-    """The points reached by moving some symbols together. An array moves its first entry."""
+    """The points reached by moving some symbols together. An array moves its first entry.
+
+    If it `is_scale`, all their entries are multiplied instead.
+    """
 
     through: Point
     names: tuple[str, ...]
     values: Range
     is_size: bool = False
+    is_scale: bool = False
 
     def at(self, t: Real) -> Point:
         moved = dict(self.through)
         for name in self.names:
             value = moved[name]
-            moved[name] = (t, *value[1:]) if isinstance(value, tuple) else t
+            if self.is_scale:
+                moved[name] = tuple(t * entry for entry in value)
+            else:
+                moved[name] = (t, *value[1:]) if isinstance(value, tuple) else t
         return moved
 
     def grid(self, constants: Iterable[float]) -> list[float]:

@@ -205,7 +205,7 @@ class Comparison:
             doubt = "its sum over all sequences could be checked only for very short ones"
         elif _count_conditions(self.answer) != _count_conditions(self.key):
             doubt = "it has another condition on a count, and small counts are not tried"
-        elif not all(found.complete for found in self.breakpoints):
+        elif self.answer.tree != self.key.tree and not all(b.complete for b in self.breakpoints):
             doubt = "it has more breakpoints than can be checked"
         return Agreement(None if doubt else True, doubt=doubt)
 

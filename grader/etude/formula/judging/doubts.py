@@ -81,10 +81,12 @@ def _has_index_as_number(node: Node, scope: Scope) -> bool:
     return any(_has_index_as_number(arg, scope) for arg in args)
 
 
-def is_chain_rule(answer: str) -> bool:
-    """Whether it ends in several derivatives, which are working and do not restate a question."""
+def may_be_worked_out(answer: str) -> bool:
+    """Whether it ends in a chain rule, in Dirac's delta, or in an `int(...)` that may round."""
     last_side = re.split(r"=(?![^{]*\})", normalise(answer).text)[-1]
-    return last_side.count(r"\partial") > 2
+    is_rounded = re.search(r"(?<![\\\w])int\([^,]*$", answer) and not re.search(r"\bd[a-z]", answer)
+    is_picked = re.search(r"\bint\b.*delta\W*\(", last_side)
+    return bool(last_side.count(r"\partial") > 2 or is_rounded or is_picked)
 
 
 def is_worked_out(key: Evaluable) -> bool:

@@ -22,10 +22,10 @@ from ..reading.named_constant import without_named_constant, without_named_facto
 from ..reading.read import Reading, is_only_named, read_in
 from ..reading.reductions import subscripts
 from ..reading.sum_scope import escaped_index, with_shorter_products
-from ..tree import ZERO, Node, difference, free_names, inputs, walk
+from ..tree import ZERO, Node, call, difference, free_names, inputs, walk
 from .comparison import Agreement, compare
 from .diagnosis import TRANSPOSE, Slip, explain
-from .doubts import doubt_in, in_subscripts, is_chain_rule, is_worked_out, stray_indices
+from .doubts import doubt_in, in_subscripts, is_worked_out, may_be_worked_out, stray_indices
 from .modes import CONSTANT, FACTOR, PROPORTIONAL, Mode, parse_mode
 from .roots import same_roots
 
@@ -81,7 +81,7 @@ def judge(
             answer = without_bound(answer, check_sign(bound), symbols)
         reading = _read(answer, expected, key, relation)
     except Unreadable as error:
-        if isinstance(error, Unevaluated) and is_worked_out(key) and not is_chain_rule(answer):
+        if isinstance(error, Unevaluated) and is_worked_out(key) and not may_be_worked_out(answer):
             return Judgement("incorrect", str(error), str(error), "unevaluated", detail=str(error))
         return Judgement("unreadable", str(error), str(error), detail=str(error))
     judgement = _judge_reading(reading, key, relation)
@@ -118,6 +118,10 @@ def _read(answer: str, expected: Any, key: Evaluable, mode: Mode) -> Reading:
 def _guesses(answer: str, reading: Reading, key: Evaluable, mode: Mode) -> Iterator[str]:
     yield from reading.guesses(answer)
     yield from in_subscripts(reading.tree, key)
+    if re.match(r"\W*(?:ln|log)\b[^=]*=", answer) and _holds(call("exp", reading.tree), key, mode):
+        yield "it is right if the logarithm on its left is undone"
+    if "pmatrix" in answer and reading.tree.op == "table" and key.shape == SCALAR:
+        yield "a column may be a binomial coefficient"
     is_name = reading.tree.op in ("symbol", "entry", "call") or reading.tree == ZERO
     is_doubtful = is_name or bool(stray_indices(reading.tree, key))
     if is_doubtful and mode.kind != FACTOR and any(_holds(c, key, mode) for c in reading.claims):
@@ -240,6 +244,8 @@ def agreement_of(answer: Evaluable, key: Evaluable, mode: Mode) -> Agreement:
     """A difference in shape has no point at which they differ."""
     if ANY in key.shape and answer.shape != key.shape:
         key = fitted(key.tree, answer)
+    if mode.kind == FACTOR and key.shape != answer.shape == key.shape[::-1]:
+        answer = Evaluable(call("transpose", answer.tree), key.scope)  # The same equations.
     if answer.shape != key.shape:
         return Agreement(False)
     if mode.kind == FACTOR:

@@ -101,6 +101,10 @@ class _Resolver:
             return self.joined(args)
         if node.op in ("trace", "det", "diag", "softmax") and args[0].shape == SCALAR:
             self.choices.guess(f"`{node.op}` was taken of one number")
+        is_exponential = node.op == "exp" or (node.op == "pow" and node.args[0].op == "e")
+        is_of_symbol = (is_exponential or node.op == "log") and node.args[-1].op == "symbol"
+        if is_of_symbol and is_square(args[-1].shape):
+            self.choices.guess("a function of a square matrix was taken entry by entry")
         if node.op in _RULES:
             return _RULES[node.op](self, node, *args)
         if node.op.endswith(" of entries") and node.value:

@@ -105,8 +105,10 @@ def _with_order(parser: Grammar, op: str, inside: Node) -> Node:
         return call("norm", inside)
     if parser.accept_script("_", "infty"):
         return norm(inside, INFINITY)
-    parser.advance()
-    return norm(inside, parser.tex_argument(one_digit=False))
+    mark, order = parser.advance(), parser.tex_argument(one_digit=False)
+    if order.op == "list":
+        raise Unreadable("write this norm as a sum over entries.", mark.position)
+    return norm(inside, order)
 
 
 def open_arguments(parser: Grammar) -> Token | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from ..domains import Scope
 from ..errors import Unreadable
 from ..evaluating.evaluable import Evaluable
@@ -18,7 +20,7 @@ _CASES = {"otherwise", "else", "if", "for"}
 def undecorated(tokens: list[Token]) -> list[Token]:
     if tokens[0].text == "for" and [token.text for token in tokens[2:3]] in ([","], [":"]):
         tokens = tokens[3:]  # As in `∀i, ...`.
-    *body, end = _with_update_in_full(tokens)
+    *body, end = with_update_in_full(tokens)
     outside = [at for at, (_, nesting) in enumerate(nested_tokens(body)) if nesting == 0]
     for at in outside[1:]:
         if _is_remark(body[at - 1], body[at:]):
@@ -41,19 +43,18 @@ def check_last_sign(tree: Node, tokens: Sequence[Token], scope: Scope) -> None:
         raise Unreadable("this inequality is false; give the formula alone.", tokens[-3].position)
 
 
-def _with_update_in_full(tokens: list[Token]) -> list[Token]:
-    """`w -= g` as `w - (g)`. With no space before its star, `w*= ...` names the answer."""
+def with_update_in_full(tokens: list[Token]) -> list[Token]:
+    """`w -= g` as `w = w - (g)`. With no space before its star, `w*= ...` names the answer."""
     texts = [token.text for token in tokens]
     at = texts.index("=") if "=" in texts else 0
     if at < 2 or tokens[at].spaced or texts[at - 2] in "^_":
         return tokens
     if texts[at - 1] not in ("+", "-", "/", "@", *"*^" * tokens[at - 1].spaced):
         return tokens
-    opener, closer = (
-        Token("mark", "(", tokens[at].position),
-        Token("mark", ")", tokens[-1].position),
-    )
-    return [*tokens[:at], opener, *tokens[at + 1 : -1], closer, tokens[-1]]
+    equals, end = tokens[at], tokens[-1]
+    opener, closer = Token("mark", "(", equals.position), Token("mark", ")", end.position)
+    value = opener, *tokens[at + 1 : -1], closer
+    return [*tokens[: at - 1], replace(equals, style="assignment"), *tokens[:at], *value, end]
 
 
 def _is_remark(before: Token, rest: list[Token]) -> bool:

@@ -7,7 +7,9 @@ from msgspec.structs import replace
 from ..errors import MAX_LENGTH, Unreadable
 from ..vocabulary import ACCENTS
 from .cursor import nested_tokens
+from .decorations import with_update_in_full
 from .equations import split_tokens
+from .normalise import NEW_LINE
 from .remarks import WHERE
 from .tokens import Token
 
@@ -15,22 +17,30 @@ from .tokens import Token
 def with_definitions(tokens: list[Token], of_symbols: bool = False) -> list[Token]:
     """The tokens before `where`, with each new name replaced by its definition in brackets.
 
-    A definition of one of the question's own symbols is only a remark, unless `of_symbols`.
+    A definition of one of the question's own symbols is only a remark, unless `of_symbols`, or
+    unless it is an update, as `v = v + g` is.
     """
     if all(token.text != WHERE for token in tokens):
         return tokens
     formula, *clauses = split_tokens(tokens, {WHERE})
     parts = [part for clause in clauses for part in split_tokens(clause, {",", ";", "and"})]
     # A definition may use one that comes before it, or one that comes after.
-    for part in [*parts, *reversed(parts)]:
+    for count, part in enumerate([*parts, *reversed(parts)]):
         name, *values = (side[:-1] for side in split_tokens(part, {"="}))
-        if values and values[-1] and _is_name(name) and (of_symbols or name[0].kind != "name"):
+        if not (values and values[-1] and _is_name(name)):
+            continue
+        is_update = len(name) == 1 and _uses(values[-1], name[0])
+        is_new = name[0].kind != "name" or name[-1].text == "'"
+        if count < len(parts) if is_update else of_symbols or is_new:
             formula = _replaced(formula, name, values[-1])
     return formula
 
 
-def with_where_implied(tokens: list[Token]) -> list[Token]:
-    """`2 s, s = a + b` and `s = a + b; 2 s` as `2 s where s = a + b`, if `s` is a new name."""
+def with_where_implied(tokens: list[Token], equation: bool) -> list[Token]:
+    """`2 s, s = a + b` and `s = a + b; 2 s` as `2 s where s = a + b`.
+
+    The `s` must be a new name, unless these are statements, one after another.
+    """
     outside = [at for at, (_, nesting) in enumerate(nested_tokens(tokens)) if nesting == 0]
     *body, end = tokens
     for at in outside[1:-1]:
@@ -39,26 +49,28 @@ def with_where_implied(tokens: list[Token]) -> list[Token]:
             return [*before, replace(mark, text=WHERE), *after[:-1], end]
         if mark.text in (",", ";") and _defines(after, before):
             return [*before, replace(mark, text=WHERE), *after, end]
-        if mark.text in (",", ";", "⇒") and _defines(before, after):
-            return [
-                *with_where_implied([*after, end])[:-1],
-                replace(mark, text=WHERE),
-                *before,
-                end,
-            ]
+        if mark.text in (",", ";", "⇒", NEW_LINE):
+            first, rest = (with_update_in_full([*each, end])[:-1] for each in (before, after))
+            if _defines(first, rest, are_statements=mark.text != "⇒" and not equation):
+                *formula, _ = with_where_implied([*after, end], equation)
+                return [*formula, replace(mark, text=WHERE), *first, end]
     return tokens
 
 
-def _defines(clause: list[Token], formula: list[Token]) -> bool:
-    """Whether a clause gives a value to a new name, which the last side of a formula uses."""
+def _defines(clause: list[Token], formula: list[Token], are_statements: bool = False) -> bool:
+    """Whether a clause gives a value to a name, which the last side of a formula uses."""
     texts = [token.text for token in clause]
     if "=" not in texts or "..." in texts or not _is_name(clause[: texts.index("=")]):
         return False
-    if clause[0].kind != "unknown" and texts[0] != "Sigma":
-        return False
     sides = split_tokens(formula, {"="})
-    pairs = pairwise([clause[0], *sides[-1]])
-    return any(b.text == texts[0] and a.text not in ("_", "{") for a, b in pairs)
+    is_assigned = are_statements and len(sides) > 1 and texts[1] in ("=", "'")
+    is_new = clause[0].kind == "unknown" or texts[0] == "Sigma"
+    return (is_new or is_assigned) and _uses(sides[-1], clause[0])
+
+
+def _uses(tokens: list[Token], name: Token) -> bool:
+    pairs = pairwise([name, *tokens])
+    return any(b.text == name.text and a.text not in ("_", "{") for a, b in pairs)
 
 
 def _is_name(tokens: list[Token]) -> bool:
@@ -68,7 +80,7 @@ def _is_name(tokens: list[Token]) -> bool:
         tokens[0].kind in ("unknown", "rows", "name") or tokens[0].text == "Sigma"
     )
     is_letter = is_letter or [token.text for token in tokens[:2]] == ["e", "_"]
-    return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "(", "^"))
+    return is_letter and (len(tokens) == 1 or tokens[1].text in ("_", "(", "^", "'"))
 
 
 def _replaced(tokens: list[Token], name: list[Token], value: list[Token]) -> list[Token]:

@@ -14,6 +14,7 @@ from . import guesses
 from .definitions import with_definitions
 from .equations import formulas, split_tokens
 from .latex import latex
+from .normalise import NEW_LINE
 from .plain import plain
 from .prose import without_prose
 from .resolve import Source
@@ -84,7 +85,7 @@ def read_line(text: str, scope: Scope, equation: bool, before: TypedStep | None)
     """The steps on a line, separated by arrows. A line that only names things has none."""
     steps = []
     tokens = without_prose(tokenize(text, scope), text, scope, is_step=True)
-    for clause in split_tokens(with_definitions(tokens), {"⇒"}):
+    for clause in split_tokens(with_definitions(tokens), {"⇒", NEW_LINE}):
         if len(clause) == 1:
             continue
         parts = split_tokens(clause, {"or", ","}) if equation else [clause]

@@ -12,6 +12,7 @@ from ..vocabulary import DISTRIBUTIONS
 from .cursor import Cursor, nested_tokens
 from .grammar import ARGUMENT, SERIES_WORDS
 from .labels import is_label, only_names
+from .normalise import NEW_LINE
 from .resolve import Source
 from .tokens import Token
 
@@ -21,6 +22,7 @@ _MAX_SIDES = 8
 _MOST_LETTERS = 12  # In a fraction of two symbols, such as lambda and epsilon.
 _COMMAND = re.compile(r"\\[a-z]+")
 _ARITHMETIC = {*"+-*·/^(){}", r"\frac", r"\hat", r"\tilde"}
+_IF = ("if", "when")
 _BETWEEN_ANSWERS = (",", ";", "or", "and", "⇒", "±")
 
 
@@ -46,7 +48,7 @@ def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[l
 
 def clauses(tokens: list[Token]) -> list[list[Token]]:
     """The statements of `a = b => c = d`. Arrows that may mean something else are left in place."""
-    *before, last = split_tokens(tokens, {"⇒"})
+    *before, last = split_tokens(tokens, {"⇒", NEW_LINE})
     before = [clause for clause in before if len(clause) > 1]
     if not before:
         return [last]
@@ -148,6 +150,7 @@ def _earlier_side(typed: str, source: Source, first: bool, is_answer: bool) -> N
         if is_name and not (source.equation and _has_word_before_symbol(side)):
             return None
         is_claim = not outside.isdisjoint(_BETWEEN_ANSWERS) or (first and _is_arithmetic(source))
+        is_claim |= side[0].text not in _IF and not outside.isdisjoint(_IF)  # As in `a if k = 1`.
         is_claim |= bool(outside & _INEQUALITIES) and all(t.kind != "unknown" for t in side)
         if is_answer and len(side) > 1 and not is_claim:
             with suppress(Unreadable):  # `2 lambda_hat = ...` says something about `lambda`.

@@ -13,6 +13,7 @@ from .dots import DOTS
 from .dotted_lists import without_dots
 from .grammar import Grammar
 from .names import unknown_name
+from .reductions import dimensions
 from .reductions import subscripts as indices_in
 from .tokens import Token
 
@@ -57,6 +58,11 @@ def known(parser: Grammar, name: str, token: Token) -> Node:
         if is_raised and parser.choices.second(Usage.RARE, "power", token.position):
             *args, exponent = args[0].args
     expectations.check_averages_all(parser, over, args, token.position)
+    if name == "norm" and token.style == "numpy" and _is_operator_norm(parser, args):
+        cause = "for a matrix, NumPy's norm of this order is no sum over entries; write one out."
+        raise Unreadable(cause, token.position)
+    if name in ("var", "std") and token.style != "numpy" and not parser.scope.of_kind("random"):
+        parser.choices.guess(f"`{name}` was taken to divide by n, as in NumPy and not as in R")
     if order:
         node = derivative_of(name, order, args, token.position)
     elif place and len(args) == 1 and place[0].name in indices_in(args[0], parser.scope):
@@ -92,6 +98,12 @@ def _is_sign(parser: Grammar, word: Token) -> bool:
     if not goes_on or not any(each.text == "_" for each, _ in inside):
         return False
     return parser.token.spaced != parser.second(Usage.RARE, "sum sign")
+
+
+def _is_operator_norm(parser: Grammar, args: list[Node]) -> bool:
+    has_order = len(args) == 2 and (args[1].op != "option" or args[1].name == "ord")
+    is_frobenius = any(token.text == "fro" for token in parser.tokens)
+    return has_order and not is_frobenius and dimensions(args[0], parser.scope) == 2
 
 
 def _has_brackets(parser: Grammar, name: str, function: Token) -> bool:

@@ -20,7 +20,7 @@ from .remarks import without_remarks
 from .tokens import Token
 
 RAISED_INDEX = "a raised index was read as a power"
-_WIDE = re.compile(r"\\q?quad|\\h(?:space|fill)|&|\\\\|\t|    |(?:\\[;: ]\s*|~){2}")
+_WIDE = re.compile(r"\\q?quad|\\h(?:space|fill)|&|\\\\|[\t\n]|    |(?:\\[;: ]\s*|~){2}")
 _BOLD = re.compile(r"\\(?:mathbf|boldsymbol|bm|textbf|vec)(?![a-z])")
 _WORD = re.compile(r"\\(?:text|mathrm|mathit|mathsf|mbox|operatorname)")
 
@@ -92,6 +92,8 @@ def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
     for node in walk(tree):
         if node.op == "pow" and _is_raised_position(node, scope):
             yield RAISED_INDEX
+        if node.op == "entry" and any(_joins_indices(each) for each in node.args[1:]):
+            yield "two subscripts were multiplied"
         if node.op in REDUCTIONS:
             body = node.args[0]
             has_index = any(each.op in ("entry", *REDUCTIONS) for each in walk(body))
@@ -99,6 +101,10 @@ def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
                 yield "a sum or product runs over an index that its terms do not have"
             if node.op == "prod" and body.op != "prod" and any(e.op == "prod" for e in walk(body)):
                 yield "one product sign was taken to cover another"
+
+
+def _joins_indices(position: Node) -> bool:
+    return position.op == "mul" and all(each.op == "symbol" for each in position.args)
 
 
 def _is_raised_position(power: Node, scope: Scope) -> bool:

@@ -12,6 +12,7 @@ from .remarks import DISPLAYS, without_remarks
 
 # Separates two names, but does not count as a space: `1/2λ` is as ambiguous as `1/2x`.
 NAME_BREAK = "\x1f"
+NEW_LINE = "⏎"  # Between two statements, as a program has them.
 _compiled = lru_cache(maxsize=256)(re.compile)  # The cache in `re` is shared, and soon full.
 Replacement = str | Callable[[re.Match[str]], str]
 
@@ -176,6 +177,8 @@ def normalise(text: str) -> Rewritten:
         source = source.rewrite(r"%\*%", "@")  # As R writes it.
         source = source.rewrite(r"~(?!\s*\(\d+\)[\s.]*$)", "∼")
         source = source.rewrite(r"(?<=\))\s*&\s*(?=\()", " and ")  # As NumPy joins masks.
+    if "\n" in text and "\\\\" not in text and re.search(_ASSIGNS, text.partition("\n")[0]):
+        source = source.rewrite(_NEXT_STATEMENT, NEW_LINE)
     for pattern, new in _REWRITES:
         source = source.rewrite(pattern, new)
     return _with_lone_bars(source) if re.search("[⟦⟧⟪⟫]", source.text) else source
@@ -275,6 +278,8 @@ def _command(match: re.Match[str]) -> str:
     return _ESCAPES.get(mark, match[0])
 
 
+_ASSIGNS = r"(?:[-+*/:]?=|<-|←|\\gets)"
+_NEXT_STATEMENT = rf"(?<=[\w)\]}}'])[ \t\r;,]*\n(?=\s*\\?\w+'?\s*{_ASSIGNS})"
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
 _PARTIAL = r"\s*\\partial\s*"

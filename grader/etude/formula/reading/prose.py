@@ -12,7 +12,7 @@ from ..errors import Unreadable
 from ..vocabulary import FUNCTIONS, GREEK_NAMES
 from .cursor import nested_tokens
 from .quantities import is_counted
-from .remarks import CHANGES_VALUE, layout
+from .remarks import CHANGES_VALUE, UNCLEAR_WORDS, layout
 from .tokens import Token
 
 _WORD = r"(?<![\w\\])[A-Za-z]{2,}(?![\w(\[{^])"
@@ -33,10 +33,9 @@ def without_prose(
         before, token, rest = tokens[at - 1], tokens[at], text[tokens[at].position :]
         ends_formula = before.kind not in ("mark", "function") or before.text in ")]}|'!"
         if ends_formula and _is_prose(tokens[at:-1], rest, scope):
-            refused = _SECOND_ANSWER if is_step or token.text == "#" else CHANGES_VALUE
+            refused = _SECOND_ANSWER if is_step else CHANGES_VALUE
             if refused.search(text, tokens[at + (token.text == "⇒")].position):
-                cause = "these words may change the value; give the formula alone."
-                raise Unreadable(cause, token.position)
+                raise Unreadable(UNCLEAR_WORDS, token.position)
             return [*tokens[:at], Token("end", "", token.position, style="remark")]
     return tokens
 

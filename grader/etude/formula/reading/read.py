@@ -19,6 +19,7 @@ from . import guesses
 from .decorations import undecorated
 from .definitions import with_definitions, with_where_implied
 from .densities import only_named
+from .dropped import check_remarks
 from .equations import (
     clauses,
     formulas,
@@ -167,10 +168,13 @@ def read_in(
 
     With `may_name`, the answer may be a density or a divergence that is not written out.
     """
-    tokens = with_where_implied(list(_tokens(text, scope)))
+    tokens = with_where_implied(list(_tokens(text, scope)), equation)
     *_, stated = split_tokens(with_definitions(tokens), {"∼"})  # As in `p | x ~ Beta(a, b)`.
     *before, last = clauses(stated)
     reading = _read_clause(text, Source(last, scope, equation, shape, may_name))
+    assert reading.source is not None
+    end = reading.source.tokens[-2].position + 1
+    check_remarks(text[end:], reading.tree, scope, end)
     if any(token.text == WHERE for token in tokens):
         before.append(with_definitions(tokens, of_symbols=True))
         with suppress(Unreadable):

@@ -63,11 +63,15 @@ CHANGES_VALUE = re.compile(
     r"(?i)\b(?:or|otherwise|else|times|plus|minus|over|divided|multiplied|squared|cubed|transposed?"
     r"|invert(?:ed)?|negated?|hal(?:f|ved?)|doubled?|twice|opposite|reciprocal|summed"
     r"|averaged|subtract|divide|multiply|wait|instead of|so|thus|hence|therefore)\b"
+    r"|\b(?:(?:element|entry|column|row|point|component)[- ]?wise|hadamard|(?:un)?biased|bessel"
+    r"|absolute|clip|normali[sz]|weighted|exclud|except|without|spectral|flip|per\b|to the power"
+    r"|rounded (?:up|down)|(?:lower|upper) bound|at (?:least|most))"
     r"|(?<!\bis )(?<!always )(?<!never )(?<!non-)\bnegative\b"
     r"|=>|⇒|\\(?:implies|Rightarrow)"
     r"|[或乘除加减減倍]|否[则則]|[平立]方|[转轉]置|取[负負反]|倒[数數]|所以|因此"
     r"|\b(?:или|або|иначе|інакше|плюс|м[иі]нус|(?:[уд]о?|по)множ\w*|(?:раз|по)?д[еі]л[иеі]\w*)\b"
 )
+UNCLEAR_WORDS = "these words may change the value; give the formula alone."
 
 
 def without_remarks(text: str) -> str:

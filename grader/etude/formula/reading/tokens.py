@@ -66,6 +66,8 @@ def tokenize(text: str, scope: Scope) -> list[Token]:
     """What is not understood becomes a token that the parser will refuse."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"the answer is longer than {MAX_LENGTH} characters; shorten it.")
+    if mixed := re.search(r"\d[¼-¾⅐-⅞]", text):
+        raise Unreadable("write a mixed number as one fraction, such as 3/2.", mixed.start())
     source = with_declared_names(with_variant_letters(normalise(text), text, scope), scope)
     if source.text.count("...") > MAX_DOTS:
         raise Unreadable(f"the answer has more than {MAX_DOTS} sets of dots; use sum signs.")
