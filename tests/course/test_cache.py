@@ -5,6 +5,7 @@ import py_compile
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -299,6 +300,7 @@ def test_large_attempts_are_graded_apart_and_the_best_gets_the_page(tmp_path, mo
 
 @pytest.mark.slow
 def test_the_list_follows_an_edit(tmp_path, monkeypatch):
+    import_module("etude.render.names")  # it reads a built-in file as it is imported
     monkeypatch.setattr("etude.assignment.bank.BUILT_IN", tmp_path / "nothing")
     own = first("from ._kind import Kind as Number", "7")
     own |= {"assignments/own/_kind.py": "from etude.problem import Number as Kind"}

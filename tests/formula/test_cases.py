@@ -43,7 +43,9 @@ def test_an_answer_gets_its_label(answer, key, symbols, mode, verdict):
         ("v = v + g\nw -= s*v", "correct"),
         ("u = s*(v + g)\nw = w - u", "correct"),
         ("w = w - s*v - s*g\nw = w + 0", "correct"),
+        ("w = w - s*u\nu = v + g", "correct"),
         ("v = v - g\nw -= s*v", "incorrect"),
+        ("w = 0 (s < 1)\nw = w - s*(v + g) (s > 0)", "unreadable"),
     ],
 )
 def test_each_line_of_an_answer_may_be_a_statement(answer, verdict):

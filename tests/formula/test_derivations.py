@@ -96,6 +96,7 @@ def check(task, working):
         ("quadratic", r"(t - 1/2)^2 = 25/4 ;; t = \frac{1 \pm 5}{2}"),
         ("symmetric", "|t| = sqrt(lambda) ;; t = ±sqrt(lambda)"),
         ("coin", "multiply by p(1-p): h(1-p) = kp ;; p = h/(h+k) (divided both sides)"),
+        ("coin", "h(1-p) = kp  multiply by p ;; p = h/(h+k)"),
         ("surd", "t = 2"),
         ("normal", "X^T X w - X^T v = 0 ;; X^T X w = X^T v ;; w = inv(X^T X) X^T v"),
         ("normal", "w^T X^T X = v^T X ;; w = solve(X.T@X, X.T@v)"),

@@ -85,7 +85,7 @@ def _sandbox(manifest: Manifest, folder: Path) -> Sandbox:
 def _check(entry: ManifestPart, answers: Answers) -> Finding:
     kind = KINDS.get(entry.kind, Part)
     collected = entry.collected or kind.collected
-    numbers = answers.work.source.definition(entry.variable) if entry.kind == "number" else None
+    numbers = answers.work.source.definition(entry.variable) if kind.has_decimals else None
     if collected in ("code", "tests"):
         answer: Any = answers.load_error(entry.variable)
         if answer is None:

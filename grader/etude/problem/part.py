@@ -101,6 +101,7 @@ class Part(ABC):
     collected: ClassVar[Collected] = "value"
     widget: ClassVar[Widget] = "line"
     is_text: ClassVar[bool] = True  # whether a handout's answer needs quotes
+    has_decimals: ClassVar[bool] = False  # whether a comma in it may be meant as a decimal mark
     # Whether two parts with the same written key and form mark every answer alike.
     key_says_all: ClassVar[bool] = False
     has_spellings: ClassVar[bool] = False  # whether `same_answer` can ever say yes

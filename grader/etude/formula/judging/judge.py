@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
@@ -19,7 +18,7 @@ from ..example import Counterexample
 from ..reading.bounds import check_sign, stated_bound, without_bound
 from ..reading.from_sympy import from_sympy
 from ..reading.named_constant import without_named_constant, without_named_factor
-from ..reading.read import Reading, is_only_named, read_in
+from ..reading.read import Reading, has_decimal, is_only_named, last_digit_of, read_in
 from ..reading.reductions import subscripts
 from ..reading.sum_scope import escaped_index, with_shorter_products
 from ..tree import ZERO, Node, call, difference, free_names, inputs, walk
@@ -120,9 +119,14 @@ def _guesses(answer: str, reading: Reading, key: Evaluable, mode: Mode) -> Itera
     yield from in_subscripts(reading.tree, key)
     if re.match(r"\W*(?:ln|log)\b[^=]*=", answer) and _holds(call("exp", reading.tree), key, mode):
         yield "it is right if the logarithm on its left is undone"
+    is_matlab = re.search(r"\.\*|\./|[\w)]'(?!\()", answer) and key.scope.of_kind("matrix")
+    if is_matlab and re.search(r"sum\(|mean\(|/ ?[(A-Z]", answer):
+        yield "MATLAB would take a sum by columns, and a division as an inverse"
     if "pmatrix" in answer and reading.tree.op == "table" and key.shape == SCALAR:
         yield "a column may be a binomial coefficient"
-    is_name = reading.tree.op in ("symbol", "entry", "call") or reading.tree == ZERO
+    if mode.kind == FACTOR and reading.tree == ZERO and " for " in answer:
+        yield "a loop on the left of `=` was taken for a name"
+    is_name = reading.tree.op in ("symbol", "entry", "call", "beta") or reading.tree == ZERO
     is_doubtful = is_name or bool(stray_indices(reading.tree, key))
     if is_doubtful and mode.kind != FACTOR and any(_holds(c, key, mode) for c in reading.claims):
         yield "the last side was taken for the answer, although an earlier one is right"
@@ -297,23 +301,19 @@ def _assumes_an_inverse(answer: Evaluable, key: Evaluable, mode: Mode) -> bool:
 
 
 def _right_claim_rounded(reading: Reading, key: Evaluable, mode: Mode) -> Node | None:
-    has_decimal = any(node.op == "number" and "." in node.name for node in walk(reading.tree))
-    if not (has_decimal and _all_hold(_claims(reading, mode), key, mode)):
+    is_rounded = has_decimal(reading.tree) or last_digit_of(reading.tree)
+    if not (is_rounded and _all_hold(_claims(reading, mode), key, mode)):
         return None
     return next((claim for claim in reversed(reading.claims) if _holds(claim, key, mode)), None)
 
 
 def _is_rounding_of(decimal: Node, key: Evaluable) -> bool:
     """Whether a decimal is the key's one value, to within its own last digit."""
-    digits = decimal.args[0] if decimal.op == "neg" else decimal
-    is_percent = digits.op == "div" and digits.args[1].value == 100 and "." in digits.args[0].name
-    digits = digits.args[0] if is_percent else digits
-    if inputs(key.tree, key.scope) or key.shape != SCALAR or digits.op != "number":
+    if inputs(key.tree, key.scope) or key.shape != SCALAR or not last_digit_of(decimal):
         return False
     point = moderate_points(key.scope)[0]
-    last_digit = Decimal(10) ** (int(Decimal(digits.name).as_tuple().exponent) - 2 * is_percent)
     values = Evaluable(decimal, key.scope).at(point).entries, key.at(point).entries
-    return any(abs(typed - exact) < last_digit for typed, exact in zip(*values, strict=False))
+    return any(abs(a - b) < last_digit_of(decimal) for a, b in zip(*values, strict=False))
 
 
 def _review(reading: Reading, doubt: str) -> Judgement:

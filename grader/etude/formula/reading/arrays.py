@@ -83,8 +83,7 @@ class _Resolver:
     def follows_numpy(self) -> bool:
         """Someone who has typed `@` knows that `*` is not the matrix product."""
         is_numpy = not self.styles.isdisjoint(("numpy", "matmul"))
-        usage = Usage.RARE if is_numpy and "matmul" not in self.styles else Usage.IMPROPER
-        return is_numpy != self.choices.second(usage, "numpy")
+        return is_numpy != self.choices.second(Usage.IMPROPER, "numpy")
 
     def resolve(self, node: Node) -> _Shaped:
         if node.op in _MISPLACED:

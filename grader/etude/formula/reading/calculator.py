@@ -31,6 +31,9 @@ def with_calculator_signs(source: Rewritten, scope: Scope) -> Rewritten:
     for letter, sign in (("x", "*"), ("o", "⊙")):
         if f" {letter} " in source.text and _is_unused(letter, source.text, scope):
             source = source.rewrite(rf"(?<=[\w)\]\x1f]) {letter} (?=[\w.(\[\x1f])", sign)
+    for name in scope.of_kind("matrix") if "np." in source.text else ():
+        along = rf"(?<=np\.)((?:max|min|sum|mean|prod)\({name},)\s*(?=-?[01]\))"
+        source = source.rewrite(along, lambda match: f"{match[1]} axis=")
     for size in scope.sizes if "I" in source.text and "I" not in scope else ():
         source = source.rewrite(rf"I(?!d){size}(?![A-Za-z_(])", f"I_{size}")
     return _with_two_indices(source, scope) if re.search(_SIGN, source.text) else source

@@ -1,10 +1,9 @@
 """A student's own names for pieces of a formula, as in `sigmoid(z), where z = w^T x`."""
 
-from itertools import pairwise
-
 from msgspec.structs import replace
 
 from ..errors import MAX_LENGTH, Unreadable
+from ..tree import COMPARISONS
 from ..vocabulary import ACCENTS
 from .cursor import nested_tokens
 from .decorations import with_update_in_full
@@ -47,11 +46,14 @@ def with_where_implied(tokens: list[Token], equation: bool) -> list[Token]:
         mark, before, after = tokens[at], body[:at], body[at + 1 :]
         if mark.text == "(" and mark.spaced and outside[-3] == at and _defines(after[:-1], before):
             return [*before, replace(mark, text=WHERE), *after[:-1], end]
-        if mark.text in (",", ";") and _defines(after, before):
+        if mark.text in (",", ";", NEW_LINE) and _defines(after, before):
             return [*before, replace(mark, text=WHERE), *after, end]
         if mark.text in (",", ";", "⇒", NEW_LINE):
             first, rest = (with_update_in_full([*each, end])[:-1] for each in (before, after))
-            if _defines(first, rest, are_statements=mark.text != "⇒" and not equation):
+            is_update = _uses(first[2:], first[0])
+            is_step = is_update or (mark.text != "⇒" and any(each.text == "=" for each in rest))
+            is_case = any(each.text in COMPARISONS for each in first[-4:])
+            if _defines(first, rest, are_statements=is_step and not (equation or is_case)):
                 *formula, _ = with_where_implied([*after, end], equation)
                 return [*formula, replace(mark, text=WHERE), *first, end]
     return tokens
@@ -63,14 +65,16 @@ def _defines(clause: list[Token], formula: list[Token], are_statements: bool = F
     if "=" not in texts or "..." in texts or not _is_name(clause[: texts.index("=")]):
         return False
     sides = split_tokens(formula, {"="})
-    is_assigned = are_statements and len(sides) > 1 and texts[1] in ("=", "'")
+    is_assigned = are_statements and texts[1] in ("=", "'")
     is_new = clause[0].kind == "unknown" or texts[0] == "Sigma"
     return (is_new or is_assigned) and _uses(sides[-1], clause[0])
 
 
 def _uses(tokens: list[Token], name: Token) -> bool:
-    pairs = pairwise([name, *tokens])
-    return any(b.text == name.text and a.text not in ("_", "{") for a, b in pairs)
+    """Whether a name stands among some tokens, other than at the start of a subscript."""
+    texts = ["", "", *(token.text for token in tokens)]
+    triples = zip(texts, texts[1:], texts[2:], strict=False)
+    return any(c == name.text and b != "_" and (a, b) != ("_", "{") for a, b, c in triples)
 
 
 def _is_name(tokens: list[Token]) -> bool:

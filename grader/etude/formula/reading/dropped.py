@@ -3,17 +3,19 @@
 import re
 from contextlib import suppress
 
-from ..domains import Scope
+from ..domains import Scope, scope_of
 from ..errors import Unreadable
 from ..evaluating.evaluable import Evaluable, roughly_equal
 from ..evaluating.points import moderate_points
 from ..tree import REDUCTIONS, TWO, Node, call, free_names, number, walk
+from .reductions import shape_of
 from .remarks import CHANGES_VALUE, UNCLEAR_WORDS
 from .resolve import Source
 from .tokens import tokenize
 
-_BASE_TWO = re.compile(r"(?i)\b(?:bits?|base[ -](?:2|two)|binary log\w*)\b")
+_BASE_TWO = re.compile(r"(?i)\b(?:bits?|base[ -](?:2|two)|binary log\w*|log ?= ?log_?2)\b")
 _RELATION = r"(?:[<>≤≥≠∈]=?|!=|=|\\(?:[lgn]eq?|in)(?![a-z])|\bin\b)"
+_DEFINITION = r"(\\?\w+'?\([^()=]{1,20}\))\s*=([^=;]+?)[\s.$]*(?:$|;|, | and )"
 _VALUE = r"(?:-?[\d.]+|[A-Za-z](?:_\{?\w\}?)?)(?=\s*(?:[,;.)}$]|$))"
 
 
@@ -26,12 +28,28 @@ def check_remarks(after: str, tree: Node, scope: Scope, position: int) -> None:
         raise Unreadable("`log` is the natural logarithm; write log2(...) for bits.", position)
     if re.search(r"\bwhere\b[^=]*$", after) and CHANGES_VALUE.search(after):
         raise Unreadable(UNCLEAR_WORDS, position)
+    for call_text, value in re.findall(_DEFINITION, after) if "=" in after else ():
+        if _differ(call_text, value, scope):
+            cause = f"`{call_text}` has another meaning here; write yours out in the formula."
+            raise Unreadable(cause, position)
     for series in walk(tree) if re.search(_RELATION, after) else ():
         is_bound = series.op in REDUCTIONS and series.name not in free_names(tree)
         if is_bound and _restricts(after, series, scope):
             index = series.name
             cause = f"put a condition on `{index}` under its sum, as in sum_{{{index}: ...}}."
             raise Unreadable(cause, position)
+
+
+def _differ(call_text: str, value: str, scope: Scope) -> bool:
+    """Whether text defines a known function, and as something that it is not."""
+    with suppress(Unreadable, ValueError):
+        name, *inside = tokenize(call_text, scope)
+        own = {token.text: "real" for token in inside if token.kind == "unknown"}
+        scope = scope_of({**scope.texts, **own})
+        one, other = (Source(tokenize(each, scope), scope).tree for each in (call_text, value))
+        is_alike = shape_of(one, scope) == shape_of(other, scope) is not None
+        return name.kind == "function" and is_alike and not roughly_equal(one, other, scope)
+    return False
 
 
 def _in_base_two(node: Node) -> Node:

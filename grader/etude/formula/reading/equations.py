@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
+from msgspec import structs
+
 from ..errors import Unevaluated, Unreadable
 from ..tree import Node, difference, free_names, is_zero, symbol
 from ..vocabulary import DISTRIBUTIONS
@@ -46,12 +48,24 @@ def split_tokens(tokens: Sequence[Token], between: set[str] = _EQUALS) -> list[l
     return sides
 
 
+def after_tilde(tokens: list[Token]) -> list[Token]:
+    """Of `p | x ~ Beta(a, b)`, the distribution. Before a decimal, the tilde means "about"."""
+    *_, last = split_tokens(tokens, {"∼"})
+    is_rounded = any(token.kind == "number" and "." in token.text for token in last)
+    if len(last) == len(tokens) or last[0].text in DISTRIBUTIONS or not is_rounded:
+        return last
+    return [structs.replace(each, text="≈") if each.text == "∼" else each for each in tokens]
+
+
 def clauses(tokens: list[Token]) -> list[list[Token]]:
     """The statements of `a = b => c = d`. Arrows that may mean something else are left in place."""
     *before, last = split_tokens(tokens, {"⇒", NEW_LINE})
     before = [clause for clause in before if len(clause) > 1]
     if not before:
         return [last]
+    has_lines = any(token.text == NEW_LINE for token in tokens)
+    if has_lines and any(token.text in _INEQUALITIES for token in before[-1]):
+        raise Unreadable("write cases as where(condition, a, b).", last[0].position)
     is_limit = len(split_tokens(last)) == 1  # As in `1/n -> 0`.
     # As in `y = 1 => f = a, y = 0 => f = b`.
     has_cases = any(len(split_tokens(each, {"=", ",", ";"})) > 2 for each in before[1:])

@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from ..domains import Scope
-from ..tree import REDUCTIONS, Node, free_names, walk
+from ..tree import COMPARISONS, REDUCTIONS, Node, free_names, walk
 from ..vocabulary import SHORT_NAMES
 from .cursor import CLOSERS, nested_tokens
 from .grammar import starts_atom
+from .normalise import NEW_LINE
 from .operator_words import WORDS
 from .reductions import is_position
 from .remarks import without_remarks
@@ -46,9 +47,27 @@ def in_layout(text: str, tokens: Sequence[Token]) -> Iterator[str]:
             yield "a word was read as a product of its letters"
 
 
+def in_statements(text: str, tokens: Sequence[Token], equation: bool) -> Iterator[str]:
+    """The last side of the last statement is taken for the answer, but it may be a mere aside."""
+    outside = [token for token, nesting in nested_tokens(tokens) if not nesting]
+    marks = [token.text for token in outside]
+    earlier = outside[: len(marks) - marks[::-1].index("=")] if "=" in marks else []
+    has_words = any(
+        (a.kind in ("name", "number") or a.text in (*CLOSERS.values(), *"ijk"))
+        and (b.text in (",", ";", ".", "and") or (b.kind == "unknown" and b.text[1:] and b.spaced))
+        for a, b in pairwise(earlier)
+    )
+    between = {NEW_LINE, "∼", ":", *["⇒"] * (not equation)}
+    has_several = not between.isdisjoint(marks[1:]) or re.search(r"\n\s*(?:--|- .*=)", text)
+    if has_words or has_several:
+        yield "only the last of several statements was taken for the answer"
+
+
 def in_signs(text: str) -> Iterator[str]:
     if WORDS.search(without_remarks(text)):
         yield "an operation is written in words, which have no brackets"
+    if re.search(r" \([\d.]+ ?%\)[\s.]*$", text):
+        yield "a percentage in brackets was taken for a factor"
     if re.search(r"[\w}][*^]=", text):
         yield "a sign before `=` was taken for part of a name, and not for an update"
 
@@ -92,6 +111,8 @@ def in_tree(tree: Node, scope: Scope) -> Iterator[str]:
     for node in walk(tree):
         if node.op == "pow" and _is_raised_position(node, scope):
             yield RAISED_INDEX
+        if node.op == "row" and node.args[-1].op in COMPARISONS:
+            yield "what may be cases was read as a matrix"
         if node.op == "entry" and any(_joins_indices(each) for each in node.args[1:]):
             yield "two subscripts were multiplied"
         if node.op in REDUCTIONS:

@@ -35,6 +35,7 @@ RAISED_MARKS = {
 _FOLLOWED_BY = {
     "sigma": r"\s*(?:[(\[{']|\^[\s{]*(?:'|-1))",
     "sig": r"\s*\(",
+    "multiply": r"\s*\(",
     "delta": r"\s*[_(\[]",
     "choose": r"\(",
     "V": r"\s*[(\[]",

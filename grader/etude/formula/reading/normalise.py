@@ -279,7 +279,7 @@ def _command(match: re.Match[str]) -> str:
 
 
 _ASSIGNS = r"(?:[-+*/:]?=|<-|←|\\gets)"
-_NEXT_STATEMENT = rf"(?<=[\w)\]}}'])[ \t\r;,]*\n(?=\s*\\?\w+'?\s*{_ASSIGNS})"
+_NEXT_STATEMENT = rf"(?<=[\w)\]}}'\x1f])[ \t\r;,]*\n(?=\s*\\?\w+'?\s*{_ASSIGNS})"
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _LABEL = r"\s*(?:[(\[]\s*(?:\w|ell)\s*[)\]]|\*)\s*"
 _PARTIAL = r"\s*\\partial\s*"

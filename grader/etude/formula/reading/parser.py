@@ -176,6 +176,8 @@ class Parser(Grammar):
         if token := self.accept(*_METHODS):
             args = [] if self.accept_texts("(", ")") else brackets.arguments(self)
             name = FUNCTIONS[token.text[1:]]
+            if name != "dot" and args and args[0] in (ZERO, ONE, MINUS_ONE):  # As in Q.max(1).
+                args[0] = Node("option", (args[0],), "axis")
             return apply(name, [node, *args], self.scope, self.indices, token.position)
         for texts, form in _RESHAPES.items():
             if self.accept_texts(*texts):

@@ -30,9 +30,9 @@ def without_prose(
         return tokens
     outside = [at for at, (_, nesting) in enumerate(nested_tokens(tokens)) if at and not nesting]
     for at in outside[:-1]:
-        before, token, rest = tokens[at - 1], tokens[at], text[tokens[at].position :]
+        before, token = tokens[at - 1 : at + 1]
         ends_formula = before.kind not in ("mark", "function") or before.text in ")]}|'!"
-        if ends_formula and _is_prose(tokens[at:-1], rest, scope):
+        if ends_formula and _is_prose(tokens[at:-1], text, scope):
             refused = _SECOND_ANSWER if is_step else CHANGES_VALUE
             if refused.search(text, tokens[at + (token.text == "⇒")].position):
                 raise Unreadable(UNCLEAR_WORDS, token.position)
@@ -40,27 +40,29 @@ def without_prose(
     return tokens
 
 
-def _is_prose(tokens: list[Token], text: str, scope: Scope) -> bool:
+def _is_prose(tokens: list[Token], typed: str, scope: Scope) -> bool:
     first = tokens[0]
+    text, is_apart = typed[first.position :], typed[: first.position].endswith("  ")
     if len(tokens) == 1:  # A unit.
         return first.spaced and is_counted(first.text) and _is_english(first, scope)
-    is_clause = first.text in (",", ";", "⇒") or text.startswith(("<-", "←"))
-    is_aside = first.text == "(" and first.spaced and _is_one_bracket(text.rstrip(" .\n"))
+    is_clause = first.text in (",", ";", "⇒") or text.startswith(("<-", "←", "i.e.", "e.g."))
+    is_clause = is_clause or (is_apart and _is_english(first, scope))
+    is_aside = first.text in "([" and first.spaced and _is_one_bracket(text.rstrip(" .\n"))
     if not (first.text == "#" or is_aside or (is_clause and _CLAUSE.fullmatch(text))):
         return False
     words = [token.text for token in tokens if _is_english(token, scope)]
     if len(words) == 1 and not re.search(f"{_WORD} {_WORD}", text):
-        is_alone = text.strip(" (#).") == words[0] and len(words[0]) >= _SHORTEST_ALONE
+        is_alone = text.strip(" ([#]).") == words[0] and len(words[0]) >= _SHORTEST_ALONE
         return is_alone or (words[0], first.text) == ("not", ",")
     return bool(words)
 
 
 def _is_one_bracket(text: str) -> bool:
-    return text.endswith(")") and "=" not in text and all(layout(text)[0][1:-1])
+    return text.endswith((")", "]")) and "=" not in text and all(layout(text)[0][1:-1])
 
 
 def _is_english(token: Token, scope: Scope) -> bool:
     """A word that is close to a name may be that name, misspelt."""
     is_word = token.kind == "unknown" and re.fullmatch("[A-Za-z][a-z]{2,}", token.text)
-    names = *scope, *FUNCTIONS, *GREEK_NAMES
+    names = {*scope, *FUNCTIONS, *GREEK_NAMES} - {"multiply"}
     return bool(is_word) and not get_close_matches(token.text, names, 1, 0.8)

@@ -21,6 +21,7 @@ from .definitions import with_definitions, with_where_implied
 from .densities import only_named
 from .dropped import check_remarks
 from .equations import (
+    after_tilde,
     clauses,
     formulas,
     residuals,
@@ -70,6 +71,7 @@ class Reading:
         yield from self.source.guesses()
         yield from guesses.dropped_words(text, self.source.tokens)
         yield from guesses.in_layout(text, _tokens(text, self.scope))
+        yield from guesses.in_statements(text, _tokens(text, self.scope), self.source.equation)
         yield from guesses.in_signs(text)
         yield from guesses.in_fonts(text, self.source.tokens)
         yield from guesses.in_short_names(text, self.scope)
@@ -117,22 +119,19 @@ class Reading:
 
     def unrounded(self) -> "Reading":
         """Of `5/7 = 0.71`, the exact side. Any other reading is left as it is."""
-        last = self.tree.args[0] if self.tree.op == "neg" else self.tree
-        if last.op != "number" or "." not in last.name or not self.claims:
+        if not (self.claims and (last_digit := last_digit_of(self.tree))):
             return self
-        value, last_digit = self.number(), 10.0 ** int(Decimal(last.name).as_tuple().exponent)
         for claim in self.claims:
             exact = Reading(claim, self.scope)
-            has_decimal = any(node.op == "number" and node.name for node in walk(claim))
-            is_exact = not has_decimal and isinstance(exact.number(), float)
-            if is_exact and abs(exact.number() - value) <= last_digit / 2:
+            is_exact = not has_decimal(claim) and isinstance(exact.number(), float)
+            if is_exact and abs(exact.number() - self.number()) <= last_digit / 2:
                 return exact
         return self
 
     def differs_by_rounding(self, claim: Node) -> bool:
         """Whether an earlier side and the last are numbers that only rounding may set apart."""
         both = call("list", claim, self.tree)
-        if free_names(both) or not any(e.op == "number" and "." in e.name for e in walk(both)):
+        if free_names(both) or not has_decimal(claim):
             return False
         with suppress(Unreadable):
             values = Reading(claim, self.scope).number(), replace(self, claims=(claim,)).number()
@@ -144,10 +143,24 @@ class Reading:
         for claim in self.claims:
             claimed = Reading(claim, self.scope).number()
             if len(values) == 1 and isinstance(claimed, float):
-                decimals = len(self.tree.name.partition(".")[2])
-                last_digit = 10.0**-decimals if decimals else 0
+                last_digit = last_digit_of(self.tree)
                 if not math.isclose(claimed, values[0], rel_tol=0.01, abs_tol=last_digit):
                     raise Unreadable("the two sides of `=` differ; give one number.")
+
+
+def has_decimal(tree: Node) -> bool:
+    return any(node.op == "number" and node.name for node in walk(tree))
+
+
+def last_digit_of(tree: Node) -> float:
+    """What the last digit of a decimal or a percentage is worth, and 0 for any other formula."""
+    digits = tree.args[0] if tree.op == "neg" else tree
+    is_percent = digits.op == "div" and digits.args[1].value == 100
+    digits = digits.args[0] if is_percent else digits
+    digits = digits.args[0] if digits.op == "neg" else digits
+    if digits.op != "number" or not (is_percent or "." in digits.name):
+        return 0
+    return 10.0 ** (int(Decimal(digits.name or 1).as_tuple().exponent) - 2 * is_percent)
 
 
 def read(
@@ -169,8 +182,7 @@ def read_in(
     With `may_name`, the answer may be a density or a divergence that is not written out.
     """
     tokens = with_where_implied(list(_tokens(text, scope)), equation)
-    *_, stated = split_tokens(with_definitions(tokens), {"∼"})  # As in `p | x ~ Beta(a, b)`.
-    *before, last = clauses(stated)
+    *before, last = clauses(after_tilde(with_definitions(tokens)))
     reading = _read_clause(text, Source(last, scope, equation, shape, may_name))
     assert reading.source is not None
     end = reading.source.tokens[-2].position + 1

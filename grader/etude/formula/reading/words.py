@@ -35,11 +35,12 @@ REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"^{_STEP} [^:={{]{{1,40}}:(?=[^,;]*=)", ""),
     (rf"(?:^|(?<=,))({_PROSE})(?:{_IS})", _named),
     (r"^\s*(?i:set|let|solve)\s+(?!\()|(?<=\)) distribution\s*$", ""),
+    (r"\b(?:the )?(?:natural )?(?=(?:sum|product|log) of\b)|\bnatural (?=log\b)", ""),
     (rf"\b(sum|prod) (?:over|from|for) {_RANGE}?(?: of)? ", _limits),
     (rf"(sum|prod|Sigma)\s*\({_RANGE}\)", _limits),
     (r"(?<==)( ?\d) to (?=\w)", lambda match: f"{match[1]}.."),
     (
-        r"\b(mean|average|log|exp|trace|det) of (?:the )?(\w+)\s*$",
+        r"\b(mean|average|log|exp|trace|det) of\s+(?:the )?(\w+)\s*$",
         lambda match: f"{match[1]}({match[2]})",
     ),
     (r"(?:(?<=sum)|(?<=product)) of\b", ""),

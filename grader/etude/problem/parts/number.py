@@ -47,6 +47,7 @@ class Number(Part):
 
     kind = "number"
     is_text = False
+    has_decimals = True
     key_says_all = True
 
     def __init__(
