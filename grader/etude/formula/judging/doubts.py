@@ -8,12 +8,13 @@ from ..errors import ShapeError
 from ..evaluating.arithmetic import NotReal
 from ..evaluating.evaluable import Evaluable
 from ..evaluating.points import moderate_points
+from ..evaluating.shapes import SCALAR
 from ..reading.endless import is_cut_short
 from ..reading.guesses import in_tree
 from ..reading.normalise import normalise
 from ..reading.reductions import subscripts
 from ..sizes import is_fixed_range, same_length
-from ..tree import COMPARISONS, Node, free_names, walk
+from ..tree import COMPARISONS, ZERO, Node, free_names, walk
 from ..vocabulary import SLOPE
 
 # A misreading does not come this close to the key, so these slips show that the guess was right.
@@ -29,6 +30,17 @@ def doubt_in(guesses: Iterable[str], slip: str | None, key: Evaluable) -> str | 
         if guess not in in_tree(key.tree, key.scope):  # What the key has too is meant.
             return f"it differs from the key, but {guess}"
     return None
+
+
+def in_other_notation(answer: str, tree: Node, key: Evaluable) -> Iterator[str]:
+    """Text that means something else in another language, or in print."""
+    is_matlab = re.search(r"\.\*|\./|[\w)]'(?!\()", answer) and key.scope.of_kind("matrix")
+    if is_matlab and re.search(r"sum\(|mean\(|/ ?[(A-Z]", answer):
+        yield "MATLAB would take a sum by columns, and a division as an inverse"
+    if "pmatrix" in answer and tree.op == "table" and key.shape == SCALAR:
+        yield "a column may be a binomial coefficient"
+    if tree == ZERO and re.search(r" for \w+ in .*=", answer):
+        yield "a loop on the left of `=` was taken for a name"
 
 
 def in_subscripts(tree: Node, key: Evaluable) -> Iterator[str]:

@@ -24,7 +24,14 @@ from ..reading.sum_scope import escaped_index, with_shorter_products
 from ..tree import ZERO, Node, call, difference, free_names, inputs, walk
 from .comparison import Agreement, compare
 from .diagnosis import TRANSPOSE, Slip, explain
-from .doubts import doubt_in, in_subscripts, is_worked_out, may_be_worked_out, stray_indices
+from .doubts import (
+    doubt_in,
+    in_other_notation,
+    in_subscripts,
+    is_worked_out,
+    may_be_worked_out,
+    stray_indices,
+)
 from .modes import CONSTANT, FACTOR, PROPORTIONAL, Mode, parse_mode
 from .roots import same_roots
 
@@ -117,15 +124,9 @@ def _read(answer: str, expected: Any, key: Evaluable, mode: Mode) -> Reading:
 def _guesses(answer: str, reading: Reading, key: Evaluable, mode: Mode) -> Iterator[str]:
     yield from reading.guesses(answer)
     yield from in_subscripts(reading.tree, key)
+    yield from in_other_notation(answer, reading.tree, key)
     if re.match(r"\W*(?:ln|log)\b[^=]*=", answer) and _holds(call("exp", reading.tree), key, mode):
         yield "it is right if the logarithm on its left is undone"
-    is_matlab = re.search(r"\.\*|\./|[\w)]'(?!\()", answer) and key.scope.of_kind("matrix")
-    if is_matlab and re.search(r"sum\(|mean\(|/ ?[(A-Z]", answer):
-        yield "MATLAB would take a sum by columns, and a division as an inverse"
-    if "pmatrix" in answer and reading.tree.op == "table" and key.shape == SCALAR:
-        yield "a column may be a binomial coefficient"
-    if mode.kind == FACTOR and reading.tree == ZERO and " for " in answer:
-        yield "a loop on the left of `=` was taken for a name"
     is_name = reading.tree.op in ("symbol", "entry", "call", "beta") or reading.tree == ZERO
     is_doubtful = is_name or bool(stray_indices(reading.tree, key))
     if is_doubtful and mode.kind != FACTOR and any(_holds(c, key, mode) for c in reading.claims):
