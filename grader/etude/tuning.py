@@ -22,6 +22,11 @@ def collect_garbage_rarely() -> None:
     gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
 
 
+def keep_freed_memory() -> None:
+    """After freeing a large block, glibc stops returning the memory of every feedback page."""
+    bytes(2_000_000)
+
+
 def with_room(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Call a function with a megabyte free for frames, which saves a tenth on judging formulas.
 

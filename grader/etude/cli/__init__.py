@@ -15,7 +15,7 @@ import click
 
 from etude.cli import gradebook, grading, lti, problems, server, setup, students
 from etude.errors import EtudeError, os_errors
-from etude.tuning import collect_garbage_rarely, use_one_blas_thread, with_room
+from etude.tuning import collect_garbage_rarely, keep_freed_memory, use_one_blas_thread, with_room
 
 # `etude --help` lists each module's commands under its heading.
 HEADINGS = {
@@ -72,6 +72,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not crash an ASCII terminal
         sys.stdout.reconfigure(errors="replace")
     collect_garbage_rarely()
+    keep_freed_memory()
     atexit.register(gc.freeze)  # or Python searches them all for garbage as it exits
     try:
         with os_errors():

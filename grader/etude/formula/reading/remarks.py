@@ -1,6 +1,7 @@
 """What a writer says beside a formula: a reason, an equation's number, or a `where` clause."""
 
 import re
+from functools import lru_cache
 from itertools import accumulate
 
 WHERE = "⊣"  # Takes the place of the word, before definitions that the formula may use.
@@ -74,6 +75,7 @@ CHANGES_VALUE = re.compile(
 UNCLEAR_WORDS = "these words may change the value; give the formula alone."
 
 
+@lru_cache(maxsize=64)  # Several checks of one answer ask.
 def without_remarks(text: str) -> str:
     """The text with spaces in the place of each remark, which runs to the end of its line."""
     if "\n>" in text and text.lstrip().startswith(">"):  # A quotation in Markdown.
