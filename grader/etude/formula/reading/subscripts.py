@@ -43,7 +43,10 @@ def picked(parser: Grammar, array: Node) -> Node | None:
         has_array = _has_bare_array(parser, [each for each, _ in inside])
         if any(each.text in RELATIONS for each, _ in inside):
             return call("mask", array, brackets.bracketed(parser)) if has_array else None
-        if not has_array and all(_may_be_position(parser, each) for each, _ in inside):
+        operands = [each for each, _ in inside if each.text not in ("*", "·")]  # As in x[s*i + j].
+        if not has_array and all(_may_be_position(parser, each) for each in operands):
+            if len(operands) < len(inside) and parser.choices.second(Usage.RARE, "factor"):
+                return None
             return entry(parser, array, positions(parser, 1), token)
     if array.op == "symbol" and _is_called(parser):
         return entry(parser, array, positions(parser, 1), token)
